@@ -61,6 +61,11 @@ final class LocalLogStore implements LogStore {
     }
 
     @Override
+    public void createExclusive(String name, Path content) throws IOException {
+        stage(name, output -> Files.copy(content, output), (staged, target) -> Files.createLink(target, staged));
+    }
+
+    @Override
     public void replace(String name, byte[] content) throws IOException {
         publish(name, output -> output.write(content));
     }

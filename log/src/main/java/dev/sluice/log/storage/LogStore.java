@@ -2,6 +2,7 @@ package dev.sluice.log.storage;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.List;
 
 /** What the log needs of a store beyond reading: a listing from a version on, and atomic publishing. */
@@ -20,6 +21,14 @@ public interface LogStore {
      * @throws FileAlreadyExistsException if one has; any other failure leaves open whether the file was created
      */
     void createExclusive(String name, byte[] content) throws IOException;
+
+    /** The same, with the content of a local file. */
+    void createExclusive(String name, Path content) throws IOException;
+
+    /** The built-in connector's lock files that the last listing to the log's end came across. Costs no request. */
+    default List<Entry> locksSeen() {
+        return List.of();
+    }
 
     /** Creates or replaces a file, so that a reader sees all of the old content or all of the new. */
     void replace(String name, byte[] content) throws IOException;

@@ -15,8 +15,13 @@ import java.util.List;
 
 /** The log on an object store, where a conditional PUT is the commit and an object appears only when whole. */
 final class ObjectLogStore implements LogStore {
+    private static final String LOCKS = "_sb_lock/";
+    /** The locks sort soon after the last version, so they come with the same page of a listing. */
+    private static final int MAX_NAMES_BEFORE_LOCKS = 20;
+
     private final TrinoFileSystem fileSystem;
     private final Location directory;
+    private volatile List<Entry> locksSeen = List.of();
 
     ObjectLogStore(TrinoFileSystem fileSystem, Location directory) {
         this.fileSystem = fileSystem;
@@ -27,20 +32,37 @@ final class ObjectLogStore implements LogStore {
     public List<Entry> list(String from, String until) throws IOException {
         int prefixLength = directory.path().length() + 1;
         boolean ordered = listsInOrder();
+        boolean toEnd = until.compareTo("9") > 0;
+        int namesPastEnd = 0;
         List<Entry> entries = new ArrayList<>();
+        List<Entry> locks = new ArrayList<>();
         FileIterator files = fileSystem.listFilesStartingFrom(directory, from);
         while (files.hasNext()) {
             FileEntry file = files.next();
             String name = file.location().path().substring(prefixLength);
-            if (name.compareTo(until) >= 0) {
-                if (ordered) {
+            if (name.startsWith(LOCKS)) {
+                locks.add(entry(name, file));
+            } else if (name.compareTo(until) >= 0) {
+                if (ordered && (!toEnd || name.compareTo(LOCKS) > 0 || ++namesPastEnd > MAX_NAMES_BEFORE_LOCKS)) {
                     break;
                 }
             } else if (name.compareTo(from) >= 0 && name.indexOf('/') < 0) {
-                entries.add(new Entry(name, file.length(), file.lastModified().toEpochMilli()));
+                entries.add(entry(name, file));
             }
         }
+        if (toEnd) {
+            locksSeen = List.copyOf(locks);
+        }
         return entries;
+    }
+
+    private static Entry entry(String name, FileEntry file) {
+        return new Entry(name, file.length(), file.lastModified().toEpochMilli());
+    }
+
+    @Override
+    public List<Entry> locksSeen() {
+        return locksSeen;
     }
 
     /** S3's directory buckets and hierarchical stores list in no order. */
@@ -55,6 +77,12 @@ final class ObjectLogStore implements LogStore {
     @Override
     public void createExclusive(String name, byte[] content) throws IOException {
         fileSystem.newOutputFile(directory.appendPath(name)).createExclusive(content);
+    }
+
+    @Override
+    public void createExclusive(String name, Path content) throws IOException {
+        // Trino's file systems make a write conditional only when it is one array.
+        createExclusive(name, Files.readAllBytes(content));
     }
 
     @Override

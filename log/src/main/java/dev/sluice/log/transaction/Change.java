@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.ChangeFile;
+import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.pruning.FilePruner;
 import java.util.List;
@@ -30,14 +31,17 @@ public record Change(Author author, Operation operation, List<FilePruner> reads,
 
     /** It read nothing of the table and takes nothing away, so no other commit's rows can matter to it. */
     public boolean isBlindAppend() {
-        return reads.isEmpty() && !has(RemoveFile.class) && !has(ChangeFile.class);
+        return reads.isEmpty()
+                && !has(RemoveFile.class)
+                && !has(ChangeFile.class)
+                && actions(AddFile.class).allMatch(AddFile::dataChange);
     }
 
-    /** It moves rows between files and changes none. */
+    /** It changes no row and no rule. At most it moves rows between files, and keeps notes of that in a domain. */
     public boolean onlyRearranges() {
-        return !actions.isEmpty()
-                && actions.stream()
-                        .allMatch(action -> (action instanceof AddFile add && !add.dataChange())
-                                || (action instanceof RemoveFile remove && !remove.dataChange()));
+        return actions.stream()
+                .allMatch(action -> (action instanceof AddFile add && !add.dataChange())
+                        || (action instanceof RemoveFile remove && !remove.dataChange())
+                        || action instanceof DomainMetadata);
     }
 }

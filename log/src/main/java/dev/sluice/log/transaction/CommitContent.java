@@ -69,8 +69,7 @@ record CommitContent(TableHeader header, List<Action> actions) {
     }
 
     /** Also proves that the table will be readable. */
-    private static TableHeader apply(
-            TableStorage storage, Optional<TableHeader> before, List<Action> actions, long version) {
+    static TableHeader apply(TableStorage storage, Optional<TableHeader> before, List<Action> actions, long version) {
         HeaderBuilder builder = new HeaderBuilder(before);
         actions.forEach(builder::apply);
         return builder.build(storage, version);
@@ -112,5 +111,10 @@ record CommitContent(TableHeader header, List<Action> actions) {
 
     byte[] bytes() {
         return ActionWriter.toLines(actions);
+    }
+
+    /** The commit's first line, which no other commit can have, by its transaction id. */
+    byte[] signature() {
+        return ActionWriter.toLines(actions.subList(0, 1));
     }
 }

@@ -11,6 +11,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -21,29 +22,42 @@ final class CommitPublisher {
 
     private CommitPublisher() {}
 
-    /**
-     * Returns whether the version is now this commit, or else another writer's.
-     *
-     * @param content bytes that no other commit can have, by their transaction id
-     */
-    static boolean publish(TableStorage storage, long version, byte[] content) {
-        String name = LogFile.commitName(version);
+    private interface Upload {
+        void createExclusive(LogStore store, String name) throws IOException;
+    }
+
+    /** Returns whether the version is now this commit, or else another writer's. */
+    static boolean publish(TableStorage storage, CommitContent content) {
+        byte[] bytes = content.bytes();
+        return publish(storage, content, (store, name) -> store.createExclusive(name, bytes));
+    }
+
+    static boolean publish(TableStorage storage, CommitContent content, Path spooled) {
+        return publish(storage, content, (store, name) -> store.createExclusive(name, spooled));
+    }
+
+    static TrinoException notAtomic(TableStorage storage, UnsupportedOperationException cause) {
+        return new TrinoException(
+                NOT_SUPPORTED, "The file system of %s cannot commit atomically".formatted(storage.root()), cause);
+    }
+
+    private static boolean publish(TableStorage storage, CommitContent content, Upload upload) {
+        String name = LogFile.commitName(content.header().version());
         LogStore store = storage.logStore();
 
         for (int attempt = 1; ; attempt++) {
             Exception failure;
             try {
-                store.createExclusive(name, content);
+                upload.createExclusive(store, name);
                 return true;
             } catch (UnsupportedOperationException e) {
-                throw new TrinoException(
-                        NOT_SUPPORTED, "The file system of %s cannot commit atomically".formatted(storage.root()), e);
+                throw notAtomic(storage, e);
             } catch (IOException | RuntimeException e) {
                 // Even "already exists" can be our own request, sent twice by a proxy or a client.
                 failure = e;
             }
             try {
-                return isAt(storage, name, content);
+                return startsWith(storage, name, content.signature());
             } catch (FileNotFoundException _) {
                 // A local write cannot arrive late. But a local file that cannot be opened is "not found" too.
                 if (storage.localPath(storage.logFile(name))
@@ -64,10 +78,10 @@ final class CommitPublisher {
         }
     }
 
-    private static boolean isAt(TableStorage storage, String name, byte[] content) throws IOException {
+    private static boolean startsWith(TableStorage storage, String name, byte[] signature) throws IOException {
         try (InputStream stored =
                 storage.fileSystem().newInputFile(storage.logFile(name)).newStream()) {
-            return Arrays.equals(stored.readNBytes(content.length), content);
+            return Arrays.equals(stored.readNBytes(signature.length), signature);
         }
     }
 

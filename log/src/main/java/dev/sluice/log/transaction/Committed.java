@@ -19,6 +19,7 @@ public record Committed(TableStorage storage, TableHeader header, CommitInfo inf
     /** These add only files that were not live and remove only files that were. Others may name a live file again. */
     private static final ImmutableSet<String> COUNTABLE_OPERATIONS = ImmutableSet.of(
             "WRITE",
+            "COPY INTO",
             "UPDATE",
             "DELETE",
             "MERGE",
@@ -47,5 +48,9 @@ public record Committed(TableStorage storage, TableHeader header, CommitInfo inf
                         change.actions(RemoveFile.class)
                                 .map(remove -> new LiveFiles(-1, -remove.size().orElseThrow())))
                 .reduce(LiveFiles.NONE, LiveFiles::plus);
+    }
+
+    Committed plus(LiveFiles streamed) {
+        return new Committed(storage, header, info, growth.map(streamed::plus));
     }
 }

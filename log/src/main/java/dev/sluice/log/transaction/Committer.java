@@ -1,5 +1,6 @@
 package dev.sluice.log.transaction;
 
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -7,6 +8,7 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.common.collect.ImmutableList;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.SetTransaction;
+import dev.sluice.log.error.Failures;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
@@ -16,12 +18,16 @@ import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * The one commit loop. Any exception but {@link CommitOutcomeUnknownException} means that nothing was committed, so
@@ -33,6 +39,7 @@ public final class Committer {
 
     private final Snapshots snapshots;
     private final AfterCommit afterCommit;
+    private final StoreGuard guard;
     /** Commits from this process queue up for each table, in order, instead of racing each other. */
     private final LoadingCache<Location, ReentrantLock> queues =
             Caffeine.newBuilder().weakValues().build(_ -> new ReentrantLock(true));
@@ -43,22 +50,53 @@ public final class Committer {
     }
 
     public Committer(Snapshots snapshots, AfterCommit afterCommit) {
+        this(snapshots, afterCommit, new StoreGuard(true));
+    }
+
+    public Committer(Snapshots snapshots, AfterCommit afterCommit, StoreGuard guard) {
+        this.guard = guard;
         this.snapshots = snapshots;
         this.afterCommit = afterCommit;
+    }
+
+    /** Refuses a store on which commits are not safe. Each commit asks again; a statement asks first to spare its work. */
+    public void checkStore(TableStorage storage) {
+        guard.check(storage);
     }
 
     /** Writes version 0. */
     public void create(TableStorage storage, Change change) {
         CommitContent content = CommitContent.of(storage, Optional.empty(), OptionalLong.empty(), change);
+        publishFirst(storage, () -> CommitPublisher.publish(storage, content));
+        announce(storage, () -> Committed.of(storage, content, change));
+    }
+
+    /** Writes a version 0 that adds further files, which are never all in memory as objects. */
+    public void create(TableStorage storage, Change change, StreamedFiles files) {
+        try (SpooledCommit spool = new SpooledCommit(storage)) {
+            CommitContent content =
+                    spool.write(CommitContent.of(storage, Optional.empty(), OptionalLong.empty(), change), files);
+            publishFirst(storage, () -> CommitPublisher.publish(storage, content, spool.file()));
+            announce(storage, () -> Committed.of(storage, content, change).plus(spool.added()));
+        } catch (IOException | UncheckedIOException e) {
+            throw new TrinoException(
+                    SLUICE_FILESYSTEM_ERROR,
+                    "Cannot put the first commit of %s together: %s".formatted(storage.root(), Failures.reason(e)),
+                    e);
+        }
+    }
+
+    private void publishFirst(TableStorage storage, BooleanSupplier publish) {
         // Version 0 of an older table may have been cleaned up, which would leave its name free.
-        if (LogListing.list(storage, 0, LogListing.LATEST).latestVersion().isPresent()
-                || !CommitPublisher.publish(storage, 0, content.bytes())) {
+        boolean free =
+                LogListing.list(storage, 0, LogListing.LATEST).latestVersion().isEmpty();
+        guard.check(storage);
+        if (!free || !publish.getAsBoolean()) {
             throw new TrinoException(
                     TRANSACTION_CONFLICT,
                     "Another table was created at %s while this statement ran".formatted(storage.root()));
         }
         snapshots.invalidate(storage);
-        announce(storage, content, change);
     }
 
     /** Commits a change that was worked out from a snapshot, and returns its version. */
@@ -97,11 +135,12 @@ public final class Committer {
                 if (isDone.test(latest.header())) {
                     return OptionalLong.empty();
                 }
+                guard.check(storage);
                 conflicts.checkUpTo(latest);
                 CommitContent content =
                         CommitContent.of(storage, Optional.of(latest), OptionalLong.of(read.version()), change);
-                if (CommitPublisher.publish(storage, content.header().version(), content.bytes())) {
-                    announce(storage, content, change);
+                if (CommitPublisher.publish(storage, content)) {
+                    announce(storage, () -> Committed.of(storage, content, change));
                     return OptionalLong.of(content.header().version());
                 }
             }
@@ -114,15 +153,11 @@ public final class Committer {
     }
 
     /** An exception from here would tell the caller to delete files that are committed. */
-    private void announce(TableStorage storage, CommitContent content, Change change) {
+    private void announce(TableStorage storage, Supplier<Committed> commit) {
         try {
-            afterCommit.committed(Committed.of(storage, content, change));
+            afterCommit.committed(commit.get());
         } catch (RuntimeException e) {
-            LOG.error(
-                    e,
-                    "The work that follows version %s of %s was not started",
-                    content.header().version(),
-                    storage.root());
+            LOG.error(e, "The work that follows a commit to %s was not started", storage.root());
         }
     }
 

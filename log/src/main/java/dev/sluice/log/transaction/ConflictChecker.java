@@ -70,11 +70,19 @@ final class ConflictChecker {
 
     /** Checks the commits up to a version that have not been checked yet. */
     void checkUpTo(Snapshot latest) {
-        boolean sameDefinition = latest.header().metadata().equals(read.header().metadata())
-                && allows(latest.header().protocol());
+        boolean exclusive = change.operation().isExclusive();
+        boolean sameDefinition = change.actions().isEmpty()
+                // A mere line in the history is right after any commit to the same table.
+                ? latest.header()
+                        .metadata()
+                        .id()
+                        .equals(read.header().metadata().id())
+                : latest.header().metadata().equals(read.header().metadata())
+                        && allows(latest.header().protocol());
         // The headers tell a plain append all that it needs, so it reads no winner.
-        boolean independent =
-                change.isBlindAppend() && change.actions().stream().allMatch(AddFile.class::isInstance);
+        boolean independent = !exclusive
+                && (change.actions().isEmpty()
+                        || (change.isBlindAppend() && change.actions().stream().allMatch(AddFile.class::isInstance)));
         if (latest.version() > checkedVersion && !(sameDefinition && independent)) {
             Map<Long, LogFile> winners = LogListing.list(read.storage(), checkedVersion + 1, latest.version())
                     .commits();
@@ -184,7 +192,10 @@ final class ConflictChecker {
             return outright.or(() -> addedInReadRange
                             .filter(_ -> !mayComeLater)
                             .map(path -> "added rows that this statement would have read, in " + path))
-                    .or(() -> removedAndRead().map(path -> "removed a file that this statement read, " + path));
+                    .or(() -> removedAndRead().map(path -> "removed a file that this statement read, " + path))
+                    .or(() -> Optional.of("%s allows no other commit meanwhile"
+                                    .formatted(change.operation().name()))
+                            .filter(_ -> change.operation().isExclusive()));
         }
 
         private Optional<String> removedAndRead() {

@@ -3,10 +3,18 @@ package dev.sluice.log.transaction;
 import com.google.common.collect.ImmutableMap;
 import java.util.Map;
 
-/** What a commit is called in the history. */
-public record Operation(String name, Map<String, String> parameters, Map<String, Long> metrics) {
+/**
+ * What a commit is called in the history.
+ *
+ * @param isExclusive whether it must directly follow the version that it read
+ */
+public record Operation(String name, Map<String, String> parameters, Map<String, Long> metrics, boolean isExclusive) {
     public Operation(String name) {
         this(name, Map.of(), Map.of());
+    }
+
+    public Operation(String name, Map<String, String> parameters, Map<String, Long> metrics) {
+        this(name, parameters, metrics, false);
     }
 
     public Operation withParameter(String key, String value) {
@@ -16,7 +24,8 @@ public record Operation(String name, Map<String, String> parameters, Map<String,
                         .putAll(parameters)
                         .put(key, value)
                         .buildKeepingLast(),
-                metrics);
+                metrics,
+                isExclusive);
     }
 
     public Operation withMetric(String key, long value) {
@@ -26,6 +35,12 @@ public record Operation(String name, Map<String, String> parameters, Map<String,
                 ImmutableMap.<String, Long>builder()
                         .putAll(metrics)
                         .put(key, value)
-                        .buildKeepingLast());
+                        .buildKeepingLast(),
+                isExclusive);
+    }
+
+    /** Any commit that races this one is a conflict. */
+    public Operation exclusive() {
+        return new Operation(name, parameters, metrics, true);
     }
 }

@@ -16,36 +16,53 @@ import dev.sluice.log.snapshot.TableHeader;
 import io.trino.spi.TrinoException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Row tracking's fresh ids. They depend on the winners of a race, so each attempt assigns them anew. */
 final class RowIds {
     private static final String DOMAIN = "delta.rowTracking";
     private static final String HIGH_WATER_MARK = "rowIdHighWaterMark";
 
-    private RowIds() {}
+    private final boolean tracked;
+    private final long version;
+    private final long before;
+    private final AtomicLong mark;
 
-    /** @param header the table as it is once the actions' own metadata and protocol apply */
+    /** @param header the table as it is once the commit's own metadata and protocol apply */
+    RowIds(TableHeader header) {
+        this.tracked = header.supports(TableFeature.ROW_TRACKING)
+                && !header.configuration().isEnabled("delta.rowTrackingSuspended");
+        this.version = header.version();
+        this.before = tracked ? highWaterMark(header) : -1;
+        this.mark = new AtomicLong(before);
+    }
+
     static List<Action> assign(TableHeader header, List<Action> actions) {
-        if (!header.supports(TableFeature.ROW_TRACKING)
-                || header.configuration().isEnabled("delta.rowTrackingSuspended")) {
+        RowIds ids = new RowIds(header);
+        return ids.withHighWaterMark(actions.stream()
+                .map(action -> action instanceof AddFile file ? ids.assign(file) : action)
+                .toList());
+    }
+
+    /** A file that has ids keeps them. */
+    AddFile assign(AddFile file) {
+        if (!tracked || file.baseRowId().isPresent()) {
+            return file;
+        }
+        return file.withRowIds(mark.getAndAccumulate(rowCount(file), Math::addExact) + 1, version);
+    }
+
+    /** A commit may name a domain only once, so a mark among the actions gives way. */
+    List<Action> withHighWaterMark(List<Action> actions) {
+        if (mark.get() == before) {
             return actions;
         }
-        long before = highWaterMark(header);
-        long mark = before;
-        List<Action> assigned = new ArrayList<>();
-        for (Action action : actions) {
-            if (action instanceof AddFile file && file.baseRowId().isEmpty()) {
-                assigned.add(file.withRowIds(mark + 1, header.version()));
-                mark = Math.addExact(mark, rowCount(file));
-            } else {
-                assigned.add(action);
-            }
-        }
-        if (mark != before) {
-            assigned.add(new DomainMetadata(
-                    DOMAIN, LogJson.newObject().put(HIGH_WATER_MARK, mark).toString(), false));
-        }
-        return assigned;
+        List<Action> marked = new ArrayList<>(actions);
+        marked.removeIf(action ->
+                action instanceof DomainMetadata domain && domain.domain().equals(DOMAIN));
+        marked.add(new DomainMetadata(
+                DOMAIN, LogJson.newObject().put(HIGH_WATER_MARK, mark.get()).toString(), false));
+        return marked;
     }
 
     private static long rowCount(AddFile file) {
