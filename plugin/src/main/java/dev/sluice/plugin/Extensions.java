@@ -1,11 +1,11 @@
 package dev.sluice.plugin;
 
 import com.google.inject.Inject;
+import dev.sluice.plugin.execute.FunctionSources;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorNodePartitioningProvider;
-import io.trino.spi.connector.TableProcedureMetadata;
-import io.trino.spi.function.FunctionProvider;
+import io.trino.spi.connector.SystemTable;
 import io.trino.spi.function.table.ConnectorTableFunction;
 import io.trino.spi.procedure.Procedure;
 import java.util.Optional;
@@ -15,9 +15,9 @@ import java.util.Set;
 record Extensions(
         Set<SessionPropertiesProvider> sessionProperties,
         Set<Procedure> procedures,
-        Set<TableProcedureMetadata> tableProcedures,
+        Set<SystemTable> systemTables,
         Set<ConnectorTableFunction> tableFunctions,
-        Optional<FunctionProvider> functions,
+        FunctionSources functions,
         Optional<ConnectorNodePartitioningProvider> partitioning,
         Optional<ConnectorAccessControl> accessControl) {
     @Inject

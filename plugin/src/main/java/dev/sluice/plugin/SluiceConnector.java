@@ -1,5 +1,7 @@
 package dev.sluice.plugin;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
@@ -8,17 +10,18 @@ import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.catalog.Transactions;
 import dev.sluice.plugin.config.TableProperties;
 import dev.sluice.plugin.ddl.Schemas;
+import dev.sluice.plugin.execute.PageSinkRouter;
+import dev.sluice.plugin.execute.PageSourceRouter;
+import dev.sluice.plugin.execute.SplitRouter;
 import dev.sluice.plugin.metadata.MetadataFactory;
 import dev.sluice.plugin.procedure.TableProcedures;
-import dev.sluice.plugin.scan.SluicePageSourceProvider;
-import dev.sluice.plugin.scan.SluiceSplitManager;
-import dev.sluice.plugin.write.SluicePageSinkProvider;
 import io.airlift.bootstrap.LifeCycleManager;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSinkProvider;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSourceProvider;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorSplitManager;
 import io.trino.plugin.base.classloader.ClassLoaderSafeNodePartitioningProvider;
+import io.trino.plugin.base.classloader.ClassLoaderSafeSystemTable;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -30,6 +33,7 @@ import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplitManager;
 import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.SystemTable;
 import io.trino.spi.connector.TableProcedureMetadata;
 import io.trino.spi.function.FunctionProvider;
 import io.trino.spi.function.table.ConnectorTableFunction;
@@ -50,9 +54,9 @@ final class SluiceConnector implements Connector {
     private final CheckpointScheduler checkpoints;
     private final Transactions transactions;
     private final MetadataFactory metadata;
-    private final SluiceSplitManager splits;
-    private final SluicePageSourceProvider pageSources;
-    private final SluicePageSinkProvider pageSinks;
+    private final SplitRouter splits;
+    private final PageSourceRouter pageSources;
+    private final PageSinkRouter pageSinks;
 
     private final TableProperties tableProperties;
     private final TableProcedures procedures;
@@ -64,9 +68,9 @@ final class SluiceConnector implements Connector {
             CheckpointScheduler checkpoints,
             Transactions transactions,
             MetadataFactory metadata,
-            SluiceSplitManager splits,
-            SluicePageSourceProvider pageSources,
-            SluicePageSinkProvider pageSinks,
+            SplitRouter splits,
+            PageSourceRouter pageSources,
+            PageSinkRouter pageSinks,
             TableProperties tableProperties,
             TableProcedures procedures,
             Extensions extensions) {
@@ -132,7 +136,14 @@ final class SluiceConnector implements Connector {
 
     @Override
     public Set<TableProcedureMetadata> getTableProcedures() {
-        return extensions.tableProcedures();
+        return metadata.procedures().signatures();
+    }
+
+    @Override
+    public Set<SystemTable> getSystemTables() {
+        return extensions.systemTables().stream()
+                .map(table -> new ClassLoaderSafeSystemTable(table, CLASS_LOADER))
+                .collect(toImmutableSet());
     }
 
     @Override
@@ -142,7 +153,7 @@ final class SluiceConnector implements Connector {
 
     @Override
     public Optional<FunctionProvider> getFunctionProvider() {
-        return extensions.functions();
+        return Optional.of(extensions.functions());
     }
 
     @Override

@@ -12,10 +12,13 @@ import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.SnapshotSettings;
 import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.plugin.answers.AnswersModule;
+import dev.sluice.plugin.cache.CacheModule;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.Storage;
 import dev.sluice.plugin.catalog.Transactions;
 import dev.sluice.plugin.changes.ChangesModule;
+import dev.sluice.plugin.clone.CloneModule;
 import dev.sluice.plugin.commit.CommitModule;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.ScanConfig;
@@ -27,10 +30,16 @@ import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.TableCreation;
 import dev.sluice.plugin.ddl.TableLocations;
 import dev.sluice.plugin.ddl.TableRemoval;
+import dev.sluice.plugin.ddl.TableSetting;
+import dev.sluice.plugin.ddl.TableSettings;
+import dev.sluice.plugin.execute.ExecuteModule;
+import dev.sluice.plugin.index.IndexModule;
+import dev.sluice.plugin.maintain.MaintainModule;
 import dev.sluice.plugin.merge.MergeModule;
 import dev.sluice.plugin.metadata.Listings;
 import dev.sluice.plugin.metadata.MetadataFactory;
 import dev.sluice.plugin.metadata.TableDescriptions;
+import dev.sluice.plugin.optimize.OptimizeModule;
 import dev.sluice.plugin.procedure.TableProcedures;
 import dev.sluice.plugin.rules.RulesModule;
 import dev.sluice.plugin.scan.SluicePageSourceProvider;
@@ -46,6 +55,7 @@ import io.trino.filesystem.manager.FileSystemConfig;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.plugin.hive.parquet.ParquetReaderConfig;
 import io.trino.plugin.hive.parquet.ParquetWriterConfig;
+import io.trino.spi.connector.SystemTable;
 import io.trino.spi.procedure.Procedure;
 import io.trino.spi.type.TypeManager;
 import java.nio.file.Path;
@@ -87,6 +97,7 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                 Transactions.class,
                 SessionProperties.class,
                 TableProperties.class,
+                TableSettings.class,
                 MetadataFactory.class,
                 SluiceSplitManager.class,
                 SluicePageSourceProvider.class,
@@ -103,7 +114,21 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
             binder.bind(service).in(Scopes.SINGLETON);
         }
         Multibinder.newSetBinder(binder, Procedure.class);
-        List.of(new CommitModule(), new RulesModule(), new MergeModule(), new ChangesModule(), new StatisticsModule())
+        Multibinder.newSetBinder(binder, SystemTable.class);
+        Multibinder.newSetBinder(binder, TableSetting.class);
+        List.of(
+                        new ExecuteModule(),
+                        new CacheModule(),
+                        new AnswersModule(),
+                        new IndexModule(),
+                        new OptimizeModule(),
+                        new CloneModule(),
+                        new MaintainModule(),
+                        new CommitModule(),
+                        new RulesModule(),
+                        new MergeModule(),
+                        new ChangesModule(),
+                        new StatisticsModule())
                 .forEach(this::install);
     }
 

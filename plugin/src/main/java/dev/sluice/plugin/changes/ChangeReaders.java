@@ -25,17 +25,18 @@ import dev.sluice.plugin.catalog.Storage;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.execute.FunctionSource;
 import dev.sluice.plugin.handle.SluiceColumn;
 import io.trino.spi.block.Block;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplit;
+import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTableCredentials;
+import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.MemoryContext;
-import io.trino.spi.function.FunctionProvider;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
-import io.trino.spi.function.table.TableFunctionProcessorProvider;
 import io.trino.spi.function.table.TableFunctionProcessorState;
 import io.trino.spi.function.table.TableFunctionSplitProcessor;
 import io.trino.spi.predicate.TupleDomain;
@@ -50,18 +51,25 @@ import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Opens the splits of {@code table_changes} on the workers. */
-final class ChangeReaders implements FunctionProvider, TableFunctionProcessorProvider {
+final class ChangeReaders implements FunctionSource {
     /** Change files spell it so under every column mapping, and give it no field id. */
     private static final ColumnRef CHANGE_TYPE = ColumnRef.of(
             new DeltaField(TableChangesFunction.CHANGE_TYPE, DeltaPrimitive.STRING), ColumnMappingMode.NONE);
 
+    private final ChangeSplits splits;
     private final Storage storage;
     private final TypeMapping types;
     private final SessionProperties sessionProperties;
     private final int domainCompactionThreshold;
 
     @Inject
-    ChangeReaders(Storage storage, TypeMapping types, SessionProperties sessionProperties, ScanConfig config) {
+    ChangeReaders(
+            ChangeSplits splits,
+            Storage storage,
+            TypeMapping types,
+            SessionProperties sessionProperties,
+            ScanConfig config) {
+        this.splits = splits;
         this.storage = storage;
         this.types = types;
         this.sessionProperties = sessionProperties;
@@ -69,8 +77,14 @@ final class ChangeReaders implements FunctionProvider, TableFunctionProcessorPro
     }
 
     @Override
-    public TableFunctionProcessorProvider getTableFunctionProcessorProvider(ConnectorTableFunctionHandle function) {
-        return this;
+    public Class<TableChanges> handleType() {
+        return TableChanges.class;
+    }
+
+    @Override
+    public ConnectorSplitSource splits(
+            ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableFunctionHandle function) {
+        return splits.create(transaction, session, function);
     }
 
     @Override

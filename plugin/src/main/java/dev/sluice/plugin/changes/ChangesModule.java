@@ -4,8 +4,7 @@ import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
-import com.google.inject.multibindings.OptionalBinder;
-import io.trino.spi.function.FunctionProvider;
+import dev.sluice.plugin.execute.FunctionSource;
 import io.trino.spi.function.table.ConnectorTableFunction;
 
 public final class ChangesModule implements Module {
@@ -16,8 +15,8 @@ public final class ChangesModule implements Module {
                 .addBinding()
                 .to(TableChangesFunction.class)
                 .in(Scopes.SINGLETON);
-        OptionalBinder.newOptionalBinder(binder, FunctionProvider.class)
-                .setBinding()
+        Multibinder.newSetBinder(binder, FunctionSource.class)
+                .addBinding()
                 .to(ChangeReaders.class)
                 .in(Scopes.SINGLETON);
     }

@@ -13,6 +13,8 @@ import dev.sluice.log.features.SettableProperties;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.snapshot.TableHeader;
+import dev.sluice.plugin.ddl.TableSetting;
+import dev.sluice.plugin.ddl.TableSettings;
 import io.trino.spi.TrinoException;
 import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.type.ArrayType;
@@ -20,11 +22,14 @@ import io.trino.spi.type.MapType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeManager;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The {@code WITH} properties of a table, to and from its Delta configuration. */
 public final class TableProperties {
@@ -40,6 +45,9 @@ public final class TableProperties {
     /** Trino cannot print a map in {@code SHOW CREATE TABLE}, so there the extra properties are a list of pairs. */
     private static final String EXTRA_PAIRS = "extra_property_pairs";
 
+    /** Of the keys in which the table settings are stored. */
+    private static final String OWN_PREFIX = "sluice.";
+
     private static final ImmutableMap<String, String> DELTA_KEYS = ImmutableMap.of(
             CHECKPOINT_INTERVAL, TableConfiguration.CHECKPOINT_INTERVAL,
             CHANGE_DATA_FEED, TableConfiguration.CHANGE_DATA_FEED,
@@ -47,15 +55,23 @@ public final class TableProperties {
             DELETION_VECTORS, TableConfiguration.DELETION_VECTORS);
 
     private final WriteConfig defaults;
+    private final TableSettings settings;
     private final Type textMap;
 
     @Inject
-    TableProperties(WriteConfig defaults, TypeManager typeManager) {
+    TableProperties(WriteConfig defaults, TableSettings settings, TypeManager typeManager) {
+        this.settings = settings;
         this.defaults = defaults;
         this.textMap = new MapType(VARCHAR, VARCHAR, typeManager.getTypeOperators());
     }
 
     public List<PropertyMetadata<?>> all() {
+        return Stream.<PropertyMetadata<?>>concat(
+                        plain().stream(), settings.all().stream().map(TableSetting::property))
+                .toList();
+    }
+
+    private List<PropertyMetadata<?>> plain() {
         return List.of(
                 PropertyMetadata.stringProperty(
                         LOCATION,
@@ -164,7 +180,7 @@ public final class TableProperties {
         }
         if (unsetExtras) {
             extras(current).keySet().stream()
-                    .filter(key -> !SettableProperties.isConstraint(key))
+                    .filter(key -> !SettableProperties.isConstraint(key) && !key.startsWith(OWN_PREFIX))
                     .forEach(key -> changes.putIfAbsent(SettableProperties.checkKey(key), Optional.empty()));
         }
         return changes;
@@ -199,8 +215,9 @@ public final class TableProperties {
     }
 
     /** With the listed features that nothing else would bring back. */
-    private static List<List<String>> extraPairs(TableHeader header) {
+    private static List<List<String>> extraPairs(TableHeader header, Set<String> described) {
         Map<String, String> extras = new TreeMap<>(extras(header.metadata().configuration()));
+        extras.keySet().removeAll(described);
         Protocols.unusedFeatures(header).stream()
                 .filter(SettableProperties::canRequest)
                 .forEach(feature -> extras.put(
@@ -232,7 +249,14 @@ public final class TableProperties {
         if (deletionVectors || defaults.isDeletionVectorsEnabled()) {
             properties.put(DELETION_VECTORS, deletionVectors);
         }
-        List<List<String>> pairs = extraPairs(header);
+        Set<String> described = new HashSet<>();
+        for (TableSetting setting : settings.all()) {
+            setting.describe(header).ifPresent(value -> {
+                properties.put(setting.property().getName(), value);
+                described.addAll(setting.keys());
+            });
+        }
+        List<List<String>> pairs = extraPairs(header, described);
         if (!pairs.isEmpty()) {
             properties.put(EXTRA_PAIRS, pairs);
         }

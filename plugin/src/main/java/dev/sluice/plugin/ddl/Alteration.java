@@ -27,15 +27,18 @@ public final class Alteration {
     private final SchemaTableName name;
     private final Snapshot read;
     private final Commits commits;
+    private final TableSettings settings;
     private final Draft draft;
     private boolean readsAllFiles;
 
-    public Alteration(ConnectorSession session, SchemaTableName name, Snapshot read, Commits commits) {
+    public Alteration(
+            ConnectorSession session, SchemaTableName name, Snapshot read, Commits commits, TableSettings settings) {
         TableErrors.run(name, () -> Protocols.checkWritable(read.header().protocol()));
         this.session = session;
         this.name = name;
         this.read = read;
         this.commits = commits;
+        this.settings = settings;
         this.draft = Draft.of(read.header());
     }
 
@@ -45,6 +48,10 @@ public final class Alteration {
 
     TableHeader before() {
         return read.header();
+    }
+
+    TableSettings settings() {
+        return settings;
     }
 
     Draft draft() {
@@ -68,10 +75,11 @@ public final class Alteration {
         List<Action> actions = new ArrayList<>();
         if (!protocol.equals(before.protocol())) {
             actions.add(protocol);
-        } else if (metadata.equals(before.metadata())) {
+        } else if (metadata.equals(before.metadata()) && draft.domainChanges().isEmpty()) {
             return;
         }
         actions.add(metadata);
+        actions.addAll(draft.domainChanges());
         boolean trackedRows = before.supports(TableFeature.ROW_TRACKING)
                 && before.configuration().isEnabled(TableConfiguration.ROW_TRACKING);
         if (!trackedRows && draft.configuration().isEnabled(TableConfiguration.ROW_TRACKING)) {

@@ -92,6 +92,7 @@ public final class ColumnAlterations {
         }
         ColumnRules.checkNotReferenced(table.before(), path.names(), "drop");
         checkMapped("drop", path);
+        table.settings().all().forEach(setting -> setting.beforeDrop(draft, path));
         draft.setSchema(path.parent()
                 .changeFields(
                         draft.schema(),
@@ -131,6 +132,7 @@ public final class ColumnAlterations {
         ColumnRules.checkNotReferenced(table.before(), path.names(), "change the type of");
         draft.setSchema(widened);
         draft.set(TableConfiguration.TYPE_WIDENING, "true");
+        table.settings().all().forEach(setting -> setting.afterTypeChange(draft, path));
         commitChange(path);
     }
 

@@ -5,6 +5,7 @@ import static java.util.Locale.ENGLISH;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
 import dev.sluice.log.features.Protocols;
@@ -30,7 +31,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** A table's next definition. It starts as a whole copy, since a {@code metaData} action replaces the last one whole. */
-final class Draft {
+public final class Draft {
     /** Readers of the change feed add these to the table's columns. */
     private static final ImmutableSet<String> CHANGE_FEED_COLUMNS =
             ImmutableSet.of("_change_type", "_commit_version", "_commit_timestamp");
@@ -38,10 +39,12 @@ final class Draft {
     private final Metadata base;
     private final Map<String, String> properties;
     private final Set<TableFeature> requestedFeatures = EnumSet.noneOf(TableFeature.class);
+    private final Map<String, DomainMetadata> domains = new LinkedHashMap<>();
     private final int highestIdInUse;
     private DeltaStruct schema;
     private List<String> partitionColumns;
     private Optional<String> description;
+    private Optional<TableHeader> before = Optional.empty();
 
     Draft(Metadata base) {
         this.base = base;
@@ -57,6 +60,7 @@ final class Draft {
 
     static Draft of(TableHeader header) {
         Draft draft = new Draft(header.metadata());
+        draft.before = Optional.of(header);
         // A mode that the protocol does not support is not in force, and must not come into force by an upgrade.
         if (header.schema().mappingMode() != header.configuration().columnMappingMode()) {
             draft.unset(TableConfiguration.COLUMN_MAPPING_MODE);
@@ -64,7 +68,7 @@ final class Draft {
         return draft;
     }
 
-    DeltaStruct schema() {
+    public DeltaStruct schema() {
         return schema;
     }
 
@@ -76,7 +80,7 @@ final class Draft {
         schema = path.changeField(schema, change);
     }
 
-    List<String> partitionColumns() {
+    public List<String> partitionColumns() {
         return partitionColumns;
     }
 
@@ -88,21 +92,35 @@ final class Draft {
         this.description = description;
     }
 
-    TableConfiguration configuration() {
+    public TableConfiguration configuration() {
         return new TableConfiguration(ImmutableMap.copyOf(properties));
     }
 
-    void set(String key, String value) {
+    public void set(String key, String value) {
         unset(key);
         properties.put(key, value);
     }
 
-    void unset(String key) {
+    public void unset(String key) {
         properties.keySet().removeIf(other -> SettableProperties.isSameKey(key, other));
     }
 
-    void request(TableFeature feature) {
+    public void request(TableFeature feature) {
         requestedFeatures.add(feature);
+    }
+
+    /** The version that is altered; empty for a new or a replacing table. */
+    public Optional<TableHeader> before() {
+        return before;
+    }
+
+    /** The caller requests the features that the domain needs. */
+    public void setDomain(DomainMetadata domain) {
+        domains.put(domain.domain(), domain);
+    }
+
+    List<DomainMetadata> domainChanges() {
+        return List.copyOf(domains.values());
     }
 
     /** Under column mapping, gives a new field the ids and physical names that no field has ever had. */

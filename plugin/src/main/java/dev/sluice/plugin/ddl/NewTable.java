@@ -1,9 +1,11 @@
 package dev.sluice.plugin.ddl;
 
+import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
 import dev.sluice.plugin.write.Destination;
 import io.trino.spi.connector.ConnectorOutputTableHandle;
+import java.util.List;
 import java.util.OptionalLong;
 
 /**
@@ -11,5 +13,10 @@ import java.util.OptionalLong;
  *
  * @param replacedVersion empty if there was no table
  */
-public record NewTable(Destination destination, Protocol protocol, Metadata metadata, OptionalLong replacedVersion)
+public record NewTable(
+        Destination destination,
+        Protocol protocol,
+        Metadata metadata,
+        List<DomainMetadata> domains,
+        OptionalLong replacedVersion)
         implements ConnectorOutputTableHandle {}

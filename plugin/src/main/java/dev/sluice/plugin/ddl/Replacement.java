@@ -3,7 +3,6 @@ package dev.sluice.plugin.ddl;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.common.collect.ImmutableList;
-import dev.sluice.log.action.Action;
 import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.features.Protocols;
@@ -85,7 +84,7 @@ final class Replacement {
      * The clustering columns are gone, though the feature still demands their list. Row ids must never repeat, and the
      * protocol keeps domains that a writer does not know, so the others stay.
      */
-    static List<Action> domainChanges(TableHeader old) {
+    static List<DomainMetadata> domainChanges(TableHeader old) {
         return old.domains().containsKey(CLUSTERING_DOMAIN)
                 ? List.of(new DomainMetadata(CLUSTERING_DOMAIN, "{\"clusteringColumns\":[]}", false))
                 : List.of();

@@ -3,6 +3,8 @@ package dev.sluice.plugin.ddl;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.MapDifference;
+import com.google.common.collect.Maps;
 import dev.sluice.log.features.SettableProperties;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.ColumnMappingMode;
@@ -28,8 +30,8 @@ public final class TableAlterations {
     }
 
     public static void setProperties(Alteration table, Map<String, Optional<Object>> properties) {
-        Map<String, Optional<String>> changes =
-                TableProperties.toChanges(properties, table.before().metadata().configuration());
+        Map<String, Optional<String>> changes = TableProperties.toChanges(
+                table.settings().others(properties), table.before().metadata().configuration());
         if (changes.keySet().stream().anyMatch(SettableProperties::isConstraint)) {
             throw new TrinoException(
                     StandardErrorCode.INVALID_TABLE_PROPERTY,
@@ -38,6 +40,13 @@ public final class TableAlterations {
         }
         PropertyChanges.apply(table.draft(), changes);
         changeMapping(table);
+        Map<String, String> plain = table.draft().metadata().configuration();
+        table.settings().apply(table.draft(), properties);
+        MapDifference<String, String> bySettings =
+                Maps.difference(plain, table.draft().metadata().configuration());
+        bySettings.entriesOnlyOnLeft().keySet().forEach(key -> changes.put(key, Optional.empty()));
+        bySettings.entriesOnlyOnRight().forEach((key, value) -> changes.put(key, Optional.of(value)));
+        bySettings.entriesDiffering().forEach((key, values) -> changes.put(key, Optional.of(values.rightValue())));
         table.commit(operation(changes));
     }
 
@@ -56,7 +65,7 @@ public final class TableAlterations {
     }
 
     private static Operation operation(Map<String, Optional<String>> changes) {
-        if (changes.values().stream().allMatch(Optional::isEmpty)) {
+        if (!changes.isEmpty() && changes.values().stream().allMatch(Optional::isEmpty)) {
             return new Operation("UNSET TBLPROPERTIES")
                     .withParameter(
                             "properties",

@@ -3,6 +3,7 @@ package dev.sluice.plugin.ddl;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.Metadata;
@@ -51,10 +52,17 @@ public final class TableCreation {
     private final TypeMapping types;
     private final TableLocations locations;
     private final TableProperties properties;
+    private final TableSettings settings;
     private final Commits commits;
 
     @Inject
-    TableCreation(TypeMapping types, TableLocations locations, TableProperties properties, Commits commits) {
+    TableCreation(
+            TypeMapping types,
+            TableLocations locations,
+            TableProperties properties,
+            TableSettings settings,
+            Commits commits) {
+        this.settings = settings;
         this.properties = properties;
         this.types = types;
         this.locations = locations;
@@ -104,6 +112,7 @@ public final class TableCreation {
 
         HeaderBuilder builder = new HeaderBuilder(Optional.empty());
         List.of(protocol, metadata).forEach(builder::apply);
+        draft.domainChanges().forEach(builder::apply);
         List<Type> inputTypes =
                 table.getColumns().stream().map(ColumnMetadata::getType).toList();
         Destination destination = TableErrors.naming(entry.name(), () -> {
@@ -116,6 +125,7 @@ public final class TableCreation {
                 destination,
                 protocol,
                 metadata,
+                draft.domainChanges(),
                 replaced.stream().mapToLong(TableHeader::version).findFirst());
     }
 
@@ -124,7 +134,13 @@ public final class TableCreation {
     }
 
     private Draft define(ConnectorTableMetadata table, Optional<TableHeader> replaced) {
-        return TableDefinitions.define(table, properties.forNewTable(table.getProperties()), types, replaced);
+        Draft draft = TableDefinitions.define(
+                table, properties.forNewTable(settings.others(table.getProperties())), types, replaced);
+        replaced.stream()
+                .flatMap(old -> Replacement.domainChanges(old).stream())
+                .forEach(draft::setDomain);
+        settings.apply(draft, Maps.transformValues(table.getProperties(), Optional::of));
+        return draft;
     }
 
     private TableEntry reserve(ConnectorSession session, Tables tables, ConnectorTableMetadata table) {
@@ -171,7 +187,7 @@ public final class TableCreation {
             actions.add(table.protocol());
         }
         actions.add(table.metadata())
-                .addAll(Replacement.domainChanges(old.header()))
+                .addAll(table.domains())
                 .addAll(TableErrors.naming(entry.name(), () -> AllFiles.removals(old)))
                 .addAll(written);
         commits.commit(
@@ -191,6 +207,7 @@ public final class TableCreation {
         }
         List<Action> actions = ImmutableList.<Action>builder()
                 .add(table.protocol(), table.metadata())
+                .addAll(table.domains())
                 .addAll(written)
                 .build();
         Write write = Write.ofNewFiles(entry.name(), storage, operation, List.of(), actions);

@@ -10,6 +10,7 @@ import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.TableEntry;
+import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
@@ -27,6 +28,7 @@ import java.util.Set;
  * @param projected empty until Trino says which columns it needs
  * @param conditions for the history, the parts of a target's filter that are no ranges
  * @param rowId present in the scan of the rows that a statement changes
+ * @param execution present in the scan that feeds a table procedure
  */
 public record SluiceTable(
         TableEntry entry,
@@ -37,7 +39,8 @@ public record SluiceTable(
         Set<SluiceColumn> filteredColumns,
         Optional<Set<SluiceColumn>> projected,
         Set<String> conditions,
-        Optional<RowId> rowId)
+        Optional<RowId> rowId,
+        Optional<ConnectorTableExecuteHandle> execution)
         implements ConnectorTableHandle {
 
     public static SluiceTable of(TableEntry entry, Snapshot snapshot) {
@@ -50,6 +53,7 @@ public record SluiceTable(
                 Set.of(),
                 Optional.empty(),
                 Set.of(),
+                Optional.empty(),
                 Optional.empty());
     }
 
@@ -62,12 +66,30 @@ public record SluiceTable(
             TupleDomain<SluiceColumn> newHints,
             Set<SluiceColumn> newFilteredColumns) {
         return new SluiceTable(
-                entry, version, mappingMode, newEnforced, newHints, newFilteredColumns, projected, conditions, rowId);
+                entry,
+                version,
+                mappingMode,
+                newEnforced,
+                newHints,
+                newFilteredColumns,
+                projected,
+                conditions,
+                rowId,
+                execution);
     }
 
     public SluiceTable withProjection(Set<SluiceColumn> columns) {
         return new SluiceTable(
-                entry, version, mappingMode, enforced, hints, filteredColumns, Optional.of(columns), conditions, rowId);
+                entry,
+                version,
+                mappingMode,
+                enforced,
+                hints,
+                filteredColumns,
+                Optional.of(columns),
+                conditions,
+                rowId,
+                execution);
     }
 
     public SluiceTable withConditions(List<String> more) {
@@ -80,12 +102,36 @@ public record SluiceTable(
                 filteredColumns,
                 projected,
                 ImmutableSet.copyOf(Iterables.concat(conditions, more)),
-                rowId);
+                rowId,
+                execution);
     }
 
     public SluiceTable withRowId(Optional<RowId> newRowId) {
         return new SluiceTable(
-                entry, version, mappingMode, enforced, hints, filteredColumns, projected, conditions, newRowId);
+                entry,
+                version,
+                mappingMode,
+                enforced,
+                hints,
+                filteredColumns,
+                projected,
+                conditions,
+                newRowId,
+                execution);
+    }
+
+    public SluiceTable feeding(ConnectorTableExecuteHandle procedure) {
+        return new SluiceTable(
+                entry,
+                version,
+                mappingMode,
+                enforced,
+                hints,
+                filteredColumns,
+                projected,
+                conditions,
+                rowId,
+                Optional.of(procedure));
     }
 
     public FilePruner enforcedPruner(TableStorage storage) {

@@ -2,13 +2,15 @@ package dev.sluice.plugin.metadata;
 
 import com.google.inject.Inject;
 import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.plugin.answers.Answers;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.commit.Commits;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.TableCreation;
 import dev.sluice.plugin.ddl.TableRemoval;
+import dev.sluice.plugin.ddl.TableSettings;
+import dev.sluice.plugin.execute.ProcedureRegistry;
 import dev.sluice.plugin.merge.RowChanges;
-import dev.sluice.plugin.rules.ConstraintProcedures;
 import dev.sluice.plugin.statistics.Statistics;
 import dev.sluice.plugin.systemtable.MetadataTables;
 import dev.sluice.plugin.write.Inserts;
@@ -26,7 +28,9 @@ public record MetadataFactory(
         TypeMapping types,
         Inserts inserts,
         RowChanges rowChanges,
-        ConstraintProcedures constraints,
+        ProcedureRegistry procedures,
+        TableSettings settings,
+        Answers answers,
         Statistics statistics) {
     @Inject
     public MetadataFactory {}

@@ -1,18 +1,13 @@
 package dev.sluice.plugin.metadata;
 
+import static dev.sluice.plugin.metadata.BrokenTable.entry;
+import static dev.sluice.plugin.metadata.BrokenTable.readable;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import dev.sluice.log.action.Action;
-import dev.sluice.log.schema.FieldPath;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.Tables;
-import dev.sluice.plugin.ddl.Alteration;
-import dev.sluice.plugin.ddl.ColumnAlterations;
 import dev.sluice.plugin.ddl.NewTable;
-import dev.sluice.plugin.ddl.Schemas;
-import dev.sluice.plugin.ddl.TableAlterations;
-import dev.sluice.plugin.ddl.Views;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.scan.Pushdown;
@@ -20,56 +15,49 @@ import dev.sluice.plugin.write.Fragments;
 import dev.sluice.plugin.write.Insert;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
+import io.trino.spi.connector.AggregateFunction;
+import io.trino.spi.connector.AggregationApplicationResult;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
-import io.trino.spi.connector.ColumnPosition;
-import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorAnalyzeMetadata;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
 import io.trino.spi.connector.ConnectorMergeTableHandle;
-import io.trino.spi.connector.ConnectorMetadata;
 import io.trino.spi.connector.ConnectorOutputMetadata;
 import io.trino.spi.connector.ConnectorOutputTableHandle;
 import io.trino.spi.connector.ConnectorPartitioningHandle;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTableLayout;
 import io.trino.spi.connector.ConnectorTableMetadata;
 import io.trino.spi.connector.ConnectorTableProperties;
 import io.trino.spi.connector.ConnectorTableVersion;
-import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.ConstraintApplicationResult;
+import io.trino.spi.connector.LimitApplicationResult;
 import io.trino.spi.connector.ProjectionApplicationResult;
-import io.trino.spi.connector.RelationColumnsMetadata;
-import io.trino.spi.connector.RelationCommentMetadata;
-import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.RetryMode;
 import io.trino.spi.connector.RowChangeParadigm;
 import io.trino.spi.connector.SaveMode;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.SortItem;
 import io.trino.spi.connector.SystemTable;
+import io.trino.spi.connector.TopNApplicationResult;
 import io.trino.spi.connector.WriterScalingOptions;
 import io.trino.spi.expression.ConnectorExpression;
-import io.trino.spi.security.TrinoPrincipal;
 import io.trino.spi.statistics.ComputedStatistics;
 import io.trino.spi.statistics.TableStatistics;
 import io.trino.spi.statistics.TableStatisticsMetadata;
 import io.trino.spi.type.Type;
 import jakarta.annotation.Nullable;
 import java.util.Collection;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.UnaryOperator;
 
-/** Only dispatches. */
-final class SluiceMetadata implements ConnectorMetadata {
+/** Dispatches reads and writes of rows; the interfaces dispatch the rest. */
+final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, ExecuteDispatcher {
     private final MetadataFactory services;
     private final Tables tables;
     private final Map<SluiceTable, TableStatistics> statistics = new ConcurrentHashMap<>();
@@ -83,56 +71,13 @@ final class SluiceMetadata implements ConnectorMetadata {
     }
 
     @Override
-    public List<String> listSchemaNames(ConnectorSession session) {
-        return tables.metastore().listSchemas();
+    public MetadataFactory services() {
+        return services;
     }
 
     @Override
-    public boolean schemaExists(ConnectorSession session, String schemaName) {
-        return tables.metastore().getSchema(schemaName).isPresent();
-    }
-
-    @Override
-    public Map<String, Object> getSchemaProperties(ConnectorSession session, String schemaName) {
-        return Schemas.properties(tables, schemaName);
-    }
-
-    @Override
-    public void createSchema(
-            ConnectorSession session, String schemaName, Map<String, Object> properties, TrinoPrincipal owner) {
-        services.schemas().create(session, tables, schemaName, properties, owner);
-    }
-
-    @Override
-    public void dropSchema(ConnectorSession session, String schemaName, boolean cascade) {
-        services.schemas().drop(session, tables, schemaName, cascade);
-    }
-
-    @Override
-    public void renameSchema(ConnectorSession session, String source, String target) {
-        tables.metastore().renameSchema(source, target);
-    }
-
-    @Override
-    public List<SchemaTableName> listTables(ConnectorSession session, Optional<String> schemaName) {
-        return List.copyOf(getRelationTypes(session, schemaName).keySet());
-    }
-
-    @Override
-    public Map<SchemaTableName, RelationType> getRelationTypes(ConnectorSession session, Optional<String> schemaName) {
-        return services.listings().relations(tables, schemaName);
-    }
-
-    @Override
-    public Iterator<RelationColumnsMetadata> streamRelationColumns(
-            ConnectorSession session, Optional<String> schemaName, UnaryOperator<Set<SchemaTableName>> filter) {
-        return services.listings().columns(session, tables, schemaName, filter).iterator();
-    }
-
-    @Override
-    public Iterator<RelationCommentMetadata> streamRelationComments(
-            ConnectorSession session, Optional<String> schemaName, UnaryOperator<Set<SchemaTableName>> filter) {
-        return services.listings().comments(session, tables, schemaName, filter).iterator();
+    public Tables tables() {
+        return tables;
     }
 
     @Override
@@ -214,6 +159,33 @@ final class SluiceMetadata implements ConnectorMetadata {
     }
 
     @Override
+    public Optional<AggregationApplicationResult<ConnectorTableHandle>> applyAggregation(
+            ConnectorSession session,
+            ConnectorTableHandle table,
+            List<AggregateFunction> aggregates,
+            Map<String, ColumnHandle> assignments,
+            List<List<ColumnHandle>> groupingSets) {
+        return services.answers()
+                .applyAggregation(session, tables, readable(table), aggregates, assignments, groupingSets);
+    }
+
+    @Override
+    public Optional<LimitApplicationResult<ConnectorTableHandle>> applyLimit(
+            ConnectorSession session, ConnectorTableHandle table, long limit) {
+        return services.answers().applyLimit(session, tables, readable(table), limit);
+    }
+
+    @Override
+    public Optional<TopNApplicationResult<ConnectorTableHandle>> applyTopN(
+            ConnectorSession session,
+            ConnectorTableHandle table,
+            long count,
+            List<SortItem> order,
+            Map<String, ColumnHandle> assignments) {
+        return services.answers().applyTopN(session, tables, readable(table), count, order, assignments);
+    }
+
+    @Override
     public void validateScan(ConnectorSession session, ConnectorTableHandle table) {
         Pushdown.checkPartitionFilter(
                 session, readable(table), header(session, table).schema());
@@ -264,149 +236,6 @@ final class SluiceMetadata implements ConnectorMetadata {
         services.statistics()
                 .recordWrite(session, tables, ((NewTable) table).destination().table(), true, written, computed);
         return Optional.empty();
-    }
-
-    @Override
-    public void dropTable(ConnectorSession session, ConnectorTableHandle table) {
-        services.removal().drop(session, tables, entry(table));
-    }
-
-    @Override
-    public void renameTable(ConnectorSession session, ConnectorTableHandle table, SchemaTableName newName) {
-        tables.metastore().renameTable(entry(table).name(), newName);
-    }
-
-    @Override
-    public void setTableProperties(
-            ConnectorSession session, ConnectorTableHandle table, Map<String, Optional<Object>> properties) {
-        TableAlterations.setProperties(alter(session, table), properties);
-    }
-
-    @Override
-    public void setTableComment(ConnectorSession session, ConnectorTableHandle table, Optional<String> comment) {
-        TableAlterations.setComment(alter(session, table), comment);
-    }
-
-    @Override
-    public void setColumnComment(
-            ConnectorSession session, ConnectorTableHandle table, ColumnHandle column, Optional<String> comment) {
-        columns(session, table).setComment(path(column), comment);
-    }
-
-    @Override
-    public void addColumn(
-            ConnectorSession session, ConnectorTableHandle table, ColumnMetadata column, ColumnPosition position) {
-        columns(session, table).addColumn(column, position);
-    }
-
-    @Override
-    public void addField(
-            ConnectorSession session,
-            ConnectorTableHandle table,
-            List<String> parent,
-            String name,
-            Type type,
-            boolean ignoreExisting) {
-        columns(session, table).addField(new FieldPath(parent), name, type);
-    }
-
-    @Override
-    public void dropColumn(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column) {
-        columns(session, table).drop(path(column));
-    }
-
-    @Override
-    public void dropField(
-            ConnectorSession session, ConnectorTableHandle table, ColumnHandle column, List<String> field) {
-        columns(session, table).drop(path(column).append(field));
-    }
-
-    @Override
-    public void renameColumn(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column, String name) {
-        columns(session, table).rename(path(column), name);
-    }
-
-    @Override
-    public void renameField(ConnectorSession session, ConnectorTableHandle table, List<String> field, String name) {
-        columns(session, table).rename(new FieldPath(field), name);
-    }
-
-    @Override
-    public void setColumnType(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column, Type type) {
-        columns(session, table).setType(path(column), type);
-    }
-
-    @Override
-    public void setFieldType(ConnectorSession session, ConnectorTableHandle table, List<String> field, Type type) {
-        columns(session, table).setType(new FieldPath(field), type);
-    }
-
-    @Override
-    public void setDefaultValue(
-            ConnectorSession session, ConnectorTableHandle table, ColumnHandle column, String literal) {
-        columns(session, table).setDefault(path(column), Optional.of(literal));
-    }
-
-    @Override
-    public void dropDefaultValue(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column) {
-        columns(session, table).setDefault(path(column), Optional.empty());
-    }
-
-    @Override
-    public void dropNotNullConstraint(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column) {
-        columns(session, table).dropNotNull(path(column));
-    }
-
-    @Override
-    public List<SchemaTableName> listViews(ConnectorSession session, Optional<String> schemaName) {
-        return views().list(schemaName);
-    }
-
-    @Override
-    public Map<SchemaTableName, ConnectorViewDefinition> getViews(
-            ConnectorSession session, Optional<String> schemaName) {
-        return views().definitions(schemaName);
-    }
-
-    @Override
-    public Optional<ConnectorViewDefinition> getView(ConnectorSession session, SchemaTableName name) {
-        return tables.metastore().getView(name);
-    }
-
-    @Override
-    public void createView(
-            ConnectorSession session,
-            SchemaTableName name,
-            ConnectorViewDefinition view,
-            Map<String, Object> properties,
-            boolean replace) {
-        views().create(session, name, view, replace);
-    }
-
-    @Override
-    public void refreshView(ConnectorSession session, SchemaTableName name, ConnectorViewDefinition view) {
-        views().refresh(session, name, view);
-    }
-
-    @Override
-    public void renameView(ConnectorSession session, SchemaTableName source, SchemaTableName target) {
-        tables.metastore().renameTable(source, target);
-    }
-
-    @Override
-    public void dropView(ConnectorSession session, SchemaTableName name) {
-        tables.metastore().dropView(name);
-    }
-
-    @Override
-    public void setViewComment(ConnectorSession session, SchemaTableName name, Optional<String> comment) {
-        views().setComment(session, name, comment);
-    }
-
-    @Override
-    public void setViewColumnComment(
-            ConnectorSession session, SchemaTableName name, String column, Optional<String> comment) {
-        views().setColumnComment(session, name, column, comment);
     }
 
     @Override
@@ -503,22 +332,6 @@ final class SluiceMetadata implements ConnectorMetadata {
     }
 
     @Override
-    public Optional<ConnectorTableExecuteHandle> getTableHandleForExecute(
-            ConnectorSession session,
-            ConnectorAccessControl accessControl,
-            ConnectorTableHandle table,
-            String procedure,
-            Map<String, Object> arguments,
-            RetryMode retryMode) {
-        return services.constraints().prepare(session, accessControl, tables, readable(table), procedure, arguments);
-    }
-
-    @Override
-    public Map<String, Long> executeTableExecute(ConnectorSession session, ConnectorTableExecuteHandle handle) {
-        return services.constraints().execute(session, tables, handle);
-    }
-
-    @Override
     public TableStatisticsMetadata getStatisticsCollectionMetadataForWrite(
             ConnectorSession session, ConnectorTableMetadata table, boolean replace) {
         // Trino cannot plan statistics for an insert that lacks columns.
@@ -544,38 +357,7 @@ final class SluiceMetadata implements ConnectorMetadata {
         services.statistics().finishAnalyze(session, tables, readable(table), computed);
     }
 
-    private Alteration alter(ConnectorSession session, ConnectorTableHandle table) {
-        return new Alteration(
-                session, entry(table).name(), tables.snapshot(session, readable(table)), services.commits());
-    }
-
-    private ColumnAlterations columns(ConnectorSession session, ConnectorTableHandle table) {
-        return new ColumnAlterations(alter(session, table), services.types());
-    }
-
-    private static FieldPath path(ColumnHandle column) {
-        return FieldPath.ROOT.child(((SluiceColumn) column).ref().displayName());
-    }
-
-    private Views views() {
-        return new Views(tables.metastore());
-    }
-
     private TableHeader header(ConnectorSession session, ConnectorTableHandle table) {
         return tables.snapshot(session, readable(table)).header();
     }
-
-    private static SluiceTable readable(ConnectorTableHandle table) {
-        if (table instanceof BrokenTable broken) {
-            throw broken.failure();
-        }
-        return (SluiceTable) table;
-    }
-
-    private static TableEntry entry(ConnectorTableHandle table) {
-        return table instanceof BrokenTable broken ? broken.entry() : ((SluiceTable) table).entry();
-    }
-
-    /** A table whose log cannot be read. It exists and can be dropped or renamed; any other use fails with the cause. */
-    private record BrokenTable(TableEntry entry, TrinoException failure) implements ConnectorTableHandle {}
 }

@@ -25,14 +25,16 @@ import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.commit.Commits;
 import dev.sluice.plugin.commit.Write;
 import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.execute.CoordinatorProcedure;
+import dev.sluice.plugin.execute.Execution;
+import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.execute.TableProcedure;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.security.TableAccess;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
-import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.connector.TableProcedureExecutionMode;
 import io.trino.spi.connector.TableProcedureMetadata;
 import io.trino.spi.predicate.TupleDomain;
@@ -45,9 +47,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 
 /** The table procedures that declare and drop check constraints. */
-public final class ConstraintProcedures {
-    private static final String ADD = "ADD_CONSTRAINT";
-    private static final String DROP = "DROP_CONSTRAINT";
+final class ConstraintProcedures {
+    static final String ADD = "ADD_CONSTRAINT";
+    static final String DROP = "DROP_CONSTRAINT";
     private static final String NAME = "name";
     private static final String EXPRESSION = "expression";
     /** Spark keeps this name for the limits of char and varchar. */
@@ -67,33 +69,47 @@ public final class ConstraintProcedures {
         this.parallel = new Parallel(threads.executor(), Runtime.getRuntime().availableProcessors());
     }
 
-    static List<TableProcedureMetadata> signatures() {
+    TableProcedure named(String name) {
+        return new CoordinatorProcedure() {
+            @Override
+            public TableProcedureMetadata signature() {
+                return ConstraintProcedures.signature(name);
+            }
+
+            @Override
+            public Execution prepare(Invocation invocation) {
+                return ConstraintProcedures.this.prepare(name, invocation);
+            }
+
+            @Override
+            public Map<String, Long> execute(ConnectorSession session, Tables tables, Execution execution) {
+                return run(session, tables, (ConstraintChange) execution);
+            }
+        };
+    }
+
+    private static TableProcedureMetadata signature(String procedure) {
         PropertyMetadata<?> name = PropertyMetadata.stringProperty(NAME, "The constraint's name", null, false);
         PropertyMetadata<?> expression = PropertyMetadata.stringProperty(
                 EXPRESSION, "A condition in Spark SQL that every row must meet", null, false);
-        return List.of(
-                new TableProcedureMetadata(
-                        ADD, TableProcedureExecutionMode.coordinatorOnly(), List.of(name, expression)),
-                new TableProcedureMetadata(DROP, TableProcedureExecutionMode.coordinatorOnly(), List.of(name)));
+        return new TableProcedureMetadata(
+                procedure,
+                TableProcedureExecutionMode.coordinatorOnly(),
+                procedure.equals(ADD) ? List.of(name, expression) : List.of(name));
     }
 
-    public Optional<ConnectorTableExecuteHandle> prepare(
-            ConnectorSession session,
-            ConnectorAccessControl accessControl,
-            Tables tables,
-            SluiceTable table,
-            String procedure,
-            Map<String, Object> arguments) {
-        TableHeader header = tables.snapshot(session, table).header();
+    private Execution prepare(String procedure, Invocation invocation) {
+        SluiceTable table = invocation.table();
+        TableHeader header = invocation.snapshot().header();
         TableErrors.run(table.name(), () -> Protocols.checkWritable(header.protocol()));
-        String name = required(arguments, NAME).toLowerCase(ENGLISH);
+        String name = invocation.requiredText(NAME).toLowerCase(ENGLISH);
         boolean exists = header.metadata().configuration().keySet().stream().anyMatch(key(name)::equalsIgnoreCase);
         if (procedure.equals(DROP)) {
             if (!exists) {
                 throw new TrinoException(
                         StandardErrorCode.NOT_FOUND, "Table %s has no constraint %s".formatted(table.name(), name));
             }
-            return Optional.of(new ConstraintChange(table.entry(), table.version(), name, Optional.empty()));
+            return new ConstraintChange(table.entry(), table.version(), name, Optional.empty());
         }
         if (exists) {
             throw new TrinoException(
@@ -103,7 +119,7 @@ public final class ConstraintProcedures {
         if (name.equals(RESERVED_NAME)) {
             throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "The constraint name %s is reserved".formatted(name));
         }
-        String expression = required(arguments, EXPRESSION);
+        String expression = invocation.requiredText(EXPRESSION);
         DeltaStruct schema = header.schema().struct();
         SparkExpression condition = TableErrors.naming(
                 table.name(),
@@ -111,14 +127,13 @@ public final class ConstraintProcedures {
         // A violation shows the row's values.
         List<SluiceColumn> columns = SluiceColumn.visible(header.schema(), types);
         TableAccess.checkCanReadAll(
-                accessControl,
+                invocation.accessControl(),
                 table.name(),
                 condition.columns().stream().map(columns::get).toList());
-        return Optional.of(new ConstraintChange(table.entry(), table.version(), name, Optional.of(expression)));
+        return new ConstraintChange(table.entry(), table.version(), name, Optional.of(expression));
     }
 
-    public Map<String, Long> execute(ConnectorSession session, Tables tables, ConnectorTableExecuteHandle handle) {
-        ConstraintChange change = (ConstraintChange) handle;
+    private Map<String, Long> run(ConnectorSession session, Tables tables, ConstraintChange change) {
         Snapshot read = tables.at(session, change.table(), change.readVersion());
         return change.expression().isPresent() ? add(session, read, change) : drop(session, read, change);
     }
@@ -193,12 +208,5 @@ public final class ConstraintProcedures {
 
     private static String key(String name) {
         return TableConfiguration.CONSTRAINT_PREFIX + name;
-    }
-
-    private static String required(Map<String, Object> arguments, String name) {
-        if (arguments.get(name) instanceof String value && !value.isBlank()) {
-            return value;
-        }
-        throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "The argument %s is required".formatted(name));
     }
 }

@@ -3,15 +3,22 @@ package dev.sluice.plugin.rules;
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
-import com.google.inject.multibindings.Multibinder;
-import io.trino.spi.connector.TableProcedureMetadata;
+import com.google.inject.multibindings.ProvidesIntoSet;
+import dev.sluice.plugin.execute.TableProcedure;
 
 public final class RulesModule implements Module {
     @Override
     public void configure(Binder binder) {
         binder.bind(ConstraintProcedures.class).in(Scopes.SINGLETON);
-        Multibinder<TableProcedureMetadata> procedures = Multibinder.newSetBinder(binder, TableProcedureMetadata.class);
-        ConstraintProcedures.signatures()
-                .forEach(signature -> procedures.addBinding().toInstance(signature));
+    }
+
+    @ProvidesIntoSet
+    static TableProcedure addConstraint(ConstraintProcedures procedures) {
+        return procedures.named(ConstraintProcedures.ADD);
+    }
+
+    @ProvidesIntoSet
+    static TableProcedure dropConstraint(ConstraintProcedures procedures) {
+        return procedures.named(ConstraintProcedures.DROP);
     }
 }

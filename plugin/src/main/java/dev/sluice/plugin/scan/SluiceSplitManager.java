@@ -8,7 +8,6 @@ import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.catalog.Transactions;
-import dev.sluice.plugin.changes.ChangeSplits;
 import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.filter.Alternatives;
@@ -22,7 +21,6 @@ import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.Constraint;
-import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -38,7 +36,7 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
     private final ConnectorExpressionEvaluator evaluator;
     private final Executor executor;
     private final double minSplitWeight;
-    private final ChangeSplits changeSplits;
+
     private final TargetFilters targetFilters;
 
     @Inject
@@ -47,10 +45,9 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
             ConnectorExpressionEvaluator evaluator,
             CatalogThreads threads,
             ScanConfig config,
-            ChangeSplits changeSplits,
             TargetFilters targetFilters) {
         this.targetFilters = targetFilters;
-        this.changeSplits = changeSplits;
+
         this.transactions = transactions;
         this.evaluator = evaluator;
         this.executor = threads.executor();
@@ -93,12 +90,6 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
             targetFilters.scanStarted(tables, source::dynamicPredicate);
         }
         return source;
-    }
-
-    @Override
-    public ConnectorSplitSource getSplits(
-            ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableFunctionHandle function) {
-        return changeSplits.create(transaction, session, function);
     }
 
     /** The join cannot start before its other side is read anyway, so waiting costs little and grows with what it can save. */

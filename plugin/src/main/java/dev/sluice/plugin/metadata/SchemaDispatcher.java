@@ -1,0 +1,135 @@
+package dev.sluice.plugin.metadata;
+
+import dev.sluice.plugin.ddl.Schemas;
+import dev.sluice.plugin.ddl.Views;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorViewDefinition;
+import io.trino.spi.connector.RelationColumnsMetadata;
+import io.trino.spi.connector.RelationCommentMetadata;
+import io.trino.spi.connector.RelationType;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.TrinoPrincipal;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** Schemas, what they list, and views. */
+interface SchemaDispatcher extends Dispatcher {
+    @Override
+    default List<String> listSchemaNames(ConnectorSession session) {
+        return tables().metastore().listSchemas();
+    }
+
+    @Override
+    default boolean schemaExists(ConnectorSession session, String schemaName) {
+        return tables().metastore().getSchema(schemaName).isPresent();
+    }
+
+    @Override
+    default Map<String, Object> getSchemaProperties(ConnectorSession session, String schemaName) {
+        return Schemas.properties(tables(), schemaName);
+    }
+
+    @Override
+    default void createSchema(
+            ConnectorSession session, String schemaName, Map<String, Object> properties, TrinoPrincipal owner) {
+        services().schemas().create(session, tables(), schemaName, properties, owner);
+    }
+
+    @Override
+    default void dropSchema(ConnectorSession session, String schemaName, boolean cascade) {
+        services().schemas().drop(session, tables(), schemaName, cascade);
+    }
+
+    @Override
+    default void renameSchema(ConnectorSession session, String source, String target) {
+        tables().metastore().renameSchema(source, target);
+    }
+
+    @Override
+    default List<SchemaTableName> listTables(ConnectorSession session, Optional<String> schemaName) {
+        return List.copyOf(getRelationTypes(session, schemaName).keySet());
+    }
+
+    @Override
+    default Map<SchemaTableName, RelationType> getRelationTypes(ConnectorSession session, Optional<String> schemaName) {
+        return services().listings().relations(tables(), schemaName);
+    }
+
+    @Override
+    default Iterator<RelationColumnsMetadata> streamRelationColumns(
+            ConnectorSession session, Optional<String> schemaName, UnaryOperator<Set<SchemaTableName>> filter) {
+        return services()
+                .listings()
+                .columns(session, tables(), schemaName, filter)
+                .iterator();
+    }
+
+    @Override
+    default Iterator<RelationCommentMetadata> streamRelationComments(
+            ConnectorSession session, Optional<String> schemaName, UnaryOperator<Set<SchemaTableName>> filter) {
+        return services()
+                .listings()
+                .comments(session, tables(), schemaName, filter)
+                .iterator();
+    }
+
+    @Override
+    default List<SchemaTableName> listViews(ConnectorSession session, Optional<String> schemaName) {
+        return views().list(schemaName);
+    }
+
+    @Override
+    default Map<SchemaTableName, ConnectorViewDefinition> getViews(
+            ConnectorSession session, Optional<String> schemaName) {
+        return views().definitions(schemaName);
+    }
+
+    @Override
+    default Optional<ConnectorViewDefinition> getView(ConnectorSession session, SchemaTableName name) {
+        return tables().metastore().getView(name);
+    }
+
+    @Override
+    default void createView(
+            ConnectorSession session,
+            SchemaTableName name,
+            ConnectorViewDefinition view,
+            Map<String, Object> properties,
+            boolean replace) {
+        views().create(session, name, view, replace);
+    }
+
+    @Override
+    default void refreshView(ConnectorSession session, SchemaTableName name, ConnectorViewDefinition view) {
+        views().refresh(session, name, view);
+    }
+
+    @Override
+    default void renameView(ConnectorSession session, SchemaTableName source, SchemaTableName target) {
+        tables().metastore().renameTable(source, target);
+    }
+
+    @Override
+    default void dropView(ConnectorSession session, SchemaTableName name) {
+        tables().metastore().dropView(name);
+    }
+
+    @Override
+    default void setViewComment(ConnectorSession session, SchemaTableName name, Optional<String> comment) {
+        views().setComment(session, name, comment);
+    }
+
+    @Override
+    default void setViewColumnComment(
+            ConnectorSession session, SchemaTableName name, String column, Optional<String> comment) {
+        views().setColumnComment(session, name, column, comment);
+    }
+
+    private Views views() {
+        return new Views(tables().metastore());
+    }
+}
