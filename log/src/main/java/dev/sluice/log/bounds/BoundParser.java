@@ -31,9 +31,18 @@ final class BoundParser {
     /** The last zone with seconds in its offset dropped them in 1972. */
     private static final LocalDateTime WHOLE_MINUTE_OFFSETS_SINCE = LocalDateTime.of(1973, 1, 1, 0, 0);
 
-    private BoundParser() {}
+    /** Before this, writers differ in their calendars. */
+private static final LocalDateTime CALENDARS_AGREE_SINCE = LocalDateTime.of(1900, 1, 2, 0, 0);
 
-    /** Null if the text gives no bound. */
+/** A double holds the powers of ten up to this one exactly. */
+private static final int MAX_EXACT_SCALE = 22;
+
+/** A bound that is safe to prune by, but that may lie far from every value. */
+record Doubtful(Object bound) {}
+
+private BoundParser() {}
+
+    /** A stored value, or a {@link Doubtful} one; null if the text gives no bound. */
     static @Nullable Object parse(ColumnRef column, String text, boolean quoted, boolean upper) {
         if (!quoted && text.equals("null")) {
             return null;
@@ -46,13 +55,12 @@ final class BoundParser {
                     integer(column.type(), text);
                 case DeltaPrimitive.FLOAT -> {
                     float value = Float.parseFloat(ValueText.javaFloatingPoint(text));
-                    yield Float.isNaN(value) ? null : StoredValues.ofFloat(value);
+                    yield Float.isNaN(value) ? null : doubtIf(Float.isInfinite(value), StoredValues.ofFloat(value));
                 }
                 case DeltaPrimitive.DOUBLE -> floatingPoint(text, column.widenedFromFloat(), upper);
                 case DeltaPrimitive.STRING -> quoted ? string(text, upper) : null;
                 case DeltaPrimitive.DATE ->
-                    (long) toIntExact(
-                            ValueText.parseTime(text).local().toLocalDate().toEpochDay());
+                    date(ValueText.parseTime(text).local());
                 case DeltaPrimitive.TIMESTAMP -> timestamp(ValueText.parseTime(text), upper);
                 case DeltaPrimitive.TIMESTAMP_NTZ -> localTimestamp(ValueText.parseTime(text), upper);
                 case DeltaDecimal decimal -> decimal(decimal, ValueText.parseDecimal(text), upper);
@@ -63,7 +71,15 @@ final class BoundParser {
         }
     }
 
-    private static @Nullable Long integer(DeltaType type, String text) {
+    private static Object doubtIf(boolean doubtful, Object bound) {
+return doubtful ? new Doubtful(bound) : bound;
+}
+
+private static Object date(LocalDateTime day) {
+return doubtIf(day.isBefore(CALENDARS_AGREE_SINCE), (long) toIntExact(day.toLocalDate().toEpochDay()));
+}
+
+private static @Nullable Long integer(DeltaType type, String text) {
         long value = Long.parseLong(text);
         boolean fits =
                 switch ((DeltaPrimitive) type) {
@@ -75,18 +91,18 @@ final class BoundParser {
         return fits ? value : null;
     }
 
-    private static @Nullable Double floatingPoint(String text, boolean widenedFromFloat, boolean upper) {
+    private static @Nullable Object floatingPoint(String text, boolean widenedFromFloat, boolean upper) {
         String number = ValueText.javaFloatingPoint(text);
         double value = Double.parseDouble(number);
         if (Double.isNaN(value)) {
             return null;
         }
         if (!widenedFromFloat) {
-            return value;
-        }
+return doubtIf(Double.isInfinite(value), value);
+}
         // "0.1" in an older file means the float nearest to it, which is another double.
         double asFloat = Float.parseFloat(number);
-        return upper ? Math.max(value, asFloat) : Math.min(value, asFloat);
+        return new Doubtful(upper ? Math.max(value, asFloat) : Math.min(value, asFloat));
     }
 
     private static @Nullable Object decimal(DeltaDecimal type, BigDecimal recorded, boolean upper) {
@@ -101,10 +117,10 @@ final class BoundParser {
             BigDecimal error = value.abs().movePointLeft(DIGITS_OF_A_DOUBLE);
             value = (upper ? value.add(error) : value.subtract(error)).setScale(type.scale(), outwards);
         }
-        return StoredValues.ofDecimal(type, value);
+        return doubtIf(value.compareTo(recorded) != 0 || type.scale() > MAX_EXACT_SCALE, StoredValues.ofDecimal(type, value));
     }
 
-    private static long timestamp(ValueText.Time time, boolean upper) {
+    private static Object timestamp(ValueText.Time time, boolean upper) {
         long slack = 0;
         if (time.offset().isEmpty()) {
             slack = WIDEST_OFFSET_MICROS;
@@ -113,13 +129,13 @@ final class BoundParser {
             // Spark has printed such offsets without their seconds.
             slack = MICROS_PER_MINUTE;
         }
-        return widen(time.utcMicros(), slack, upper);
+        return doubtIf(slack > 0 || time.local().isBefore(CALENDARS_AGREE_SINCE), widen(time.utcMicros(), slack, upper));
     }
 
-    private static long localTimestamp(ValueText.Time time, boolean upper) {
+    private static Object localTimestamp(ValueText.Time time, boolean upper) {
         boolean shifted =
                 time.offset().filter(offset -> !offset.equals(ZoneOffset.UTC)).isPresent();
-        return widen(time.localMicros(), shifted ? WIDEST_OFFSET_MICROS : 0, upper);
+        return doubtIf(shifted || time.local().isBefore(CALENDARS_AGREE_SINCE), widen(time.localMicros(), shifted ? WIDEST_OFFSET_MICROS : 0, upper));
     }
 
     /** Times are cut to milliseconds: downwards by the protocol, but towards 1970 by some writers. */

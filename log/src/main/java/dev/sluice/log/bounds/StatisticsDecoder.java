@@ -46,16 +46,8 @@ public final class StatisticsDecoder {
             ColumnBounds.Builder builder = new ColumnBounds.Builder(
                     type, type == DeltaPrimitive.BINARY ? OrderKeys.Kind.NONE : OrderKeys.kind(type), count);
             builders.add(builder);
-            want(
-                    "minValues",
-                    column,
-                    (position, text, quoted) -> Optional.ofNullable(BoundParser.parse(column, text, quoted, false))
-                            .ifPresent(min -> builder.setMin(position, min)));
-            want(
-                    "maxValues",
-                    column,
-                    (position, text, quoted) -> Optional.ofNullable(BoundParser.parse(column, text, quoted, true))
-                            .ifPresent(max -> builder.setMax(position, max)));
+            want("minValues", column, boundReader(builder, column, End.LOW));
+            want("maxValues", column, boundReader(builder, column, End.HIGH));
             want(
                     "nullCount",
                     column,
@@ -64,8 +56,32 @@ public final class StatisticsDecoder {
                             column,
                             position,
                             requireNonNullElse(Longs.tryParse(text), ColumnBounds.UNKNOWN_COUNT)));
-        }
-    }
+}
+root.children.computeIfAbsent("tightbounds", _ -> new Member()).readers.add((position, text, _) -> {
+if (!text.equals("true") && !text.equals("null")) {
+setWide(position);
+}
+});
+}
+
+private static ValueReader boundReader(ColumnBounds.Builder builder, ColumnRef column, End end) {
+return (position, text, quoted) -> {
+Object bound = BoundParser.parse(column, text, quoted, end == End.HIGH);
+if (bound instanceof BoundParser.Doubtful(Object widened)) {
+builder.setDoubtful(position);
+bound = widened;
+}
+if (bound != null && end == End.LOW) {
+builder.setMin(position, bound);
+} else if (bound != null) {
+builder.setMax(position, bound);
+}
+};
+}
+
+private void setWide(int position) {
+builders.forEach(builder -> builder.setWide(position));
+}
 
     private void want(String section, ColumnRef column, ValueReader reader) {
         Member member = root;
@@ -117,6 +133,7 @@ public final class StatisticsDecoder {
             decodeValue(root, position);
         } catch (IllegalArgumentException _) {
             // The bounds that were read before the fault stand, and the rest stay unknown.
+setWide(position);
         }
         for (ColumnBounds.Builder builder : builders) {
             builder.forgetContradictions(position);

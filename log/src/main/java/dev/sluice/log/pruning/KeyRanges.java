@@ -1,5 +1,7 @@
 package dev.sluice.log.pruning;
 
+import java.util.function.BiPredicate;
+import java.util.stream.IntStream;
 import com.google.common.math.LongMath;
 import dev.sluice.log.bounds.ColumnBounds;
 import dev.sluice.log.bounds.OrderKeys;
@@ -59,7 +61,12 @@ sealed interface KeyRanges {
             }
         }
 
-        /** @param last whether to take the last stored value that shows as this one, where several do */
+        /** Whether a test holds for the low and high end of some range. */
+boolean anyMatch(BiPredicate<Long, Long> test) {
+return IntStream.range(0, count).anyMatch(range -> test.test(lows[range], highs[range]));
+}
+
+/** @param last whether to take the last stored value that shows as this one, where several do */
         private static long key(DeltaType type, Range range, Object value, boolean last) {
             if (value instanceof LongTimestampWithTimeZone time) {
                 return LongMath.saturatedAdd(
