@@ -32,15 +32,15 @@ final class BoundParser {
     private static final LocalDateTime WHOLE_MINUTE_OFFSETS_SINCE = LocalDateTime.of(1973, 1, 1, 0, 0);
 
     /** Before this, writers differ in their calendars. */
-private static final LocalDateTime CALENDARS_AGREE_SINCE = LocalDateTime.of(1900, 1, 2, 0, 0);
+    private static final LocalDateTime CALENDARS_AGREE_SINCE = LocalDateTime.of(1900, 1, 2, 0, 0);
 
-/** A double holds the powers of ten up to this one exactly. */
-private static final int MAX_EXACT_SCALE = 22;
+    /** A double holds the powers of ten up to this one exactly. */
+    private static final int MAX_EXACT_SCALE = 22;
 
-/** A bound that is safe to prune by, but that may lie far from every value. */
-record Doubtful(Object bound) {}
+    /** A bound that is safe to prune by, but that may lie far from every value. */
+    record Doubtful(Object bound) {}
 
-private BoundParser() {}
+    private BoundParser() {}
 
     /** A stored value, or a {@link Doubtful} one; null if the text gives no bound. */
     static @Nullable Object parse(ColumnRef column, String text, boolean quoted, boolean upper) {
@@ -59,8 +59,7 @@ private BoundParser() {}
                 }
                 case DeltaPrimitive.DOUBLE -> floatingPoint(text, column.widenedFromFloat(), upper);
                 case DeltaPrimitive.STRING -> quoted ? string(text, upper) : null;
-                case DeltaPrimitive.DATE ->
-                    date(ValueText.parseTime(text).local());
+                case DeltaPrimitive.DATE -> date(ValueText.parseTime(text).local());
                 case DeltaPrimitive.TIMESTAMP -> timestamp(ValueText.parseTime(text), upper);
                 case DeltaPrimitive.TIMESTAMP_NTZ -> localTimestamp(ValueText.parseTime(text), upper);
                 case DeltaDecimal decimal -> decimal(decimal, ValueText.parseDecimal(text), upper);
@@ -72,14 +71,15 @@ private BoundParser() {}
     }
 
     private static Object doubtIf(boolean doubtful, Object bound) {
-return doubtful ? new Doubtful(bound) : bound;
-}
+        return doubtful ? new Doubtful(bound) : bound;
+    }
 
-private static Object date(LocalDateTime day) {
-return doubtIf(day.isBefore(CALENDARS_AGREE_SINCE), (long) toIntExact(day.toLocalDate().toEpochDay()));
-}
+    private static Object date(LocalDateTime day) {
+        return doubtIf(day.isBefore(CALENDARS_AGREE_SINCE), (long)
+                toIntExact(day.toLocalDate().toEpochDay()));
+    }
 
-private static @Nullable Long integer(DeltaType type, String text) {
+    private static @Nullable Long integer(DeltaType type, String text) {
         long value = Long.parseLong(text);
         boolean fits =
                 switch ((DeltaPrimitive) type) {
@@ -98,8 +98,8 @@ private static @Nullable Long integer(DeltaType type, String text) {
             return null;
         }
         if (!widenedFromFloat) {
-return doubtIf(Double.isInfinite(value), value);
-}
+            return doubtIf(Double.isInfinite(value), value);
+        }
         // "0.1" in an older file means the float nearest to it, which is another double.
         double asFloat = Float.parseFloat(number);
         return new Doubtful(upper ? Math.max(value, asFloat) : Math.min(value, asFloat));
@@ -117,7 +117,8 @@ return doubtIf(Double.isInfinite(value), value);
             BigDecimal error = value.abs().movePointLeft(DIGITS_OF_A_DOUBLE);
             value = (upper ? value.add(error) : value.subtract(error)).setScale(type.scale(), outwards);
         }
-        return doubtIf(value.compareTo(recorded) != 0 || type.scale() > MAX_EXACT_SCALE, StoredValues.ofDecimal(type, value));
+        return doubtIf(
+                value.compareTo(recorded) != 0 || type.scale() > MAX_EXACT_SCALE, StoredValues.ofDecimal(type, value));
     }
 
     private static Object timestamp(ValueText.Time time, boolean upper) {
@@ -129,13 +130,16 @@ return doubtIf(Double.isInfinite(value), value);
             // Spark has printed such offsets without their seconds.
             slack = MICROS_PER_MINUTE;
         }
-        return doubtIf(slack > 0 || time.local().isBefore(CALENDARS_AGREE_SINCE), widen(time.utcMicros(), slack, upper));
+        return doubtIf(
+                slack > 0 || time.local().isBefore(CALENDARS_AGREE_SINCE), widen(time.utcMicros(), slack, upper));
     }
 
     private static Object localTimestamp(ValueText.Time time, boolean upper) {
         boolean shifted =
                 time.offset().filter(offset -> !offset.equals(ZoneOffset.UTC)).isPresent();
-        return doubtIf(shifted || time.local().isBefore(CALENDARS_AGREE_SINCE), widen(time.localMicros(), shifted ? WIDEST_OFFSET_MICROS : 0, upper));
+        return doubtIf(
+                shifted || time.local().isBefore(CALENDARS_AGREE_SINCE),
+                widen(time.localMicros(), shifted ? WIDEST_OFFSET_MICROS : 0, upper));
     }
 
     /** Times are cut to milliseconds: downwards by the protocol, but towards 1970 by some writers. */

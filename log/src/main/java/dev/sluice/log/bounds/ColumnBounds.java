@@ -32,9 +32,9 @@ public final class ColumnBounds {
     private final DeltaType type;
     private final int count;
     private final BitSet allNull;
-private final BitSet wide;
-private final BitSet doubtful;
-private final Numbers nullCounts;
+    private final BitSet wide;
+    private final BitSet doubtful;
+    private final Numbers nullCounts;
     private final @Nullable Numbers minNumbers;
     private final @Nullable Numbers maxNumbers;
     private final @Nullable ByteStrings minBytes;
@@ -44,8 +44,8 @@ private final Numbers nullCounts;
         type = builder.type;
         count = builder.count;
         allNull = builder.allNull;
-wide = builder.wide;
-doubtful = builder.doubtful;
+        wide = builder.wide;
+        doubtful = builder.doubtful;
         nullCounts = Numbers.of(builder.nullCounts);
         boolean numbers = builder.kind == OrderKeys.Kind.NUMBER;
         boolean bytes = builder.kind == OrderKeys.Kind.BYTES;
@@ -92,29 +92,31 @@ doubtful = builder.doubtful;
     }
 
     /** Whether the statistics may describe other rows too: they say so, or the part that would say so is lost. */
-public boolean isWide(int position) {
-return wide.get(position);
-}
+    public boolean isWide(int position) {
+        return wide.get(position);
+    }
 
-public OrderKey key(int position, End end) {
-if (minNumbers != null) {
-return OrderKey.of((end == End.LOW ? minNumbers : maxNumbers()).get(position));
-}
-return minBytes == null ? end.limit() : OrderKey.of((end == End.LOW ? minBytes : maxBytes()).bytes(position));
-}
+    public OrderKey key(int position, End end) {
+        if (minNumbers != null) {
+            return OrderKey.of((end == End.LOW ? minNumbers : maxNumbers()).get(position));
+        }
+        return minBytes == null ? end.limit() : OrderKey.of((end == End.LOW ? minBytes : maxBytes()).bytes(position));
+    }
 
-/** Whether there is a bound, and it was widened by no more than every bound of its type is. */
-public boolean isRecorded(int position, End end) {
-if (!hasKeys() || isAllNull(position) || doubtful.get(position)) {
-return false;
-}
-if (minNumbers != null) {
-return end == End.LOW ? minNumbers.get(position) != Long.MIN_VALUE : maxNumbers().get(position) != Long.MAX_VALUE;
-}
-return end == End.LOW ? minBytes().length(position) > 0 : maxBytes().compare(position, HIGHEST) != 0;
-}
+    /** Whether there is a bound, and it was widened by no more than every bound of its type is. */
+    public boolean isRecorded(int position, End end) {
+        if (!hasKeys() || isAllNull(position) || doubtful.get(position)) {
+            return false;
+        }
+        if (minNumbers != null) {
+            return end == End.LOW
+                    ? minNumbers.get(position) != Long.MIN_VALUE
+                    : maxNumbers().get(position) != Long.MAX_VALUE;
+        }
+        return end == End.LOW ? minBytes().length(position) > 0 : maxBytes().compare(position, HIGHEST) != 0;
+    }
 
-public Numbers minNumbers() {
+    public Numbers minNumbers() {
         return requireNonNull(minNumbers);
     }
 
@@ -172,7 +174,10 @@ public Numbers minNumbers() {
         } else if (minBytes != null) {
             keys = minBytes.retainedBytes() + maxBytes().retainedBytes();
         }
-        return INSTANCE_SIZE + (allNull.size() + wide.size() + doubtful.size()) / Byte.SIZE + nullCounts.retainedBytes() + keys;
+        return INSTANCE_SIZE
+                + (allNull.size() + wide.size() + doubtful.size()) / Byte.SIZE
+                + nullCounts.retainedBytes()
+                + keys;
     }
 
     /** Bounds for positions that each hold one stored value, or null. */
@@ -196,8 +201,8 @@ public Numbers minNumbers() {
         private final OrderKeys.Kind kind;
         private final int count;
         private final BitSet allNull = new BitSet();
-private final BitSet wide = new BitSet();
-private final BitSet doubtful = new BitSet();
+        private final BitSet wide = new BitSet();
+        private final BitSet doubtful = new BitSet();
         private final long[] nullCounts;
         private final long[] minNumbers;
         private final long[] maxNumbers;
@@ -250,14 +255,14 @@ private final BitSet doubtful = new BitSet();
         }
 
         void setWide(int position) {
-wide.set(position);
-}
+            wide.set(position);
+        }
 
-void setDoubtful(int position) {
-doubtful.set(position);
-}
+        void setDoubtful(int position) {
+            doubtful.set(position);
+        }
 
-void setAllNull(int position) {
+        void setAllNull(int position) {
             allNull.set(position);
         }
 
@@ -265,7 +270,7 @@ void setAllNull(int position) {
         void forgetContradictions(int position) {
             if (allNull.get(position) && hasBound(position)) {
                 allNull.clear(position);
-doubtful.set(position);
+                doubtful.set(position);
                 nullCounts[position] = UNKNOWN_COUNT;
             }
             if ((kind == OrderKeys.Kind.NUMBER && minNumbers[position] > maxNumbers[position])

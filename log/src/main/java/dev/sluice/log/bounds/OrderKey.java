@@ -1,9 +1,10 @@
 package dev.sluice.log.bounds;
 
+import static io.airlift.slice.Slices.wrappedBuffer;
+
 import dev.sluice.log.schema.DeltaType;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
-import static io.airlift.slice.Slices.wrappedBuffer;
 
 /** One of {@link OrderKeys} of either kind. The part that a type does not use is zero or empty. */
 public record OrderKey(long number, Slice bytes) implements Comparable<OrderKey> {
@@ -22,11 +23,15 @@ public record OrderKey(long number, Slice bytes) implements Comparable<OrderKey>
     }
 
     public static OrderKey of(DeltaType type, Object stored) {
-        return OrderKeys.kind(type) == OrderKeys.Kind.NUMBER ? of(OrderKeys.number(type, stored)) : of(OrderKeys.bytes(stored));
+        return OrderKeys.kind(type) == OrderKeys.Kind.NUMBER
+                ? of(OrderKeys.number(type, stored))
+                : of(OrderKeys.bytes(stored));
     }
 
     public Object toStored(DeltaType type) {
-        return OrderKeys.kind(type) == OrderKeys.Kind.NUMBER ? OrderKeys.stored(type, number) : OrderKeys.stored(type, bytes.getBytes());
+        return OrderKeys.kind(type) == OrderKeys.Kind.NUMBER
+                ? OrderKeys.stored(type, number)
+                : OrderKeys.stored(type, bytes.getBytes());
     }
 
     @Override

@@ -22,7 +22,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -56,32 +55,32 @@ public final class StatisticsDecoder {
                             column,
                             position,
                             requireNonNullElse(Longs.tryParse(text), ColumnBounds.UNKNOWN_COUNT)));
-}
-root.children.computeIfAbsent("tightbounds", _ -> new Member()).readers.add((position, text, _) -> {
-if (!text.equals("true") && !text.equals("null")) {
-setWide(position);
-}
-});
-}
+        }
+        root.children.computeIfAbsent("tightbounds", _ -> new Member()).readers.add((position, text, _) -> {
+            if (!text.equals("true") && !text.equals("null")) {
+                setWide(position);
+            }
+        });
+    }
 
-private static ValueReader boundReader(ColumnBounds.Builder builder, ColumnRef column, End end) {
-return (position, text, quoted) -> {
-Object bound = BoundParser.parse(column, text, quoted, end == End.HIGH);
-if (bound instanceof BoundParser.Doubtful(Object widened)) {
-builder.setDoubtful(position);
-bound = widened;
-}
-if (bound != null && end == End.LOW) {
-builder.setMin(position, bound);
-} else if (bound != null) {
-builder.setMax(position, bound);
-}
-};
-}
+    private static ValueReader boundReader(ColumnBounds.Builder builder, ColumnRef column, End end) {
+        return (position, text, quoted) -> {
+            Object bound = BoundParser.parse(column, text, quoted, end == End.HIGH);
+            if (bound instanceof BoundParser.Doubtful(Object widened)) {
+                builder.setDoubtful(position);
+                bound = widened;
+            }
+            if (bound != null && end == End.LOW) {
+                builder.setMin(position, bound);
+            } else if (bound != null) {
+                builder.setMax(position, bound);
+            }
+        };
+    }
 
-private void setWide(int position) {
-builders.forEach(builder -> builder.setWide(position));
-}
+    private void setWide(int position) {
+        builders.forEach(builder -> builder.setWide(position));
+    }
 
     private void want(String section, ColumnRef column, ValueReader reader) {
         Member member = root;
@@ -133,7 +132,7 @@ builders.forEach(builder -> builder.setWide(position));
             decodeValue(root, position);
         } catch (IllegalArgumentException _) {
             // The bounds that were read before the fault stand, and the rest stay unknown.
-setWide(position);
+            setWide(position);
         }
         for (ColumnBounds.Builder builder : builders) {
             builder.forgetContradictions(position);

@@ -99,13 +99,13 @@ public final class FileChunk {
     }
 
     /** The rows that a scan returns; empty if the log does not count them, or contradicts itself. */
-public OptionalLong liveRowCount(int position) {
-long rows = rowCounts.get(position);
-long deleted = deletedRowCount(position);
-return deleted >= 0 && rows >= deleted ? OptionalLong.of(rows - deleted) : OptionalLong.empty();
-}
+    public OptionalLong liveRowCount(int position) {
+        long rows = rowCounts.get(position);
+        long deleted = deletedRowCount(position);
+        return deleted >= 0 && rows >= deleted ? OptionalLong.of(rows - deleted) : OptionalLong.empty();
+    }
 
-public long deletedRowCount(int position) {
+    public long deletedRowCount(int position) {
         return deletionVectors.cardinality(position);
     }
 

@@ -1,5 +1,7 @@
 package dev.sluice.log.pruning;
 
+import static io.airlift.slice.Slices.utf8Slice;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import com.google.common.math.LongMath;
@@ -17,7 +19,6 @@ import io.airlift.slice.Slices;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import static io.airlift.slice.Slices.utf8Slice;
 
 /**
  * What the log proves of one column's live rows in each file of a chunk. Pruning needs only bounds that no value
@@ -44,13 +45,19 @@ public final class ColumnFacts {
 
     /** The facts of data and partition columns, in order. The statistics are decoded in one pass. */
     public static List<ColumnFacts> of(LiveChunk chunk, List<FileColumn> columns) {
-        List<ColumnRef> dataColumns = Streams.stream(Iterables.filter(columns, FileColumn.Data.class)).map(FileColumn.Data::column).distinct().toList();
+        List<ColumnRef> dataColumns = Streams.stream(Iterables.filter(columns, FileColumn.Data.class))
+                .map(FileColumn.Data::column)
+                .distinct()
+                .toList();
         List<ColumnBounds> dataBounds = chunk.dataBounds(dataColumns);
         return columns.stream()
                 .map(column -> switch (column) {
-                    case FileColumn.Data(ColumnRef data) -> new ColumnFacts(chunk.files(), dataBounds.get(dataColumns.indexOf(data)), false);
-                    case FileColumn.Partition(ColumnRef partition) -> new ColumnFacts(chunk.files(), chunk.partitionBounds(partition), true);
-                    case FileColumn.Attribute attribute -> throw new IllegalArgumentException(attribute + " is no column of the rows");
+                    case FileColumn.Data(ColumnRef data) ->
+                        new ColumnFacts(chunk.files(), dataBounds.get(dataColumns.indexOf(data)), false);
+                    case FileColumn.Partition(ColumnRef partition) ->
+                        new ColumnFacts(chunk.files(), chunk.partitionBounds(partition), true);
+                    case FileColumn.Attribute attribute ->
+                        throw new IllegalArgumentException(attribute + " is no column of the rows");
                 })
                 .toList();
     }
@@ -65,7 +72,9 @@ public final class ColumnFacts {
         if (nulls == 0 || live.isEmpty()) {
             return live;
         }
-        return nulls > 0 && nulls <= live.getAsLong() && isTight(file) ? OptionalLong.of(live.getAsLong() - nulls) : OptionalLong.empty();
+        return nulls > 0 && nulls <= live.getAsLong() && isTight(file)
+                ? OptionalLong.of(live.getAsLong() - nulls)
+                : OptionalLong.empty();
     }
 
     public boolean mayHoldValue(int file) {
@@ -91,14 +100,18 @@ public final class ColumnFacts {
                 && switch (type) {
                     case DeltaPrimitive.STRING, DeltaPrimitive.TIMESTAMP, DeltaPrimitive.TIMESTAMP_NTZ -> false;
                     // Parquet has writers record either zero as both.
-                    case DeltaPrimitive.FLOAT, DeltaPrimitive.DOUBLE -> outer(file, end).number() != OrderKeys.ofDouble(0);
+                    case DeltaPrimitive.FLOAT, DeltaPrimitive.DOUBLE ->
+                        outer(file, end).number() != OrderKeys.ofDouble(0);
                     default -> true;
                 };
     }
 
     /** Whether it takes an unusual writer for {@link #outer} not to be a value: one that cuts even short strings. */
     public boolean isProbablyExact(int file, End end) {
-        return !isPartition && type == DeltaPrimitive.STRING && isRecorded(file, end) && outer(file, end).bytes().length() < SHORTEST_CUT_STRING;
+        return !isPartition
+                && type == DeltaPrimitive.STRING
+                && isRecorded(file, end)
+                && outer(file, end).bytes().length() < SHORTEST_CUT_STRING;
     }
 
     /** Some live row holds a value at this key or beyond it. */
@@ -118,7 +131,8 @@ public final class ColumnFacts {
                 switch (type) {
                     case DeltaPrimitive.STRING -> beforeCut(outer.bytes(), end);
                     case DeltaPrimitive.TIMESTAMP, DeltaPrimitive.TIMESTAMP_NTZ ->
-                        OrderKey.of(LongMath.saturatedAdd(outer.number(), end == End.LOW ? TIME_ERROR_MICROS : -TIME_ERROR_MICROS));
+                        OrderKey.of(LongMath.saturatedAdd(
+                                outer.number(), end == End.LOW ? TIME_ERROR_MICROS : -TIME_ERROR_MICROS));
                     default -> outer;
                 }));
     }
@@ -150,7 +164,8 @@ public final class ColumnFacts {
 
     /** Half a character is written as a question mark or as U+FFFD. */
     private static boolean isDamage(Slice text, int end) {
-        return text.getByte(end - 1) == '?' || (end >= 3 && text.slice(end - 3, 3).equals(utf8Slice("\uFFFD")));
+        return text.getByte(end - 1) == '?'
+                || (end >= 3 && text.slice(end - 3, 3).equals(utf8Slice("\uFFFD")));
     }
 
     /** Whether the writer took this bound from the rows that are live now, and it was read with no allowance but its type's. */

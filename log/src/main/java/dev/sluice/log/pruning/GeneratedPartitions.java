@@ -1,5 +1,8 @@
 package dev.sluice.log.pruning;
 
+import static io.airlift.slice.Slices.wrappedBuffer;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
 import com.google.common.primitives.Bytes;
 import dev.sluice.log.expression.Derivation;
 import dev.sluice.log.expression.FieldRules;
@@ -20,8 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import static io.airlift.slice.Slices.wrappedBuffer;
-import static io.trino.spi.type.VarcharType.VARCHAR;
 
 /** What a predicate on data columns says of the partition columns that are generated from them. */
 public final class GeneratedPartitions implements PartitionPredicate {
@@ -37,11 +38,14 @@ public final class GeneratedPartitions implements PartitionPredicate {
         GeneratedPartitions generated = new GeneratedPartitions();
         if (!domains.isEmpty()) {
             for (DeltaField partition : schema.partitionColumns()) {
-                FieldRules.generation(partition).flatMap(Derivation::of).ifPresent(derivation -> domains.forEach((column, domain) -> {
-                    if (column instanceof FileColumn.Data(ColumnRef source) && isNamed(source, derivation.source())) {
-                        generated.add(schema.ref(partition), derivation, source, domain);
-                    }
-                }));
+                FieldRules.generation(partition)
+                        .flatMap(Derivation::of)
+                        .ifPresent(derivation -> domains.forEach((column, domain) -> {
+                            if (column instanceof FileColumn.Data(ColumnRef source)
+                                    && isNamed(source, derivation.source())) {
+                                generated.add(schema.ref(partition), derivation, source, domain);
+                            }
+                        }));
             }
         }
         return generated.tests.isEmpty() ? Optional.empty() : Optional.of(generated);
@@ -49,7 +53,8 @@ public final class GeneratedPartitions implements PartitionPredicate {
 
     private static boolean isNamed(ColumnRef column, List<String> path) {
         return column.path().size() == path.size()
-                && IntStream.range(0, path.size()).allMatch(step -> column.path().get(step).name().equalsIgnoreCase(path.get(step)));
+                && IntStream.range(0, path.size())
+                        .allMatch(step -> column.path().get(step).name().equalsIgnoreCase(path.get(step)));
     }
 
     private void add(ColumnRef partition, Derivation derivation, ColumnRef source, Domain domain) {
@@ -83,7 +88,13 @@ public final class GeneratedPartitions implements PartitionPredicate {
 
     private static boolean survivesAsText(DeltaType type) {
         return switch (type) {
-            case DeltaPrimitive.BOOLEAN, DeltaPrimitive.BYTE, DeltaPrimitive.SHORT, DeltaPrimitive.INTEGER, DeltaPrimitive.LONG, DeltaPrimitive.STRING, DeltaPrimitive.DATE -> true;
+            case DeltaPrimitive.BOOLEAN,
+                    DeltaPrimitive.BYTE,
+                    DeltaPrimitive.SHORT,
+                    DeltaPrimitive.INTEGER,
+                    DeltaPrimitive.LONG,
+                    DeltaPrimitive.STRING,
+                    DeltaPrimitive.DATE -> true;
             default -> false;
         };
     }

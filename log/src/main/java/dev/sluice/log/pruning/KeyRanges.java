@@ -1,7 +1,5 @@
 package dev.sluice.log.pruning;
 
-import java.util.function.BiPredicate;
-import java.util.stream.IntStream;
 import com.google.common.math.LongMath;
 import dev.sluice.log.bounds.ColumnBounds;
 import dev.sluice.log.bounds.OrderKeys;
@@ -13,6 +11,8 @@ import io.trino.spi.type.LongTimestampWithTimeZone;
 import io.trino.spi.type.TimestampWithTimeZoneType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiPredicate;
+import java.util.stream.IntStream;
 
 /** A set of values as sorted ranges of {@link OrderKeys}, to hold against files' bounds without boxing. */
 sealed interface KeyRanges {
@@ -62,11 +62,11 @@ sealed interface KeyRanges {
         }
 
         /** Whether a test holds for the low and high end of some range. */
-boolean anyMatch(BiPredicate<Long, Long> test) {
-return IntStream.range(0, count).anyMatch(range -> test.test(lows[range], highs[range]));
-}
+        boolean anyMatch(BiPredicate<Long, Long> test) {
+            return IntStream.range(0, count).anyMatch(range -> test.test(lows[range], highs[range]));
+        }
 
-/** @param last whether to take the last stored value that shows as this one, where several do */
+        /** @param last whether to take the last stored value that shows as this one, where several do */
         private static long key(DeltaType type, Range range, Object value, boolean last) {
             if (value instanceof LongTimestampWithTimeZone time) {
                 return LongMath.saturatedAdd(

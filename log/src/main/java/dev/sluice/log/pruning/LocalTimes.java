@@ -16,6 +16,7 @@ import java.util.Map;
 final class LocalTimes {
     /** Outside these years, writers differ in their calendars and in how they print a year. */
     private static final LocalDateTime FIRST = LocalDateTime.of(1901, 1, 1, 0, 0);
+
     private static final LocalDateTime END = LocalDateTime.of(9999, 1, 1, 0, 0);
 
     private final Map<TemporalField, Long> fields = new HashMap<>();

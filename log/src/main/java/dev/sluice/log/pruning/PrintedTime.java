@@ -8,12 +8,20 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** Reads the calendar fields back out of what {@code date_format} printed, for patterns whose fields have a fixed width. */
 record PrintedTime(Pattern text, List<TemporalField> groups) {
     private static final Pattern PART = Pattern.compile("(?s)'[^']+'(?!')|([a-zA-Z])\\1*|.");
     private static final Pattern LITERAL = Pattern.compile("[^a-zA-Z'\\[\\]{}#]");
     private static final ImmutableMap<String, TemporalField> FIELDS = ImmutableMap.of(
-            "yyyy", ChronoField.YEAR, "MM", ChronoField.MONTH_OF_YEAR, "dd", ChronoField.DAY_OF_MONTH, "HH", ChronoField.HOUR_OF_DAY);
+            "yyyy",
+            ChronoField.YEAR,
+            "MM",
+            ChronoField.MONTH_OF_YEAR,
+            "dd",
+            ChronoField.DAY_OF_MONTH,
+            "HH",
+            ChronoField.HOUR_OF_DAY);
 
     static Optional<PrintedTime> of(String pattern) {
         StringBuilder text = new StringBuilder();

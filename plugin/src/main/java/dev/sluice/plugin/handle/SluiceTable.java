@@ -32,6 +32,7 @@ import java.util.Set;
  */
 public record SluiceTable(
         TableEntry entry,
+        String tableId,
         long version,
         ColumnMappingMode mappingMode,
         TupleDomain<SluiceColumn> enforced,
@@ -40,12 +41,14 @@ public record SluiceTable(
         Optional<Set<SluiceColumn>> projected,
         Set<String> conditions,
         Optional<RowId> rowId,
-        Optional<ConnectorTableExecuteHandle> execution)
+        Optional<ConnectorTableExecuteHandle> execution,
+        Reduction reduction)
         implements ConnectorTableHandle {
 
     public static SluiceTable of(TableEntry entry, Snapshot snapshot) {
         return new SluiceTable(
                 entry,
+                snapshot.header().metadata().id(),
                 snapshot.version(),
                 snapshot.schema().mappingMode(),
                 TupleDomain.all(),
@@ -54,7 +57,8 @@ public record SluiceTable(
                 Optional.empty(),
                 Set.of(),
                 Optional.empty(),
-                Optional.empty());
+                Optional.empty(),
+                Reduction.NONE);
     }
 
     public SchemaTableName name() {
@@ -67,6 +71,7 @@ public record SluiceTable(
             Set<SluiceColumn> newFilteredColumns) {
         return new SluiceTable(
                 entry,
+                tableId,
                 version,
                 mappingMode,
                 newEnforced,
@@ -75,12 +80,14 @@ public record SluiceTable(
                 projected,
                 conditions,
                 rowId,
-                execution);
+                execution,
+                reduction);
     }
 
     public SluiceTable withProjection(Set<SluiceColumn> columns) {
         return new SluiceTable(
                 entry,
+                tableId,
                 version,
                 mappingMode,
                 enforced,
@@ -89,12 +96,14 @@ public record SluiceTable(
                 Optional.of(columns),
                 conditions,
                 rowId,
-                execution);
+                execution,
+                reduction);
     }
 
     public SluiceTable withConditions(List<String> more) {
         return new SluiceTable(
                 entry,
+                tableId,
                 version,
                 mappingMode,
                 enforced,
@@ -103,12 +112,14 @@ public record SluiceTable(
                 projected,
                 ImmutableSet.copyOf(Iterables.concat(conditions, more)),
                 rowId,
-                execution);
+                execution,
+                reduction);
     }
 
     public SluiceTable withRowId(Optional<RowId> newRowId) {
         return new SluiceTable(
                 entry,
+                tableId,
                 version,
                 mappingMode,
                 enforced,
@@ -117,12 +128,14 @@ public record SluiceTable(
                 projected,
                 conditions,
                 newRowId,
-                execution);
+                execution,
+                reduction);
     }
 
     public SluiceTable feeding(ConnectorTableExecuteHandle procedure) {
         return new SluiceTable(
                 entry,
+                tableId,
                 version,
                 mappingMode,
                 enforced,
@@ -131,7 +144,24 @@ public record SluiceTable(
                 projected,
                 conditions,
                 rowId,
-                Optional.of(procedure));
+                Optional.of(procedure),
+                reduction);
+    }
+
+    public SluiceTable withReduction(Reduction newReduction) {
+        return new SluiceTable(
+                entry,
+                tableId,
+                version,
+                mappingMode,
+                enforced,
+                hints,
+                filteredColumns,
+                projected,
+                conditions,
+                rowId,
+                execution,
+                newReduction);
     }
 
     public FilePruner enforcedPruner(TableStorage storage) {
@@ -151,6 +181,7 @@ public record SluiceTable(
         String columns = predicate().getDomains().orElse(Map.of()).keySet().stream()
                 .map(SluiceColumn::name)
                 .collect(joining(", "));
-        return "%s@%s%s".formatted(name(), version, columns.isEmpty() ? "" : " pruned on [" + columns + "]");
+        return "%s@%s%s%s"
+                .formatted(name(), version, columns.isEmpty() ? "" : " pruned on [" + columns + "]", reduction);
     }
 }

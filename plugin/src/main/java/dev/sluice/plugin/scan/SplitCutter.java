@@ -46,7 +46,8 @@ record SplitCutter(long maxSplitBytes, double minWeight, boolean withRowIds) {
                         action.map(AddFile::defaultRowCommitVersion).orElse(OptionalLong.empty()),
                         index * length,
                         length,
-                        weight))
+                        weight,
+                        Optional.empty()))
                 .iterator();
     }
 }
