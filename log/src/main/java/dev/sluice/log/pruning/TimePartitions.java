@@ -12,8 +12,6 @@ import io.trino.spi.type.Timestamps;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.Period;
-import java.time.temporal.TemporalAmount;
-import java.time.temporal.TemporalField;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,7 +43,8 @@ final class TimePartitions {
     private record Part(int column, BiConsumer<LocalTimes, Object> narrow) {}
 
     TimePartitions(DeltaType source, Domain domain) {
-        this.ranges = new KeyRanges.NumberRanges(source, domain.simplify(MAX_RANGES).getValues().getRanges().getOrderedRanges());
+        this.ranges = new KeyRanges.NumberRanges(
+                source, domain.simplify(MAX_RANGES).getValues().getRanges().getOrderedRanges());
         this.microsPerKey = source == DeltaPrimitive.DATE ? Timestamps.MICROSECONDS_PER_DAY : 1;
         this.isInstant = source == DeltaPrimitive.TIMESTAMP;
     }
@@ -56,18 +55,38 @@ final class TimePartitions {
 
     /** @param column its place among the values that {@link #mayMatch} gets */
     void add(int column, DeltaType type, Derivation derivation) {
-        boolean holdsDigits = type == DeltaPrimitive.STRING || type == DeltaPrimitive.SHORT || type == DeltaPrimitive.INTEGER || type == DeltaPrimitive.LONG;
+        boolean holdsDigits = type == DeltaPrimitive.STRING
+                || type == DeltaPrimitive.SHORT
+                || type == DeltaPrimitive.INTEGER
+                || type == DeltaPrimitive.LONG;
         switch (derivation) {
-            case Derivation.Field(_, TemporalField field) when holdsDigits ->
-                add(clock(false), column, (times, value) -> Optional.ofNullable(Longs.tryParse(text(value))).ifPresent(number -> times.require(field, number)));
-            case Derivation.Format(_, String pattern) when holdsDigits ->
-                PrintedTime.of(pattern).ifPresent(printed -> add(clock(true), column, (times, value) -> printed.narrow(times, text(value))));
-            case Derivation.Truncation(_, Period period, boolean throughInstant) when type == DeltaPrimitive.DATE ->
-                add(clock(throughInstant), column, (times, day) -> times.requireWithin(LocalDate.ofEpochDay((Long) day).atStartOfDay(), Duration.ZERO, period));
-            case Derivation.Truncation(_, TemporalAmount period, _) when type == DeltaPrimitive.TIMESTAMP || type == DeltaPrimitive.TIMESTAMP_NTZ ->
+            case Derivation.Field part
+            when holdsDigits ->
+                add(
+                        clock(false),
+                        column,
+                        (times, value) -> Optional.ofNullable(Longs.tryParse(text(value)))
+                                .ifPresent(number -> times.require(part.field(), number)));
+            case Derivation.Format format
+            when holdsDigits ->
+                PrintedTime.of(format.pattern())
+                        .ifPresent(printed ->
+                                add(clock(true), column, (times, value) -> printed.narrow(times, text(value))));
+            case Derivation.Truncation start
+            when type == DeltaPrimitive.DATE && start.period() instanceof Period ->
+                add(
+                        clock(start.throughInstant()),
+                        column,
+                        (times, day) -> times.requireWithin(
+                                LocalDate.ofEpochDay((Long) day).atStartOfDay(), Duration.ZERO, start.period()));
+            case Derivation.Truncation start
+            when type == DeltaPrimitive.TIMESTAMP || type == DeltaPrimitive.TIMESTAMP_NTZ ->
                 // The value is an instant or, written without a zone, a local time. It agrees with no other column.
-                add(new Clock(clock(true).slack(), OptionalInt.of(column)), column,
-                        (times, micros) -> times.requireWithin(TimeValues.ofMicros((Long) micros), WIDEST_OFFSET, period));
+                add(
+                        new Clock(clock(true).slack(), OptionalInt.of(column)),
+                        column,
+                        (times, micros) ->
+                                times.requireWithin(TimeValues.ofMicros((Long) micros), WIDEST_OFFSET, start.period()));
             default -> {}
         }
     }
@@ -97,7 +116,9 @@ final class TimePartitions {
                     hasValue = true;
                 }
             }
-            if (hasValue && !overlaps(times, TimeUnit.MICROSECONDS.convert(clock.getKey().slack()))) {
+            if (hasValue
+                    && !overlaps(
+                            times, TimeUnit.MICROSECONDS.convert(clock.getKey().slack()))) {
                 return false;
             }
         }
