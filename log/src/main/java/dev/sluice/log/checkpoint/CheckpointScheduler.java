@@ -1,8 +1,11 @@
 package dev.sluice.log.checkpoint;
 
+import com.google.common.base.Throwables;
 import dev.sluice.log.checksum.Checksums;
 import dev.sluice.log.cleanup.LogCleanup;
 import dev.sluice.log.features.TableConfiguration;
+import dev.sluice.log.segment.LastCheckpoint;
+import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.snapshot.TableHeader;
@@ -11,10 +14,14 @@ import dev.sluice.log.transaction.Committed;
 import dev.sluice.log.transaction.Committer;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
+import io.trino.spi.StandardErrorCode;
+import io.trino.spi.TrinoException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
@@ -27,6 +34,8 @@ public final class CheckpointScheduler implements Committer.AfterCommit {
     /** Checksums are optional, so a table that commits faster than they are written goes without some. */
     private static final int MAX_WAITING_CHECKSUMS = 100;
 
+    private static final long LARGE_COMMIT_FILES = 10_000;
+
     private final Snapshots snapshots;
     private final Checkpoints checkpoints;
     private final Checksums checksums;
@@ -34,9 +43,10 @@ public final class CheckpointScheduler implements Committer.AfterCommit {
     private final long defaultInterval;
     private final TableQueues checkpointQueues;
     private final TableQueues checksumQueues;
-    private final Tally checkpointTally = new Tally("checkpoint");
-    private final Tally checksumTally = new Tally("version checksum");
-    private final Tally cleanupTally = new Tally("log cleanup");
+    private final BackgroundFailures failures = new BackgroundFailures();
+    private final Tally checkpointTally = new Tally("checkpoint", failures);
+    private final Tally checksumTally = new Tally("version checksum", failures);
+    private final Tally cleanupTally = new Tally("log cleanup", failures);
 
     public CheckpointScheduler(
             Snapshots snapshots, Checkpoints checkpoints, LogCleanup cleanup, Executor executor, long defaultInterval) {
@@ -61,28 +71,85 @@ public final class CheckpointScheduler implements Committer.AfterCommit {
                     storage.root(), () -> checksumTally.count(storage, () -> checksums.write(commit, due) ? 1 : 0));
         }
         due.ifPresent(snapshot -> checkpointQueues.submit(storage.root(), () -> checkpoint(snapshot)));
+        if (due.isEmpty()
+                && commit.growth()
+                        .filter(added -> added.count() >= LARGE_COMMIT_FILES)
+                        .isPresent()) {
+            // Reading such a commit back takes long, so that too is left to the background.
+            checkpointQueues.submit(
+                    storage.root(),
+                    () -> checkpointTally
+                            .attempt(storage, () -> snapshots.latest(storage))
+                            .ifPresent(this::checkpoint));
+        }
     }
 
     private boolean isCheckpointDue(TableHeader header) {
-        long interval = header.configuration()
+        return header.version() > 0 && header.version() % interval(header) == 0;
+    }
+
+    /** Whether a checkpoint was missed, as when it failed or another engine writes none. */
+    public boolean isOverdue(TableHeader header, LogTail tail) {
+        return tail.needsCheckpoint(interval(header), header.version());
+    }
+
+    private long interval(TableHeader header) {
+        return header.configuration()
                 .number(TableConfiguration.CHECKPOINT_INTERVAL)
                 .filter(commits -> commits > 0)
                 .orElse(defaultInterval);
-        return header.version() > 0 && header.version() % interval == 0;
     }
 
     private void checkpoint(Snapshot snapshot) {
-        boolean written = checkpointTally.count(snapshot.storage(), () -> {
-            // Even starting to write would bring back the folder of a table that another engine dropped.
-            if (!snapshot.isStillInLog()) {
-                return 0;
-            }
-            checkpoints.write(snapshot);
-            return 1;
-        });
-        if (written) {
+        if (checkpointTally.count(snapshot.storage(), () -> writeIfMissing(snapshot))) {
             cleanupTally.count(snapshot.storage(), () -> cleanup.run(snapshot));
         }
+    }
+
+    private long writeIfMissing(Snapshot snapshot) {
+        TableStorage storage = snapshot.storage();
+        // Even starting to write would bring back the folder of a table that another engine dropped.
+        if (!snapshot.isStillInLog()) {
+            return 0;
+        }
+        if (!LogListing.list(storage, snapshot.version(), snapshot.version())
+                        .checkpoints()
+                        .isEmpty()
+                && LastCheckpoint.read(storage).orElse(-1) >= snapshot.version()) {
+            return 0;
+        }
+        checkpoints.write(snapshot);
+        return 1;
+    }
+
+    /** Writes a version's checkpoint unless it has one, and returns how many it wrote. A failure is the caller's. */
+    public long checkpointNow(Snapshot snapshot) {
+        return inTurn(snapshot.storage(), checkpointTally, () -> writeIfMissing(snapshot));
+    }
+
+    /** Cleans up the log, and returns how many files it deleted. A failure is the caller's. */
+    public long cleanUpNow(Snapshot snapshot) {
+        return inTurn(snapshot.storage(), cleanupTally, () -> cleanup.run(snapshot));
+    }
+
+    /** Waits its turn behind the table's background work, which writes and deletes the same files. */
+    private long inTurn(TableStorage storage, Tally tally, LongSupplier work) {
+        FutureTask<Long> task = new FutureTask<>(() -> tally.run(storage, work));
+        checkpointQueues.submit(storage.root(), task);
+        try {
+            return task.get();
+        } catch (InterruptedException e) {
+            task.cancel(false);
+            Thread.currentThread().interrupt();
+            throw new TrinoException(StandardErrorCode.USER_CANCELED, "The statement was cancelled", e);
+        } catch (ExecutionException e) {
+            Throwables.throwIfUnchecked(e.getCause());
+            throw new IllegalStateException(e);
+        }
+    }
+
+    public BackgroundFailures failures() {
+        return failures;
     }
 
     /** Waits for all that follows a table's commits, so that nothing lands in a folder that is being deleted. */
@@ -119,21 +186,30 @@ public final class CheckpointScheduler implements Committer.AfterCommit {
         private final AtomicLong files = new AtomicLong();
         private final AtomicLong failures = new AtomicLong();
 
-        private Tally(String work) {
+        private final BackgroundFailures lastFailures;
+
+        private Tally(String work, BackgroundFailures lastFailures) {
             this.work = work;
+            this.lastFailures = lastFailures;
+        }
+
+        private long run(TableStorage storage, LongSupplier task) {
+            long touched = task.getAsLong();
+            files.addAndGet(touched);
+            lastFailures.clear(storage, work);
+            return touched;
         }
 
         /** Returns whether the task touched any file. */
         private boolean count(TableStorage storage, LongSupplier task) {
-            long touched = attempt(storage, task::getAsLong).orElse(0L);
-            files.addAndGet(touched);
-            return touched > 0;
+            return attempt(storage, () -> run(storage, task)).orElse(0L) > 0;
         }
 
         private <T> Optional<T> attempt(TableStorage storage, Supplier<T> task) {
             try {
                 return Optional.of(task.get());
             } catch (RuntimeException e) {
+                lastFailures.record(storage, work, e);
                 failures.incrementAndGet();
                 LOG.error(e, "A %s of %s failed. The table is intact", work, storage.root());
                 return Optional.empty();

@@ -1,9 +1,18 @@
 package dev.sluice.plugin.maintain;
 
 import com.google.inject.Binder;
-import io.airlift.configuration.AbstractConfigurationAwareModule;
+import com.google.inject.Module;
+import com.google.inject.Scopes;
+import com.google.inject.multibindings.Multibinder;
+import dev.sluice.plugin.systemtable.MetadataTable;
+import io.trino.spi.procedure.Procedure;
 
-public final class MaintainModule extends AbstractConfigurationAwareModule {
+/** Looking after tables: checkpoints, health, scheduled maintenance and loading. */
+public final class MaintainModule implements Module {
     @Override
-    protected void setup(Binder binder) {}
+    public void configure(Binder binder) {
+        Multibinder.newSetBinder(binder, MetadataTable.Kind.class);
+        Multibinder<Procedure> procedures = Multibinder.newSetBinder(binder, Procedure.class);
+        procedures.addBinding().toProvider(CheckpointProcedure.class).in(Scopes.SINGLETON);
+    }
 }

@@ -18,7 +18,7 @@ public final class SystemProcedures {
     private SystemProcedures() {}
 
     /** A procedure that calls the public method of that name. */
-    static Procedure of(String name, Object target, String methodName, Procedure.Argument... arguments) {
+    public static Procedure of(String name, Object target, String methodName, Procedure.Argument... arguments) {
         Method method = Stream.of(target.getClass().getMethods())
                 .filter(candidate -> candidate.getName().equals(methodName))
                 .collect(MoreCollectors.onlyElement());
@@ -37,7 +37,7 @@ public final class SystemProcedures {
         return new SchemaTableName(required("schema_name", schemaName), required("table_name", tableName));
     }
 
-    static String required(String argument, @Nullable String value) {
+    public static String required(String argument, @Nullable String value) {
         if (Strings.isNullOrEmpty(value)) {
             throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, argument + " cannot be null or empty");
         }

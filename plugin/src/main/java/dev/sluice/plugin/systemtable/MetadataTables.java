@@ -22,8 +22,10 @@ import io.trino.spi.connector.SystemTable;
 import io.trino.spi.metrics.Distribution;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.TypeManager;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 
@@ -36,10 +38,15 @@ public final class MetadataTables {
     private final Executor executor;
 
     @Inject
-    MetadataTables(TypeMapping types, Parallel parallel, CatalogThreads threads, TypeManager typeManager) {
+    MetadataTables(
+            TypeMapping types,
+            Parallel parallel,
+            CatalogThreads threads,
+            TypeManager typeManager,
+            Set<MetadataTable.Kind> further) {
         this.types = types;
         this.executor = threads.executor();
-        this.kinds = Map.of(
+        this.kinds = new HashMap<>(Map.<String, Function<Snapshot, MetadataTable>>of(
                 "history",
                 snapshot -> new HistoryTable(snapshot, types, parallel),
                 "properties",
@@ -51,7 +58,8 @@ public final class MetadataTables {
                 "partitions",
                 snapshot -> new PartitionsTable(snapshot, types),
                 "files",
-                snapshot -> new FilesTable(snapshot, types));
+                snapshot -> new FilesTable(snapshot, types)));
+        further.forEach(kind -> kinds.put(kind.suffix(), kind::of));
     }
 
     /** The table that a name such as {@code t$files} is about. */

@@ -1,0 +1,165 @@
+package dev.sluice.optimizeprocedure.convert;
+
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
+import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableMap;
+import dev.sluice.log.error.Failures;
+import dev.sluice.log.storage.TableStorage;
+import io.trino.filesystem.FileEntry;
+import io.trino.filesystem.FileIterator;
+import io.trino.filesystem.Location;
+import io.trino.spi.TrinoException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** A folder of Parquet files that belong to no Delta table, as Hive, Spark and Arrow lay them out. */
+public final class ParquetFolder {
+    /** Where these exist, only they can tell which of the files count. */
+    private static final ImmutableMap<String, String> FOREIGN_LOGS = ImmutableMap.of(
+            TableStorage.LOG_DIRECTORY,
+            "a Delta table",
+            "_spark_metadata",
+            "the output of a Spark stream",
+            ".hoodie",
+            "a Hudi table");
+
+    private final TableStorage storage;
+    private final String name;
+
+    /** @param path below the folder, not escaped */
+    public record Entry(String path, long size, long modifiedMillis) {}
+
+    public ParquetFolder(TableStorage storage) {
+        this.storage = storage;
+        String path = storage.root().path();
+        if (!path.isEmpty() && Splitter.on('/').splitToStream(path).anyMatch(Set.of("", ".", "..")::contains)) {
+            throw refuse("has an empty, '.' or '..' segment");
+        }
+        this.name = storage.localPath(storage.root())
+                .map(local -> "file://" + realPath(local))
+                .orElseGet(() -> storage.root()
+                        .toString()
+                        .replaceFirst("^s3[an]:", "s3:")
+                        .replaceFirst("^abfss:", "abfs:")
+                        .replaceFirst("^wasbs:", "wasb:"))
+                .replaceFirst("/?$", "/");
+    }
+
+    public TableStorage storage() {
+        return storage;
+    }
+
+    /** The one spelling of the folder's location, whichever scheme or link led to it. It ends in a slash. */
+    public String name() {
+        return name;
+    }
+
+    public Location locate(Entry file) {
+        return storage.root().appendPath(file.path());
+    }
+
+    /** The data files at any depth, by path. Empty and hidden files are left out, as every engine does. */
+    public List<Entry> list() {
+        int prefixLength =
+                storage.root().path().isEmpty() ? 0 : storage.root().path().length() + 1;
+        List<Entry> entries = new ArrayList<>();
+        try {
+            for (FileIterator files = storage.fileSystem().listFiles(storage.root()); files.hasNext(); ) {
+                FileEntry file = files.next();
+                String path = file.location().path().substring(prefixLength);
+                if (isVisible(path) && file.length() > 0) {
+                    if (storage.localPath(file.location())
+                            .filter(Files::isSymbolicLink)
+                            .isPresent()) {
+                        throw refuse("holds the symbolic link " + path);
+                    }
+                    entries.add(
+                            new Entry(path, file.length(), file.lastModified().toEpochMilli()));
+                }
+            }
+        } catch (IOException | IllegalArgumentException e) {
+            throw cannotList(storage.root(), e);
+        }
+        entries.sort(Comparator.comparing(Entry::path));
+        return entries;
+    }
+
+    private boolean isVisible(String path) {
+        int start = 0;
+        for (String segment : Splitter.on('/').split(path)) {
+            if (FOREIGN_LOGS.containsKey(segment)) {
+                throw refuse("holds %s (%s%s)".formatted(FOREIGN_LOGS.get(segment), path.substring(0, start), segment));
+            }
+            start += segment.length() + 1;
+            boolean isPartition = start < path.length() && segment.contains("=");
+            if (segment.startsWith(".") || (segment.startsWith("_") && !isPartition)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /**
+     * Refuses a folder inside a Delta table, whose files are that table's to show and to vacuum.
+     *
+     * @param listableFrom the name of the outermost folder that must be listable. Credentials often stop at a prefix
+     */
+    public void checkOutsideTables(String listableFrom) {
+        Optional<Path> local = storage.localPath(storage.root());
+        if (local.isPresent()) {
+            for (Path parent = realPath(local.get()); parent != null; parent = parent.getParent()) {
+                if (Files.isDirectory(parent.resolve(TableStorage.LOG_DIRECTORY))) {
+                    throw insideTable();
+                }
+            }
+            return;
+        }
+        String root = storage.root().toString();
+        int storeLength = root.length() - storage.root().path().length();
+        int listableLength = listableFrom.length()
+                - (name.length() - root.replaceFirst("/?$", "/").length());
+        for (int slash = root.indexOf('/', storeLength - 1); slash >= 0; slash = root.indexOf('/', slash + 1)) {
+            Location log = Location.of(root.substring(0, slash + 1) + TableStorage.LOG_DIRECTORY);
+            try {
+                if (storage.fileSystem().listFiles(log).hasNext()) {
+                    throw insideTable();
+                }
+            } catch (IOException e) {
+                if (slash + 1 >= listableLength) {
+                    throw cannotList(log, e);
+                }
+            }
+        }
+    }
+
+    private TrinoException insideTable() {
+        return refuse("belongs to a Delta table");
+    }
+
+    private Path realPath(Path path) {
+        try {
+            return Files.exists(path) || path.getParent() == null
+                    ? path.toRealPath()
+                    : realPath(path.getParent()).resolve(path.getFileName());
+        } catch (IOException e) {
+            throw cannotList(storage.root(), e);
+        }
+    }
+
+    TrinoException refuse(String reason) {
+        return new TrinoException(INVALID_PROCEDURE_ARGUMENT, "The folder %s %s".formatted(storage.root(), reason));
+    }
+
+    private static TrinoException cannotList(Location folder, Exception cause) {
+        return new TrinoException(
+                SLUICE_FILESYSTEM_ERROR, "Cannot list %s: %s".formatted(folder, Failures.reason(cause)), cause);
+    }
+}
