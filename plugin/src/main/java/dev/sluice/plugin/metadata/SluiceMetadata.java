@@ -1,5 +1,6 @@
 package dev.sluice.plugin.metadata;
 
+import dev.sluice.plugin.handle.AnswerColumn;
 import static dev.sluice.plugin.metadata.BrokenTable.entry;
 import static dev.sluice.plugin.metadata.BrokenTable.readable;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -125,7 +126,8 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
 
     @Override
     public ColumnMetadata getColumnMetadata(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column) {
-        return services.descriptions().column(header(session, table), (SluiceColumn) column);
+        if (column instanceof AnswerColumn answer) { return new ColumnMetadata(answer.name(), answer.type()); }
+return services.descriptions().column(header(session, table), (SluiceColumn) column);
     }
 
     @Override
@@ -146,7 +148,7 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
     @Override
     public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(
             ConnectorSession session, ConnectorTableHandle table, Constraint constraint) {
-        return Pushdown.applyFilter(session, tables, readable(table), constraint);
+        return services.answers().applyFilter(session, tables, readable(table), constraint);
     }
 
     @Override
