@@ -1,6 +1,5 @@
 package dev.sluice.plugin.metadata;
 
-import dev.sluice.plugin.handle.AnswerColumn;
 import static dev.sluice.plugin.metadata.BrokenTable.entry;
 import static dev.sluice.plugin.metadata.BrokenTable.readable;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -9,6 +8,7 @@ import dev.sluice.log.action.Action;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.ddl.NewTable;
+import dev.sluice.plugin.handle.AnswerColumn;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.scan.Pushdown;
@@ -126,8 +126,10 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
 
     @Override
     public ColumnMetadata getColumnMetadata(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column) {
-        if (column instanceof AnswerColumn answer) { return new ColumnMetadata(answer.name(), answer.type()); }
-return services.descriptions().column(header(session, table), (SluiceColumn) column);
+        if (column instanceof AnswerColumn answer) {
+            return new ColumnMetadata(answer.name(), answer.type());
+        }
+        return services.descriptions().column(header(session, table), (SluiceColumn) column);
     }
 
     @Override
