@@ -6,6 +6,7 @@ import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.Report;
 import dev.sluice.benchmark.measure.WrongAnswerException;
 import dev.sluice.benchmark.workload.JoinWorkload;
+import dev.sluice.benchmark.workload.ScanWorkload;
 import dev.sluice.benchmark.workload.StructStatisticsWorkload;
 import dev.sluice.benchmark.workload.WideWorkload;
 import dev.sluice.benchmark.workload.Workload;
@@ -17,7 +18,8 @@ import java.util.stream.Stream;
 
 /** Arguments: the benchmark's folder, the unpacked peer, then the user's own. */
 public final class BenchmarkMain {
-    private static final List<Workload> DEFAULT_WORKLOADS = List.of(new WideWorkload(), new JoinWorkload());
+    private static final List<Workload> DEFAULT_WORKLOADS =
+            List.of(new WideWorkload(), new JoinWorkload(), new ScanWorkload());
     private static final List<Workload> OPTIONAL_WORKLOADS = List.of(new StructStatisticsWorkload());
 
     private BenchmarkMain() {}

@@ -1,8 +1,10 @@
 package dev.sluice.producttests;
 
+import static java.lang.Math.floorMod;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import dev.sluice.server.BuildOutput;
 import io.trino.jdbc.TrinoDriver;
 import java.io.FileDescriptor;
@@ -11,7 +13,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -20,15 +28,17 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(Lake.Shared.class)
 final class TestConformance {
     private static final Duration LIMIT = Duration.ofMinutes(20);
+    /** One client leaves the server idle half of the time. */
+    private static final int CLIENTS = 3;
+
+    private static final String WRONG_TABLE = "kernelrs-cdf-table-with-dv";
 
     /**
      * The suite expects a deleted row here. The file has 10 rows and its vector a cardinality of 1, so 9 are live, and
      * delta-rs reads the same 9. Spark misreads the padded last group of the inline vector and deletes nothing.
      */
     private static final String[] WRONG_CASE = {
-        "WRONG ANSWER kernelrs-cdf-table-with-dv@5",
-        "    expected 10 rows: (0) (1) (2)",
-        "    actual   9 rows: (0) (1) (2)"
+        "WRONG ANSWER " + WRONG_TABLE + "@5", "    expected 10 rows: (0) (1) (2)", "    actual   9 rows: (0) (1) (2)"
     };
 
     @Test
@@ -49,7 +59,29 @@ final class TestConformance {
                 .as("exit status of tar, whose output is in %s", report)
                 .isZero();
 
-        Path cases = suite.resolve("cases.tsv");
+        List<String> lines = Files.readAllLines(suite.resolve("cases.tsv"));
+        Map<Integer, List<String>> shares = lines.stream()
+                .skip(1)
+                .collect(Collectors.groupingBy(line -> floorMod(table(line).hashCode(), CLIENTS)));
+        String url = lake.server().jdbcUrl();
+        try (ExecutorService clients = Executors.newVirtualThreadPerTaskExecutor()) {
+            List<Future<?>> runs = new ArrayList<>();
+            shares.forEach((number, cases) -> runs.add(clients.submit(() -> {
+                Path file = Files.write(
+                        lake.directory().resolve("conformance-%s.tsv".formatted(number)),
+                        Iterables.concat(lines.subList(0, 1), cases));
+                check(suite, url, tables, file, cases);
+                return null;
+            })));
+            for (Future<?> run : runs) {
+                run.get();
+            }
+        }
+        assertThat(lines).anyMatch(line -> table(line).equals(WRONG_TABLE));
+    }
+
+    private static void check(Path suite, String url, Path tables, Path file, List<String> cases) throws Exception {
+        Path report = Path.of(file + ".log");
         Path driver = Path.of(TrinoDriver.class
                 .getProtectionDomain()
                 .getCodeSource()
@@ -63,20 +95,26 @@ final class TestConformance {
                 "-cp",
                 driver.toString(),
                 suite.resolve("Conformance.java").toString(),
-                lake.server().jdbcUrl(),
+                url,
                 Lake.DISK,
-                cases.toString(),
+                file.toString(),
                 tables.toString(),
                 "file://" + tables);
 
         List<String> output = Files.readAllLines(report);
-        int caseCount = Files.readAllLines(cases).size() - 1;
+        int wrong = cases.stream().anyMatch(line -> table(line).equals(WRONG_TABLE)) ? 1 : 0;
         String start = String.join("\n", output.subList(0, Math.min(40, output.size())));
         assertThat(output)
                 .as("%s, which starts:%n%s%n", report, start)
-                .startsWith(WRONG_CASE)
-                .endsWith((caseCount - 1) + " passed, 1 failed");
-        assertThat(status).isEqualTo(1);
+                .endsWith("%s passed, %s failed".formatted(cases.size() - wrong, wrong));
+        if (wrong > 0) {
+            assertThat(output).startsWith(WRONG_CASE);
+        }
+        assertThat(status).isEqualTo(wrong);
+    }
+
+    private static String table(String caseLine) {
+        return caseLine.substring(0, caseLine.indexOf('\t'));
     }
 
     private static int run(Path output, String... command) throws IOException, InterruptedException {

@@ -8,6 +8,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Stream;
@@ -25,6 +26,17 @@ final class ServerFiles {
         try (OutputStream output = Files.newOutputStream(file)) {
             properties.store(output, null);
         }
+    }
+
+    static void changeProperties(Path file, Map<String, String> changes) throws IOException {
+        Properties properties = new Properties();
+        try (InputStream input = Files.newInputStream(file)) {
+            properties.load(input);
+        }
+        Map<String, String> values = new HashMap<>();
+        properties.stringPropertyNames().forEach(name -> values.put(name, properties.getProperty(name)));
+        values.putAll(changes);
+        writeProperties(file, values);
     }
 
     static void unzip(Path archive, Path directory) throws IOException {

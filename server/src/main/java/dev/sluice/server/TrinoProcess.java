@@ -51,6 +51,11 @@ public final class TrinoProcess implements AutoCloseable {
         return DriverManager.getConnection(jdbcUrl(), "sluice", null);
     }
 
+    /** It stays the same across restarts. */
+    public String nodeId() {
+        return nodeId(port);
+    }
+
     public long pid() {
         return process.pid();
     }
@@ -82,6 +87,17 @@ public final class TrinoProcess implements AutoCloseable {
         stop();
         process = launcher.get();
         awaitReady();
+    }
+
+    /** Likewise, with these lines of {@code config.properties} added or changed. */
+    public void restartWith(Map<String, String> config) {
+        stop();
+        try {
+            ServerFiles.changeProperties(directory.resolve("etc/config.properties"), config);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        restart();
     }
 
     /** Waits until the server takes queries, or for a worker until its coordinator counts it as active. */

@@ -48,6 +48,20 @@ public final class Client implements AutoCloseable {
         }
     }
 
+    /** Their rows and times together. */
+    Run queryAll(List<Query> queries) throws SQLException {
+        List<List<Object>> rows = new ArrayList<>();
+        double seconds = 0;
+        long rowsRead = 0;
+        for (Query query : queries) {
+            Run run = query(query);
+            rows.addAll(run.rows());
+            seconds += run.seconds();
+            rowsRead += run.rowsRead();
+        }
+        return new Run(name, rows, seconds, rowsRead);
+    }
+
     @Override
     public void close() throws SQLException {
         connection.close();

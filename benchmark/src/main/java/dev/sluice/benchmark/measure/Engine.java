@@ -34,10 +34,14 @@ public final class Engine {
 
     /** A new session in {@code lake.benchmark}. */
     public Client connect() throws SQLException {
+        return connect("lake");
+    }
+
+    public Client connect(String catalog) throws SQLException {
         Connection connection = server.connect();
-        connection.setCatalog("lake");
+        connection.setCatalog(catalog);
         connection.setSchema("benchmark");
-        return new Client(name, connection);
+        return new Client(catalog.equals("lake") ? name : name + " " + catalog, connection);
     }
 
     /** Creates a Delta catalog on the local disk, and registers the tables in its schema {@code benchmark}. */

@@ -1,5 +1,7 @@
 package dev.sluice.benchmark.measure;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.server.BuildOutput;
@@ -72,12 +74,16 @@ public final class Engines implements AutoCloseable {
 
     /** Repeats the query in turn, untimed, until each client has spent the same time on it. */
     public void warmUp(Duration each, Query query, Client... clients) throws SQLException {
+        warmUp(each, List.of(query), clients);
+    }
+
+    public void warmUp(Duration each, List<Query> queries, Client... clients) throws SQLException {
         Report.progress("Warming up for " + each.toSeconds() * clients.length + " s");
         double[] seconds = new double[clients.length];
         for (int second = 1; second <= each.toSeconds(); second++) {
             for (int client = 0; client < clients.length; client++) {
                 while (seconds[client] < second) {
-                    seconds[client] += clients[client].query(query).seconds();
+                    seconds[client] += clients[client].queryAll(queries).seconds();
                 }
             }
         }
@@ -86,16 +92,24 @@ public final class Engines implements AutoCloseable {
     /** Times each round's query on each client in turn, and checks that they agree. Gives a series for each client. */
     public List<Series> measure(String work, int rounds, IntFunction<Query> queryOfRound, Client... clients)
             throws SQLException {
+        return measureAll(work, rounds, round -> List.of(queryOfRound.apply(round)), clients);
+    }
+
+    /** Likewise, where a run is several queries, one straight after the other. */
+    public List<Series> measureAll(String work, int rounds, IntFunction<List<Query>> queriesOfRound, Client... clients)
+            throws SQLException {
         List<List<Run>> runs =
                 Stream.of(clients).<List<Run>>map(_ -> new ArrayList<>()).toList();
         for (int round = 0; round < rounds; round++) {
-            Query query = queryOfRound.apply(round);
+            List<Query> queries = queriesOfRound.apply(round);
             StringJoiner times = new StringJoiner(", ");
             for (int client = 0; client < clients.length; client++) {
                 awaitQuiet();
-                Run run = clients[client].query(query);
+                Run run = clients[client].queryAll(queries);
                 runs.get(client).add(run);
-                runs.getFirst().getLast().checkSameAnswer(run, query.sql());
+                runs.getFirst()
+                        .getLast()
+                        .checkSameAnswer(run, queries.stream().map(Query::sql).collect(joining("; ")));
                 times.add(String.format(Locale.ROOT, "%s %.3f s", run.client(), run.seconds()));
             }
             Report.progress("%s, %d of %d: %s".formatted(work, round + 1, rounds, times));

@@ -5,6 +5,7 @@ import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 
 /** Folders that the benchmark makes for itself. */
 public final class Folders {
@@ -28,6 +29,20 @@ public final class Folders {
             Files.move(unfinished, directory);
         }
         return directory;
+    }
+
+    /** A copy whose files are hard links. */
+    public static void link(Path source, Path target) throws IOException {
+        try (Stream<Path> paths = Files.walk(source)) {
+            for (Path path : paths.toList()) {
+                Path copy = target.resolve(source.relativize(path));
+                if (Files.isDirectory(path)) {
+                    Files.createDirectories(copy);
+                } else {
+                    Files.createLink(copy, path);
+                }
+            }
+        }
     }
 
     public interface Generator {

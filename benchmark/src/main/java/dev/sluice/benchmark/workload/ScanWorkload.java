@@ -1,0 +1,171 @@
+package dev.sluice.benchmark.workload;
+
+import com.google.common.collect.ImmutableList;
+import dev.sluice.benchmark.measure.Client;
+import dev.sluice.benchmark.measure.Engine;
+import dev.sluice.benchmark.measure.Engines;
+import dev.sluice.benchmark.measure.Folders;
+import dev.sluice.benchmark.measure.Options;
+import dev.sluice.benchmark.measure.Query;
+import dev.sluice.benchmark.measure.Report;
+import dev.sluice.benchmark.measure.Series;
+import dev.sluice.benchmark.table.TpchTables;
+import dev.sluice.server.S3Server;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Five queries that spend their time reading, on an object store that is slow to answer. */
+public final class ScanWorkload implements Workload {
+    private static final Duration LATENCY = Duration.ofMillis(20);
+    private static final Duration WARM_UP = Duration.ofSeconds(20);
+    private static final int ROUNDS = 5;
+    private static final int COLD_ROUNDS = 3;
+    private static final long DISK_BYTES = 10L << 30;
+    private static final String TABLE = "lineitem";
+    private static final List<Query> QUERIES = ImmutableList.of(
+            new Query(
+                    "SELECT sum(l_extendedprice * l_discount) FROM lineitem WHERE l_shipdate >= DATE '1994-01-01' AND l_shipdate < DATE '1995-01-01' AND l_discount BETWEEN 0.05 AND 0.07 AND l_quantity < 24",
+                    1),
+            new Query("SELECT sum(l_quantity), sum(l_extendedprice), sum(l_discount), sum(l_tax) FROM lineitem", 1),
+            new Query("SELECT sum(length(l_comment)) FROM lineitem", 1),
+            new Query("SELECT l_returnflag, l_linestatus, sum(l_quantity) FROM lineitem GROUP BY 1, 2", 4),
+            new Query("SELECT l_shipmode, sum(l_extendedprice) FROM lineitem GROUP BY 1", 7));
+
+    @Override
+    public String name() {
+        return "scan";
+    }
+
+    @Override
+    public String description() {
+        return "five scans of TPC-H sf1 lineitem on S3 with 20 ms a request";
+    }
+
+    @Override
+    public void run(Options options, Report report) throws IOException, SQLException {
+        Path lineitem = TpchTables.lineitem(options.tables());
+        Path home = options.directory().resolve("scan");
+        Folders.delete(home);
+        try (S3Server s3 = S3Server.start(home.resolve("s3"), LATENCY);
+                Engines engines = Engines.start(options, Map.of());
+                Catalogs catalogs = new Catalogs(s3, lineitem, home.resolve("caches"))) {
+            Client cached = catalogs.cached(engines.sluice(), "cached", DISK_BYTES, Map.of());
+            Client uncachedPeer = catalogs.uncached(engines.peer());
+            Client cachedPeer = catalogs.cached(engines.peer(), "cached", DISK_BYTES, Map.of());
+            Client disk =
+                    catalogs.cached(engines.sluice(), "disk", DISK_BYTES, Map.of("fs.cache.memory.max-size", "0B"));
+            Client uncached = catalogs.uncached(engines.sluice());
+
+            engines.warmUp(WARM_UP, QUERIES, cached, disk, uncachedPeer, cachedPeer);
+            engines.warmUp(WARM_UP.dividedBy(4), QUERIES, uncached);
+            List<Series> warm =
+                    engines.measureAll("warm", ROUNDS, _ -> QUERIES, cached, disk, uncached, uncachedPeer, cachedPeer);
+            report.comparison("warm; the peer uncached", warm.get(0), warm.get(3), 3);
+            report.comparison("warm; the peer cached", warm.get(0), warm.get(4), 2);
+            report.comparison("SSD tier alone; the peer uncached", warm.get(1), warm.get(3));
+            report.comparison("SSD tier alone; the peer cached", warm.get(1), warm.get(4));
+            report.comparison("neither has a cache", warm.get(2), warm.get(3));
+
+            long diskSet = heldBytes(disk, "disk");
+            long memorySet = heldBytes(cached, "memory");
+            report.figure("working set on SSD, in memory", "%d MB, %d MB".formatted(diskSet >> 20, memorySet >> 20));
+            Client small = catalogs.cached(
+                    engines.sluice(), "small", diskSet / 10, Map.of("fs.cache.memory.max-size", memorySet / 10 + "B"));
+            engines.warmUp(WARM_UP.dividedBy(4), QUERIES, small);
+            List<Series> overfull = engines.measureAll("a tenth fits", ROUNDS, _ -> QUERIES, small, uncachedPeer);
+            report.comparison("ten times the cache; the peer uncached", overfull.get(0), overfull.get(1));
+
+            List<Series> cold = measureCold(engines, catalogs, cached, uncachedPeer);
+            report.comparison("cold; the peer uncached", cold.get(0), cold.get(1), 1);
+            engines.reportControl(report);
+        }
+    }
+
+    /** Every query reads a copy of its own, so none gains from the one before. The first round only warms the code up. */
+    private static List<Series> measureCold(Engines engines, Catalogs catalogs, Client... clients)
+            throws IOException, SQLException {
+        List<List<Query>> rounds = new ArrayList<>();
+        for (int round = 0; round <= COLD_ROUNDS; round++) {
+            List<Query> queries = new ArrayList<>();
+            for (Query query : QUERIES) {
+                String copy = "copy_%d_%d".formatted(round, queries.size());
+                catalogs.addCopy(copy, clients);
+                queries.add(new Query(query.sql().replace(TABLE, copy), query.rowCount()));
+            }
+            rounds.add(queries);
+        }
+        engines.measureAll("cold, untimed", 1, _ -> rounds.getLast(), clients);
+        return engines.measureAll("cold", COLD_ROUNDS, rounds::get, clients);
+    }
+
+    private static long heldBytes(Client client, String tier) throws SQLException {
+        Query query = new Query("SELECT size_bytes FROM system.cache_stats WHERE tier = '%s'".formatted(tier), 1);
+        return (Long) client.query(query).rows().getFirst().getFirst();
+    }
+
+    /** Catalogs over one bucket, each with a session. Their metastores are on the local disk. */
+    private static final class Catalogs implements AutoCloseable {
+        private final S3Server s3;
+        private final Path lineitem;
+        private final Path caches;
+        private final List<Client> clients = new ArrayList<>();
+
+        Catalogs(S3Server s3, Path lineitem, Path caches) {
+            this.s3 = s3;
+            this.lineitem = lineitem;
+            this.caches = caches;
+        }
+
+        Client uncached(Engine engine) throws IOException, SQLException {
+            return open(engine, "uncached", Map.of());
+        }
+
+        Client cached(Engine engine, String catalog, long diskBytes, Map<String, String> more)
+                throws IOException, SQLException {
+            Path directory = Files.createDirectories(caches.resolve(Integer.toString(clients.size())));
+            Map<String, String> settings = new HashMap<>(more);
+            settings.put("fs.cache.enabled", "true");
+            settings.put("fs.cache.directories", directory.toString());
+            settings.put("fs.cache.max-sizes", diskBytes + "B");
+            return open(engine, catalog, settings);
+        }
+
+        /** Registers the table's files under another location, and has each client load that log. */
+        void addCopy(String name, Client... users) throws IOException, SQLException {
+            Path folder = s3.bucketDirectory().resolve(name);
+            if (!Files.exists(folder)) {
+                Folders.link(lineitem, folder);
+            }
+            for (Client client : users) {
+                client.execute(
+                        "CALL system.register_table('benchmark', '%s', '%s')".formatted(name, s3.location(name)));
+                client.query(new Query("SELECT 1 FROM %s WHERE l_orderkey < 0".formatted(name), 0));
+            }
+        }
+
+        private Client open(Engine engine, String catalog, Map<String, String> settings)
+                throws IOException, SQLException {
+            Map<String, String> properties = new HashMap<>(s3.catalogProperties());
+            properties.putAll(settings);
+            engine.createCatalog(catalog, properties, Map.of());
+            Client client = engine.connect(catalog);
+            clients.add(client);
+            addCopy(TABLE, client);
+            return client;
+        }
+
+        @Override
+        public void close() throws SQLException {
+            for (Client client : clients) {
+                client.close();
+            }
+        }
+    }
+}
