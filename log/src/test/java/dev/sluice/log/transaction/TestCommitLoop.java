@@ -1,12 +1,12 @@
 package dev.sluice.log.transaction;
 
-import static dev.sluice.log.transaction.Commits.METADATA;
-import static dev.sluice.log.transaction.Commits.change;
-import static dev.sluice.log.transaction.Commits.file;
-import static dev.sluice.log.transaction.Commits.idsBelow;
-import static dev.sluice.log.transaction.Commits.liveFiles;
-import static dev.sluice.log.transaction.Commits.protocol;
-import static dev.sluice.log.transaction.Commits.write;
+import static dev.sluice.log.transaction.LogOnlyTable.METADATA;
+import static dev.sluice.log.transaction.LogOnlyTable.change;
+import static dev.sluice.log.transaction.LogOnlyTable.file;
+import static dev.sluice.log.transaction.LogOnlyTable.idsBelow;
+import static dev.sluice.log.transaction.LogOnlyTable.liveFiles;
+import static dev.sluice.log.transaction.LogOnlyTable.protocol;
+import static dev.sluice.log.transaction.LogOnlyTable.write;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -45,7 +45,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 final class TestCommitLoop {
     private static final String PASSES = "-";
 
-    private final Snapshots snapshots = Commits.snapshots();
+    private final Snapshots snapshots = LogOnlyTable.snapshots();
     private final List<Committed> announced = new ArrayList<>();
     private final Committer committer = new Committer(snapshots, announced::add);
 
@@ -85,7 +85,7 @@ final class TestCommitLoop {
     void conflicts(String winner, String outcomes) throws IOException {
         List<String> expected = Splitter.on(' ').omitEmptyStrings().splitToList(outcomes);
         for (Loser loser : Loser.values()) {
-            TableStorage table = Commits.storage(root, loser.name());
+            TableStorage table = LogOnlyTable.storage(root, loser.name());
             Metadata metadata = METADATA.withProperties(
                     Map.of("delta.isolationLevel", loser == Loser.SERIALIZABLE ? "Serializable" : "WriteSerializable"));
             table.logStore()
@@ -175,7 +175,7 @@ final class TestCommitLoop {
 
     @Test
     void aFileIsNotAddedAgainAfterItsRemoval() {
-        TableStorage table = Commits.storage(root, "t");
+        TableStorage table = LogOnlyTable.storage(root, "t");
         committer.create(table, write(protocol(), METADATA, file(1)));
         Snapshot read = snapshots.latest(table);
         committer.commit(read, write(file(1).remove(0, true)));
@@ -185,7 +185,7 @@ final class TestCommitLoop {
 
     @Test
     void aHistoryLineStaysOutOfAnotherTable() throws IOException {
-        TableStorage table = Commits.storage(root, "t");
+        TableStorage table = LogOnlyTable.storage(root, "t");
         committer.create(table, write(protocol(), METADATA));
         Snapshot read = snapshots.latest(table);
         table.logStore()
@@ -206,7 +206,7 @@ final class TestCommitLoop {
 
     @Test
     void aStreamedFirstVersionGetsRowIdsThatLaterCommitsKeepAndFollow() {
-        TableStorage table = Commits.storage(root, "t");
+        TableStorage table = LogOnlyTable.storage(root, "t");
         Change first = write(protocol("rowTracking", "domainMetadata"), METADATA, file(0));
         StreamedFiles files = consumer -> IntStream.range(0, 10)
                 .parallel()
@@ -238,7 +238,7 @@ final class TestCommitLoop {
 
     @Test
     void aStreamThatFailsCreatesNothing() {
-        TableStorage table = Commits.storage(root, "t");
+        TableStorage table = LogOnlyTable.storage(root, "t");
         assertThatThrownBy(() -> committer.create(table, write(protocol(), METADATA), consumer -> {
                     consumer.accept(List.of(file(1)));
                     throw new IllegalStateException("source is gone");

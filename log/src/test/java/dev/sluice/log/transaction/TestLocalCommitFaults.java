@@ -1,10 +1,10 @@
 package dev.sluice.log.transaction;
 
-import static dev.sluice.log.transaction.Commits.METADATA;
-import static dev.sluice.log.transaction.Commits.file;
-import static dev.sluice.log.transaction.Commits.liveFiles;
-import static dev.sluice.log.transaction.Commits.protocol;
-import static dev.sluice.log.transaction.Commits.write;
+import static dev.sluice.log.transaction.LogOnlyTable.METADATA;
+import static dev.sluice.log.transaction.LogOnlyTable.file;
+import static dev.sluice.log.transaction.LogOnlyTable.liveFiles;
+import static dev.sluice.log.transaction.LogOnlyTable.protocol;
+import static dev.sluice.log.transaction.LogOnlyTable.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.log.action.AddFile;
@@ -56,11 +56,11 @@ final class TestLocalCommitFaults {
     void aFailureOfAnyCallLosesNothing(boolean firstVersion, boolean afterSuccess) {
         Set<String> failedCalls = new TreeSet<>();
         for (int call = 0; ; call++) {
-            TableStorage sound = Commits.storage(root, "t" + call);
+            TableStorage sound = LogOnlyTable.storage(root, "t" + call);
             OneFault fault = new OneFault(call, afterSuccess);
             TableStorage faulty =
                     new TableStorage(sound.fileSystem(), sound.root(), Optional.of(new FaultyDisk(fault).wrap(root)));
-            Snapshots snapshots = Commits.snapshots();
+            Snapshots snapshots = LogOnlyTable.snapshots();
             Committer committer = new Committer(snapshots, _ -> {});
             if (!firstVersion) {
                 committer.create(sound, write(protocol(), METADATA));
@@ -84,7 +84,7 @@ final class TestLocalCommitFaults {
                         .isEmpty();
                 commit.accept(sound);
             }
-            assertThat(Commits.snapshots().latest(sound).version()).isEqualTo(version);
+            assertThat(LogOnlyTable.snapshots().latest(sound).version()).isEqualTo(version);
             assertThat(liveFiles(sound)).extracting(AddFile::path).containsExactly(file(1).path());
             if (fault.hit.isEmpty()) {
                 break;

@@ -13,8 +13,10 @@ import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.transaction.Committer;
+import dev.sluice.log.transaction.StoreGuard;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.config.WriteConfig;
+import dev.sluice.plugin.transaction.TransactionModule;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.NodeVersion;
 import org.weakref.jmx.guice.ExportBinder;
@@ -23,6 +25,7 @@ import org.weakref.jmx.guice.ExportBinder;
 public final class CommitModule implements Module {
     @Override
     public void configure(Binder binder) {
+        binder.install(new TransactionModule());
         binder.bind(Commits.class).in(Scopes.SINGLETON);
         Multibinder.newSetBinder(binder, SessionPropertiesProvider.class)
                 .addBinding()
@@ -48,7 +51,7 @@ public final class CommitModule implements Module {
 
     @Provides
     @Singleton
-    static Committer committer(Snapshots snapshots, CheckpointScheduler checkpoints) {
-        return new Committer(snapshots, checkpoints);
+    static Committer committer(Snapshots snapshots, CheckpointScheduler checkpoints, StoreGuard guard) {
+        return new Committer(snapshots, checkpoints, guard);
     }
 }

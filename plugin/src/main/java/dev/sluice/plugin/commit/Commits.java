@@ -12,6 +12,7 @@ import dev.sluice.log.transaction.Author;
 import dev.sluice.log.transaction.Change;
 import dev.sluice.log.transaction.CommitOutcomeUnknownException;
 import dev.sluice.log.transaction.Committer;
+import dev.sluice.log.transaction.StreamedFiles;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.handle.SluiceTable;
@@ -67,10 +68,25 @@ public final class Commits {
         statistics.forget(storage);
     }
 
+    /** Writes a first version that adds further files, too many to hold in memory. */
+    public void create(ConnectorSession session, TableStorage storage, Write write, StreamedFiles files) {
+        attempt(storage, write, () -> {
+            committer.create(storage, change(session, write), files);
+            return 0L;
+        });
+        statistics.forget(storage);
+    }
+
+    /** Refuses a store on which commits are not safe, before a statement writes anything. */
+    public void checkStore(TableStorage storage) {
+        committer.checkStore(storage);
+    }
+
     /** Refuses a statement that changes rows, before it writes anything, if the session could not commit it. */
     public void checkCanCommitRows(ConnectorSession session, Snapshot read) {
         Protocols.checkWritable(read.header().protocol());
         var _ = CommitSessionProperties.batch(session);
+        checkStore(read.storage());
     }
 
     /** For {@code INSERT}, {@code UPDATE}, {@code DELETE} and {@code MERGE}. Returns whether the actions were committed. */
@@ -111,14 +127,23 @@ public final class Commits {
         } catch (TrinoException e) {
             discard(storage, write.ownFiles());
             throw TableErrors.named(write.table(), e);
+        } catch (RuntimeException e) {
+            discard(storage, write.ownFiles());
+            throw e;
         }
     }
 
     public static void discard(TableStorage storage, List<Location> ownFiles) {
+        // A cancelled statement arrives as an interrupt, under which storage would refuse to delete.
+        boolean interrupted = Thread.interrupted();
         try {
             storage.fileSystem().deleteFiles(ownFiles);
         } catch (IOException | RuntimeException e) {
             LOG.warn(e, "Files of a statement that committed nothing are left under %s", storage.root());
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 

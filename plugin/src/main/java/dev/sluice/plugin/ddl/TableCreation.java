@@ -119,6 +119,7 @@ public final class TableCreation {
             TableHeader header = builder.build(
                     tables.storage(session, entry.location()),
                     replaced.map(before -> before.version() + 1).orElse(0L));
+            commits.checkStore(tables.storage(session, entry.location()));
             return Destination.of(entry, header, inputTypes);
         });
         return new NewTable(

@@ -169,7 +169,9 @@ final class FileChanger {
     private void recordChanges(SourcePage page, TouchedFile touched, int[] rows, ChangeType type) {
         if (rows.length > 0) {
             output.recordChange(
-                    withPartitionColumns(page.getPage().copyPositions(rows, 0, rows.length), touched), type);
+                    withPartitionColumns(page.getPage().copyPositions(rows, 0, rows.length), touched),
+                    type,
+                    touched.file().partitionValues());
         }
     }
 

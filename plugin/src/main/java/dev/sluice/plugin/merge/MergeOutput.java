@@ -68,12 +68,12 @@ final class MergeOutput {
 
     void insert(Page rows) {
         write(rows, fresh(rows), fresh(rows), Map.of());
-        recordChange(rows, ChangeType.INSERT);
+        recordChange(rows, ChangeType.INSERT, Map.of());
     }
 
-    void update(Page rows, Block stableIds) {
-        write(rows, stableIds, fresh(rows), Map.of());
-        recordChange(rows, ChangeType.UPDATE_POSTIMAGE);
+    void update(Page rows, Block stableIds, Map<String, String> spelledPartition) {
+        write(rows, stableIds, fresh(rows), spelledPartition);
+        recordChange(rows, ChangeType.UPDATE_POSTIMAGE, spelledPartition);
     }
 
     /** The ids and versions are dropped unless the table tracks rows. */
@@ -86,9 +86,11 @@ final class MergeOutput {
         return RunLengthEncodedBlock.create(BIGINT, null, rows.getPositionCount());
     }
 
-    void recordChange(Page rows, ChangeType type) {
-        changes.ifPresent(writer -> writer.write(rows.appendColumn(RunLengthEncodedBlock.create(
-                VARCHAR, utf8Slice(type.name().toLowerCase(ENGLISH)), rows.getPositionCount()))));
+    void recordChange(Page rows, ChangeType type, Map<String, String> spelledPartition) {
+        changes.ifPresent(writer -> writer.write(
+                rows.appendColumn(RunLengthEncodedBlock.create(
+                        VARCHAR, utf8Slice(type.name().toLowerCase(ENGLISH)), rows.getPositionCount())),
+                spelledPartition));
     }
 
     DeletionVectorDescriptor write(DeletionVector vector) {

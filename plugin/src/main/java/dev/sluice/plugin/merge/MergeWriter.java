@@ -61,7 +61,7 @@ final class MergeWriter {
         updates.forEach((clause, rows) -> {
             Page updated = select(page, rows);
             List<Block> updatedIds = rowIdFields(updated);
-            output.update(incoming.updated(updated, updatedIds, clause), updatedIds.get(RowId.STABLE_ID));
+            output.update(incoming.updated(updated, updatedIds, clause), updatedIds.get(RowId.STABLE_ID), Map.of());
         });
         Page inserted = select(page, inserts);
         if (inserted.getPositionCount() > 0) {

@@ -34,7 +34,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Commits to a table of one column, {@code id}, whose files exist only in the log. Each file holds the one id that it is named for. */
-final class Commits {
+final class LogOnlyTable {
     static final Metadata METADATA = new Metadata(
             "table",
             Optional.empty(),
@@ -47,7 +47,7 @@ final class Commits {
             OptionalLong.empty());
     private static final Author AUTHOR = new Author("user", "query", "cluster", "test", Optional.empty());
 
-    private Commits() {}
+    private LogOnlyTable() {}
 
     static Snapshots snapshots() {
         return new Snapshots(
