@@ -29,7 +29,7 @@ import java.util.Optional;
 import org.apache.parquet.io.api.Binary;
 
 /** A minimum or maximum in the log's JSON. One that some engine could misread is left out, which is always safe. */
-enum Bound {
+public enum Bound {
     LOWER,
     UPPER;
 
@@ -37,7 +37,7 @@ enum Bound {
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", ENGLISH);
 
     /** @param value as Parquet's statistics hold it */
-    Optional<JsonNode> toJson(DeltaType type, Object value, int stringPrefixLength) {
+    public Optional<JsonNode> toJson(DeltaType type, Object value, int stringPrefixLength) {
         return switch (type) {
             case DeltaPrimitive.BOOLEAN -> Optional.of(BooleanNode.valueOf((Boolean) value));
             case DeltaPrimitive.BYTE, DeltaPrimitive.SHORT, DeltaPrimitive.INTEGER, DeltaPrimitive.LONG ->
