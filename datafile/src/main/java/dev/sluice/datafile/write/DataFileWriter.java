@@ -14,7 +14,7 @@ import java.util.Optional;
 /** Writes one Parquet file and describes it for the log. */
 public final class DataFileWriter {
     private final CreatedFiles files;
-    private final String relativePath;
+    private final String logPath;
     private final Map<String, String> partitionValues;
     private final Location location;
     private final AggregatedMemoryContext outputMemory = AggregatedMemoryContext.newSimpleAggregatedMemoryContext();
@@ -26,7 +26,7 @@ public final class DataFileWriter {
     public DataFileWriter(
             CreatedFiles files, FileFormat format, String relativePath, Map<String, String> partitionValues) {
         this.files = files;
-        this.relativePath = relativePath;
+        this.logPath = LogPaths.encode(relativePath);
         this.partitionValues = partitionValues;
         this.location = files.locate(relativePath);
         this.statistics = format.newStatistics();
@@ -61,7 +61,7 @@ public final class DataFileWriter {
             throw CreatedFiles.writeFailure(location, e);
         }
         return AddFile.written(
-                LogPaths.encode(relativePath),
+                logPath,
                 partitionValues,
                 output.getCount(),
                 System.currentTimeMillis(),
@@ -90,4 +90,6 @@ public final class DataFileWriter {
     public long retainedBytes() {
         return parquet.getRetainedBytes() + outputMemory.getBytes();
     }
+
+String logPath() { return logPath; }
 }

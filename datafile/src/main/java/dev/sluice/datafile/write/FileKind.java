@@ -1,5 +1,7 @@
 package dev.sluice.datafile.write;
 
+import dev.sluice.datafile.index.IndexDefinition;
+import dev.sluice.datafile.index.IndexDefinitions;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.sluice.log.schema.DeltaField;
@@ -35,4 +37,9 @@ public record FileKind(String folder, List<DeltaField> extraColumns, boolean has
                 target.requiredStatistics(),
                 target.materializePartitionColumns());
     }
+
+/** Change files are never looked up by key. */
+List<IndexDefinition> indexes(WriteTarget target) {
+ return hasStatistics ? IndexDefinitions.of(target.schema(), target.configuration()) : List.of();
+}
 }

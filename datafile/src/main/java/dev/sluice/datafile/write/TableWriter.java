@@ -33,6 +33,7 @@ public final class TableWriter {
     private final String folder;
     private final FileNames names;
     private final CreatedFiles files;
+    private final NewFileIndexes indexes;
     /** By partition values, the least recently used first. */
     private final SequencedMap<Map<String, String>, DataFileWriter> open = new LinkedHashMap<>(16, 0.75f, true);
 
@@ -71,6 +72,7 @@ public final class TableWriter {
         this.format = new FileFormat(target, kind, settings, types.typeOperators());
         this.names = new FileNames(target);
         this.files = new CreatedFiles(storage);
+        this.indexes = new NewFileIndexes(storage, target, kind, types.typeOperators());
     }
 
     /** Takes a page with one channel for each column of the table, in the schema's order. */
@@ -126,6 +128,7 @@ public final class TableWriter {
         ended = true;
         closeFiles();
         files.syncFolders();
+        indexes.finish();
         return List.copyOf(finished);
     }
 
@@ -135,6 +138,7 @@ public final class TableWriter {
         List<Exception> closeFailures =
                 open.values().stream().flatMap(file -> file.abandon().stream()).toList();
         open.clear();
+        indexes.abort();
         try {
             files.deleteAll();
         } catch (TrinoException e) {
@@ -151,6 +155,7 @@ public final class TableWriter {
     public long retainedBytes() {
         return finishedRetainedBytes
                 + partitioner.retainedBytes()
+ + indexes.retainedBytes()
                 + open.values().stream()
                         .mapToLong(DataFileWriter::retainedBytes)
                         .sum();
@@ -163,7 +168,9 @@ public final class TableWriter {
         int step = Math.clamp(settings.targetFileBytes() / SIZE_CHECKS_PER_FILE / bytesPerRow, 1, count);
         for (int start = 0; start < count; start += step) {
             DataFileWriter file = fileFor(part.partitionValues());
-            file.write(rows.getRegion(start, Math.min(step, count - start)));
+            Page region = rows.getRegion(start, Math.min(step, count - start));
+ file.write(region);
+ indexes.add(file.logPath(), region);
             if (file.writtenBytes() >= settings.targetFileBytes()) {
                 close(part.partitionValues());
             }
@@ -187,6 +194,7 @@ public final class TableWriter {
         AddFile added = open.get(partitionValues).finish();
         open.remove(partitionValues);
         usedSinceIdleCheck.remove(partitionValues);
+        indexes.endFile(added);
         finished.add(added);
         finishedBytes += added.size();
         finishedRetainedBytes +=
