@@ -1,11 +1,12 @@
 package dev.sluice.datafile.index;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.common.primitives.UnsignedBytes;
 import io.airlift.slice.SliceInput;
 import io.airlift.slice.SliceOutput;
 import java.util.ArrayList;
 import java.util.List;
-import static com.google.common.base.Preconditions.checkArgument;
 
 /**
  * Filters laid side by side. Each block of the segment is a row: for one range of hashes, that part of every zone's

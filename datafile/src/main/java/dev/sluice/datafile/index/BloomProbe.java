@@ -3,12 +3,13 @@ package dev.sluice.datafile.index;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.UnsignedLongs;
 import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.Range;
 import io.trino.spi.type.Type;
 import java.util.BitSet;
 import java.util.Iterator;
 import java.util.Optional;
 import java.util.stream.LongStream;
-import io.trino.spi.predicate.Range;
+
 /** A list of keys, as their hashes in the order of a segment's rows. */
 final class BloomProbe implements Probe {
     private static final int MAX_KEYS = 10_000;

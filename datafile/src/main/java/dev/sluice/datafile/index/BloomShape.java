@@ -1,10 +1,11 @@
 package dev.sluice.datafile.index;
 
+import static java.lang.Math.toIntExact;
+
 import com.google.common.math.LongMath;
 import io.airlift.slice.Slice;
 import io.airlift.slice.XxHash64;
 import java.math.RoundingMode;
-import static java.lang.Math.toIntExact;
 
 /**
  * The size of one blocked Bloom filter. The top bits of a key's hash choose the block, so a filter with twice the

@@ -21,10 +21,14 @@ final class BloomWriter {
     static List<List<KeptZone>> group(List<KeptZone> zones) {
         List<List<KeptZone>> groups = new ArrayList<>();
         long bytes = 0;
-        for (KeptZone zone : zones.stream().sorted(Comparator.comparingInt(kept -> -shape(kept).blockBits())).toList()) {
+        for (KeptZone zone : zones.stream()
+                .sorted(Comparator.comparingInt(kept -> -shape(kept).blockBits()))
+                .toList()) {
             BloomShape shape = shape(zone);
             bytes += shape.bytes();
-            if (groups.isEmpty() || bytes >> shape.blockBits() > MAX_ROW_BYTES || bytes > SegmentWriter.MAX_SEGMENT_BYTES) {
+            if (groups.isEmpty()
+                    || bytes >> shape.blockBits() > MAX_ROW_BYTES
+                    || bytes > SegmentWriter.MAX_SEGMENT_BYTES) {
                 groups.add(new ArrayList<>());
                 bytes = shape.bytes();
             }
@@ -44,7 +48,9 @@ final class BloomWriter {
 
         Map<SegmentSource, List<Integer>> slotsBySource = new IdentityHashMap<>();
         for (int slot = 0; slot < zones.size(); slot++) {
-            slotsBySource.computeIfAbsent(zones.get(slot).source(), _ -> new ArrayList<>()).add(slot);
+            slotsBySource
+                    .computeIfAbsent(zones.get(slot).source(), _ -> new ArrayList<>())
+                    .add(slot);
         }
         int rows = 1 << (rowBits - stripeBits);
         Slice buffer = Slices.allocate(rows * layout.rowBytes());
@@ -69,7 +75,8 @@ final class BloomWriter {
             int firstRow = (int) (((long) number << from.rowBits()) >> bits);
             int rowCount = 1 << Math.max(0, from.rowBits() - bits);
             source.blocks(firstRow, firstRow + rowCount)
-                    .forEachRemaining(row -> slots.forEach(slot -> copy(from, row, zones.get(slot).slot(), slot)));
+                    .forEachRemaining(row -> slots.forEach(
+                            slot -> copy(from, row, zones.get(slot).slot(), slot)));
         }
 
         private void copy(BloomLayout from, SegmentBlock row, int fromSlot, int toSlot) {

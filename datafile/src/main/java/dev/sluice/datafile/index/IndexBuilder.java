@@ -1,9 +1,10 @@
 package dev.sluice.datafile.index;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import com.google.common.collect.Streams;
 import dev.sluice.log.storage.LogPaths;
 import dev.sluice.log.storage.TableStorage;
-import io.trino.filesystem.Location;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.type.Type;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import static com.google.common.base.Preconditions.checkState;
 
 /**
  * Builds the segments for the files that one writer makes or reads. What does not fit in memory goes to draft segments,
@@ -83,7 +83,8 @@ public final class IndexBuilder {
 
     /** Removes all that was written. */
     public void abort() {
-        List<SegmentFile> files = Stream.concat(written.stream(), columns.stream().flatMap(column -> column.drafts.stream()))
+        List<SegmentFile> files = Stream.concat(
+                        written.stream(), columns.stream().flatMap(column -> column.drafts.stream()))
                 .toList();
         columns.clear();
         written.clear();
@@ -164,7 +165,8 @@ public final class IndexBuilder {
         void seal(String path) {
             OpenZone zone = open.remove(path);
             if (zone != null) {
-                sealed.add(zone.keys.seal(new Zone(new IndexedFile(path, UNKNOWN, startMillis), UNKNOWN, zone.firstRow, zone.rows)));
+                sealed.add(zone.keys.seal(
+                        new Zone(new IndexedFile(path, UNKNOWN, startMillis), UNKNOWN, zone.firstRow, zone.rows)));
                 openBytes -= zone.countedBytes;
                 sealedBytes += SEALED_ZONE_BYTES + sealed.getLast().layout().bodyBytes();
             }

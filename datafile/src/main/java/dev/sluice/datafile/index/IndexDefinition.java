@@ -8,11 +8,12 @@ public record IndexDefinition(IndexKind kind, ColumnRef column, boolean byFieldI
     /** All that decides which keys a file yields. A rename keeps it; a new column, or a new form of key, does not. */
     String identity() {
         FieldName field = column.path().getFirst();
-        return "%s/%s/%s/%s".formatted(
-                kind.label(),
-                Keys.form(column.type()).orElseThrow(),
-                byFieldId ? Integer.toString(field.id().orElse(-1)) : "",
-                field.physicalName());
+        return "%s/%s/%s/%s"
+                .formatted(
+                        kind.label(),
+                        Keys.form(column.type()).orElseThrow(),
+                        byFieldId ? Integer.toString(field.id().orElse(-1)) : "",
+                        field.physicalName());
     }
 
     /** How the names of its segments start. */

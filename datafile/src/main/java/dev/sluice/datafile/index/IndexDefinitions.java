@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Streams;
+import com.google.common.primitives.Doubles;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.DeltaType;
@@ -13,12 +14,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import com.google.common.primitives.Doubles;
+
 /** The indexes that a table's configuration asks for. It lists physical names, which survive any engine's rename. */
 public final class IndexDefinitions {
     public static final String FALSE_POSITIVE_RATE = "sluice.index.bloomFpp";
     /** A needle among 20,000 files opens two that do not hold it. */
     public static final double DEFAULT_RATE = 0.0001;
+
     public static final double MIN_RATE = 0.000001;
     public static final double MAX_RATE = 0.1;
 
@@ -36,7 +38,9 @@ public final class IndexDefinitions {
         for (IndexKind kind : IndexKind.values()) {
             for (String physicalName : physicalNames(kind, configuration)) {
                 schema.dataColumns().stream()
-                        .filter(column -> column.physicalName(schema.mappingMode()).equalsIgnoreCase(physicalName) && supports(column.type()))
+                        .filter(column ->
+                                column.physicalName(schema.mappingMode()).equalsIgnoreCase(physicalName)
+                                        && supports(column.type()))
                         .findFirst()
                         .ifPresent(column -> indexes.add(new IndexDefinition(
                                 kind,
@@ -61,7 +65,9 @@ public final class IndexDefinitions {
         try {
             JsonNode value = LogJson.MAPPER.readTree(text);
             return value.path("version").intValue() == VERSION
-                    ? Streams.stream(value.path("columns")).map(JsonNode::asText).toList()
+                    ? Streams.stream(value.path("columns"))
+                            .map(JsonNode::asText)
+                            .toList()
                     : List.of();
         } catch (JsonProcessingException _) {
             return List.of();

@@ -4,6 +4,7 @@ import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.pruning.FileColumn;
 import dev.sluice.log.schema.ColumnRef;
+import io.airlift.log.Logger;
 import io.trino.spi.predicate.TupleDomain;
 import jakarta.annotation.Nullable;
 import java.util.ArrayList;
@@ -13,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
-import io.airlift.log.Logger;
+
 /** One scan's use of a table's indexes: at most one listing, whatever filters follow. Thread-safe. */
 public final class IndexLookup {
     private static final Logger LOG = Logger.get(IndexLookup.class);
@@ -80,7 +81,9 @@ public final class IndexLookup {
             return Optional.of(probe.matches(segment, store.blocks(segment, blocks)));
         } catch (RuntimeException e) {
             if (!SegmentStore.isGone(e)) {
-                LOG.warn("A scan goes without the index segment %s: %s", segment.file().location(), Failures.reason(e));
+                LOG.warn(
+                        "A scan goes without the index segment %s: %s",
+                        segment.file().location(), Failures.reason(e));
             }
             return Optional.empty();
         }

@@ -43,12 +43,16 @@ final class IndexSearch {
             IndexedFile file = files.apply(position);
             List<IndexView.Entry> ofFile = view.entriesOf(file);
             entries.put(position, ofFile);
-            ofFile.forEach(entry -> savings.merge(entry.segment(), (OPEN_COST_BYTES + file.size()) / ofFile.size(), Long::sum));
+            ofFile.forEach(entry ->
+                    savings.merge(entry.segment(), (OPEN_COST_BYTES + file.size()) / ofFile.size(), Long::sum));
         });
         Map<Segment, BitSet> matches = new ConcurrentHashMap<>();
-        lookup.parallel().forEach(List.copyOf(savings.keySet()), segment -> answers.computeIfAbsent(segment, Answer::new)
-                .get(savings.get(segment))
-                .ifPresent(slots -> matches.put(segment, slots)));
+        lookup.parallel()
+                .forEach(
+                        List.copyOf(savings.keySet()),
+                        segment -> answers.computeIfAbsent(segment, Answer::new)
+                                .get(savings.get(segment))
+                                .ifPresent(slots -> matches.put(segment, slots)));
 
         Map<Integer, RowRanges> rows = new HashMap<>();
         entries.forEach((position, ofFile) -> {

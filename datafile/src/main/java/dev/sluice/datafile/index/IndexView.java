@@ -26,10 +26,12 @@ public final class IndexView {
         this.files = Map.copyOf(files);
         for (Segment segment : segments()) {
             for (int slot = 0; slot < segment.zones().size(); slot++) {
-                entries.computeIfAbsent(segment.zones().get(slot).file(), _ -> new ArrayList<>(1)).add(new Entry(segment, slot));
+                entries.computeIfAbsent(segment.zones().get(slot).file(), _ -> new ArrayList<>(1))
+                        .add(new Entry(segment, slot));
             }
         }
-        this.retainedBytes = files.values().stream().mapToLong(IndexView::retainedBytes).sum();
+        this.retainedBytes =
+                files.values().stream().mapToLong(IndexView::retainedBytes).sum();
     }
 
     static long retainedBytes(Optional<Segment> segment) {
@@ -45,11 +47,12 @@ public final class IndexView {
         return files.keySet();
     }
 
-    
-
     /** Whether every row of a file is in a zone of a sound segment. */
     public boolean covers(IndexedFile file) {
-        List<Zone> zones = entriesOf(file).stream().filter(entry -> !entry.segment().isDamaged()).map(Entry::zone).toList();
+        List<Zone> zones = entriesOf(file).stream()
+                .filter(entry -> !entry.segment().isDamaged())
+                .map(Entry::zone)
+                .toList();
         return !zones.isEmpty() && Zone.rowsOutside(zones).hasNoRows();
     }
 

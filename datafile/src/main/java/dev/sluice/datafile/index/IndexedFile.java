@@ -15,6 +15,7 @@ public record IndexedFile(String path, long size, long modificationTime) {
     }
 
     public static IndexedFile of(FileChunk files, int position) {
-        return new IndexedFile(LogPaths.key(files.path(position)), files.size(position), files.modificationTime(position));
+        return new IndexedFile(
+                LogPaths.key(files.path(position)), files.size(position), files.modificationTime(position));
     }
 }

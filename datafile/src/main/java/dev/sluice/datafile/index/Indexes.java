@@ -1,10 +1,15 @@
 package dev.sluice.datafile.index;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.TableStorage;
+import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -14,10 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import static java.util.Objects.requireNonNullElse;
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import io.airlift.log.Logger;
+
 /**
  * The way to a catalog's indexes. It keeps segments' directories in memory, and uses only those that the user's own
  * listing shows.
@@ -74,7 +76,8 @@ public final class Indexes {
         return parallel;
     }
 
-    private IndexView view(SegmentStore store, IndexDefinition index, List<SegmentFile> listed, int maxNewSegments, long maxBytes) {
+    private IndexView view(
+            SegmentStore store, IndexDefinition index, List<SegmentFile> listed, int maxNewSegments, long maxBytes) {
         Key key = new Key(store.folder(), index.identity());
         IndexView held = requireNonNullElse(views.getIfPresent(key), IndexView.EMPTY);
         String prefix = index.prefix();
@@ -88,8 +91,13 @@ public final class Indexes {
             }
         }
         missing.sort(Comparator.comparingLong(SegmentFile::size).reversed());
-        for (List<SegmentFile> wave : Iterables.partition(Iterables.limit(missing, maxNewSegments), SEGMENTS_PER_WAVE)) {
-            if (maxBytes < Long.MAX_VALUE && files.values().stream().mapToLong(IndexView::retainedBytes).sum() > maxBytes) {
+        for (List<SegmentFile> wave :
+                Iterables.partition(Iterables.limit(missing, maxNewSegments), SEGMENTS_PER_WAVE)) {
+            if (maxBytes < Long.MAX_VALUE
+                    && files.values().stream()
+                                    .mapToLong(IndexView::retainedBytes)
+                                    .sum()
+                            > maxBytes) {
                 break;
             }
             parallel.forEach(wave, file -> load(store, index, file, files));
@@ -102,7 +110,8 @@ public final class Indexes {
         return view;
     }
 
-    private static void load(SegmentStore store, IndexDefinition index, SegmentFile file, Map<SegmentFile, Optional<Segment>> files) {
+    private static void load(
+            SegmentStore store, IndexDefinition index, SegmentFile file, Map<SegmentFile, Optional<Segment>> files) {
         try {
             files.put(file, Optional.of(store.open(index, file)));
         } catch (DamagedSegmentException e) {

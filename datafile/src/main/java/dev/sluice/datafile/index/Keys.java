@@ -1,7 +1,9 @@
 package dev.sluice.datafile.index;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_MILLISECOND;
 import static io.trino.spi.type.Timestamps.PICOSECONDS_PER_MICROSECOND;
+
 import dev.sluice.log.schema.DeltaDecimal;
 import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaType;
@@ -22,28 +24,30 @@ import io.trino.spi.type.TimestampType;
 import io.trino.spi.type.TimestampWithTimeZoneType;
 import io.trino.spi.type.TinyintType;
 import io.trino.spi.type.Type;
+import io.trino.spi.type.TypeUtils;
 import io.trino.spi.type.VarbinaryType;
 import io.trino.spi.type.VarcharType;
 import java.util.Optional;
-import static com.google.common.base.Preconditions.checkArgument;
-import io.trino.spi.type.TypeUtils;
+
 /** Values as bytes that sort as the values do. Types share a form where widening one to the other keeps the bytes. */
 final class Keys {
     private Keys() {}
 
     /** Empty for a type that cannot be indexed. */
     static Optional<String> form(DeltaType type) {
-        return Optional.ofNullable(switch (type) {
-            case DeltaPrimitive.BYTE, DeltaPrimitive.SHORT, DeltaPrimitive.INTEGER, DeltaPrimitive.LONG -> "long";
-            case DeltaPrimitive.FLOAT, DeltaPrimitive.DOUBLE -> "double";
-            case DeltaPrimitive.STRING -> "string";
-            case DeltaPrimitive.BINARY -> "binary";
-            case DeltaPrimitive.DATE -> "date";
-            case DeltaPrimitive.TIMESTAMP -> "timestamp";
-            case DeltaPrimitive.TIMESTAMP_NTZ -> "timestamp_ntz";
-            case DeltaDecimal decimal -> "decimal-" + decimal.scale();
-            default -> null;
-        });
+        return Optional.ofNullable(
+                switch (type) {
+                    case DeltaPrimitive.BYTE, DeltaPrimitive.SHORT, DeltaPrimitive.INTEGER, DeltaPrimitive.LONG ->
+                        "long";
+                    case DeltaPrimitive.FLOAT, DeltaPrimitive.DOUBLE -> "double";
+                    case DeltaPrimitive.STRING -> "string";
+                    case DeltaPrimitive.BINARY -> "binary";
+                    case DeltaPrimitive.DATE -> "date";
+                    case DeltaPrimitive.TIMESTAMP -> "timestamp";
+                    case DeltaPrimitive.TIMESTAMP_NTZ -> "timestamp_ntz";
+                    case DeltaDecimal decimal -> "decimal-" + decimal.scale();
+                    default -> null;
+                });
     }
 
     /** @param type one that loses nothing of the stored value */
@@ -75,7 +79,8 @@ final class Keys {
     static long first(Type type, Object value) {
         checkArgument(isCountable(type), "%s has no keys", type);
         if (value instanceof LongTimestampWithTimeZone instant) {
-            return instant.getEpochMillis() * MICROSECONDS_PER_MILLISECOND + instant.getPicosOfMilli() / PICOSECONDS_PER_MICROSECOND;
+            return instant.getEpochMillis() * MICROSECONDS_PER_MILLISECOND
+                    + instant.getPicosOfMilli() / PICOSECONDS_PER_MICROSECOND;
         }
         return type instanceof TimestampWithTimeZoneType
                 ? DateTimeEncoding.unpackMillisUtc((Long) value) * MICROSECONDS_PER_MILLISECOND

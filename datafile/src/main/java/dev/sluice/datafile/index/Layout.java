@@ -19,6 +19,8 @@ sealed interface Layout permits BloomLayout, SortedLayout {
     }
 
     default long bytesOf(BitSet blocks) {
-        return blocks.stream().mapToLong(block -> offset(block + 1) - offset(block)).sum();
+        return blocks.stream()
+                .mapToLong(block -> offset(block + 1) - offset(block))
+                .sum();
     }
 }

@@ -1,9 +1,10 @@
 package dev.sluice.datafile.index;
 
+import io.airlift.compress.v3.zstd.ZstdDecompressor;
 import io.airlift.slice.Slice;
 import java.util.Arrays;
 import java.util.Iterator;
-import io.airlift.compress.v3.zstd.ZstdDecompressor;
+
 /** Walks the postings of blocks that {@link PostingEncoder} filled. */
 final class PostingCursor {
     private final Iterator<SegmentBlock> blocks;
@@ -69,7 +70,13 @@ final class PostingCursor {
     }
 
     int compareKey(Slice other) {
-        return Arrays.compareUnsigned(key, 0, keyLength, other.byteArray(), other.byteArrayOffset(), other.byteArrayOffset() + other.length());
+        return Arrays.compareUnsigned(
+                key,
+                0,
+                keyLength,
+                other.byteArray(),
+                other.byteArrayOffset(),
+                other.byteArrayOffset() + other.length());
     }
 
     int compareKey(PostingCursor other) {

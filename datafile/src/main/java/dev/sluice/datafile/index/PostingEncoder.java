@@ -1,10 +1,12 @@
 package dev.sluice.datafile.index;
 
-import io.airlift.slice.Slice;
-import java.util.Arrays;
 import static io.airlift.slice.Slices.wrappedBuffer;
+
 import io.airlift.compress.v3.zstd.ZstdCompressor;
 import io.airlift.compress.v3.zstd.ZstdNativeCompressor;
+import io.airlift.slice.Slice;
+import java.util.Arrays;
+
 /**
  * Fills one block of a sorted segment. A posting is the number of bytes that its key shares with the one before, the
  * number that follow, those bytes, and the zone's slot as a varint. The block starts with its unpacked length, or with
@@ -66,9 +68,11 @@ final class PostingEncoder {
     Slice takeCompressed() {
         int length = size - Integer.BYTES;
         // The portable compressor knows only its default level.
-        ZstdCompressor compressor = ZstdNativeCompressor.isEnabled() ? new ZstdNativeCompressor(1) : ZstdCompressor.create();
+        ZstdCompressor compressor =
+                ZstdNativeCompressor.isEnabled() ? new ZstdNativeCompressor(1) : ZstdCompressor.create();
         byte[] packed = new byte[Integer.BYTES + compressor.maxCompressedLength(length)];
-        int packedLength = compressor.compress(bytes, Integer.BYTES, length, packed, Integer.BYTES, packed.length - Integer.BYTES);
+        int packedLength =
+                compressor.compress(bytes, Integer.BYTES, length, packed, Integer.BYTES, packed.length - Integer.BYTES);
         if (packedLength >= length) {
             return takePlain();
         }

@@ -1,13 +1,14 @@
 package dev.sluice.datafile.index;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import static io.airlift.slice.SizeOf.instanceSize;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.RangeSet;
 import io.airlift.slice.SizeOf;
 import java.util.List;
 import java.util.stream.Stream;
-import static com.google.common.base.Preconditions.checkArgument;
-import static io.airlift.slice.SizeOf.instanceSize;
 
 /**
  * Some rows of a data file, by their position from its first row.

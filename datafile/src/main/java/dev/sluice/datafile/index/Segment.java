@@ -3,8 +3,7 @@ package dev.sluice.datafile.index;
 import io.airlift.slice.Slice;
 import java.util.List;
 import java.util.Optional;
-import static com.google.common.base.Verify.verify;
-import org.jspecify.annotations.Nullable;
+
 /** A segment's directory: the zones that it covers, each at a slot, and where its blocks are. */
 public final class Segment {
     private static final long BYTES_PER_ZONE = 220;
@@ -56,6 +55,8 @@ public final class Segment {
     long retainedBytes() {
         return layout().retainedBytes()
                 + body.map(Slice::getRetainedSize).orElse(0L)
-                + zones().stream().mapToLong(zone -> BYTES_PER_ZONE + zone.file().path().length()).sum();
+                + zones().stream()
+                        .mapToLong(zone -> BYTES_PER_ZONE + zone.file().path().length())
+                        .sum();
     }
 }

@@ -1,5 +1,7 @@
 package dev.sluice.datafile.index;
 
+import static io.airlift.slice.Slices.utf8Slice;
+
 import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
 import io.airlift.slice.SliceInput;
@@ -9,8 +11,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import static io.airlift.slice.Slices.utf8Slice;
 import java.util.zip.CRC32C;
+
 /**
  * The frame that both kinds of segment share: blocks, a directory, and a trailer of four little-endian integers (the
  * directory's length, the version, a checksum of those three, the magic number). Every version keeps the trailer.
@@ -94,10 +96,11 @@ final class SegmentFormat {
         for (int left = input.readInt(); left > 0; left--) {
             zones.add(new Zone(files.get(input.readInt()), input.readLong(), input.readLong(), input.readInt()));
         }
-        Layout layout = switch (index.kind()) {
-            case BLOOM -> BloomLayout.read(input, zones.size());
-            case SORTED -> SortedLayout.read(input);
-        };
+        Layout layout =
+                switch (index.kind()) {
+                    case BLOOM -> BloomLayout.read(input, zones.size());
+                    case SORTED -> SortedLayout.read(input);
+                };
         if (layout.bodyBytes() + footer.length() != file.size()) {
             throw new DamagedSegmentException(file.location(), "its size is not that of its blocks");
         }

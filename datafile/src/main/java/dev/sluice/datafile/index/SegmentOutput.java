@@ -1,5 +1,7 @@
 package dev.sluice.datafile.index;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import io.airlift.slice.OutputStreamSliceOutput;
 import io.airlift.slice.Slice;
 import io.airlift.slice.SliceOutput;
@@ -8,7 +10,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import static com.google.common.base.Preconditions.checkState;
 
 /** Writes one segment. It is not synced: one that a power cut tears fails its checksums. */
 final class SegmentOutput implements Closeable {

@@ -12,9 +12,14 @@ import java.util.function.Function;
  * @param bufferBytes the memory that reading it takes
  * @param blocks gives the wanted blocks in order
  */
-record SegmentSource(List<Zone> zones, Layout layout, long bufferBytes, Function<BitSet, Iterator<SegmentBlock>> blocks) {
+record SegmentSource(
+        List<Zone> zones, Layout layout, long bufferBytes, Function<BitSet, Iterator<SegmentBlock>> blocks) {
     static SegmentSource inMemory(Zone zone, Layout oneBlock, Slice block) {
-        return new SegmentSource(List.of(zone), oneBlock, 0, _ -> List.of(new SegmentBlock(0, block)).iterator());
+        return new SegmentSource(
+                List.of(zone),
+                oneBlock,
+                0,
+                _ -> List.of(new SegmentBlock(0, block)).iterator());
     }
 
     Iterator<SegmentBlock> blocks(int from, int to) {

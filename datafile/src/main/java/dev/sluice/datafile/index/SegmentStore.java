@@ -1,18 +1,24 @@
 package dev.sluice.datafile.index;
 
-import com.google.common.base.Throwables;
-import java.io.FileNotFoundException;
-import com.google.common.collect.AbstractIterator;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.airlift.slice.Slices.utf8Slice;
+import static java.lang.Math.toIntExact;
+
 import com.google.common.base.Splitter;
+import com.google.common.base.Throwables;
+import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterables;
 import dev.sluice.log.storage.TableStorage;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.airlift.slice.XxHash64;
+import io.trino.filesystem.FileEntry;
+import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoInput;
 import io.trino.filesystem.TrinoInputFile;
 import jakarta.annotation.Nullable;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -32,11 +38,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.LongAdder;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static io.airlift.slice.Slices.utf8Slice;
-import static java.lang.Math.toIntExact;
-import io.trino.filesystem.FileEntry;
-import io.trino.filesystem.FileIterator;
+
 /** A table's index folder, as one user sees it. A failure of the store is an {@link UncheckedIOException}. */
 public final class SegmentStore {
     static final int MAX_READ_BYTES = 1 << 20;
@@ -83,7 +85,10 @@ public final class SegmentStore {
                 try {
                     BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
                     if (file.isRegularFile()) {
-                        files.add(new SegmentFile(folder().appendPath(path.getFileName().toString()), file.size(), file.lastModifiedTime().toInstant()));
+                        files.add(new SegmentFile(
+                                folder().appendPath(path.getFileName().toString()),
+                                file.size(),
+                                file.lastModifiedTime().toInstant()));
                     }
                 } catch (NoSuchFileException _) {
                     // Merged since the folder was read.
@@ -150,7 +155,9 @@ public final class SegmentStore {
     private static long endOfRead(Layout layout, BitSet wanted, int first) {
         long end = layout.offset(first + 1);
         for (int block = wanted.nextSetBit(first + 1);
-                block >= 0 && layout.offset(block) - end <= MAX_GAP_BYTES && layout.offset(block + 1) - layout.offset(first) <= MAX_READ_BYTES;
+                block >= 0
+                        && layout.offset(block) - end <= MAX_GAP_BYTES
+                        && layout.offset(block + 1) - layout.offset(first) <= MAX_READ_BYTES;
                 block = wanted.nextSetBit(block + 1)) {
             end = layout.offset(block + 1);
         }
@@ -185,10 +192,10 @@ public final class SegmentStore {
     }
 
     public void deleteSegments(Collection<SegmentFile> segments) {
- delete(segments.stream().map(SegmentFile::location).toList());
-}
+        delete(segments.stream().map(SegmentFile::location).toList());
+    }
 
-void delete(Collection<Location> segments) {
+    void delete(Collection<Location> segments) {
         if (segments.isEmpty()) {
             return;
         }
@@ -204,10 +211,12 @@ void delete(Collection<Location> segments) {
         if (dataFiles.isEmpty()) {
             return;
         }
-        Set<String> owners = dataFiles.stream().map(file -> digest(file.fileName())).collect(toImmutableSet());
+        Set<String> owners =
+                dataFiles.stream().map(file -> digest(file.fileName())).collect(toImmutableSet());
         delete(list().stream()
                 .map(SegmentFile::location)
-                .filter(segment -> owners.contains(Iterables.get(Splitter.on('-').split(segment.fileName()), 2, "")))
+                .filter(segment ->
+                        owners.contains(Iterables.get(Splitter.on('-').split(segment.fileName()), 2, "")))
                 .toList());
     }
 
@@ -223,8 +232,9 @@ void delete(Collection<Location> segments) {
         return bytesRead.sum();
     }
 
-/** Whether a read failed only because a merge or a vacuum has removed the segment. */
-public static boolean isGone(Throwable failure) {
- return Throwables.getCausalChain(failure).stream().anyMatch(cause -> cause instanceof FileNotFoundException || cause instanceof NoSuchFileException);
-}
+    /** Whether a read failed only because a merge or a vacuum has removed the segment. */
+    public static boolean isGone(Throwable failure) {
+        return Throwables.getCausalChain(failure).stream()
+                .anyMatch(cause -> cause instanceof FileNotFoundException || cause instanceof NoSuchFileException);
+    }
 }

@@ -1,12 +1,13 @@
 package dev.sluice.datafile.index;
 
+import static io.airlift.slice.SizeOf.sizeOf;
+import static java.lang.Math.toIntExact;
+
 import io.airlift.slice.Slice;
 import io.airlift.slice.SliceInput;
 import io.airlift.slice.SliceOutput;
 import java.util.ArrayList;
 import java.util.List;
-import static io.airlift.slice.SizeOf.sizeOf;
-import static java.lang.Math.toIntExact;
 
 /**
  * Blocks of postings in key order. Block {@code i} holds only keys from fence {@code i} to fence {@code i + 1}, both
@@ -71,6 +72,7 @@ final class SortedLayout implements Layout {
 
     @Override
     public long retainedBytes() {
-        return sizeOf(offsets) + fences.stream().mapToLong(Slice::getRetainedSize).sum();
+        return sizeOf(offsets)
+                + fences.stream().mapToLong(Slice::getRetainedSize).sum();
     }
 }

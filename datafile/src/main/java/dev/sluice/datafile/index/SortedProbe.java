@@ -1,8 +1,11 @@
 package dev.sluice.datafile.index;
 
+import static io.airlift.slice.Slices.wrappedBuffer;
+
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.Range;
 import io.trino.spi.type.DoubleType;
 import io.trino.spi.type.RealType;
 import io.trino.spi.type.Type;
@@ -11,8 +14,7 @@ import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import static io.airlift.slice.Slices.wrappedBuffer;
-import io.trino.spi.predicate.Range;
+
 /** Ranges of keys, in order. */
 final class SortedProbe implements Probe {
     /** Ranges that span more of a segment than one part in this many would leave few files out. */
@@ -24,7 +26,9 @@ final class SortedProbe implements Probe {
     private record KeyRange(Slice low, Optional<Slice> end) {}
 
     SortedProbe(Domain domain) {
-        this.ranges = domain.getValues().getRanges().getOrderedRanges().stream().map(SortedProbe::keysOf).toList();
+        this.ranges = domain.getValues().getRanges().getOrderedRanges().stream()
+                .map(SortedProbe::keysOf)
+                .toList();
     }
 
     private static KeyRange keysOf(Range range) {

@@ -1,9 +1,10 @@
 package dev.sluice.datafile.index;
 
+import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import java.util.List;
-import com.google.common.collect.Range;
+
 /**
  * Consecutive rows of one data file, whose keys a segment knows in full. Each zone is true by itself, so no lost or
  * repeated zone can make an answer wrong.

@@ -1,12 +1,13 @@
 package dev.sluice.datafile.index;
 
+import static io.airlift.slice.SizeOf.sizeOf;
+import static io.airlift.slice.Slices.wrappedBuffer;
+
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import static io.airlift.slice.SizeOf.sizeOf;
-import static io.airlift.slice.Slices.wrappedBuffer;
 
 /** Collects the keys of one zone. */
 sealed interface ZoneBuilder {
@@ -104,7 +105,8 @@ sealed interface ZoneBuilder {
                 }
             }
             Slice block = encoder.takePlain();
-            return SegmentSource.inMemory(zone, new SortedLayout(List.of(Slices.EMPTY_SLICE), List.of(block.length())), block);
+            return SegmentSource.inMemory(
+                    zone, new SortedLayout(List.of(Slices.EMPTY_SLICE), List.of(block.length())), block);
         }
     }
 }

@@ -91,5 +91,7 @@ public final class DataFileWriter {
         return parquet.getRetainedBytes() + outputMemory.getBytes();
     }
 
-String logPath() { return logPath; }
+    String logPath() {
+        return logPath;
+    }
 }

@@ -1,23 +1,24 @@
 package dev.sluice.datafile.write;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.collect.ImmutableList;
 import dev.sluice.datafile.index.IndexDefinition;
 import dev.sluice.datafile.index.IndexKind;
-import io.airlift.units.DataSize;
-import io.trino.parquet.writer.ParquetWriterOptions;
-import java.util.Set;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import com.google.common.collect.ImmutableList;
 import dev.sluice.log.parquet.ParquetSchemas;
 import dev.sluice.log.parquet.ParquetSchemas.FileSchema;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.IndexedColumns;
+import io.airlift.units.DataSize;
 import io.trino.parquet.writer.ParquetWriter;
+import io.trino.parquet.writer.ParquetWriterOptions;
 import io.trino.spi.type.TypeOperators;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.schema.MessageType;
 
@@ -27,14 +28,14 @@ public final class FileFormat {
 
     private final WriterSettings settings;
     private final ParquetWriterOptions options;
-private final CompressionCodec codec;
+    private final CompressionCodec codec;
     private final FileSchema schema;
     private final List<IndexedLeaf> indexedLeaves;
     private final int stringPrefixLength;
 
     public FileFormat(WriteTarget target, FileKind kind, WriterSettings settings, TypeOperators operators) {
         this.settings = settings;
-this.options = withBloomFilters(settings.parquet(), kind.indexes(target));
+        this.options = withBloomFilters(settings.parquet(), kind.indexes(target));
         // Trino's LZ4 lacks the framing that other engines expect, so it counts as a codec that Trino cannot write.
         this.codec = switch (target.text("delta.parquet.compression.codec")) {
             case "none", "uncompressed" -> CompressionCodec.UNCOMPRESSED;
@@ -56,28 +57,32 @@ this.options = withBloomFilters(settings.parquet(), kind.indexes(target));
     }
 
     /** Parquet's own filters serve other engines, and skip row groups in the files that the index leaves. */
-private static ParquetWriterOptions withBloomFilters(ParquetWriterOptions options, List<IndexDefinition> indexes) {
- Set<String> columns = indexes.stream().filter(index -> index.kind() == IndexKind.BLOOM).map(index -> index.column().physicalPath().getFirst()).collect(toImmutableSet());
- if (columns.isEmpty()) {
-  return options;
- }
- return ParquetWriterOptions.builder()
-  .setMaxBlockSize(DataSize.ofBytes(options.getMaxRowGroupSize()))
-  .setMaxRowGroupRowCount(options.getMaxRowGroupRowCount())
-  .setMaxPageSize(DataSize.ofBytes(options.getMaxPageSize()))
-  .setMaxPageValueCount(options.getMaxPageValueCount())
-  .setBatchSize(options.getBatchSize())
-  .setUseDeltaLengthByteArrayEncoding(options.isUseDeltaLengthByteArrayEncoding())
-  .setBloomFilterColumns(columns)
-  .build();
-}
+    private static ParquetWriterOptions withBloomFilters(ParquetWriterOptions options, List<IndexDefinition> indexes) {
+        Set<String> columns = indexes.stream()
+                .filter(index -> index.kind() == IndexKind.BLOOM)
+                .map(index -> index.column().physicalPath().getFirst())
+                .collect(toImmutableSet());
+        if (columns.isEmpty()) {
+            return options;
+        }
+        return ParquetWriterOptions.builder()
+                .setMaxBlockSize(DataSize.ofBytes(options.getMaxRowGroupSize()))
+                .setMaxRowGroupRowCount(options.getMaxRowGroupRowCount())
+                .setMaxPageSize(DataSize.ofBytes(options.getMaxPageSize()))
+                .setMaxPageValueCount(options.getMaxPageValueCount())
+                .setBatchSize(options.getBatchSize())
+                .setUseDeltaLengthByteArrayEncoding(options.isUseDeltaLengthByteArrayEncoding())
+                .setBloomFilterColumns(columns)
+                .build();
+    }
 
-ParquetWriter newWriter(OutputStream output) {
+    ParquetWriter newWriter(OutputStream output) {
         return new ParquetWriter(
                 output,
                 schema.message(),
                 schema.primitiveTypes(),
-                options, codec,
+                options,
+                codec,
                 settings.trinoVersion(),
                 Optional.empty(),
                 Optional.empty());

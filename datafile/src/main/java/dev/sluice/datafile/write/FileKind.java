@@ -1,9 +1,9 @@
 package dev.sluice.datafile.write;
 
-import dev.sluice.datafile.index.IndexDefinition;
-import dev.sluice.datafile.index.IndexDefinitions;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import dev.sluice.datafile.index.IndexDefinition;
+import dev.sluice.datafile.index.IndexDefinitions;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaStruct;
@@ -38,8 +38,8 @@ public record FileKind(String folder, List<DeltaField> extraColumns, boolean has
                 target.materializePartitionColumns());
     }
 
-/** Change files are never looked up by key. */
-List<IndexDefinition> indexes(WriteTarget target) {
- return hasStatistics ? IndexDefinitions.of(target.schema(), target.configuration()) : List.of();
-}
+    /** Change files are never looked up by key. */
+    List<IndexDefinition> indexes(WriteTarget target) {
+        return hasStatistics ? IndexDefinitions.of(target.schema(), target.configuration()) : List.of();
+    }
 }

@@ -7,11 +7,12 @@ import dev.sluice.log.action.AddFile;
 import dev.sluice.log.parquet.ParquetSchemas;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.storage.TableStorage;
+import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.spi.Page;
 import io.trino.spi.type.TypeOperators;
 import java.util.List;
-import io.airlift.log.Logger;
+
 /** Indexes a write's files as their rows pass. A failure ends the indexing, never the write. */
 final class NewFileIndexes {
     private static final Logger LOG = Logger.get(NewFileIndexes.class);
@@ -23,13 +24,19 @@ final class NewFileIndexes {
 
     NewFileIndexes(TableStorage storage, WriteTarget target, FileKind kind, TypeOperators operators) {
         List<IndexDefinition> indexes = kind.indexes(target);
-        List<String> stored = kind.extend(target).storedColumns().stream().map(DeltaField::name).toList();
+        List<String> stored = kind.extend(target).storedColumns().stream()
+                .map(DeltaField::name)
+                .toList();
         this.root = storage.root();
-        this.channels = indexes.stream().mapToInt(index -> stored.indexOf(index.column().displayName())).toArray();
+        this.channels = indexes.stream()
+                .mapToInt(index -> stored.indexOf(index.column().displayName()))
+                .toArray();
         this.builder = new IndexBuilder(
                 storage,
                 indexes,
-                indexes.stream().map(index -> ParquetSchemas.storageType(index.column().type(), operators)).toList());
+                indexes.stream()
+                        .map(index -> ParquetSchemas.storageType(index.column().type(), operators))
+                        .toList());
         this.active = !indexes.isEmpty();
     }
 

@@ -2,6 +2,7 @@ package dev.sluice.datafile.write;
 
 import static com.google.common.base.Preconditions.checkState;
 import static io.airlift.slice.SizeOf.estimatedSizeOf;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.datafile.write.Partitioner.Part;
 import dev.sluice.log.action.AddFile;
@@ -102,7 +103,8 @@ public final class TableWriter {
     /** A time without a zone means the writer's zone, so writing it in UTC would move the rows for other readers. */
     private static Part respell(Part part, Map<String, String> spelled) {
         Map<String, String> values = new LinkedHashMap<>(part.partitionValues());
-        values.replaceAll((name, text) -> text == null ? null : PartitionValues.text(spelled, name));
+        values.replaceAll(
+                (name, text) -> text == null ? null : requireNonNullElse(PartitionValues.text(spelled, name), text));
         return new Part(values, part.stored());
     }
 
@@ -155,7 +157,7 @@ public final class TableWriter {
     public long retainedBytes() {
         return finishedRetainedBytes
                 + partitioner.retainedBytes()
- + indexes.retainedBytes()
+                + indexes.retainedBytes()
                 + open.values().stream()
                         .mapToLong(DataFileWriter::retainedBytes)
                         .sum();
@@ -169,8 +171,8 @@ public final class TableWriter {
         for (int start = 0; start < count; start += step) {
             DataFileWriter file = fileFor(part.partitionValues());
             Page region = rows.getRegion(start, Math.min(step, count - start));
- file.write(region);
- indexes.add(file.logPath(), region);
+            file.write(region);
+            indexes.add(file.logPath(), region);
             if (file.writtenBytes() >= settings.targetFileBytes()) {
                 close(part.partitionValues());
             }

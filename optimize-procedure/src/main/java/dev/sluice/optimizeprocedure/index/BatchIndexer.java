@@ -1,5 +1,7 @@
 package dev.sluice.optimizeprocedure.index;
 
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
+
 import com.google.common.io.Closer;
 import dev.sluice.datafile.index.DamagedSegmentException;
 import dev.sluice.datafile.index.IndexBuilder;
@@ -26,7 +28,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
 import java.util.List;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 
 /** Reads a batch of files and writes their segments, a page at a time so that the caller can stop. */
 public final class BatchIndexer implements Closeable {
@@ -41,13 +42,22 @@ public final class BatchIndexer implements Closeable {
 
     private record OpenFile(IndexBatch.File file, ConnectorPageSource rows) {}
 
-    public BatchIndexer(TableStorage storage, ColumnMappingMode mappingMode, IndexBatch batch, TypeMapping types, ParquetReaderOptions options) {
+    public BatchIndexer(
+            TableStorage storage,
+            ColumnMappingMode mappingMode,
+            IndexBatch batch,
+            TypeMapping types,
+            ParquetReaderOptions options) {
         TypeMapping exact = types.exact();
-        List<ColumnRef> columns = batch.indexes().stream().map(IndexDefinition::column).toList();
+        List<ColumnRef> columns =
+                batch.indexes().stream().map(IndexDefinition::column).toList();
         this.storage = storage;
         this.request = new ReadRequest(mappingMode, columns, false, TupleDomain.all(), exact, options, 1);
         this.files = batch.files().iterator();
-        this.builder = new IndexBuilder(storage, batch.indexes(), columns.stream().map(column -> exact.toTrino(column.type())).toList());
+        this.builder = new IndexBuilder(
+                storage,
+                batch.indexes(),
+                columns.stream().map(column -> exact.toTrino(column.type())).toList());
     }
 
     /** Does a little of the work. Returns false once the segments are written. */
@@ -63,14 +73,25 @@ public final class BatchIndexer implements Closeable {
             }
             return !finished;
         } catch (IOException | UncheckedIOException | DamagedSegmentException e) {
-            throw new TrinoException(SLUICE_FILESYSTEM_ERROR, "Cannot write an index of %s: %s".formatted(storage.root(), Failures.reason(e)), e);
+            throw new TrinoException(
+                    SLUICE_FILESYSTEM_ERROR,
+                    "Cannot write an index of %s: %s".formatted(storage.root(), Failures.reason(e)),
+                    e);
         }
     }
 
     /** Deleted rows are read too, since time travel and a restore bring them back. */
     private OpenFile open(IndexBatch.File file) {
-        DataFileRange whole = new DataFileRange(storage.resolve(file.path()), file.size(), file.modificationTime(), 0, file.size(), DeletionVector.EMPTY, file.rowCount());
-        return new OpenFile(file, DataFileReader.open(storage.fileSystem(), whole, request, bytes -> readerBytes = bytes));
+        DataFileRange whole = new DataFileRange(
+                storage.resolve(file.path()),
+                file.size(),
+                file.modificationTime(),
+                0,
+                file.size(),
+                DeletionVector.EMPTY,
+                file.rowCount());
+        return new OpenFile(
+                file, DataFileReader.open(storage.fileSystem(), whole, request, bytes -> readerBytes = bytes));
     }
 
     private void read(OpenFile current) throws IOException {

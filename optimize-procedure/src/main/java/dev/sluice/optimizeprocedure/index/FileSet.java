@@ -1,5 +1,7 @@
 package dev.sluice.optimizeprocedure.index;
 
+import static io.airlift.slice.Slices.utf8Slice;
+
 import dev.sluice.datafile.index.IndexedFile;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.LogPaths;
@@ -9,7 +11,6 @@ import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.LongStream;
-import static io.airlift.slice.Slices.utf8Slice;
 
 /** Data files as fingerprints, eight bytes each. A collision only keeps an entry that could have gone. */
 final class FileSet {

@@ -1,5 +1,7 @@
 package dev.sluice.optimizeprocedure.index;
 
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
+
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import dev.sluice.datafile.index.DamagedSegmentException;
@@ -17,6 +19,7 @@ import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.TableStorage;
+import io.airlift.log.Logger;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
@@ -33,8 +36,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
-import io.airlift.log.Logger;
+
 /** The upkeep of a table's indexes. None of it commits anything, and all of it is safe beside any other statement. */
 public final class IndexMaintenance {
     private static final Logger LOG = Logger.get(IndexMaintenance.class);
@@ -75,12 +77,18 @@ public final class IndexMaintenance {
     /** The work that would complete the indexes. */
     public List<IndexBatch> unindexedBatches(Snapshot snapshot) {
         Map<List<IndexDefinition>, Queue<IndexBatch.File>> byMissing = new ConcurrentHashMap<>();
-        forEachUnindexed(snapshot, (missing, file) -> byMissing.computeIfAbsent(missing, _ -> new ConcurrentLinkedQueue<>()).add(file));
+        forEachUnindexed(
+                snapshot,
+                (missing, file) -> byMissing
+                        .computeIfAbsent(missing, _ -> new ConcurrentLinkedQueue<>())
+                        .add(file));
         List<IndexBatch> batches = new ArrayList<>();
         byMissing.forEach((missing, files) -> {
             while (!files.isEmpty()) {
                 List<IndexBatch.File> batch = new ArrayList<>();
-                for (long bytes = 0; !files.isEmpty() && batch.size() < BATCH_FILES && bytes < BATCH_BYTES; bytes += batch.getLast().size()) {
+                for (long bytes = 0;
+                        !files.isEmpty() && batch.size() < BATCH_FILES && bytes < BATCH_BYTES;
+                        bytes += batch.getLast().size()) {
                     batch.add(files.remove());
                 }
                 batches.add(new IndexBatch(missing, batch));
@@ -93,7 +101,8 @@ public final class IndexMaintenance {
     public long build(Snapshot snapshot, TypeMapping types, ParquetReaderOptions options) {
         long files = 0;
         for (IndexBatch batch : unindexedBatches(snapshot)) {
-            try (BatchIndexer indexer = new BatchIndexer(snapshot.storage(), snapshot.schema().mappingMode(), batch, types, options)) {
+            try (BatchIndexer indexer =
+                    new BatchIndexer(snapshot.storage(), snapshot.schema().mappingMode(), batch, types, options)) {
                 while (indexer.advance()) {
                     if (Thread.currentThread().isInterrupted()) {
                         throw new CancellationException("The index build was cancelled");
@@ -112,7 +121,9 @@ public final class IndexMaintenance {
         SegmentStore store = new SegmentStore(snapshot.storage());
         return views(snapshot).entrySet().stream()
                 .anyMatch(index -> index.getValue().segments().size() > 1
-                        && !new SegmentMerger(store, index.getKey(), live.get()).choose(index.getValue()).isEmpty());
+                        && !new SegmentMerger(store, index.getKey(), live.get())
+                                .choose(index.getValue())
+                                .isEmpty());
     }
 
     /** Merges segments where that is due, and returns how many fewer there are. A failure is only logged. */
@@ -136,7 +147,10 @@ public final class IndexMaintenance {
         int fewer = 0;
         for (int round = 0; round < MAX_MERGE_ROUNDS; round++) {
             IndexView view = indexes.view(store, index, store.list());
-            store.deleteSegments(view.segments().stream().filter(Segment::isDamaged).map(Segment::file).toList());
+            store.deleteSegments(view.segments().stream()
+                    .filter(Segment::isDamaged)
+                    .map(Segment::file)
+                    .toList());
             if (view.segments().size() < 2) {
                 break;
             }
@@ -179,12 +193,15 @@ public final class IndexMaintenance {
         try {
             views(source).forEach((index, view) -> {
                 IndexView present = indexes.view(to, index, to.list());
-                new SegmentWriter(to, index).rewrite(
-                        from,
-                        view.segments().stream().filter(segment -> !segment.isDamaged()).toList(),
-                        zone -> Optional.ofNullable(sourceToTarget.get(zone.file()))
-                                .filter(file -> !present.covers(file))
-                                .map(zone::withFile));
+                new SegmentWriter(to, index)
+                        .rewrite(
+                                from,
+                                view.segments().stream()
+                                        .filter(segment -> !segment.isDamaged())
+                                        .toList(),
+                                zone -> Optional.ofNullable(sourceToTarget.get(zone.file()))
+                                        .filter(file -> !present.covers(file))
+                                        .map(zone::withFile));
             });
         } catch (RuntimeException e) {
             LOG.warn(e, "The clone at %s lacks indexes. ALTER TABLE EXECUTE build_index will make them", target.root());
@@ -200,9 +217,13 @@ public final class IndexMaintenance {
         snapshot.forEachChunk(chunk -> chunk.live().stream().forEach(position -> {
             FileChunk files = chunk.files();
             IndexedFile file = IndexedFile.of(files, position);
-            List<IndexDefinition> missing = List.copyOf(Maps.filterValues(views, view -> !view.covers(file)).keySet());
+            List<IndexDefinition> missing = List.copyOf(
+                    Maps.filterValues(views, view -> !view.covers(file)).keySet());
             if (!missing.isEmpty()) {
-                consumer.accept(missing, new IndexBatch.File(files.path(position), file.size(), file.modificationTime(), files.rowCount(position)));
+                consumer.accept(
+                        missing,
+                        new IndexBatch.File(
+                                files.path(position), file.size(), file.modificationTime(), files.rowCount(position)));
             }
         }));
     }
@@ -222,6 +243,10 @@ public final class IndexMaintenance {
     }
 
     private static TrinoException failure(String verb, Snapshot table, Exception cause) {
-        return new TrinoException(SLUICE_FILESYSTEM_ERROR, "Cannot %s the indexes of %s: %s".formatted(verb, table.storage().root(), Failures.reason(cause)), cause);
+        return new TrinoException(
+                SLUICE_FILESYSTEM_ERROR,
+                "Cannot %s the indexes of %s: %s"
+                        .formatted(verb, table.storage().root(), Failures.reason(cause)),
+                cause);
     }
 }

@@ -50,7 +50,9 @@ final class IndexVacuum {
     /** Lists again until nothing is new, since a merge may have moved dead keys into a segment that was not listed. */
     IndexCleanup run() {
         for (int pass = 0; pass < MAX_PASSES; pass++) {
-            List<SegmentFile> unseen = store.list().stream().filter(file -> seen.add(file.location())).toList();
+            List<SegmentFile> unseen = store.list().stream()
+                    .filter(file -> seen.add(file.location()))
+                    .toList();
             if (unseen.isEmpty()) {
                 break;
             }
@@ -69,7 +71,8 @@ final class IndexVacuum {
 
     /** Saves what is still needed of a segment, and returns whether it is to go. */
     private boolean clean(SegmentFile file) {
-        Optional<IndexDefinition> index = indexes.stream().filter(file::belongsTo).findFirst();
+        Optional<IndexDefinition> index =
+                indexes.stream().filter(file::belongsTo).findFirst();
         if (index.isEmpty()) {
             return true;
         }
@@ -95,7 +98,11 @@ final class IndexVacuum {
 
     /** One at a time, which bounds the memory. */
     private synchronized void rewrite(IndexDefinition index, Segment segment) {
-        for (SegmentFile written : new SegmentWriter(store, index).rewrite(store, List.of(segment), zone -> Optional.of(zone).filter(_ -> isNeeded(zone, segment.file())))) {
+        for (SegmentFile written : new SegmentWriter(store, index)
+                .rewrite(
+                        store,
+                        List.of(segment),
+                        zone -> Optional.of(zone).filter(_ -> isNeeded(zone, segment.file())))) {
             seen.add(written.location());
             bytesRemoved.add(-written.size());
         }
@@ -103,7 +110,10 @@ final class IndexVacuum {
 
     private boolean isNeeded(Zone zone, SegmentFile segment) {
         IndexedFile file = zone.file();
-        boolean mayBeUncommitted = file.modificationTime() > cutoff.toEpochMilli() && segment.lastModified().isAfter(cutoff);
-        return live.get().contains(file) || mayBeUncommitted || recentlyRemoved.get().containsPath(file);
+        boolean mayBeUncommitted = file.modificationTime() > cutoff.toEpochMilli()
+                && segment.lastModified().isAfter(cutoff);
+        return live.get().contains(file)
+                || mayBeUncommitted
+                || recentlyRemoved.get().containsPath(file);
     }
 }

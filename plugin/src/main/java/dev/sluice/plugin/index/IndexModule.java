@@ -1,13 +1,15 @@
 package dev.sluice.plugin.index;
 
+import static io.airlift.configuration.ConfigBinder.configBinder;
+
 import com.google.inject.Binder;
+import com.google.inject.Provides;
+import com.google.inject.Singleton;
 import dev.sluice.datafile.index.Indexes;
 import dev.sluice.optimizeprocedure.index.IndexMaintenance;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
-import static io.airlift.configuration.ConfigBinder.configBinder;
-import com.google.inject.Provides;
-import com.google.inject.Singleton;
+
 public final class IndexModule extends AbstractConfigurationAwareModule {
     @Override
     protected void setup(Binder binder) {
