@@ -12,6 +12,7 @@ import dev.sluice.metastore.Metastore;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.metastore.ViewEntry;
 import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.transaction.PendingWrite;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** The tables as one transaction sees them: each at one version, however often it is named. */
 public final class Tables {
@@ -33,6 +35,8 @@ public final class Tables {
     private final Storage storage;
     private final Map<VersionKey, Snapshot> pinned = new ConcurrentHashMap<>();
     private final AtomicReference<Runnable> rollback = new AtomicReference<>();
+    private final PendingWrite write = new PendingWrite();
+    private final long beganMillis = System.currentTimeMillis();
 
     private record VersionKey(Location table, long version) {}
 
@@ -99,6 +103,18 @@ public final class Tables {
         });
     }
 
+    public PendingWrite write() {
+        return write;
+    }
+
+    long beganMillis() {
+        return beganMillis;
+    }
+
+    boolean hasUsed(Predicate<Location> root) {
+        return pinned.keySet().stream().map(VersionKey::table).anyMatch(root);
+    }
+
     /** What to undo if the transaction fails before {@link #keepOnRollback()}. */
     public void onRollback(Runnable undo) {
         rollback.set(undo);
@@ -111,6 +127,7 @@ public final class Tables {
 
     public void rollBack() {
         try {
+            write.abandon();
             Optional.ofNullable(rollback.getAndSet(null)).ifPresent(Runnable::run);
         } catch (RuntimeException e) {
             LOG.warn(e, "The files of a failed statement could not be removed");

@@ -2,12 +2,18 @@ package dev.sluice.plugin.catalog;
 
 import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.MetastoreFactory;
+import io.trino.filesystem.Location;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
 
 /** The open transactions of the catalog. */
 public final class Transactions {
@@ -15,6 +21,9 @@ public final class Transactions {
     private final Snapshots snapshots;
     private final Storage storage;
     private final Map<ConnectorTransactionHandle, Tables> open = new ConcurrentHashMap<>();
+    private final Map<Object, Use> otherUses = new ConcurrentHashMap<>();
+
+    private record Use(Location root, long beganMillis) {}
 
     @Inject
     Transactions(MetastoreFactory metastores, Snapshots snapshots, Storage storage) {
@@ -34,5 +43,30 @@ public final class Transactions {
 
     public Optional<Tables> end(ConnectorTransactionHandle transaction) {
         return Optional.ofNullable(open.remove(transaction));
+    }
+
+    /** Runs work that writes data files outside a transaction, so that no vacuum here takes them for orphans. */
+    public <T> T whileWriting(TableStorage table, Supplier<T> work) {
+        Object key = new Object();
+        otherUses.put(key, new Use(table.root(), System.currentTimeMillis()));
+        try {
+            return work.get();
+        } finally {
+            otherUses.remove(key);
+        }
+    }
+
+    /** When the oldest other work that may have uncommitted files in a table's folder began. */
+    public OptionalLong earliestUse(TableStorage table, Tables except) {
+        // By path alone, since a store has several schemes.
+        Predicate<Location> isTable = root -> root.path().equals(table.root().path());
+        return LongStream.concat(
+                        open.values().stream()
+                                .filter(tables -> !tables.equals(except) && tables.hasUsed(isTable))
+                                .mapToLong(Tables::beganMillis),
+                        otherUses.values().stream()
+                                .filter(use -> isTable.test(use.root()))
+                                .mapToLong(Use::beganMillis))
+                .min();
     }
 }
