@@ -1,6 +1,15 @@
 package dev.sluice.datafile.index;
 
-import com.google.common.collect.Hashing;
+import static com.google.common.collect.Iterables.getOnlyElement;
+import static com.google.common.util.concurrent.MoreExecutors.directExecutor;
+import static io.airlift.slice.Slices.utf8Slice;
+import static io.airlift.slice.Slices.wrappedBuffer;
+import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.hash.Hashing;
 import dev.sluice.log.pruning.FileColumn;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.ColumnRef;
@@ -12,9 +21,11 @@ import dev.sluice.log.storage.TableStorage;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.trino.filesystem.Location;
+import io.trino.filesystem.memory.MemoryFileSystem;
 import io.trino.spi.Page;
 import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.predicate.ValueSet;
 import io.trino.spi.type.DecimalType;
@@ -22,6 +33,7 @@ import io.trino.spi.type.DoubleType;
 import io.trino.spi.type.Int128;
 import io.trino.spi.type.RealType;
 import io.trino.spi.type.Type;
+import io.trino.spi.type.TypeUtils;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -29,24 +41,17 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static io.airlift.slice.Slices.utf8Slice;
-import static io.airlift.slice.Slices.wrappedBuffer;
-import static io.trino.spi.type.BigintType.BIGINT;
-import static io.trino.spi.type.VarcharType.VARCHAR;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import io.trino.filesystem.memory.MemoryFileSystem;
-import io.trino.spi.predicate.Range;
-import io.trino.spi.type.TypeUtils;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import static com.google.common.util.concurrent.MoreExecutors.directExecutor;
+
 final class TestSegments {
     private final MemoryFileSystem files = new MemoryFileSystem();
     private final TableStorage storage = new TableStorage(files, Location.of("memory:///t"), Optional.empty());
@@ -70,7 +75,11 @@ final class TestSegments {
             for (int start = 0; start < 40_000; start += 1_000) {
                 for (int file = first; file < keys.size(); file++) {
                     List<Long> all = keys.get(file);
-                    builder.add(file(file).path(), page(BIGINT, all.subList(Math.min(start, all.size()), Math.min(start + 1_000, all.size()))));
+                    builder.add(
+                            file(file).path(),
+                            page(
+                                    BIGINT,
+                                    all.subList(Math.min(start, all.size()), Math.min(start + 1_000, all.size()))));
                 }
             }
             int before = store.list().size();
@@ -82,10 +91,13 @@ final class TestSegments {
         }
         List<SegmentFile> old = store.list();
         // Each segment twice, as after two builds at once.
-        new SegmentWriter(store, index, "", 10_000).rewrite(
-                store,
-                Stream.concat(old.stream(), old.stream()).map(file -> store.open(index, file)).toList(),
-                zone -> Optional.of(zone).filter(_ -> !zone.file().equals(file(4))));
+        new SegmentWriter(store, index, "", 10_000)
+                .rewrite(
+                        store,
+                        Stream.concat(old.stream(), old.stream())
+                                .map(file -> store.open(index, file))
+                                .toList(),
+                        zone -> Optional.of(zone).filter(_ -> !zone.file().equals(file(4))));
         store.deleteSegments(old);
         assertThat(store.list()).hasSize(1);
 
@@ -93,10 +105,18 @@ final class TestSegments {
         int opened = 0;
         for (int file = 0; file < keys.size(); file++) {
             for (int row = 0; row < keys.get(file).size(); row += 997) {
-                IndexMatches matches = find(indexes, index, Domain.singleValue(BIGINT, keys.get(file).get(row)), keys.size()).matches();
+                IndexMatches matches = find(
+                                indexes,
+                                index,
+                                Domain.singleValue(BIGINT, keys.get(file).get(row)),
+                                keys.size())
+                        .matches();
                 assertThat(matches.files().stream()).contains(file, 4);
                 long position = row;
-                assertThat(matches.rows(file).map(rows -> rows.overlaps(position, 1)).orElse(true)).isTrue();
+                assertThat(matches.rows(file)
+                                .map(rows -> rows.overlaps(position, 1))
+                                .orElse(true))
+                        .isTrue();
                 opened = Math.max(opened, matches.files().cardinality());
             }
         }
@@ -107,7 +127,9 @@ final class TestSegments {
     void bloomFiltersKeepTheirRateAndCostOneReadForAKey() {
         IndexDefinition index = index(IndexKind.BLOOM, DeltaPrimitive.LONG);
         List<List<Object>> keys = IntStream.range(0, 400)
-                .mapToObj(file -> LongStream.range(0, 1_000 + 5 * file).<Object>mapToObj(row -> file + 400 * row).toList())
+                .mapToObj(file -> LongStream.range(0, 1_000 + 5 * file)
+                        .<Object>mapToObj(row -> file + 400 * row)
+                        .toList())
                 .toList();
         build(index, BIGINT, keys);
         // Merging in stripes, which the rows of this segment allow, must not move a bit.
@@ -144,26 +166,49 @@ final class TestSegments {
         }
         build(index, VARCHAR, keys);
         Indexes indexes = new Indexes(directExecutor(), 1 << 28);
-        List<Slice> sorted = keys.stream().flatMap(List::stream).map(Slice.class::cast).distinct().sorted().toList();
-        SortedLayout layout = (SortedLayout) store.open(index, getOnlyElement(store.list())).layout();
-        List<Range> ranges = new ArrayList<>(List.of(Range.equal(VARCHAR, utf8Slice("8")), Range.lessThanOrEqual(VARCHAR, utf8Slice("")), Range.greaterThan(VARCHAR, utf8Slice("z"))));
+        NavigableMap<Slice, BitSet> filesByKey = new TreeMap<>();
+        IntStream.range(0, keys.size())
+                .forEach(file -> keys.get(file)
+                        .forEach(key -> filesByKey
+                                .computeIfAbsent((Slice) key, _ -> new BitSet())
+                                .set(file)));
+        List<Slice> sorted = List.copyOf(filesByKey.keySet());
+        SortedLayout layout =
+                (SortedLayout) store.open(index, getOnlyElement(store.list())).layout();
+        List<Range> ranges = new ArrayList<>(List.of(
+                Range.equal(VARCHAR, utf8Slice("8")),
+                Range.lessThanOrEqual(VARCHAR, utf8Slice("")),
+                Range.greaterThan(VARCHAR, utf8Slice("z"))));
         for (int at = 2; at < sorted.size() - 100; at++) {
             if (layout.fencesBelow(sorted.get(at)) != layout.fencesBelow(sorted.get(at - 1))) {
                 ranges.add(Range.equal(VARCHAR, sorted.get(at - 1)));
                 ranges.add(Range.equal(VARCHAR, sorted.get(at)));
-                ranges.add(Range.range(VARCHAR, sorted.get(at - 2), random.nextBoolean(), sorted.get(at + 2), random.nextBoolean()));
+                ranges.add(Range.range(
+                        VARCHAR, sorted.get(at - 2), random.nextBoolean(), sorted.get(at + 2), random.nextBoolean()));
             }
         }
         assertThat(ranges).hasSizeGreaterThan(60);
-        List<Domain> domains = new ArrayList<>(ranges.stream().map(range -> Domain.create(ValueSet.ofRanges(range), false)).toList());
+        List<Domain> domains = new ArrayList<>(ranges.stream()
+                .map(range -> Domain.create(ValueSet.ofRanges(range), false))
+                .toList());
         domains.add(Domain.create(ValueSet.ofRanges(ranges.subList(3, 40)), false));
         for (Domain domain : domains) {
-            assertThat(find(indexes, index, domain, 300).matches().files()).as("%s", domain).isEqualTo(holders(keys, domain));
+            assertThat(find(indexes, index, domain, 300).matches().files())
+                    .as("%s", domain)
+                    .isEqualTo(holders(filesByKey, domain));
         }
 
         Slice cut = utf8Slice("z".repeat(300) + 7);
-        assertThat(find(indexes, index, Domain.singleValue(VARCHAR, cut), 300).matches().files().cardinality()).isEqualTo(75);
-        Found wide = find(indexes, index, Domain.create(ValueSet.ofRanges(Range.greaterThan(VARCHAR, utf8Slice("5"))), false), 300);
+        assertThat(find(indexes, index, Domain.singleValue(VARCHAR, cut), 300)
+                        .matches()
+                        .files()
+                        .cardinality())
+                .isEqualTo(75);
+        Found wide = find(
+                indexes,
+                index,
+                Domain.create(ValueSet.ofRanges(Range.greaterThan(VARCHAR, utf8Slice("5"))), false),
+                300);
         assertThat(wide.lookup().segmentsRead()).isZero();
         assertThat(wide.matches().files().cardinality()).isEqualTo(300);
     }
@@ -171,10 +216,27 @@ final class TestSegments {
     @Test
     void keysSortAsValuesDo() {
         assertAscending(BIGINT, Long.MIN_VALUE, -256L, -1L, 0L, 255L, 256L, Long.MAX_VALUE);
-        assertAscending(DoubleType.DOUBLE, Double.NEGATIVE_INFINITY, -2.0, -Double.MIN_VALUE, -0.0, Double.MIN_VALUE, 1.5, Double.POSITIVE_INFINITY, Double.NaN);
-        assertAscending(DecimalType.createDecimalType(38), Int128.valueOf(-2, 5), Int128.valueOf(-1), Int128.ZERO, Int128.valueOf(0, -1), Int128.valueOf(1, 0));
-        assertThat(Keys.of(RealType.REAL, (Object) StoredValues.ofFloat(-0.0f))).isEqualTo(Keys.of(DoubleType.DOUBLE, (Object) 0.0));
-        assertThat(Keys.of(DecimalType.createDecimalType(5), (Object) (-7L))).isEqualTo(Keys.of(DecimalType.createDecimalType(30), Int128.valueOf(-7)));
+        assertAscending(
+                DoubleType.DOUBLE,
+                Double.NEGATIVE_INFINITY,
+                -2.0,
+                -Double.MIN_VALUE,
+                -0.0,
+                Double.MIN_VALUE,
+                1.5,
+                Double.POSITIVE_INFINITY,
+                Double.NaN);
+        assertAscending(
+                DecimalType.createDecimalType(38),
+                Int128.valueOf(-2, 5),
+                Int128.valueOf(-1),
+                Int128.ZERO,
+                Int128.valueOf(0, -1),
+                Int128.valueOf(1, 0));
+        assertThat(Keys.of(RealType.REAL, (Object) StoredValues.ofFloat(-0.0f)))
+                .isEqualTo(Keys.of(DoubleType.DOUBLE, (Object) 0.0));
+        assertThat(Keys.of(DecimalType.createDecimalType(5), (Object) (-7L)))
+                .isEqualTo(Keys.of(DecimalType.createDecimalType(30), Int128.valueOf(-7)));
     }
 
     @ParameterizedTest
@@ -188,7 +250,8 @@ final class TestSegments {
         for (int at = 0; at < sound.length; at++) {
             byte[] flipped = sound.clone();
             flipped[at] ^= (byte) (1 << (at % 8));
-            for (byte[] damaged : List.of(flipped, Arrays.copyOf(sound, at), Arrays.copyOfRange(sound, at + 1, sound.length))) {
+            for (byte[] damaged :
+                    List.of(flipped, Arrays.copyOf(sound, at), Arrays.copyOfRange(sound, at + 1, sound.length))) {
                 files.newOutputFile(location).createOrOverwrite(damaged);
                 assertThat(findFive(index)).as("damage at %s", at).containsExactly(0, 1, 2);
             }
@@ -198,17 +261,23 @@ final class TestSegments {
         int checked = sound.length - 8;
         int directory = sound.length - 16 - newer.getInt(sound.length - 16);
         newer.setInt(checked - 4, 2);
-        newer.setInt(checked, Hashing.crc32c().hashBytes(newer.byteArray(), directory, checked - directory).asInt());
+        newer.setInt(
+                checked,
+                Hashing.crc32c()
+                        .hashBytes(newer.byteArray(), directory, checked - directory)
+                        .asInt());
         files.newOutputFile(location).createOrOverwrite(newer.byteArray());
         assertThat(findFive(index)).containsExactly(0, 1, 2);
-        assertThatThrownBy(() -> store.open(index, getOnlyElement(store.list()))).hasMessageContaining("its version, 2, is unknown");
+        assertThatThrownBy(() -> store.open(index, getOnlyElement(store.list())))
+                .hasMessageContaining("its version, 2, is unknown");
     }
 
     @Test
     void anEntryFitsOnlyItsOwnFileAndAnAbortLeavesNothing() {
         IndexDefinition index = index(IndexKind.SORTED, DeltaPrimitive.LONG);
         IndexBuilder builder = new IndexBuilder(storage, List.of(index), List.of(BIGINT), 1);
-        List<IndexedFile> written = List.of(file(0), new IndexedFile("f1", 101, 1), new IndexedFile("f2", 100, 2), file(3));
+        List<IndexedFile> written =
+                List.of(file(0), new IndexedFile("f1", 101, 1), new IndexedFile("f2", 100, 2), file(3));
         written.forEach(file -> builder.add(file.path(), page(BIGINT, List.of(1L))));
         assertThat(store.list()).as("drafts").isNotEmpty();
         assertThat(findFive(index)).containsExactly(0, 1, 2);
@@ -221,32 +290,41 @@ final class TestSegments {
     }
 
     private static void assertAscending(Type type, Object... values) {
-        assertThat(Stream.of(values).map(value -> Keys.of(type, value)).toList()).isSorted().doesNotHaveDuplicates();
+        assertThat(Stream.of(values).map(value -> Keys.of(type, value)).toList())
+                .isSorted()
+                .doesNotHaveDuplicates();
     }
 
-    private static BitSet holders(List<List<Object>> keys, Domain domain) {
+    private static BitSet holders(NavigableMap<Slice, BitSet> files, Domain domain) {
         BitSet holders = new BitSet();
-        List<Range> ranges = domain.getValues().getRanges().getOrderedRanges();
-        for (int file = 0; file < keys.size(); file++) {
-            holders.set(file, keys.get(file).stream().anyMatch(key -> ranges.stream().anyMatch(range -> includes(range, (Slice) key))));
+        for (Range range : domain.getValues().getRanges().getOrderedRanges()) {
+            Slice low = (Slice) range.getLowValue().orElse(files.firstKey());
+            Slice high = (Slice) range.getHighValue().orElse(files.lastKey());
+            files.subMap(
+                            low,
+                            range.isLowInclusive() || range.isLowUnbounded(),
+                            high,
+                            range.isHighInclusive() || range.isHighUnbounded())
+                    .values()
+                    .forEach(holders::or);
         }
         return holders;
     }
 
-    private static boolean includes(Range range, Slice key) {
-        return (range.isLowUnbounded() || key.compareTo((Slice) range.getLowBoundedValue()) > (range.isLowInclusive() ? -1 : 0))
-                && (range.isHighUnbounded() || key.compareTo((Slice) range.getHighBoundedValue()) < (range.isHighInclusive() ? 1 : 0));
-    }
-
     private int[] findFive(IndexDefinition index) {
-        return find(new Indexes(directExecutor(), 1 << 20), index, Domain.singleValue(BIGINT, 5L), 3).matches().files().stream().toArray();
+        return find(new Indexes(directExecutor(), 1 << 20), index, Domain.singleValue(BIGINT, 5L), 3)
+                .matches()
+                .files()
+                .stream()
+                .toArray();
     }
 
     private Found find(Indexes indexes, IndexDefinition index, Domain domain, int fileCount) {
         IndexLookup lookup = indexes.lookup(storage, List.of(index));
         BitSet all = new BitSet();
         all.set(0, fileCount);
-        IndexFilter filter = lookup.filter(TupleDomain.withColumnDomains(Map.of(new FileColumn.Data(index.column()), domain)));
+        IndexFilter filter =
+                lookup.filter(TupleDomain.withColumnDomains(Map.of(new FileColumn.Data(index.column()), domain)));
         return new Found(filter.narrow(TestSegments::file, all), lookup);
     }
 
@@ -276,6 +354,10 @@ final class TestSegments {
     }
 
     private static IndexDefinition index(IndexKind kind, DeltaType type) {
-        return new IndexDefinition(kind, ColumnRef.of(new DeltaField("k", type), ColumnMappingMode.NONE), false, IndexDefinitions.DEFAULT_RATE);
+        return new IndexDefinition(
+                kind,
+                ColumnRef.of(new DeltaField("k", type), ColumnMappingMode.NONE),
+                false,
+                IndexDefinitions.DEFAULT_RATE);
     }
 }

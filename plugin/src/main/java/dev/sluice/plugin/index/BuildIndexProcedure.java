@@ -1,5 +1,7 @@
 package dev.sluice.plugin.index;
 
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.MapMaker;
 import com.google.inject.Inject;
@@ -40,7 +42,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 /** {@code build_index}: indexes the files that have no entry yet. It commits nothing, so it conflicts with nothing. */
 final class BuildIndexProcedure implements DistributedProcedure {
@@ -51,10 +52,16 @@ final class BuildIndexProcedure implements DistributedProcedure {
     private final SessionProperties sessionProperties;
 
     /** Trino takes a statement's split state once, though a retried query asks for splits again. */
-    private final Set<Execution> reported = Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+    private final Set<Execution> reported =
+            Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
     @Inject
-    BuildIndexProcedure(IndexMaintenance maintenance, Snapshots snapshots, Storage storage, TypeMapping types, SessionProperties sessionProperties) {
+    BuildIndexProcedure(
+            IndexMaintenance maintenance,
+            Snapshots snapshots,
+            Storage storage,
+            TypeMapping types,
+            SessionProperties sessionProperties) {
         this.maintenance = maintenance;
         this.snapshots = snapshots;
         this.storage = storage;
@@ -64,7 +71,8 @@ final class BuildIndexProcedure implements DistributedProcedure {
 
     @Override
     public TableProcedureMetadata signature() {
-        return new TableProcedureMetadata(IndexBuild.NAME, TableProcedureExecutionMode.distributedWithFilteringAndRepartitioning(), List.of());
+        return new TableProcedureMetadata(
+                IndexBuild.NAME, TableProcedureExecutionMode.distributedWithFilteringAndRepartitioning(), List.of());
     }
 
     @Override
@@ -88,8 +96,10 @@ final class BuildIndexProcedure implements DistributedProcedure {
     }
 
     @Override
-    public ConnectorSplitSource splits(ConnectorSession session, Tables tables, Execution execution, SluiceTable source, Constraint constraint) {
-        List<IndexBatch> batches = TableErrors.naming(source.name(), () -> maintenance.unindexedBatches(tables.snapshot(session, source)));
+    public ConnectorSplitSource splits(
+            ConnectorSession session, Tables tables, Execution execution, SluiceTable source, Constraint constraint) {
+        List<IndexBatch> batches =
+                TableErrors.naming(source.name(), () -> maintenance.unindexedBatches(tables.snapshot(session, source)));
         Planned planned = new Planned(
                 batches.stream().mapToLong(batch -> batch.files().size()).sum(),
                 batches.stream().mapToLong(IndexBatch::bytes).sum());
@@ -102,7 +112,12 @@ final class BuildIndexProcedure implements DistributedProcedure {
     }
 
     @Override
-    public Optional<ConnectorPageSource> pageSource(ConnectorSession session, Execution execution, ConnectorSplit split, List<SluiceColumn> columns, MemoryContext memory) {
+    public Optional<ConnectorPageSource> pageSource(
+            ConnectorSession session,
+            Execution execution,
+            ConnectorSplit split,
+            List<SluiceColumn> columns,
+            MemoryContext memory) {
         IndexBuild build = (IndexBuild) execution;
         BatchIndexer indexer = new BatchIndexer(
                 storage.open(session, build.table().location()),
@@ -119,11 +134,17 @@ final class BuildIndexProcedure implements DistributedProcedure {
     }
 
     @Override
-    public Map<String, Long> finish(ConnectorSession session, Tables tables, Execution execution, Collection<Slice> fragments, List<Object> splitState) {
+    public Map<String, Long> finish(
+            ConnectorSession session,
+            Tables tables,
+            Execution execution,
+            Collection<Slice> fragments,
+            List<Object> splitState) {
         TableEntry table = ((IndexBuild) execution).table();
         Planned planned = (Planned) splitState.getFirst();
         // The version that was indexed may be old by now, and a merge would drop the entries of newer files.
-        Snapshot latest = TableErrors.naming(table.name(), () -> snapshots.latest(tables.storage(session, table.location())));
+        Snapshot latest =
+                TableErrors.naming(table.name(), () -> snapshots.latest(tables.storage(session, table.location())));
         return ImmutableMap.of(
                 "indexed_files", planned.files(),
                 "indexed_bytes", planned.bytes(),

@@ -1,5 +1,7 @@
 package dev.sluice.plugin.index;
 
+import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
+
 import dev.sluice.datafile.index.IndexDefinitions;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.plugin.ddl.Draft;
@@ -9,7 +11,6 @@ import io.trino.spi.session.PropertyMetadata;
 import java.math.BigDecimal;
 import java.util.Optional;
 import java.util.Set;
-import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 
 /** {@code bloom_filter_fpp}. */
 final class FalsePositiveRateSetting implements TableSetting {
@@ -17,7 +18,8 @@ final class FalsePositiveRateSetting implements TableSetting {
 
     @Override
     public PropertyMetadata<?> property() {
-        return PropertyMetadata.doubleProperty(NAME, "The chance that the Bloom index passes a file that does not hold a key", null, false);
+        return PropertyMetadata.doubleProperty(
+                NAME, "The chance that the Bloom index passes a file that does not hold a key", null, false);
     }
 
     @Override
@@ -33,14 +35,18 @@ final class FalsePositiveRateSetting implements TableSetting {
         }
         double rate = (Double) value.get();
         if (!(rate >= IndexDefinitions.MIN_RATE && rate <= IndexDefinitions.MAX_RATE)) {
-            throw new TrinoException(INVALID_TABLE_PROPERTY, "%s must be from %s to %s, but is %s".formatted(NAME, plain(IndexDefinitions.MIN_RATE), plain(IndexDefinitions.MAX_RATE), rate));
+            throw new TrinoException(
+                    INVALID_TABLE_PROPERTY,
+                    "%s must be from %s to %s, but is %s"
+                            .formatted(NAME, plain(IndexDefinitions.MIN_RATE), plain(IndexDefinitions.MAX_RATE), rate));
         }
         draft.set(IndexDefinitions.FALSE_POSITIVE_RATE, plain(rate));
     }
 
     @Override
     public Optional<Object> describe(TableHeader header) {
-        return IndexDefinitions.falsePositiveRate(header.metadata().configuration()).map(Object.class::cast);
+        return IndexDefinitions.falsePositiveRate(header.metadata().configuration())
+                .map(Object.class::cast);
     }
 
     private static String plain(double rate) {

@@ -1,5 +1,9 @@
 package dev.sluice.plugin.index;
 
+import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.util.Locale.ENGLISH;
+
 import dev.sluice.datafile.index.IndexDefinitions;
 import dev.sluice.datafile.index.IndexKind;
 import dev.sluice.log.schema.DeltaField;
@@ -15,15 +19,20 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
-import static io.trino.spi.type.VarcharType.VARCHAR;
-import static java.util.Locale.ENGLISH;
 
 /** {@code bloom_filter_columns} or {@code indexed_columns}. */
 record IndexColumnsSetting(IndexKind kind, String name, String description) implements TableSetting {
     @Override
     public PropertyMetadata<?> property() {
-        return new PropertyMetadata<>(name, description, new ArrayType(VARCHAR), List.class, null, false, value -> (List<?>) value, value -> value);
+        return new PropertyMetadata<>(
+                name,
+                description,
+                new ArrayType(VARCHAR),
+                List.class,
+                null,
+                false,
+                value -> (List<?>) value,
+                value -> value);
     }
 
     @Override
@@ -57,7 +66,8 @@ record IndexColumnsSetting(IndexKind kind, String name, String description) impl
     @Override
     public void beforeDrop(Draft draft, FieldPath field) {
         if (field.isColumn()) {
-            List<String> listed = new ArrayList<>(IndexDefinitions.physicalNames(kind, draft.configuration().properties()));
+            List<String> listed = new ArrayList<>(
+                    IndexDefinitions.physicalNames(kind, draft.configuration().properties()));
             if (listed.removeIf(physicalName(draft, field.field(draft.schema()))::equalsIgnoreCase)) {
                 store(draft, listed);
             }
@@ -65,12 +75,15 @@ record IndexColumnsSetting(IndexKind kind, String name, String description) impl
     }
 
     private DeltaField indexable(Draft draft, String column) {
-        DeltaField field = draft.schema().field(column).orElseThrow(() -> refuse("names %s, which is not a column of the table".formatted(column)));
+        DeltaField field = draft.schema()
+                .field(column)
+                .orElseThrow(() -> refuse("names %s, which is not a column of the table".formatted(column)));
         if (draft.partitionColumns().stream().anyMatch(column::equalsIgnoreCase)) {
             throw refuse("names the partition column %s, which prunes files without an index".formatted(column));
         }
         if (!IndexDefinitions.supports(field.type())) {
-            throw refuse("names %s, whose type cannot be indexed. Numbers, text, varbinary, dates and timestamps can".formatted(column));
+            throw refuse("names %s, whose type cannot be indexed. Numbers, text, varbinary, dates and timestamps can"
+                    .formatted(column));
         }
         return field;
     }

@@ -1,5 +1,9 @@
 package dev.sluice.plugin.index;
 
+import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.util.Locale.ENGLISH;
+
 import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshot;
@@ -11,9 +15,6 @@ import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.DoubleType;
 import java.util.List;
 import java.util.function.Consumer;
-import static io.trino.spi.type.BigintType.BIGINT;
-import static io.trino.spi.type.VarcharType.VARCHAR;
-import static java.util.Locale.ENGLISH;
 
 /** {@code $indexes}: each index with its size and the share of the live files that it covers. */
 final class IndexesTable implements MetadataTable.Kind {
