@@ -72,9 +72,6 @@ interface ExecuteDispatcher extends Dispatcher {
             ConnectorTableExecuteHandle handle,
             Collection<Slice> fragments,
             List<Object> splitState) {
-        return services()
-                .procedures()
-                .onWorkers(handle)
-                .finish(session, tables(), (Execution) handle, fragments, splitState);
+        return tables().write().finishWithMetrics(() -> services().procedures().onWorkers(handle).finish(session, tables(), (Execution) handle, fragments, splitState));
     }
 }

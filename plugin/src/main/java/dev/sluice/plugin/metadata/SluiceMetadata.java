@@ -235,10 +235,9 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             ConnectorOutputTableHandle table,
             Collection<Slice> fragments,
             Collection<ComputedStatistics> computed) {
-        List<Action> written = Fragments.decode(fragments);
-        services.creation().finish(session, tables, (NewTable) table, written);
+        tables.write().finish(() -> { List<Action> written = Fragments.decode(fragments); services.creation().finish(session, tables, (NewTable) table, written);
         services.statistics()
-                .recordWrite(session, tables, ((NewTable) table).destination().table(), true, written, computed);
+                .recordWrite(session, tables, ((NewTable) table).destination().table(), true, written, computed); });
         return Optional.empty();
     }
 
@@ -266,12 +265,10 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             List<ConnectorTableHandle> sources,
             Collection<Slice> fragments,
             Collection<ComputedStatistics> computed) {
-        List<Action> written = Fragments.decode(fragments);
-        if (services.inserts().finish(session, tables, (Insert) insert, sources, written)) {
+        tables.write().finish(() -> { List<Action> written = Fragments.decode(fragments); if (services.inserts().finish(session, tables, (Insert) insert, sources, written)) {
             services.statistics()
                     .recordWrite(
-                            session, tables, ((Insert) insert).destination().table(), false, written, computed);
-        }
+                            session, tables, ((Insert) insert).destination().table(), false, written, computed); } });
         return Optional.empty();
     }
 
@@ -317,7 +314,7 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             List<ConnectorTableHandle> sources,
             Collection<Slice> fragments,
             Collection<ComputedStatistics> computed) {
-        services.rowChanges().finish(session, tables, merge, sources, fragments);
+        tables.write().finish(() -> services.rowChanges().finish(session, tables, merge, sources, fragments));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.sluice.plugin.transaction;
 
+import java.util.Map;
 import io.trino.spi.ErrorCode;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -20,7 +21,7 @@ public final class PendingWrite {
 
     private final AtomicReference<State> state = new AtomicReference<>(State.WRITING);
     private volatile Runnable cleanup = () -> {};
-    private @Nullable Object result;
+    private @Nullable Map<String, Long> metrics;
     private @Nullable RuntimeException failure;
 
     /** The cleanup runs only if no commit was or ever will be attempted. */
@@ -35,17 +36,14 @@ public final class PendingWrite {
     }
 
     public void finish(Runnable step) {
-        var _ = finish(Boolean.class, () -> {
-            step.run();
-            return true;
-        });
+        var _ = finishWithMetrics(() -> { step.run(); return Map.of(); });
     }
 
     /** Runs the step the first time, and repeats its result or its failure after that. */
-    public synchronized <T> T finish(Class<T> type, Supplier<T> step) {
+    public synchronized Map<String, Long> finishWithMetrics(Supplier<Map<String, Long>> step) {
         if (state.compareAndSet(State.WRITING, State.FINISHING)) {
             try {
-                result = step.get();
+                metrics = step.get();
             } catch (RuntimeException e) {
                 failure = e instanceof TrinoException known ? withoutRetry(known) : e;
             }
@@ -53,10 +51,10 @@ public final class PendingWrite {
         if (failure != null) {
             throw failure;
         }
-        if (result == null) {
+        if (metrics == null) {
             throw new TrinoException(StandardErrorCode.TRANSACTION_ALREADY_ABORTED, "The statement has already ended");
         }
-        return type.cast(result);
+        return metrics;
     }
 
     private static TrinoException withoutRetry(TrinoException failure) {
