@@ -1,5 +1,6 @@
 package dev.sluice.datafile.rules;
 
+import java.util.BitSet;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static java.util.Locale.ENGLISH;
@@ -107,16 +108,21 @@ public final class RowEnforcer {
         if (idle) {
             return page;
         }
-        boolean[] assigned = new boolean[columns.size()];
-        for (int channel = 0; channel < assigned.length; channel++) {
-            assigned[channel] =
-                    assignedColumnNames.contains(columns.get(channel).name().toLowerCase(ENGLISH));
-        }
-        return complete(
-                new PageRows(columns, pageTypes, page, nowMillis),
-                channel -> assigned[channel],
-                channel -> assigned[channel]);
-    }
+        IntPredicate assigned = channels(assignedColumnNames);
+return complete(new PageRows(columns, pageTypes, page, nowMillis), assigned, assigned); }
+
+/** Whether an update of some columns leaves a channel's values as they are. */
+public boolean keeps(int channel, Set<String> assignedColumnNames) { return !isAffected(channel, channels(assignedColumnNames)); }
+
+private IntPredicate channels(Set<String> names) {
+BitSet named = new BitSet();
+for (int channel = 0; channel < columns.size(); channel++) { named.set(channel, names.contains(columns.get(channel).name().toLowerCase(ENGLISH))); }
+return named::get;
+}
+
+private boolean isAffected(int channel, IntPredicate changed) {
+return changed.test(channel) || (generated.containsKey(channel) && generated.get(channel).columns().stream().anyMatch(changed::test));
+}
 
     /** @param given whether the current row states a generated column's value, which must then be the right one */
     private Page complete(PageRows rows, IntPredicate changed, IntPredicate given) {
@@ -126,10 +132,7 @@ public final class RowEnforcer {
             }
         });
         // A value whose inputs stay as they are stays too: its writer may have computed it in another time zone.
-        Map<Integer, SparkExpression> affected = Maps.filterEntries(
-                generated,
-                column -> changed.test(column.getKey())
-                        || column.getValue().columns().stream().anyMatch(changed::test));
+        Map<Integer, SparkExpression> affected = Maps.filterKeys(generated, channel -> isAffected(channel, changed));
         affected.forEach((channel, expression) -> rows.replace(channel, () -> {
             Object value =
                     lengthLimits.getOrDefault(channel, UnaryOperator.identity()).apply(expression.evaluate(rows));

@@ -1,5 +1,7 @@
 package dev.sluice.plugin.merge;
 
+import dev.sluice.log.schema.PartitionValues;
+import java.util.HashMap;
 import static io.trino.spi.connector.ConnectorMergeSink.DELETE_OPERATION_NUMBER;
 import static io.trino.spi.connector.ConnectorMergeSink.INSERT_OPERATION_NUMBER;
 import static io.trino.spi.connector.ConnectorMergeSink.UPDATE_OPERATION_NUMBER;
@@ -29,7 +31,11 @@ final class MergeWriter {
     private final MergeOutput output;
     private final FileChanger changer;
     private final Map<Slice, TouchedFile> touched = new LinkedHashMap<>();
-    private long insertedRows;
+    private final Map<Integer, List<String>> keptTimePartitions = new HashMap<>();
+private long insertedRows;
+
+/** Rows of one clause whose timestamp partition values keep one spelling. */
+private record Update(int clause, Map<String, String> spelledPartition) {}
 
     MergeWriter(Merge merge, IncomingRows incoming, MergeOutput output, FileChanger changer) {
         this.merge = merge;
@@ -44,24 +50,20 @@ final class MergeWriter {
         Block clauses = page.getBlock(page.getChannelCount() - 2);
         List<Block> ids = rowIdFields(page);
         ImmutableIntArray.Builder inserts = ImmutableIntArray.builder();
-        Map<Integer, ImmutableIntArray.Builder> updates = new TreeMap<>();
+        Map<Update, ImmutableIntArray.Builder> updates = new LinkedHashMap<>();
         for (int row = 0; row < page.getPositionCount(); row++) {
             byte operation = TinyintType.TINYINT.getByte(operations, row);
             switch (operation) {
                 case INSERT_OPERATION_NUMBER -> inserts.add(row);
                 case DELETE_OPERATION_NUMBER -> mark(ids, row, false);
-                case UPDATE_OPERATION_NUMBER -> {
-                    mark(ids, row, true);
-                    updates.computeIfAbsent(IntegerType.INTEGER.getInt(clauses, row), _ -> ImmutableIntArray.builder())
-                            .add(row);
-                }
+                case UPDATE_OPERATION_NUMBER -> updates.computeIfAbsent(update(IntegerType.INTEGER.getInt(clauses, row), mark(ids, row, true)), _ -> ImmutableIntArray.builder()).add(row);
                 default -> throw new IllegalArgumentException("Unexpected operation: " + operation);
             }
         }
-        updates.forEach((clause, rows) -> {
+        updates.forEach((update, rows) -> {
             Page updated = select(page, rows);
             List<Block> updatedIds = rowIdFields(updated);
-            output.update(incoming.updated(updated, updatedIds, clause), updatedIds.get(RowId.STABLE_ID), Map.of());
+            output.update(incoming.updated(updated, updatedIds, update.clause()), updatedIds.get(RowId.STABLE_ID), update.spelledPartition());
         });
         Page inserted = select(page, inserts);
         if (inserted.getPositionCount() > 0) {
@@ -85,7 +87,15 @@ final class MergeWriter {
         return fragments;
     }
 
-    private void mark(List<Block> ids, int row, boolean isUpdate) {
+    private Update update(int clause, TouchedFile origin) {
+List<String> kept = keptTimePartitions.computeIfAbsent(clause, incoming::keptTimePartitions);
+if (kept.isEmpty()) { return new Update(clause, Map.of()); }
+Map<String, String> spelled = new HashMap<>();
+kept.forEach(name -> spelled.put(name, PartitionValues.text(origin.file().partitionValues(), name)));
+return new Update(clause, spelled);
+}
+
+private TouchedFile mark(List<Block> ids, int row, boolean isUpdate) {
         if (merge.appendOnly()) {
             throw RowChanges.appendOnlyViolation();
         }
@@ -96,7 +106,7 @@ final class MergeWriter {
                     path.toStringUtf8(), TargetFile.decode(VarbinaryType.VARBINARY.getSlice(ids.get(RowId.FILE), row)));
             touched.put(path.copy(), file);
         }
-        file.mark(BIGINT.getLong(ids.get(RowId.POSITION), row), isUpdate);
+        file.mark(BIGINT.getLong(ids.get(RowId.POSITION), row), isUpdate); return file;
     }
 
     private static List<Block> rowIdFields(Page page) {
