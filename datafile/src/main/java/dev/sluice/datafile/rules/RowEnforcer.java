@@ -1,6 +1,5 @@
 package dev.sluice.datafile.rules;
 
-import java.util.BitSet;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static java.util.Locale.ENGLISH;
@@ -19,6 +18,7 @@ import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import io.trino.spi.type.Type;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -109,20 +109,27 @@ public final class RowEnforcer {
             return page;
         }
         IntPredicate assigned = channels(assignedColumnNames);
-return complete(new PageRows(columns, pageTypes, page, nowMillis), assigned, assigned); }
+        return complete(new PageRows(columns, pageTypes, page, nowMillis), assigned, assigned);
+    }
 
-/** Whether an update of some columns leaves a channel's values as they are. */
-public boolean keeps(int channel, Set<String> assignedColumnNames) { return !isAffected(channel, channels(assignedColumnNames)); }
+    /** Whether an update of some columns leaves a channel's values as they are. */
+    public boolean keeps(int channel, Set<String> assignedColumnNames) {
+        return !isAffected(channel, channels(assignedColumnNames));
+    }
 
-private IntPredicate channels(Set<String> names) {
-BitSet named = new BitSet();
-for (int channel = 0; channel < columns.size(); channel++) { named.set(channel, names.contains(columns.get(channel).name().toLowerCase(ENGLISH))); }
-return named::get;
-}
+    private IntPredicate channels(Set<String> names) {
+        BitSet named = new BitSet();
+        for (int channel = 0; channel < columns.size(); channel++) {
+            named.set(channel, names.contains(columns.get(channel).name().toLowerCase(ENGLISH)));
+        }
+        return named::get;
+    }
 
-private boolean isAffected(int channel, IntPredicate changed) {
-return changed.test(channel) || (generated.containsKey(channel) && generated.get(channel).columns().stream().anyMatch(changed::test));
-}
+    private boolean isAffected(int channel, IntPredicate changed) {
+        return changed.test(channel)
+                || (generated.containsKey(channel)
+                        && generated.get(channel).columns().stream().anyMatch(changed::test));
+    }
 
     /** @param given whether the current row states a generated column's value, which must then be the right one */
     private Page complete(PageRows rows, IntPredicate changed, IntPredicate given) {

@@ -1,13 +1,13 @@
 package dev.sluice.plugin.merge;
 
-import dev.sluice.log.schema.DeltaField;
-import dev.sluice.log.schema.DeltaPrimitive;
-import dev.sluice.log.schema.TableSchema;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableBiMap;
 import dev.sluice.datafile.column.Conversion;
 import dev.sluice.datafile.column.TypeViews;
 import dev.sluice.datafile.rules.RowEnforcer;
+import dev.sluice.log.schema.DeltaField;
+import dev.sluice.log.schema.DeltaPrimitive;
+import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.write.Destination;
@@ -50,15 +50,20 @@ final class IncomingRows {
     }
 
     /** The physical names of the timestamp partition columns that a clause leaves alone. Their text may name no zone. */
-List<String> keptTimePartitions(int clause) {
-TableSchema schema = merge.destination().target().schema();
-List<DeltaField> fields = schema.struct().fields();
-return schema.partitionColumns().stream()
-.filter(column -> column.type() == DeltaPrimitive.TIMESTAMP && enforcer.get().keeps(fields.indexOf(column), merge.assignments().get(clause)))
-.map(column -> column.physicalName(schema.mappingMode())).toList();
-}
+    List<String> keptTimePartitions(int clause) {
+        TableSchema schema = merge.destination().target().schema();
+        List<DeltaField> fields = schema.struct().fields();
+        return schema.partitionColumns().stream()
+                .filter(column -> column.type() == DeltaPrimitive.TIMESTAMP
+                        && enforcer.get()
+                                .keeps(
+                                        fields.indexOf(column),
+                                        merge.assignments().get(clause)))
+                .map(column -> column.physicalName(schema.mappingMode()))
+                .toList();
+    }
 
-/** What the clause did not assign keeps the value that the row id carries, not the one that Trino was shown. */
+    /** What the clause did not assign keeps the value that the row id carries, not the one that Trino was shown. */
     Page updated(Page page, List<Block> rowIdFields, int clause) {
         Set<String> assigned = merge.assignments().get(clause);
         Block[] blocks = new Block[columns.size()];

@@ -1,7 +1,5 @@
 package dev.sluice.plugin.merge;
 
-import dev.sluice.log.schema.PartitionValues;
-import java.util.HashMap;
 import static io.trino.spi.connector.ConnectorMergeSink.DELETE_OPERATION_NUMBER;
 import static io.trino.spi.connector.ConnectorMergeSink.INSERT_OPERATION_NUMBER;
 import static io.trino.spi.connector.ConnectorMergeSink.UPDATE_OPERATION_NUMBER;
@@ -9,6 +7,7 @@ import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.primitives.ImmutableIntArray;
+import dev.sluice.log.schema.PartitionValues;
 import dev.sluice.plugin.handle.RowId;
 import dev.sluice.plugin.handle.TargetFile;
 import io.airlift.slice.Slice;
@@ -19,10 +18,10 @@ import io.trino.spi.type.IntegerType;
 import io.trino.spi.type.TinyintType;
 import io.trino.spi.type.VarbinaryType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** Writes new rows as they arrive, and changes the files that old rows came from once all have arrived. */
 final class MergeWriter {
@@ -32,10 +31,10 @@ final class MergeWriter {
     private final FileChanger changer;
     private final Map<Slice, TouchedFile> touched = new LinkedHashMap<>();
     private final Map<Integer, List<String>> keptTimePartitions = new HashMap<>();
-private long insertedRows;
+    private long insertedRows;
 
-/** Rows of one clause whose timestamp partition values keep one spelling. */
-private record Update(int clause, Map<String, String> spelledPartition) {}
+    /** Rows of one clause whose timestamp partition values keep one spelling. */
+    private record Update(int clause, Map<String, String> spelledPartition) {}
 
     MergeWriter(Merge merge, IncomingRows incoming, MergeOutput output, FileChanger changer) {
         this.merge = merge;
@@ -56,14 +55,21 @@ private record Update(int clause, Map<String, String> spelledPartition) {}
             switch (operation) {
                 case INSERT_OPERATION_NUMBER -> inserts.add(row);
                 case DELETE_OPERATION_NUMBER -> mark(ids, row, false);
-                case UPDATE_OPERATION_NUMBER -> updates.computeIfAbsent(update(IntegerType.INTEGER.getInt(clauses, row), mark(ids, row, true)), _ -> ImmutableIntArray.builder()).add(row);
+                case UPDATE_OPERATION_NUMBER ->
+                    updates.computeIfAbsent(
+                                    update(IntegerType.INTEGER.getInt(clauses, row), mark(ids, row, true)),
+                                    _ -> ImmutableIntArray.builder())
+                            .add(row);
                 default -> throw new IllegalArgumentException("Unexpected operation: " + operation);
             }
         }
         updates.forEach((update, rows) -> {
             Page updated = select(page, rows);
             List<Block> updatedIds = rowIdFields(updated);
-            output.update(incoming.updated(updated, updatedIds, update.clause()), updatedIds.get(RowId.STABLE_ID), update.spelledPartition());
+            output.update(
+                    incoming.updated(updated, updatedIds, update.clause()),
+                    updatedIds.get(RowId.STABLE_ID),
+                    update.spelledPartition());
         });
         Page inserted = select(page, inserts);
         if (inserted.getPositionCount() > 0) {
@@ -88,14 +94,17 @@ private record Update(int clause, Map<String, String> spelledPartition) {}
     }
 
     private Update update(int clause, TouchedFile origin) {
-List<String> kept = keptTimePartitions.computeIfAbsent(clause, incoming::keptTimePartitions);
-if (kept.isEmpty()) { return new Update(clause, Map.of()); }
-Map<String, String> spelled = new HashMap<>();
-kept.forEach(name -> spelled.put(name, PartitionValues.text(origin.file().partitionValues(), name)));
-return new Update(clause, spelled);
-}
+        List<String> kept = keptTimePartitions.computeIfAbsent(clause, incoming::keptTimePartitions);
+        if (kept.isEmpty()) {
+            return new Update(clause, Map.of());
+        }
+        Map<String, String> spelled = new HashMap<>();
+        kept.forEach(
+                name -> spelled.put(name, PartitionValues.text(origin.file().partitionValues(), name)));
+        return new Update(clause, spelled);
+    }
 
-private TouchedFile mark(List<Block> ids, int row, boolean isUpdate) {
+    private TouchedFile mark(List<Block> ids, int row, boolean isUpdate) {
         if (merge.appendOnly()) {
             throw RowChanges.appendOnlyViolation();
         }
@@ -106,7 +115,8 @@ private TouchedFile mark(List<Block> ids, int row, boolean isUpdate) {
                     path.toStringUtf8(), TargetFile.decode(VarbinaryType.VARBINARY.getSlice(ids.get(RowId.FILE), row)));
             touched.put(path.copy(), file);
         }
-        file.mark(BIGINT.getLong(ids.get(RowId.POSITION), row), isUpdate); return file;
+        file.mark(BIGINT.getLong(ids.get(RowId.POSITION), row), isUpdate);
+        return file;
     }
 
     private static List<Block> rowIdFields(Page page) {

@@ -72,6 +72,10 @@ interface ExecuteDispatcher extends Dispatcher {
             ConnectorTableExecuteHandle handle,
             Collection<Slice> fragments,
             List<Object> splitState) {
-        return tables().write().finishWithMetrics(() -> services().procedures().onWorkers(handle).finish(session, tables(), (Execution) handle, fragments, splitState));
+        return tables().write()
+                .finishWithMetrics(() -> services()
+                        .procedures()
+                        .onWorkers(handle)
+                        .finish(session, tables(), (Execution) handle, fragments, splitState));
     }
 }

@@ -235,9 +235,13 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             ConnectorOutputTableHandle table,
             Collection<Slice> fragments,
             Collection<ComputedStatistics> computed) {
-        tables.write().finish(() -> { List<Action> written = Fragments.decode(fragments); services.creation().finish(session, tables, (NewTable) table, written);
-        services.statistics()
-                .recordWrite(session, tables, ((NewTable) table).destination().table(), true, written, computed); });
+        tables.write().finish(() -> {
+            List<Action> written = Fragments.decode(fragments);
+            services.creation().finish(session, tables, (NewTable) table, written);
+            services.statistics()
+                    .recordWrite(
+                            session, tables, ((NewTable) table).destination().table(), true, written, computed);
+        });
         return Optional.empty();
     }
 
@@ -265,10 +269,14 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             List<ConnectorTableHandle> sources,
             Collection<Slice> fragments,
             Collection<ComputedStatistics> computed) {
-        tables.write().finish(() -> { List<Action> written = Fragments.decode(fragments); if (services.inserts().finish(session, tables, (Insert) insert, sources, written)) {
-            services.statistics()
-                    .recordWrite(
-                            session, tables, ((Insert) insert).destination().table(), false, written, computed); } });
+        tables.write().finish(() -> {
+            List<Action> written = Fragments.decode(fragments);
+            if (services.inserts().finish(session, tables, (Insert) insert, sources, written)) {
+                services.statistics()
+                        .recordWrite(
+                                session, tables, ((Insert) insert).destination().table(), false, written, computed);
+            }
+        });
         return Optional.empty();
     }
 

@@ -1,10 +1,10 @@
 package dev.sluice.plugin.transaction;
 
-import java.util.Map;
 import io.trino.spi.ErrorCode;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import jakarta.annotation.Nullable;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 
@@ -36,7 +36,10 @@ public final class PendingWrite {
     }
 
     public void finish(Runnable step) {
-        var _ = finishWithMetrics(() -> { step.run(); return Map.of(); });
+        var _ = finishWithMetrics(() -> {
+            step.run();
+            return Map.of();
+        });
     }
 
     /** Runs the step the first time, and repeats its result or its failure after that. */

@@ -74,6 +74,12 @@ final class TestConflicts {
             false | WriteSerializable | INSERT INTO t SELECT max(id) + 1, 0 FROM t  | INSERT INTO t SELECT max(id) + 1, 0 FROM t | WRITE       | added rows
             false | WriteSerializable | DELETE FROM t WHERE id > 10                 | INSERT INTO t SELECT id + 50, v FROM t    | DELETE      | removed a file
             false | WriteSerializable | ALTER TABLE t ADD COLUMN w integer          | INSERT INTO t VALUES (3, 0)               | ADD COLUMNS | metadata
+            false | WriteSerializable | CREATE OR REPLACE TABLE t AS SELECT 1 other | INSERT INTO t VALUES (3, 0)               | CREATE OR REPLACE TABLE AS SELECT | metadata
+            false | WriteSerializable | INSERT INTO t VALUES (3, 0)                 | CREATE OR REPLACE TABLE t AS SELECT 1 other | WRITE     | added rows
+            false | WriteSerializable | ALTER TABLE t EXECUTE add_constraint('small', 'v < 5') | INSERT INTO t VALUES (3, 9)    | ADD CONSTRAINT | changed the table
+            false | WriteSerializable | INSERT INTO t VALUES (3, 9)                 | ALTER TABLE t EXECUTE add_constraint('small', 'v < 5') | WRITE | added rows
+            false | WriteSerializable | ALTER TABLE t SET PROPERTIES extra_properties = MAP(ARRAY['delta.enableRowTracking'], ARRAY['true']) | INSERT INTO t VALUES (3, 0) | SET TBLPROPERTIES | changed the table
+            false | WriteSerializable | INSERT INTO t VALUES (3, 0)                 | ALTER TABLE t SET PROPERTIES extra_properties = MAP(ARRAY['delta.enableRowTracking'], ARRAY['true']) | WRITE | added rows
             """)
     void theLoserFailsAndRemovesOnlyItsOwnFiles(
             boolean deletionVectors, String isolation, String winner, String loser, String operation, String reason) {
@@ -92,6 +98,20 @@ final class TestConflicts {
         assertThat(STORE.dataFiles(location)).isEqualTo(kept);
         assertThat(LOSER.run("TABLE " + table).getMaterializedRows())
                 .containsExactlyInAnyOrderElementsOf(rows.get().getMaterializedRows());
+    }
+
+    @Test
+    void aNotNullColumnAndRowsWithoutItNeverBothLand() {
+        WINNER.run("CREATE TABLE empty (id integer) WITH (location = 'memory:///empty')");
+        String alter = "ALTER TABLE empty ADD COLUMN w integer NOT NULL";
+        String insert = "INSERT INTO empty VALUES 1";
+        BEFORE_COMMIT.set(() -> WINNER.run(insert));
+        LOSER.assertFails(alter, TRANSACTION_CONFLICT, "Version 1 (WRITE)", "added rows");
+
+        WINNER.run("TRUNCATE TABLE empty");
+        BEFORE_COMMIT.set(() -> WINNER.run(alter));
+        LOSER.assertFails(insert, TRANSACTION_CONFLICT, "Version 3 (ADD COLUMNS)");
+        WINNER.assertEmpty("SELECT w FROM empty");
     }
 
     @Test

@@ -1,13 +1,13 @@
 package dev.sluice.plugin.merge;
 
-import java.util.List;
-import java.util.function.Function;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
+import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -67,16 +67,24 @@ final class TestForeignTables {
         LAKE.assertRows("SELECT x FROM local", "VALUES 2");
     }
 
-@Test
-void updatedRowsKeepAPartitionValueWithoutAZoneUnlessItIsSet() {
-LAKE.run("CREATE TABLE moved WITH (partitioned_by = ARRAY['p', 'q'], change_data_feed_enabled = true) AS SELECT x, TIMESTAMP '2024-01-01 10:00:00 UTC' p, 'a' q FROM (VALUES 1, 2) t (x)");
-Log log = new Log(LAKE.folder("moved"));
-log.edit(0, "add", file -> file.withObjectProperty("partitionValues").put("p", "2024-01-01 10:00:00"));
-LAKE.run("MERGE INTO moved USING (VALUES 1, 2) s (k) ON x = k WHEN MATCHED AND k = 1 THEN UPDATE SET q = 'b' WHEN MATCHED THEN UPDATE SET p = p + INTERVAL '1' DAY");
+    @Test
+    void updatedRowsKeepAPartitionValueWithoutAZoneUnlessItIsSet() {
+        LAKE.run(
+                "CREATE TABLE moved WITH (partitioned_by = ARRAY['p', 'q'], change_data_feed_enabled = true) AS SELECT x, TIMESTAMP '2024-01-01 10:00:00 UTC' p, 'a' q FROM (VALUES 1, 2) t (x)");
+        Log log = new Log(LAKE.folder("moved"));
+        log.edit(0, "add", file -> file.withObjectProperty("partitionValues").put("p", "2024-01-01 10:00:00"));
+        LAKE.run(
+                "MERGE INTO moved USING (VALUES 1, 2) s (k) ON x = k WHEN MATCHED AND k = 1 THEN UPDATE SET q = 'b' WHEN MATCHED THEN UPDATE SET p = p + INTERVAL '1' DAY");
 
-Function<String, List<String>> partitions = kind -> log.actions(1, kind).stream().map(file -> file.at("/partitionValues/p").asText() + "/" + file.at("/partitionValues/q").asText()).toList();
-assertThat(partitions.apply("add")).containsExactlyInAnyOrder("2024-01-01 10:00:00/b", "2024-01-02T10:00:00.000000Z/a");
-assertThat(partitions.apply("cdc")).containsExactlyInAnyOrder("2024-01-01 10:00:00/a", "2024-01-01 10:00:00/b", "2024-01-02T10:00:00.000000Z/a");
-LAKE.assertRows("SELECT x, day(p), q FROM moved", "VALUES (1, BIGINT '1', 'b'), (2, 2, 'a')");
-}
+        Function<String, List<String>> partitions = kind -> log.actions(1, kind).stream()
+                .map(file -> file.at("/partitionValues/p").asText() + "/"
+                        + file.at("/partitionValues/q").asText())
+                .toList();
+        assertThat(partitions.apply("add"))
+                .containsExactlyInAnyOrder("2024-01-01 10:00:00/b", "2024-01-02T10:00:00.000000Z/a");
+        assertThat(partitions.apply("cdc"))
+                .containsExactlyInAnyOrder(
+                        "2024-01-01 10:00:00/a", "2024-01-01 10:00:00/b", "2024-01-02T10:00:00.000000Z/a");
+        LAKE.assertRows("SELECT x, day(p), q FROM moved", "VALUES (1, BIGINT '1', 'b'), (2, 2, 'a')");
+    }
 }
