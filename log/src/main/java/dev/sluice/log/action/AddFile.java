@@ -88,7 +88,10 @@ public record AddFile(
                 clusteringProvider);
     }
 
-    /** The action that ends this entry. It repeats the path and the deletion vector, which together are the key. */
+    public AddFile withLabels(Map<String, String> newTags, Optional<String> newClusteringProvider) {
+ return new AddFile(path, partitionValues, size, modificationTime, dataChange, stats, newTags, deletionVector, baseRowId, defaultRowCommitVersion, newClusteringProvider); }
+
+/** The action that ends this entry. It repeats the path and the deletion vector, which together are the key. */
     public RemoveFile remove(long deletionTimestamp, boolean isDataChange) {
         return new RemoveFile(
                 path,

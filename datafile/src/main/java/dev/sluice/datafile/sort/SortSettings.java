@@ -1,0 +1,15 @@
+package dev.sluice.datafile.sort;
+
+import java.nio.file.Path;
+/** @param memoryBytes the rows that one writer sorts before it spills them */
+public record SortSettings(long memoryBytes, Path spillDirectory) {
+    /** So many spilled runs are merged at once. */
+    static final int FAN_IN = 64;
+
+    private static final long MAX_PAGE_BYTES = 1 << 20;
+
+    /** A merge holds a page of each run, which then takes half of the memory. */
+    long pageBytes() {
+        return Math.clamp(memoryBytes / FAN_IN / 2, 1, MAX_PAGE_BYTES);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.sluice.optimizeprocedure.compaction;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Sets;
+import dev.sluice.log.action.Action;
+import dev.sluice.log.action.AddFile;
+import dev.sluice.log.bounds.StatisticsDecoder;
+import dev.sluice.log.json.LogJson;
+import dev.sluice.log.snapshot.TableHeader;
+import dev.sluice.log.transaction.Operation;
+import dev.sluice.optimizeprocedure.clustering.LiquidClustering;
+import io.trino.spi.TrinoException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.ToLongFunction;
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_WRITE;
+
+/** The files that a rewrite replaced and those that it wrote, as a commit. */
+public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> replaced, Written written) {
+    /** Fails unless each partition has exactly as many rows as before. */
+    public void check() {
+        Map<Partition, Long> before = new HashMap<>();
+        Map<Partition, Long> after = new HashMap<>();
+        replaced.forEach(group -> before.merge(group.partition(), group.liveRows(), Long::sum));
+        written.files().forEach(file -> after.merge(Partition.of(header.schema(), file.partitionValues()), StatisticsDecoder.rowCount(file.stats().orElseThrow()), Long::sum));
+        for (Partition partition : Sets.union(before.keySet(), after.keySet())) {
+            long live = before.getOrDefault(partition, 0L);
+            long rewritten = after.getOrDefault(partition, 0L);
+            if (live != rewritten) {
+                throw new TrinoException(SLUICE_BAD_WRITE, "Nothing was committed, because %s rows were written for %s live ones%s"
+                        .formatted(rewritten, live, partition.values().isEmpty() ? "" : " in the partition " + partition.values()));
+            }
+        }
+    }
+
+    public List<Action> actions() {
+        long now = System.currentTimeMillis();
+        String run = UUID.randomUUID().toString();
+        Optional<LiquidClustering> clustering = LiquidClustering.of(header);
+        Map<String, String> tags = new TreeMap<>(clustering.map(keys -> keys.tags(run)).orElse(Map.of()));
+        tags.put(RunMark.TAG, new RunMark(run, goal.targetBytes(), goal.arrangement().fingerprint()).toJson());
+        ImmutableList.Builder<Action> actions = ImmutableList.builder();
+        for (FileGroup group : replaced) {
+            Map<String, String> partitionValues = group.partition().withNulls(header.schema());
+            group.files().forEach(file -> actions.add(file.remove(partitionValues, now)));
+        }
+        written.files().forEach(file -> actions.add(file.withDataChange(false).withLabels(tags, clustering.map(_ -> LiquidClustering.PROVIDER))));
+        return actions.build();
+    }
+
+    /** The entry in the history, under the names that Spark gives its own. */
+    public Operation operation() {
+        Optional<LiquidClustering> clustering = LiquidClustering.of(header);
+        List<String> keys = goal.arrangement().keys().stream().map(key -> key.term(header.schema())).toList();
+        boolean isSort = goal.arrangement().withinFiles().equals(goal.arrangement().keys()) && goal.arrangement().dimensions().size() == 1;
+        String keysAsJson = LogJson.MAPPER.valueToTree(keys).toString();
+        Operation operation = new Operation("OPTIMIZE")
+                .withParameter("auto", Boolean.toString(goal.scope() == Goal.Scope.ROUTINE))
+                .withParameter("clusterBy", clustering.map(LiquidClustering::keysAsJson).orElse("[]"))
+                .withParameter("zOrderBy", clustering.isPresent() || isSort ? "[]" : keysAsJson)
+                .withMetric("numRemovedFiles", sum(_ -> 1))
+                .withMetric("numRemovedBytes", sum(SourceFile::size))
+                .withMetric("numAddedFiles", written.files().size())
+                .withMetric("numAddedBytes", addedBytes())
+                .withMetric("numDeletionVectorsRemoved", sum(file -> file.deletionVector().isPresent() ? 1 : 0));
+        return isSort && clustering.isEmpty() ? operation.withParameter("sortedBy", keysAsJson) : operation;
+    }
+
+    public Map<String, Long> metrics() {
+        return ImmutableMap.of(
+                "num_partitions", (long) replaced.size(),
+                "num_removed_files", sum(_ -> 1),
+                "num_added_files", (long) written.files().size(),
+                "removed_files_size", sum(SourceFile::size),
+                "added_files_size", addedBytes(),
+                "num_rewritten_rows", sum(SourceFile::liveRows),
+                "num_purged_rows", sum(SourceFile::deletedRows),
+                "spilled_size", written.spilledBytes());
+    }
+
+    private long addedBytes() {
+        return written.files().stream().mapToLong(AddFile::size).sum();
+    }
+
+    private long sum(ToLongFunction<SourceFile> measure) {
+        return replaced.stream().flatMap(group -> group.files().stream()).mapToLong(measure).sum();
+    }
+}

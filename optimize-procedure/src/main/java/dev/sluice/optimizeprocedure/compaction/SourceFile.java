@@ -1,0 +1,42 @@
+package dev.sluice.optimizeprocedure.compaction;
+
+import dev.sluice.log.action.AddFile;
+import dev.sluice.log.action.DeletionVectorDescriptor;
+import dev.sluice.log.action.RemoveFile;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * A file that a rewrite replaces.
+ *
+ * @param rowCount with the deleted rows; empty until the footer is read, if the log does not say
+ */
+public record SourceFile(
+        String path,
+        long size,
+        long modificationTime,
+        OptionalLong rowCount,
+        Optional<DeletionVectorDescriptor> deletionVector,
+        OptionalLong baseRowId,
+        OptionalLong defaultRowCommitVersion) {
+    static SourceFile of(AddFile file, OptionalLong rowCount) {
+        return new SourceFile(file.path(), file.size(), file.modificationTime(), rowCount, file.deletionVector(), file.baseRowId(), file.defaultRowCommitVersion());
+    }
+
+    SourceFile withRowCount(long count) {
+        return new SourceFile(path, size, modificationTime, OptionalLong.of(count), deletionVector, baseRowId, defaultRowCommitVersion);
+    }
+
+    long deletedRows() {
+        return deletionVector.map(DeletionVectorDescriptor::cardinality).orElse(0L);
+    }
+
+    long liveRows() {
+        return rowCount.orElseThrow() - deletedRows();
+    }
+
+    RemoveFile remove(Map<String, String> partitionValues, long time) {
+        return new RemoveFile(path, OptionalLong.of(time), false, Optional.of(partitionValues), OptionalLong.of(size), deletionVector, baseRowId, defaultRowCommitVersion);
+    }
+}
