@@ -29,7 +29,10 @@ public final class ExternalSorter implements AutoCloseable {
 
     public ExternalSorter(List<Type> types, List<SortKey> keys, SortSettings settings) {
         this.types = ImmutableList.copyOf(types);
-        this.keyedTypes = ImmutableList.<Type>builder().addAll(types).add(VarbinaryType.VARBINARY).build();
+        this.keyedTypes = ImmutableList.<Type>builder()
+                .addAll(types)
+                .add(VarbinaryType.VARBINARY)
+                .build();
         this.keys = new KeyEncoder(types, keys);
         this.settings = settings;
     }
@@ -81,7 +84,9 @@ public final class ExternalSorter implements AutoCloseable {
         write(interruptible(new MemoryRun(buffered, new RowGatherer(keyedTypes, settings.pageBytes()))), 0);
         clearBuffer();
         // Merging equals as they pile up bounds the open files, and rewrites a row only a logarithmic number of times.
-        while (runs.size() >= SortSettings.FAN_IN && runs.get(runs.size() - SortSettings.FAN_IN).level() == runs.getLast().level()) {
+        while (runs.size() >= SortSettings.FAN_IN
+                && runs.get(runs.size() - SortSettings.FAN_IN).level()
+                        == runs.getLast().level()) {
             int end = runs.size();
             int start = end - SortSettings.FAN_IN;
             write(merge(runs.subList(start, end), keyedTypes), runs.getLast().level() + 1);
@@ -96,7 +101,9 @@ public final class ExternalSorter implements AutoCloseable {
     }
 
     private Iterator<Page> merge(List<Run> merged, List<Type> outputTypes) {
-        return interruptible(new MergedRuns(merged.stream().map(run -> run.file().read()).toList(), new RowGatherer(outputTypes, settings.pageBytes())));
+        return interruptible(new MergedRuns(
+                merged.stream().map(run -> run.file().read()).toList(),
+                new RowGatherer(outputTypes, settings.pageBytes())));
     }
 
     private void clearBuffer() {

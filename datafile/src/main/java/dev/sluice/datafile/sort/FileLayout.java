@@ -27,7 +27,9 @@ public record FileLayout(List<OrderColumn> sortedBy, boolean optimizeWrite) {
         TableConfiguration configuration = new TableConfiguration(properties);
         // Another engine may have dropped a column, and the keys after it mean nothing without it.
         return new FileLayout(
-                configuration.get(SORTED_BY).map(FileLayout::parse).orElse(List.of()).stream().takeWhile(column -> column.canOrder(schema)).toList(),
+                configuration.get(SORTED_BY).map(FileLayout::parse).orElse(List.of()).stream()
+                        .takeWhile(column -> column.canOrder(schema))
+                        .toList(),
                 configuration.isEnabled(OPTIMIZE_WRITE));
     }
 
@@ -36,7 +38,9 @@ public record FileLayout(List<OrderColumn> sortedBy, boolean optimizeWrite) {
         ObjectNode root = LogJson.newObject().put("version", VERSION);
         ArrayNode keys = root.putArray("keys");
         for (OrderColumn column : sortedBy) {
-            column.physicalPath().forEach(keys.addObject().put("order", column.order().name()).putArray("column")::add);
+            column.physicalPath()
+                    .forEach(
+                            keys.addObject().put("order", column.order().name()).putArray("column")::add);
         }
         return root.toString();
     }
@@ -48,8 +52,14 @@ public record FileLayout(List<OrderColumn> sortedBy, boolean optimizeWrite) {
             if (root.path("version").asInt() != VERSION) {
                 return List.of();
             }
-            return root.path("keys").valueStream()
-                    .map(key -> new OrderColumn(key.path("column").valueStream().map(JsonNode::asText).toList(), SortOrder.valueOf(key.path("order").asText())))
+            return root.path("keys")
+                    .valueStream()
+                    .map(key -> new OrderColumn(
+                            key.path("column")
+                                    .valueStream()
+                                    .map(JsonNode::asText)
+                                    .toList(),
+                            SortOrder.valueOf(key.path("order").asText())))
                     .toList();
         } catch (JsonProcessingException | IllegalArgumentException _) {
             return List.of();

@@ -19,7 +19,8 @@ public final class KeyEncoder {
     /** @param types one for each channel of the pages */
     public KeyEncoder(List<Type> types, List<SortKey> keys) {
         this.keys = ImmutableList.copyOf(keys);
-        this.writers = keys.stream().map(key -> OrderedBytes.of(key.type(types))).toList();
+        this.writers =
+                keys.stream().map(key -> OrderedBytes.of(key.type(types))).toList();
     }
 
     /** No row's key is the start of another's, unless they are equal. */

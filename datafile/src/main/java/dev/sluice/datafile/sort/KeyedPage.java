@@ -13,8 +13,13 @@ record KeyedPage(Page page, VariableWidthBlock keys, long bytesPerRow) {
     }
 
     int compare(int position, KeyedPage other, int otherPosition) {
-        return keys.getRawSlice().compareTo(keys.getRawSliceOffset(position), keys.getSliceLength(position),
-                other.keys.getRawSlice(), other.keys.getRawSliceOffset(otherPosition), other.keys.getSliceLength(otherPosition));
+        return keys.getRawSlice()
+                .compareTo(
+                        keys.getRawSliceOffset(position),
+                        keys.getSliceLength(position),
+                        other.keys.getRawSlice(),
+                        other.keys.getRawSliceOffset(otherPosition),
+                        other.keys.getSliceLength(otherPosition));
     }
 
     /** Four bytes of a key from an offset, filled up with zeros, as a number that is ordered as they are. */

@@ -33,7 +33,8 @@ final class MemoryRun extends AbstractIterator<Page> {
         this.gatherer = gatherer;
         this.firstRowOfPage = new int[pages.size() + 1];
         for (int page = 0; page < pages.size(); page++) {
-            firstRowOfPage[page + 1] = firstRowOfPage[page] + pages.get(page).page().getPositionCount();
+            firstRowOfPage[page + 1] =
+                    firstRowOfPage[page] + pages.get(page).page().getPositionCount();
         }
         this.pageOfRow = new int[firstRowOfPage[pages.size()]];
         for (int page = 0; page < pages.size(); page++) {

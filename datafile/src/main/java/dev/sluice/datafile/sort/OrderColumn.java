@@ -1,5 +1,8 @@
 package dev.sluice.datafile.sort;
 
+import static com.google.common.base.Verify.verify;
+import static java.util.Locale.ENGLISH;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.sluice.log.schema.ColumnNames;
@@ -17,14 +20,14 @@ import io.trino.spi.connector.SortOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
-import static com.google.common.base.Verify.verify;
-import static java.util.Locale.ENGLISH;
-import java.util.regex.Pattern;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 /** A column, or a field reached through rows, by which a table's rows are ordered. A rename does not affect it. */
 public record OrderColumn(List<String> physicalPath, SortOrder order) {
-    private static final Pattern WITH_DIRECTION = Pattern.compile("(?is)(.*?)(?:\\s+(ASC|DESC))?(?:\\s+NULLS\\s+(FIRST|LAST))?");
+    private static final Pattern WITH_DIRECTION =
+            Pattern.compile("(?is)(.*?)(?:\\s+(ASC|DESC))?(?:\\s+NULLS\\s+(FIRST|LAST))?");
 
     public OrderColumn {
         physicalPath = ImmutableList.copyOf(physicalPath);
@@ -42,7 +45,8 @@ public record OrderColumn(List<String> physicalPath, SortOrder order) {
         SortOrder order = "DESC".equalsIgnoreCase(term.group(2))
                 ? (nullsFirst ? SortOrder.DESC_NULLS_FIRST : SortOrder.DESC_NULLS_LAST)
                 : (nullsFirst ? SortOrder.ASC_NULLS_FIRST : SortOrder.ASC_NULLS_LAST);
-        return named(text, schema).or(() -> named(term.group(1), schema).map(column -> new OrderColumn(column.physicalPath, order)));
+        return named(text, schema)
+                .or(() -> named(term.group(1), schema).map(column -> new OrderColumn(column.physicalPath, order)));
     }
 
     /** A column's name as it is, or else names parted by dots, each of which may be quoted. */
@@ -72,7 +76,9 @@ public record OrderColumn(List<String> physicalPath, SortOrder order) {
 
     /** As users see it, in a form that {@link #named} reads. */
     public String name(TableSchema schema) {
-        List<String> names = find(schema).orElseThrow().path().stream().map(field -> field.name().toLowerCase(ENGLISH)).toList();
+        List<String> names = find(schema).orElseThrow().path().stream()
+                .map(field -> field.name().toLowerCase(ENGLISH))
+                .toList();
         return names.size() == 1 ? names.getFirst() : ColumnNames.format(List.of(names));
     }
 
@@ -81,7 +87,8 @@ public record OrderColumn(List<String> physicalPath, SortOrder order) {
     }
 
     public boolean isPartitionColumn(TableSchema schema) {
-        return schema.isPartitionColumn(schema.struct().fields().get(key(schema).path().getFirst()));
+        return schema.isPartitionColumn(
+                schema.struct().fields().get(key(schema).path().getFirst()));
     }
 
     /** Whether the table has it, with a type whose values have an order. */
@@ -104,7 +111,8 @@ public record OrderColumn(List<String> physicalPath, SortOrder order) {
         DeltaType type = schema.struct();
         for (String name : physicalPath) {
             List<DeltaField> fields = type instanceof DeltaStruct struct ? struct.fields() : List.of();
-            int index = Iterables.indexOf(fields, field -> field.physicalName(schema.mappingMode()).equalsIgnoreCase(name));
+            int index = Iterables.indexOf(
+                    fields, field -> field.physicalName(schema.mappingMode()).equalsIgnoreCase(name));
             if (index < 0) {
                 return Optional.empty();
             }

@@ -12,20 +12,21 @@ import io.trino.spi.type.DateTimeEncoding;
 import io.trino.spi.type.DateType;
 import io.trino.spi.type.DecimalType;
 import io.trino.spi.type.DoubleType;
+import io.trino.spi.type.Int128;
 import io.trino.spi.type.IntegerType;
 import io.trino.spi.type.LongTimestamp;
 import io.trino.spi.type.LongTimestampWithTimeZone;
 import io.trino.spi.type.RealType;
 import io.trino.spi.type.RowType;
 import io.trino.spi.type.SmallintType;
+import io.trino.spi.type.TimestampType;
+import io.trino.spi.type.TimestampWithTimeZoneType;
 import io.trino.spi.type.TinyintType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.VarbinaryType;
 import io.trino.spi.type.VarcharType;
 import java.util.List;
-import io.trino.spi.type.Int128;
-import io.trino.spi.type.TimestampWithTimeZoneType;
-import io.trino.spi.type.TimestampType;
+
 /** Writes values as bytes that compare, unsigned, as the values do. No value's bytes are the start of another's. */
 final class OrderedBytes {
     static final int NULL_FIRST = 0;
@@ -45,26 +46,39 @@ final class OrderedBytes {
             case BooleanType _ -> (block, position, output) -> output.writeBoolean(type.getBoolean(block, position));
             case RealType real -> (block, position, output) -> writeDouble(real.getFloat(block, position), output);
             case DoubleType _ -> (block, position, output) -> writeDouble(type.getDouble(block, position), output);
-            case TimestampWithTimeZoneType instant when instant.isShort() -> (block, position, output) ->
-                    writeLong(DateTimeEncoding.unpackMillisUtc(type.getLong(block, position)), output);
-            case TimestampWithTimeZoneType _ -> (block, position, output) -> {
-                LongTimestampWithTimeZone time = (LongTimestampWithTimeZone) type.getObject(block, position);
-                writeLong(time.getEpochMillis(), output);
-                output.writeInt(Integer.reverseBytes(time.getPicosOfMilli()));
-            };
-            case TimestampType local when !local.isShort() -> (block, position, output) -> {
-                LongTimestamp time = (LongTimestamp) type.getObject(block, position);
-                writeLong(time.getEpochMicros(), output);
-                output.writeInt(Integer.reverseBytes(time.getPicosOfMicro()));
-            };
-            case DecimalType decimal when !decimal.isShort() -> (block, position, output) -> {
-                Int128 unscaled = (Int128) type.getObject(block, position);
-                writeLong(unscaled.getHigh(), output);
-                output.writeLong(Long.reverseBytes(unscaled.getLow()));
-            };
-            case TinyintType _, SmallintType _, IntegerType _, BigintType _, DateType _, TimestampType _, DecimalType _ ->
-                    (block, position, output) -> writeLong(type.getLong(block, position), output);
-            case VarcharType _, CharType _, VarbinaryType _ -> (block, position, output) -> writeBytes(type.getSlice(block, position), output);
+            case TimestampWithTimeZoneType instant
+            when instant.isShort() ->
+                (block, position, output) ->
+                        writeLong(DateTimeEncoding.unpackMillisUtc(type.getLong(block, position)), output);
+            case TimestampWithTimeZoneType _ ->
+                (block, position, output) -> {
+                    LongTimestampWithTimeZone time = (LongTimestampWithTimeZone) type.getObject(block, position);
+                    writeLong(time.getEpochMillis(), output);
+                    output.writeInt(Integer.reverseBytes(time.getPicosOfMilli()));
+                };
+            case TimestampType local
+            when !local.isShort() ->
+                (block, position, output) -> {
+                    LongTimestamp time = (LongTimestamp) type.getObject(block, position);
+                    writeLong(time.getEpochMicros(), output);
+                    output.writeInt(Integer.reverseBytes(time.getPicosOfMicro()));
+                };
+            case DecimalType decimal
+            when !decimal.isShort() ->
+                (block, position, output) -> {
+                    Int128 unscaled = (Int128) type.getObject(block, position);
+                    writeLong(unscaled.getHigh(), output);
+                    output.writeLong(Long.reverseBytes(unscaled.getLow()));
+                };
+            case TinyintType _,
+                    SmallintType _,
+                    IntegerType _,
+                    BigintType _,
+                    DateType _,
+                    TimestampType _,
+                    DecimalType _ -> (block, position, output) -> writeLong(type.getLong(block, position), output);
+            case VarcharType _, CharType _, VarbinaryType _ ->
+                (block, position, output) -> writeBytes(type.getSlice(block, position), output);
             case ArrayType array -> arrays(array);
             case RowType row -> rows(row);
             default -> throw new IllegalArgumentException("Values of the type %s have no order".formatted(type));
@@ -107,7 +121,8 @@ final class OrderedBytes {
     }
 
     private static Writer rows(RowType type) {
-        List<Writer> fields = type.getFields().stream().map(field -> of(field.getType())).toList();
+        List<Writer> fields =
+                type.getFields().stream().map(field -> of(field.getType())).toList();
         return (block, position, output) -> {
             SqlRow row = type.getObject(block, position);
             for (int field = 0; field < fields.size(); field++) {

@@ -1,9 +1,10 @@
 package dev.sluice.datafile.sort;
 
+import static io.trino.spi.type.BigintType.BIGINT;
+
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import java.util.function.ObjLongConsumer;
-import static io.trino.spi.type.BigintType.BIGINT;
 
 /** Cuts sorted pages where a column of numbers changes. */
 public final class PageRuns {

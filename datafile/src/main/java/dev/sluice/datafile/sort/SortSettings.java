@@ -1,6 +1,7 @@
 package dev.sluice.datafile.sort;
 
 import java.nio.file.Path;
+
 /** @param memoryBytes the rows that one writer sorts before it spills them */
 public record SortSettings(long memoryBytes, Path spillDirectory) {
     /** So many spilled runs are merged at once. */

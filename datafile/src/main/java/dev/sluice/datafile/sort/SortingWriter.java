@@ -1,8 +1,11 @@
 package dev.sluice.datafile.sort;
 
+import static io.trino.spi.type.BigintType.BIGINT;
+
 import com.google.common.collect.BiMap;
 import com.google.common.collect.HashBiMap;
 import com.google.common.collect.ImmutableList;
+import dev.sluice.datafile.write.TableWriter;
 import dev.sluice.datafile.write.WriteTarget;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.schema.TableSchema;
@@ -14,8 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import static io.trino.spi.type.BigintType.BIGINT;
-import dev.sluice.datafile.write.TableWriter;
+
 /** A {@link TableWriter} that keeps the table's {@link FileLayout}. Where that asks for nothing, rows pass straight through. */
 public final class SortingWriter {
     private final TableWriter writer;
@@ -32,7 +34,8 @@ public final class SortingWriter {
     public SortingWriter(TableWriter writer, WriteTarget target, List<Type> pageTypes, SortSettings settings) {
         TableSchema schema = target.schema();
         FileLayout layout = FileLayout.of(schema, target.configuration());
-        boolean sorts = !layout.sortedBy().isEmpty() || (layout.optimizeWrite() && !schema.partitionColumnNames().isEmpty());
+        boolean sorts = !layout.sortedBy().isEmpty()
+                || (layout.optimizeWrite() && !schema.partitionColumnNames().isEmpty());
         this.writer = writer;
         this.channels = IntStream.range(0, pageTypes.size()).toArray();
         this.sorter = sorts ? Optional.of(sorter(schema, layout, pageTypes, settings)) : Optional.empty();
@@ -40,11 +43,15 @@ public final class SortingWriter {
     }
 
     /** With the partitions one after another, none is closed for lack of room and opened again. */
-    private static ExternalSorter sorter(TableSchema schema, FileLayout layout, List<Type> pageTypes, SortSettings settings) {
+    private static ExternalSorter sorter(
+            TableSchema schema, FileLayout layout, List<Type> pageTypes, SortSettings settings) {
         List<SortKey> keys = new ArrayList<>(List.of(SortKey.ascending(pageTypes.size())));
-        schema.partitionColumns().forEach(column -> keys.add(SortKey.ascending(schema.struct().fields().indexOf(column))));
+        schema.partitionColumns()
+                .forEach(column ->
+                        keys.add(SortKey.ascending(schema.struct().fields().indexOf(column))));
         layout.sortedBy().forEach(column -> keys.add(column.key(schema)));
-        return new ExternalSorter(ImmutableList.<Type>builder().addAll(pageTypes).add(BIGINT).build(), keys, settings);
+        return new ExternalSorter(
+                ImmutableList.<Type>builder().addAll(pageTypes).add(BIGINT).build(), keys, settings);
     }
 
     public void write(Page page) {
@@ -58,7 +65,9 @@ public final class SortingWriter {
             return;
         }
         spellings.putIfAbsent(spelled, (long) spellings.size());
-        sorter.get().add(page.appendColumn(RunLengthEncodedBlock.create(BIGINT, spellings.get(spelled), page.getPositionCount())));
+        sorter.get()
+                .add(page.appendColumn(
+                        RunLengthEncodedBlock.create(BIGINT, spellings.get(spelled), page.getPositionCount())));
     }
 
     public void closeIdleFiles() {
@@ -91,7 +100,8 @@ public final class SortingWriter {
     }
 
     public long retainedBytes() {
-        return writer.retainedBytes() + sorter.map(ExternalSorter::retainedBytes).orElse(0L);
+        return writer.retainedBytes()
+                + sorter.map(ExternalSorter::retainedBytes).orElse(0L);
     }
 
     private void writeHeldRows() {

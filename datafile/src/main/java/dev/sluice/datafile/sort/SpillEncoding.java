@@ -1,5 +1,7 @@
 package dev.sluice.datafile.sort;
 
+import static java.lang.Math.toIntExact;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.airlift.slice.DynamicSliceOutput;
@@ -7,6 +9,7 @@ import io.airlift.slice.Slice;
 import io.airlift.slice.SliceInput;
 import io.airlift.slice.SliceOutput;
 import io.trino.spi.Page;
+import io.trino.spi.block.*;
 import io.trino.spi.block.ArrayBlockEncoding;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockEncoding;
@@ -27,8 +30,7 @@ import io.trino.spi.type.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import static java.lang.Math.toIntExact;
-import io.trino.spi.block.*;
+
 /** Trino's own block encodings, for pages that only this object reads again. */
 final class SpillEncoding implements BlockEncodingSerde {
     private static final ImmutableList<BlockEncoding> ENCODINGS = ImmutableList.of(
@@ -66,7 +68,8 @@ final class SpillEncoding implements BlockEncodingSerde {
 
     @Override
     public void writeBlock(SliceOutput output, Block block) {
-        int encoding = Iterables.indexOf(ENCODINGS, candidate -> candidate.getBlockClass().isInstance(block));
+        int encoding = Iterables.indexOf(
+                ENCODINGS, candidate -> candidate.getBlockClass().isInstance(block));
         output.writeByte(encoding);
         ENCODINGS.get(encoding).writeBlock(this, output, block);
     }

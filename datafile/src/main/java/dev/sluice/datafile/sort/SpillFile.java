@@ -1,6 +1,10 @@
 package dev.sluice.datafile.sort;
 
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_WRITE;
+
 import dev.sluice.log.error.Failures;
+import io.airlift.compress.v3.lz4.Lz4Compressor;
+import io.airlift.compress.v3.lz4.Lz4Decompressor;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.trino.spi.Page;
@@ -8,20 +12,18 @@ import io.trino.spi.TrinoException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
-import java.io.IOException;
-import java.util.Iterator;
-import java.util.stream.IntStream;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_WRITE;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Iterator;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
-import io.airlift.compress.v3.lz4.Lz4Compressor;
-import io.airlift.compress.v3.lz4.Lz4Decompressor;
+
 /** One sorted run on the local disk. It loses its name as soon as it is open, so not even a killed server leaves it. */
 final class SpillFile implements Closeable {
     private final Path directory;
@@ -33,8 +35,13 @@ final class SpillFile implements Closeable {
         this.directory = directory;
         try {
             this.channel = FileChannel.open(
-                    Files.createTempFile(Files.isDirectory(directory) ? directory : Files.createDirectories(directory), "sluice-sort-", ".spill"),
-                    StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+                    Files.createTempFile(
+                            Files.isDirectory(directory) ? directory : Files.createDirectories(directory),
+                            "sluice-sort-",
+                            ".spill"),
+                    StandardOpenOption.READ,
+                    StandardOpenOption.WRITE,
+                    StandardOpenOption.DELETE_ON_CLOSE);
         } catch (IOException e) {
             throw failure(directory, e);
         }
@@ -48,7 +55,8 @@ final class SpillFile implements Closeable {
             while (pages.hasNext()) {
                 Slice plain = encoding.encode(pages.next());
                 byte[] packed = new byte[compressor.maxCompressedLength(plain.length())];
-                int length = compressor.compress(plain.byteArray(), plain.byteArrayOffset(), plain.length(), packed, 0, packed.length);
+                int length = compressor.compress(
+                        plain.byteArray(), plain.byteArrayOffset(), plain.length(), packed, 0, packed.length);
                 output.writeInt(plain.length());
                 output.writeInt(length);
                 output.writeInt(checksum(packed, length));
@@ -68,7 +76,9 @@ final class SpillFile implements Closeable {
     Iterator<Page> read() {
         DataInputStream input = new DataInputStream(new BufferedInputStream(Channels.newInputStream(channel)));
         Lz4Decompressor decompressor = Lz4Decompressor.create();
-        return IntStream.range(0, pageCount).mapToObj(_ -> readPage(input, decompressor)).iterator();
+        return IntStream.range(0, pageCount)
+                .mapToObj(_ -> readPage(input, decompressor))
+                .iterator();
     }
 
     private Page readPage(DataInputStream input, Lz4Decompressor decompressor) {
@@ -103,6 +113,9 @@ final class SpillFile implements Closeable {
     }
 
     private static TrinoException failure(Path directory, IOException cause) {
-        return new TrinoException(SLUICE_BAD_WRITE, "Cannot spill sorted rows to %s: %s".formatted(directory, Failures.reason(cause)), cause);
+        return new TrinoException(
+                SLUICE_BAD_WRITE,
+                "Cannot spill sorted rows to %s: %s".formatted(directory, Failures.reason(cause)),
+                cause);
     }
 }

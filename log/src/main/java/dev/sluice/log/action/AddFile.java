@@ -89,9 +89,21 @@ public record AddFile(
     }
 
     public AddFile withLabels(Map<String, String> newTags, Optional<String> newClusteringProvider) {
- return new AddFile(path, partitionValues, size, modificationTime, dataChange, stats, newTags, deletionVector, baseRowId, defaultRowCommitVersion, newClusteringProvider); }
+        return new AddFile(
+                path,
+                partitionValues,
+                size,
+                modificationTime,
+                dataChange,
+                stats,
+                newTags,
+                deletionVector,
+                baseRowId,
+                defaultRowCommitVersion,
+                newClusteringProvider);
+    }
 
-/** The action that ends this entry. It repeats the path and the deletion vector, which together are the key. */
+    /** The action that ends this entry. It repeats the path and the deletion vector, which together are the key. */
     public RemoveFile remove(long deletionTimestamp, boolean isDataChange) {
         return new RemoveFile(
                 path,

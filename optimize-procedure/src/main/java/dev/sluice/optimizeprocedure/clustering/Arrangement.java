@@ -1,12 +1,13 @@
 package dev.sluice.optimizeprocedure.clustering;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.hash.Hashing;
 import dev.sluice.datafile.sort.FileLayout;
 import dev.sluice.datafile.sort.OrderColumn;
 import dev.sluice.log.schema.TableSchema;
 import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 /**
  * Where a rewrite puts each row.
@@ -27,7 +28,8 @@ public record Arrangement(List<List<OrderColumn>> dimensions, List<OrderColumn> 
     /** Each file covers a narrow range of every column. */
     public static Arrangement clustered(TableSchema schema, List<OrderColumn> columns, List<OrderColumn> sortedBy) {
         List<OrderColumn> keys = withoutPartitionColumns(schema, sortedBy);
-        return new Arrangement(columns.stream().map(List::of).toList(), keys.isEmpty() && columns.size() == 1 ? columns : keys);
+        return new Arrangement(
+                columns.stream().map(List::of).toList(), keys.isEmpty() && columns.size() == 1 ? columns : keys);
     }
 
     private static List<OrderColumn> withoutPartitionColumns(TableSchema schema, List<OrderColumn> keys) {
@@ -49,6 +51,8 @@ public record Arrangement(List<List<OrderColumn>> dimensions, List<OrderColumn> 
 
     /** Equal for arrangements that cut files alike. It is kept in the log. */
     public String fingerprint() {
-        return Hashing.farmHashFingerprint64().hashString(dimensions.stream().map(FileLayout::format).collect(joining()), UTF_8).toString();
+        return Hashing.farmHashFingerprint64()
+                .hashString(dimensions.stream().map(FileLayout::format).collect(joining()), UTF_8)
+                .toString();
     }
 }

@@ -46,12 +46,15 @@ public record LiquidClustering(List<OrderColumn> keys, TableSchema schema) {
         ObjectNode configuration = LogJson.newObject();
         ArrayNode columns = configuration.putArray("clusteringColumns");
         keys.forEach(key -> key.physicalPath().forEach(columns.addArray()::add));
-        return new DomainMetadata(DOMAIN, configuration.put("domainName", DOMAIN).toString(), false);
+        return new DomainMetadata(
+                DOMAIN, configuration.put("domainName", DOMAIN).toString(), false);
     }
 
     /** The protocol forbids rewriting what another implementation clustered. */
     public static boolean belongsToAnother(AddFile file) {
-        return file.clusteringProvider().filter(provider -> !provider.equals(PROVIDER)).isPresent();
+        return file.clusteringProvider()
+                .filter(provider -> !provider.equals(PROVIDER))
+                .isPresent();
     }
 
     /** Files that were clustered together are a cube. */
@@ -72,7 +75,9 @@ public record LiquidClustering(List<OrderColumn> keys, TableSchema schema) {
     public String keysAsJson() {
         ArrayNode names = LogJson.MAPPER.createArrayNode();
         for (OrderColumn key : keys) {
-            names.add(ColumnNames.format(List.of(key.find(schema).orElseThrow().path().stream().map(FieldName::name).toList())));
+            names.add(ColumnNames.format(List.of(key.find(schema).orElseThrow().path().stream()
+                    .map(FieldName::name)
+                    .toList())));
         }
         return names.toString();
     }

@@ -1,5 +1,7 @@
 package dev.sluice.optimizeprocedure.clustering;
 
+import static io.trino.spi.type.BigintType.BIGINT;
+
 import dev.sluice.datafile.sort.KeyEncoder;
 import dev.sluice.log.schema.TableSchema;
 import io.airlift.slice.Slice;
@@ -15,7 +17,6 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import static io.trino.spi.type.BigintType.BIGINT;
 
 /** Finds each row's bucket in a {@link Tiling}, and its position on the curve. */
 public final class Placement {
@@ -33,7 +34,8 @@ public final class Placement {
     /** For pages that start with the table's columns. */
     public Placement(Arrangement arrangement, TableSchema schema, List<Type> types, Tiling tiling, long firstBucket) {
         this.dimensions = arrangement.dimensions().stream()
-                .map(keys -> new KeyEncoder(types, keys.stream().map(key -> key.key(schema)).toList()))
+                .map(keys -> new KeyEncoder(
+                        types, keys.stream().map(key -> key.key(schema)).toList()))
                 .toList();
         this.nextBucket = firstBucket;
         this.root = number(tiling.root());
@@ -48,12 +50,15 @@ public final class Placement {
     }
 
     private static List<Slice> decode(List<String> keys) {
-        return keys.stream().map(key -> Slices.wrappedBuffer(HexFormat.of().parseHex(key))).toList();
+        return keys.stream()
+                .map(key -> Slices.wrappedBuffer(HexFormat.of().parseHex(key)))
+                .toList();
     }
 
     public Placed place(Page rows) {
         int count = rows.getPositionCount();
-        List<VariableWidthBlock> keys = dimensions.stream().map(encoder -> encoder.encode(rows)).toList();
+        List<VariableWidthBlock> keys =
+                dimensions.stream().map(encoder -> encoder.encode(rows)).toList();
         long[] buckets = new long[count];
         Arrays.setAll(buckets, row -> bucket(keys, row));
         return new Placed(rows, new LongArrayBlock(count, Optional.empty(), buckets), positions(keys, count));

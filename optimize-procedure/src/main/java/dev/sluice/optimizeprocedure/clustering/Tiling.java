@@ -23,17 +23,24 @@ public record Tiling(Tile root, List<List<String>> quantiles) {
     public static Tiling of(Arrangement arrangement, List<List<Slice>> sample, int buckets) {
         int dimensions = arrangement.dimensions().size();
         List<List<Slice>> sorted = IntStream.range(0, dimensions)
-                .mapToObj(dimension -> sample.stream().map(row -> row.get(dimension)).sorted().toList())
+                .mapToObj(dimension ->
+                        sample.stream().map(row -> row.get(dimension)).sorted().toList())
                 .toList();
         // What a dimension with few values cannot cut is left to those after it.
-        List<Long> distinct = sorted.stream().map(keys -> keys.stream().distinct().count()).toList();
-        List<Integer> order = IntStream.range(0, dimensions).boxed()
+        List<Long> distinct =
+                sorted.stream().map(keys -> keys.stream().distinct().count()).toList();
+        List<Integer> order = IntStream.range(0, dimensions)
+                .boxed()
                 .filter(dimension -> distinct.get(dimension) > 1)
                 .sorted(Comparator.comparing(distinct::get))
                 .toList();
         return new Tiling(
                 cut(new ArrayList<>(sample), buckets, order, 0),
-                arrangement.followsCurve() ? sorted.stream().map(keys -> quantiles(keys, 1 << rankBits(dimensions))).toList() : List.of());
+                arrangement.followsCurve()
+                        ? sorted.stream()
+                                .map(keys -> quantiles(keys, 1 << rankBits(dimensions)))
+                                .toList()
+                        : List.of());
     }
 
     public int bucketCount() {

@@ -1,10 +1,14 @@
 package dev.sluice.optimizeprocedure.compaction;
 
+import static io.trino.spi.type.BigintType.BIGINT;
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableList;
 import dev.sluice.datafile.sort.ExternalSorter;
 import dev.sluice.datafile.sort.OrderColumn;
 import dev.sluice.datafile.sort.PageRuns;
 import dev.sluice.datafile.sort.SortKey;
+import dev.sluice.optimizeprocedure.clustering.Placement.Placed;
 import io.trino.spi.Page;
 import io.trino.spi.type.Type;
 import jakarta.annotation.Nullable;
@@ -14,9 +18,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import static io.trino.spi.type.BigintType.BIGINT;
-import static java.util.Objects.requireNonNull;
-import dev.sluice.optimizeprocedure.clustering.Placement.Placed;
+
 /** Takes the rows of whole buckets in any order, and then writes each bucket in order to files of its own. */
 public final class BucketWriter {
     private final int[] rowChannels;
@@ -35,7 +37,8 @@ public final class BucketWriter {
         }
         withinFiles.forEach(key -> keys.add(key.key(rewrite.schema())));
         this.rowChannels = IntStream.range(0, types.size()).toArray();
-        this.sorter = new ExternalSorter(ImmutableList.<Type>builder().addAll(types).add(BIGINT, BIGINT).build(), keys, bench.sortSettings());
+        this.sorter = new ExternalSorter(
+                ImmutableList.<Type>builder().addAll(types).add(BIGINT, BIGINT).build(), keys, bench.sortSettings());
         this.files = new FileCutter(bench, rewrite);
     }
 

@@ -1,14 +1,16 @@
 package dev.sluice.optimizeprocedure.compaction;
 
+import static com.google.common.base.Preconditions.checkState;
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
+
 import com.google.common.math.LongMath;
 import dev.sluice.datafile.write.FileKind;
+import dev.sluice.datafile.write.TableWriter;
 import dev.sluice.datafile.write.WriterSettings;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import java.util.Map;
-import static com.google.common.base.Preconditions.checkState;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
-import dev.sluice.datafile.write.TableWriter;
+
 /**
  * Writes a known number of rows as files of one size near the target. It counts rows, since what a writer has buffered
  * says little about the compressed size, and learns their size from each file that it ends.
@@ -38,7 +40,8 @@ final class FileCutter {
                 bench.storage(),
                 rewrite.target(),
                 FileKind.dataWith(rewrite.trackingColumns()),
-                rewrite.pageTypes(bench.types()).subList(0, rewrite.schema().struct().fields().size()),
+                rewrite.pageTypes(bench.types())
+                        .subList(0, rewrite.schema().struct().fields().size()),
                 new WriterSettings(given.parquet(), given.codec(), limit, limit, 1, given.trinoVersion()),
                 bench.pageIndexers(),
                 bench.types());
@@ -64,7 +67,8 @@ final class FileCutter {
         int start = 0;
         while (start < rows.getPositionCount()) {
             if (rowsLeftInFile == 0) {
-                rowsOfFile = Math.ceilDiv(rowsLeft, (long) Math.max(1, Math.ceil(rowsLeft * bytesPerRow / targetBytes - slack)));
+                rowsOfFile = Math.ceilDiv(
+                        rowsLeft, (long) Math.max(1, Math.ceil(rowsLeft * bytesPerRow / targetBytes - slack)));
                 rowsLeftInFile = rowsOfFile;
             }
             int count = (int) Math.min(rowsLeftInFile, rows.getPositionCount() - start);

@@ -25,6 +25,8 @@ public record FileGroup(Partition partition, List<SourceFile> files) {
             groups.computeIfAbsent(group, _ -> new ArrayList<>()).add(file);
             before += file.size();
         }
-        return groups.values().stream().map(group -> new FileGroup(partition, group)).toList();
+        return groups.values().stream()
+                .map(group -> new FileGroup(partition, group))
+                .toList();
     }
 }

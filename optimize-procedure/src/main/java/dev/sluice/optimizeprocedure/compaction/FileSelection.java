@@ -7,6 +7,8 @@ import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.optimizeprocedure.compaction.SelectionRules.Kind;
+import dev.sluice.optimizeprocedure.compaction.SelectionRules.Totals;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -24,14 +26,13 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import dev.sluice.optimizeprocedure.compaction.SelectionRules.Kind;
-import dev.sluice.optimizeprocedure.compaction.SelectionRules.Totals;
+
 /** The files of a snapshot that a goal takes. One pass counts them, and a second lists those of the partitions that are due. */
 public final class FileSelection {
     private final Snapshot snapshot;
     private final SelectionRules rules;
     private final Function<LiveChunk, BitSet> filter;
-    
+
     private final Map<Partition, Map<Kind, Totals>> counted = new ConcurrentHashMap<>();
     private final Map<Partition, Set<Kind>> chosen = new HashMap<>();
 
@@ -39,13 +40,16 @@ public final class FileSelection {
         void visit(Partition partition, Kind kind, AddFile file, OptionalLong rowCount);
     }
 
-    private FileSelection(Snapshot snapshot, Goal goal, Function<LiveChunk, BitSet> filter, Predicate<Partition> partitions) {
+    private FileSelection(
+            Snapshot snapshot, Goal goal, Function<LiveChunk, BitSet> filter, Predicate<Partition> partitions) {
         this.snapshot = snapshot;
         this.rules = new SelectionRules(snapshot.header(), goal);
         this.filter = filter;
-        
-        visit(partitions, (partition, kind, file, _) -> counted.computeIfAbsent(partition, _ -> new ConcurrentHashMap<>())
-                .merge(kind, new Totals(1, file.size()), Totals::plus));
+
+        visit(
+                partitions,
+                (partition, kind, file, _) -> counted.computeIfAbsent(partition, _ -> new ConcurrentHashMap<>())
+                        .merge(kind, new Totals(1, file.size()), Totals::plus));
         counted.forEach((partition, kinds) -> chosen.put(partition, Set.copyOf(rules.choose(kinds))));
         chosen.values().removeIf(Set::isEmpty);
     }
@@ -85,17 +89,23 @@ public final class FileSelection {
     public List<FileGroup> within(long maxBytes, int maxFiles) {
         List<FileGroup> groups = new ArrayList<>();
         long left = maxBytes;
-        for (FileGroup group : list(maxFiles).stream().sorted(Comparator.comparing(candidate -> -candidate.files().size())).toList()) {
+        for (FileGroup group : list(maxFiles).stream()
+                .sorted(Comparator.comparing(candidate -> -candidate.files().size()))
+                .toList()) {
             Set<SourceFile> fitting = new HashSet<>();
             long bytes = 0;
-            for (SourceFile file : group.files().stream().sorted(Comparator.comparing(SourceFile::size)).toList()) {
+            for (SourceFile file : group.files().stream()
+                    .sorted(Comparator.comparing(SourceFile::size))
+                    .toList()) {
                 if (file.size() <= left - bytes) {
                     fitting.add(file);
                     bytes += file.size();
                 }
             }
             if (fitting.size() > 1 || fitting.stream().anyMatch(file -> file.deletedRows() > 0)) {
-                groups.add(new FileGroup(group.partition(), group.files().stream().filter(fitting::contains).toList()));
+                groups.add(new FileGroup(
+                        group.partition(),
+                        group.files().stream().filter(fitting::contains).toList()));
                 left -= bytes;
             }
         }
@@ -112,19 +122,25 @@ public final class FileSelection {
         for (Partition partition : chosen.keySet()) {
             if (expected < maxFiles) {
                 listed.add(partition);
-                expected += chosen.get(partition).stream().mapToLong(kind -> counted.get(partition).get(kind).files()).sum();
+                expected += chosen.get(partition).stream()
+                        .mapToLong(kind -> counted.get(partition).get(kind).files())
+                        .sum();
             }
         }
         Map<Partition, Queue<SourceFile>> files = new ConcurrentHashMap<>();
         AtomicLong count = new AtomicLong();
         visit(listed::contains, (partition, kind, file, rowCount) -> {
             if (chosen.get(partition).contains(kind) && count.incrementAndGet() <= maxFiles) {
-                files.computeIfAbsent(partition, _ -> new ConcurrentLinkedQueue<>()).add(SourceFile.of(file, rowCount));
+                files.computeIfAbsent(partition, _ -> new ConcurrentLinkedQueue<>())
+                        .add(SourceFile.of(file, rowCount));
             }
         });
-        Comparator<SourceFile> byAge = Comparator.comparing(SourceFile::modificationTime).thenComparing(SourceFile::path);
+        Comparator<SourceFile> byAge =
+                Comparator.comparing(SourceFile::modificationTime).thenComparing(SourceFile::path);
         return files.entrySet().stream()
-                .map(partition -> new FileGroup(partition.getKey(), partition.getValue().stream().sorted(byAge).toList()))
+                .map(partition -> new FileGroup(
+                        partition.getKey(),
+                        partition.getValue().stream().sorted(byAge).toList()))
                 .sorted(Comparator.comparing(group -> group.files().getFirst(), byAge))
                 .toList();
     }
@@ -134,13 +150,19 @@ public final class FileSelection {
             FileChunk files = chunk.files();
             Supplier<IntFunction<AddFile>> actions = Suppliers.memoize(files::actions);
             Map<Integer, Partition> known = new HashMap<>();
-            filter.apply(chunk).stream().filter(position -> rules.mayTake(files, position)).forEach(position -> {
-                Partition partition = known.computeIfAbsent(files.partitions().partitionOf(position), index -> Partition.of(snapshot.schema(), files.partitions().values(index)));
-                if (wanted.test(partition)) {
-                    AddFile file = actions.get().apply(position);
-                    rules.kind(files, position, file).ifPresent(kind -> visitor.visit(partition, kind, file, files.rowCount(position)));
-                }
-            });
+            filter.apply(chunk).stream()
+                    .filter(position -> rules.mayTake(files, position))
+                    .forEach(position -> {
+                        Partition partition = known.computeIfAbsent(
+                                files.partitions().partitionOf(position),
+                                index -> Partition.of(
+                                        snapshot.schema(), files.partitions().values(index)));
+                        if (wanted.test(partition)) {
+                            AddFile file = actions.get().apply(position);
+                            rules.kind(files, position, file)
+                                    .ifPresent(kind -> visitor.visit(partition, kind, file, files.rowCount(position)));
+                        }
+                    });
         });
     }
 }

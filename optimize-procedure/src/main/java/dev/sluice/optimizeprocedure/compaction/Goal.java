@@ -1,5 +1,7 @@
 package dev.sluice.optimizeprocedure.compaction;
 
+import static java.util.Locale.ENGLISH;
+
 import com.google.common.math.LongMath;
 import dev.sluice.datafile.sort.FileLayout;
 import dev.sluice.datafile.sort.OrderColumn;
@@ -11,7 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.util.Locale.ENGLISH;
 
 /**
  * Which files a rewrite takes, and what it makes of them.
@@ -40,7 +41,8 @@ public record Goal(Scope scope, Arrangement arrangement, long targetBytes, long 
     /** With the table's own arrangement, and a threshold below what a rewrite writes. */
     public static Goal of(TableHeader header, Scope scope, long targetBytes) {
         TableSchema schema = header.schema();
-        List<OrderColumn> sortedBy = FileLayout.of(schema, header.metadata().configuration()).sortedBy();
+        List<OrderColumn> sortedBy =
+                FileLayout.of(schema, header.metadata().configuration()).sortedBy();
         Arrangement arrangement = LiquidClustering.of(header)
                 .map(clustering -> Arrangement.clustered(schema, clustering.keys(), sortedBy))
                 .orElseGet(() -> Arrangement.sorted(schema, sortedBy));
@@ -50,10 +52,13 @@ public record Goal(Scope scope, Arrangement arrangement, long targetBytes, long 
 
     /** The size that the table's own {@code delta.targetFileSize} asks for. */
     public static Optional<Long> targetBytesOf(TableHeader header) {
-        return header.configuration().get("delta.targetFileSize")
+        return header.configuration()
+                .get("delta.targetFileSize")
                 .map(text -> SIZE.matcher(text.toLowerCase(ENGLISH)))
                 .filter(Matcher::matches)
-                .map(size -> LongMath.saturatedMultiply(Long.parseLong(size.group(1)), size.group(2).isEmpty() ? 1 : 1024L << (10 * "kmgt".indexOf(size.group(2)))));
+                .map(size -> LongMath.saturatedMultiply(
+                        Long.parseLong(size.group(1)),
+                        size.group(2).isEmpty() ? 1 : 1024L << (10 * "kmgt".indexOf(size.group(2)))));
     }
 
     /** For all files, whatever their size. */

@@ -77,18 +77,23 @@ public final class GroupReader implements AutoCloseable {
             SourceFile file = waiting.removeFirst();
             AtomicLong readerBytes = new AtomicLong();
             int capacity = file.size() <= SMALL_FILE_BYTES ? PAGES_OF_SMALL_FILE : PAGES_OF_LARGE_FILE;
-            open.add(new OpenFile(file, Pipe.start(bench.executor(), capacity, pages -> read(file, readerBytes, pages)), readerBytes));
+            open.add(new OpenFile(
+                    file,
+                    Pipe.start(bench.executor(), capacity, pages -> read(file, readerBytes, pages)),
+                    readerBytes));
         }
     }
 
     private boolean hasRoomFor(SourceFile file) {
-        return open.size() < bench.filesAhead() && open.stream().skip(1).mapToLong(ahead -> ahead.file().size()).sum() + file.size() <= BYTES_AHEAD;
+        return open.size() < bench.filesAhead()
+                && open.stream().skip(1).mapToLong(ahead -> ahead.file().size()).sum() + file.size() <= BYTES_AHEAD;
     }
 
     private void read(SourceFile file, AtomicLong readerBytes, Consumer<Page> pages) {
         TableSchema schema = rewrite.schema();
         List<Optional<Block>> constants = schema.struct().fields().stream()
-                .map(column -> Optional.of(column).filter(schema::isPartitionColumn).map(_ -> partitionValue(column, file)))
+                .map(column ->
+                        Optional.of(column).filter(schema::isPartitionColumn).map(_ -> partitionValue(column, file)))
                 .toList();
         bench.read(file, 0, file.size(), request, readerBytes::set, stored -> {
             Page page = complete(stored.getPage(), constants, file);
@@ -107,7 +112,10 @@ public final class GroupReader implements AutoCloseable {
         List<Block> blocks = new ArrayList<>();
         int channel = 0;
         for (Optional<Block> constant : constants) {
-            blocks.add(constant.isPresent() ? RunLengthEncodedBlock.create(constant.get(), stored.getPositionCount()) : stored.getBlock(channel++));
+            blocks.add(
+                    constant.isPresent()
+                            ? RunLengthEncodedBlock.create(constant.get(), stored.getPositionCount())
+                            : stored.getBlock(channel++));
         }
         if (rewrite.tracking().isPresent()) {
             blocks.add(RowTracking.rowIds(stored.getBlock(channel), stored.getBlock(channel + 2), file.baseRowId()));
@@ -125,7 +133,8 @@ public final class GroupReader implements AutoCloseable {
     }
 
     public long retainedBytes() {
-        return queuedBytes.get() + open.stream().mapToLong(file -> file.readerBytes().get()).sum();
+        return queuedBytes.get()
+                + open.stream().mapToLong(file -> file.readerBytes().get()).sum();
     }
 
     @Override

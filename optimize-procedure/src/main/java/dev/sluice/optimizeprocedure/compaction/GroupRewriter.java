@@ -101,10 +101,12 @@ public final class GroupRewriter {
         private final Supplier<Placement> placement = Suppliers.memoize(this::sample);
 
         private Placement sample() {
-            Tiling tiling = new KeySampler(bench, rewrite).tile(group, rewrite.expectedFiles(group), MAX_PROBES, Thread.currentThread()::isInterrupted);
+            Tiling tiling = new KeySampler(bench, rewrite)
+                    .tile(group, rewrite.expectedFiles(group), MAX_PROBES, Thread.currentThread()::isInterrupted);
             Rewrite.Output output = rewrite.output(group);
             IntStream.range(0, tiling.bucketCount()).forEach(bucket -> buckets.describe(bucket, output));
-            return new Placement(rewrite.goal().arrangement(), rewrite.schema(), rewrite.pageTypes(bench.types()), tiling, 0);
+            return new Placement(
+                    rewrite.goal().arrangement(), rewrite.schema(), rewrite.pageTypes(bench.types()), tiling, 0);
         }
 
         @Override

@@ -46,8 +46,12 @@ final class KeySampler {
     KeySampler(Workbench bench, Rewrite rewrite) {
         this.bench = bench;
         this.arrangement = rewrite.goal().arrangement();
-        List<ColumnRef> columns = arrangement.keys().stream().map(key -> key.find(rewrite.schema()).orElseThrow()).toList();
-        List<Type> types = columns.stream().map(column -> bench.types().toTrino(column.type())).toList();
+        List<ColumnRef> columns = arrangement.keys().stream()
+                .map(key -> key.find(rewrite.schema()).orElseThrow())
+                .toList();
+        List<Type> types = columns.stream()
+                .map(column -> bench.types().toTrino(column.type()))
+                .toList();
         int channel = 0;
         for (List<OrderColumn> dimension : arrangement.dimensions()) {
             List<SortKey> keys = new ArrayList<>();
@@ -66,7 +70,12 @@ final class KeySampler {
         }
         long rows = Math.min(group.liveRows(), Math.clamp((long) ROWS_PER_BUCKET * buckets, MIN_ROWS, MAX_ROWS));
         List<Probe> probes = probes(group, rows, Math.min(maxProbes, (long) PROBES_PER_BUCKET * buckets));
-        return Tiling.of(arrangement, bench.parallel().map(probes, probe -> draw(probe, cancelled)).stream().flatMap(List::stream).toList(), buckets);
+        return Tiling.of(
+                arrangement,
+                bench.parallel().map(probes, probe -> draw(probe, cancelled)).stream()
+                        .flatMap(List::stream)
+                        .toList(),
+                buckets);
     }
 
     private static List<Probe> probes(FileGroup group, long rows, long count) {
@@ -87,7 +96,8 @@ final class KeySampler {
             double after = before + range.rows() * count / total;
             long hits = Math.round(after) - Math.round(before);
             if (hits > 0) {
-                picked.add(new Probe(range.file(), range.start(), range.length(), (double) hits * rows / count / range.rows()));
+                picked.add(new Probe(
+                        range.file(), range.start(), range.length(), (double) hits * rows / count / range.rows()));
             }
             before = after;
         }
@@ -108,8 +118,12 @@ final class KeySampler {
             }
             Arrays.setAll(positions, index -> (int) (((long) index * rows + random.nextInt(rows)) / positions.length));
             Page drawn = page.getPage().getPositions(positions, 0, positions.length);
-            List<VariableWidthBlock> keys = dimensions.stream().map(encoder -> encoder.encode(drawn)).toList();
-            IntStream.range(0, positions.length).forEach(row -> sample.add(keys.stream().map(block -> shorten(block.getSlice(row))).toList()));
+            List<VariableWidthBlock> keys =
+                    dimensions.stream().map(encoder -> encoder.encode(drawn)).toList();
+            IntStream.range(0, positions.length)
+                    .forEach(row -> sample.add(keys.stream()
+                            .map(block -> shorten(block.getSlice(row)))
+                            .toList()));
         });
         return sample;
     }

@@ -12,7 +12,14 @@ import java.util.concurrent.atomic.LongAdder;
  * @param filesToOptimize those that {@code optimize} without arguments would rewrite
  * @param filesToCompact those that routine compaction would, given room enough
  */
-public record OptimizeSurvey(long files, long bytes, long smallFiles, long deletedRows, OptionalLong unclusteredBytes, long filesToOptimize, long filesToCompact) {
+public record OptimizeSurvey(
+        long files,
+        long bytes,
+        long smallFiles,
+        long deletedRows,
+        OptionalLong unclusteredBytes,
+        long filesToOptimize,
+        long filesToCompact) {
     public static OptimizeSurvey of(Snapshot snapshot, Goal optimize, Goal compact) {
         LongAdder small = new LongAdder();
         LongAdder deleted = new LongAdder();
@@ -22,6 +29,13 @@ public record OptimizeSurvey(long files, long bytes, long smallFiles, long delet
         }));
         FileSelection due = FileSelection.of(snapshot, optimize, _ -> true);
         FileTotals totals = snapshot.totals();
-        return new OptimizeSurvey(totals.files(), totals.bytes(), small.sum(), deleted.sum(), due.unclusteredBytes(), due.fileCount(), FileSelection.of(snapshot, compact, _ -> true).fileCount());
+        return new OptimizeSurvey(
+                totals.files(),
+                totals.bytes(),
+                small.sum(),
+                deleted.sum(),
+                due.unclusteredBytes(),
+                due.fileCount(),
+                FileSelection.of(snapshot, compact, _ -> true).fileCount());
     }
 }

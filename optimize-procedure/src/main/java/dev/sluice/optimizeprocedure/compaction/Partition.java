@@ -33,6 +33,8 @@ public record Partition(Map<String, String> values) {
     }
 
     private static List<String> names(TableSchema schema) {
-        return schema.partitionColumns().stream().map(column -> column.physicalName(schema.mappingMode())).toList();
+        return schema.partitionColumns().stream()
+                .map(column -> column.physicalName(schema.mappingMode()))
+                .toList();
     }
 }

@@ -29,7 +29,11 @@ public record Rewrite(WriteTarget target, Optional<RowTracking> tracking, Goal g
                 .addAll(Lists.transform(goal.arrangement().keys(), OrderColumn::physicalPath))
                 .build();
         return new Rewrite(
-                new WriteTarget(header.schema(), header.metadata().configuration(), withStatistics, header.supports(TableFeature.MATERIALIZE_PARTITION_COLUMNS)),
+                new WriteTarget(
+                        header.schema(),
+                        header.metadata().configuration(),
+                        withStatistics,
+                        header.supports(TableFeature.MATERIALIZE_PARTITION_COLUMNS)),
                 RowTracking.of(header),
                 goal);
     }
@@ -43,7 +47,9 @@ public record Rewrite(WriteTarget target, Optional<RowTracking> tracking, Goal g
     }
 
     List<Type> pageTypes(TypeMapping exact) {
-        return Stream.concat(schema().struct().fields().stream(), trackingColumns().stream()).map(column -> exact.toTrino(column.type())).toList();
+        return Stream.concat(schema().struct().fields().stream(), trackingColumns().stream())
+                .map(column -> exact.toTrino(column.type()))
+                .toList();
     }
 
     /** A guess at the size of the files' live rows once they are rewritten. */
@@ -51,7 +57,9 @@ public record Rewrite(WriteTarget target, Optional<RowTracking> tracking, Goal g
         long overhead = OVERHEAD_BYTES_PER_COLUMN * (schema().leafColumns().size() + 1);
         return group.files().stream()
                 .filter(file -> file.liveRows() > 0)
-                .mapToDouble(file -> Math.max(file.size() - overhead, file.size() / 10.0) * file.liveRows() / file.rowCount().orElseThrow())
+                .mapToDouble(file -> Math.max(file.size() - overhead, file.size() / 10.0)
+                        * file.liveRows()
+                        / file.rowCount().orElseThrow())
                 .sum();
     }
 

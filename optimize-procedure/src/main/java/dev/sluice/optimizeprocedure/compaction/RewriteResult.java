@@ -1,5 +1,7 @@
 package dev.sluice.optimizeprocedure.compaction;
 
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_WRITE;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
@@ -18,7 +20,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.ToLongFunction;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_WRITE;
 
 /** The files that a rewrite replaced and those that it wrote, as a commit. */
 public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> replaced, Written written) {
@@ -27,13 +28,22 @@ public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> repla
         Map<Partition, Long> before = new HashMap<>();
         Map<Partition, Long> after = new HashMap<>();
         replaced.forEach(group -> before.merge(group.partition(), group.liveRows(), Long::sum));
-        written.files().forEach(file -> after.merge(Partition.of(header.schema(), file.partitionValues()), StatisticsDecoder.rowCount(file.stats().orElseThrow()), Long::sum));
+        written.files()
+                .forEach(file -> after.merge(
+                        Partition.of(header.schema(), file.partitionValues()),
+                        StatisticsDecoder.rowCount(file.stats().orElseThrow()),
+                        Long::sum));
         for (Partition partition : Sets.union(before.keySet(), after.keySet())) {
             long live = before.getOrDefault(partition, 0L);
             long rewritten = after.getOrDefault(partition, 0L);
             if (live != rewritten) {
-                throw new TrinoException(SLUICE_BAD_WRITE, "Nothing was committed, because %s rows were written for %s live ones%s"
-                        .formatted(rewritten, live, partition.values().isEmpty() ? "" : " in the partition " + partition.values()));
+                throw new TrinoException(
+                        SLUICE_BAD_WRITE,
+                        "Nothing was committed, because %s rows were written for %s live ones%s"
+                                .formatted(
+                                        rewritten,
+                                        live,
+                                        partition.values().isEmpty() ? "" : " in the partition " + partition.values()));
             }
         }
     }
@@ -42,32 +52,45 @@ public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> repla
         long now = System.currentTimeMillis();
         String run = UUID.randomUUID().toString();
         Optional<LiquidClustering> clustering = LiquidClustering.of(header);
-        Map<String, String> tags = new TreeMap<>(clustering.map(keys -> keys.tags(run)).orElse(Map.of()));
-        tags.put(RunMark.TAG, new RunMark(run, goal.targetBytes(), goal.arrangement().fingerprint()).toJson());
+        Map<String, String> tags =
+                new TreeMap<>(clustering.map(keys -> keys.tags(run)).orElse(Map.of()));
+        tags.put(
+                RunMark.TAG,
+                new RunMark(run, goal.targetBytes(), goal.arrangement().fingerprint()).toJson());
         ImmutableList.Builder<Action> actions = ImmutableList.builder();
         for (FileGroup group : replaced) {
             Map<String, String> partitionValues = group.partition().withNulls(header.schema());
             group.files().forEach(file -> actions.add(file.remove(partitionValues, now)));
         }
-        written.files().forEach(file -> actions.add(file.withDataChange(false).withLabels(tags, clustering.map(_ -> LiquidClustering.PROVIDER))));
+        written.files()
+                .forEach(file -> actions.add(
+                        file.withDataChange(false).withLabels(tags, clustering.map(_ -> LiquidClustering.PROVIDER))));
         return actions.build();
     }
 
     /** The entry in the history, under the names that Spark gives its own. */
     public Operation operation() {
         Optional<LiquidClustering> clustering = LiquidClustering.of(header);
-        List<String> keys = goal.arrangement().keys().stream().map(key -> key.term(header.schema())).toList();
-        boolean isSort = goal.arrangement().withinFiles().equals(goal.arrangement().keys()) && goal.arrangement().dimensions().size() == 1;
+        List<String> keys = goal.arrangement().keys().stream()
+                .map(key -> key.term(header.schema()))
+                .toList();
+        boolean isSort =
+                goal.arrangement().withinFiles().equals(goal.arrangement().keys())
+                        && goal.arrangement().dimensions().size() == 1;
         String keysAsJson = LogJson.MAPPER.valueToTree(keys).toString();
         Operation operation = new Operation("OPTIMIZE")
                 .withParameter("auto", Boolean.toString(goal.scope() == Goal.Scope.ROUTINE))
-                .withParameter("clusterBy", clustering.map(LiquidClustering::keysAsJson).orElse("[]"))
+                .withParameter(
+                        "clusterBy",
+                        clustering.map(LiquidClustering::keysAsJson).orElse("[]"))
                 .withParameter("zOrderBy", clustering.isPresent() || isSort ? "[]" : keysAsJson)
                 .withMetric("numRemovedFiles", sum(_ -> 1))
                 .withMetric("numRemovedBytes", sum(SourceFile::size))
                 .withMetric("numAddedFiles", written.files().size())
                 .withMetric("numAddedBytes", addedBytes())
-                .withMetric("numDeletionVectorsRemoved", sum(file -> file.deletionVector().isPresent() ? 1 : 0));
+                .withMetric(
+                        "numDeletionVectorsRemoved",
+                        sum(file -> file.deletionVector().isPresent() ? 1 : 0));
         return isSort && clustering.isEmpty() ? operation.withParameter("sortedBy", keysAsJson) : operation;
     }
 
@@ -88,6 +111,9 @@ public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> repla
     }
 
     private long sum(ToLongFunction<SourceFile> measure) {
-        return replaced.stream().flatMap(group -> group.files().stream()).mapToLong(measure).sum();
+        return replaced.stream()
+                .flatMap(group -> group.files().stream())
+                .mapToLong(measure)
+                .sum();
     }
 }

@@ -13,7 +13,12 @@ public record RewriteTask(FileGroup group, Optional<Scatter> scatter) {
     /** What all tasks of one partition share. Its buckets are numbered on from those of the partition before. */
     public record Scatter(Tiling tiling, long firstBucket, Rewrite.Output output) {
         public Placement placement(Workbench bench, Rewrite rewrite) {
-            return new Placement(rewrite.goal().arrangement(), rewrite.schema(), rewrite.pageTypes(bench.types()), tiling, firstBucket);
+            return new Placement(
+                    rewrite.goal().arrangement(),
+                    rewrite.schema(),
+                    rewrite.pageTypes(bench.types()),
+                    tiling,
+                    firstBucket);
         }
     }
 }

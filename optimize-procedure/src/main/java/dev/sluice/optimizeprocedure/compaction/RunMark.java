@@ -22,13 +22,21 @@ record RunMark(String run, long targetBytes, String arrangement) {
         try {
             return Optional.ofNullable(text == null ? null : LogJson.MAPPER.readTree(text))
                     .filter(mark -> mark.path("version").asInt() == VERSION)
-                    .map(mark -> new RunMark(mark.path("run").asText(), mark.path("targetBytes").asLong(), mark.path("arrangement").asText()));
+                    .map(mark -> new RunMark(
+                            mark.path("run").asText(),
+                            mark.path("targetBytes").asLong(),
+                            mark.path("arrangement").asText()));
         } catch (JsonProcessingException _) {
             return Optional.empty();
         }
     }
 
     String toJson() {
-        return LogJson.newObject().put("version", VERSION).put("run", run).put("targetBytes", targetBytes).put("arrangement", arrangement).toString();
+        return LogJson.newObject()
+                .put("version", VERSION)
+                .put("run", run)
+                .put("targetBytes", targetBytes)
+                .put("arrangement", arrangement)
+                .toString();
     }
 }

@@ -6,12 +6,13 @@ import dev.sluice.log.action.AddFile;
 import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.optimizeprocedure.clustering.LiquidClustering;
+import dev.sluice.optimizeprocedure.compaction.Goal.Scope;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import dev.sluice.optimizeprocedure.compaction.Goal.Scope;
+
 /** Decides which files of a partition a goal takes. Files are judged by kind, so that a decision needs no list of them. */
 final class SelectionRules {
     /** Routine work purges a file once more than one row in so many is deleted. */
@@ -60,12 +61,15 @@ final class SelectionRules {
         Optional<RunMark> mark = RunMark.of(file);
         if (isClustered()) {
             // The mark outlives the renaming of a key, which the tags do not.
-            boolean current = mark.map(own -> own.arrangement().equals(arrangement)).orElseGet(() -> taggedWithKeys.orElseThrow().test(file));
+            boolean current = mark.map(own -> own.arrangement().equals(arrangement))
+                    .orElseGet(() -> taggedWithKeys.orElseThrow().test(file));
             return LiquidClustering.belongsToAnother(file)
                     ? Optional.empty()
                     : Optional.of(new Kind(LiquidClustering.cube(file).filter(_ -> current), purge));
         }
-        Optional<String> batch = mark.filter(own -> own.targetBytes() == goal.targetBytes() && own.arrangement().equals(arrangement)).map(RunMark::run);
+        Optional<String> batch = mark.filter(own -> own.targetBytes() == goal.targetBytes()
+                        && own.arrangement().equals(arrangement))
+                .map(RunMark::run);
         boolean packed = packs() && !purge && batch.isPresent() && file.size() >= goal.targetBytes() / 2;
         return packed ? Optional.empty() : Optional.of(new Kind(batch, purge));
     }
@@ -82,14 +86,18 @@ final class SelectionRules {
     private Map<Kind, Totals> withoutLargeCubes(Map<Kind, Totals> partition) {
         Map<Optional<String>, Long> cubeBytes = new HashMap<>();
         partition.forEach((kind, totals) -> cubeBytes.merge(kind.batch(), totals.bytes(), Long::sum));
-        return Maps.filterKeys(partition, kind -> kind.purge() || kind.batch().isEmpty() || cubeBytes.get(kind.batch()) <= goal.smallBytes());
+        return Maps.filterKeys(
+                partition,
+                kind -> kind.purge() || kind.batch().isEmpty() || cubeBytes.get(kind.batch()) <= goal.smallBytes());
     }
 
     private boolean isWorthwhile(Map<Kind, Totals> taken) {
         if (taken.keySet().stream().anyMatch(Kind::purge)) {
             return true;
         }
-        if (taken.isEmpty() || (taken.size() == 1 && Iterables.getOnlyElement(taken.keySet()).batch().isPresent())) {
+        if (taken.isEmpty()
+                || (taken.size() == 1
+                        && Iterables.getOnlyElement(taken.keySet()).batch().isPresent())) {
             return false;
         }
         Totals totals = taken.values().stream().reduce(Totals.NONE, Totals::plus);
@@ -106,6 +114,8 @@ final class SelectionRules {
 
     private boolean needsPurge(FileChunk files, int position) {
         long deleted = files.deletedRowCount(position);
-        return deleted > 0 && (goal.scope() != Scope.ROUTINE || deleted > files.rowCount(position).orElse(0) / PURGE_RATIO);
+        return deleted > 0
+                && (goal.scope() != Scope.ROUTINE
+                        || deleted > files.rowCount(position).orElse(0) / PURGE_RATIO);
     }
 }

@@ -21,11 +21,25 @@ public record SourceFile(
         OptionalLong baseRowId,
         OptionalLong defaultRowCommitVersion) {
     static SourceFile of(AddFile file, OptionalLong rowCount) {
-        return new SourceFile(file.path(), file.size(), file.modificationTime(), rowCount, file.deletionVector(), file.baseRowId(), file.defaultRowCommitVersion());
+        return new SourceFile(
+                file.path(),
+                file.size(),
+                file.modificationTime(),
+                rowCount,
+                file.deletionVector(),
+                file.baseRowId(),
+                file.defaultRowCommitVersion());
     }
 
     SourceFile withRowCount(long count) {
-        return new SourceFile(path, size, modificationTime, OptionalLong.of(count), deletionVector, baseRowId, defaultRowCommitVersion);
+        return new SourceFile(
+                path,
+                size,
+                modificationTime,
+                OptionalLong.of(count),
+                deletionVector,
+                baseRowId,
+                defaultRowCommitVersion);
     }
 
     long deletedRows() {
@@ -37,6 +51,14 @@ public record SourceFile(
     }
 
     RemoveFile remove(Map<String, String> partitionValues, long time) {
-        return new RemoveFile(path, OptionalLong.of(time), false, Optional.of(partitionValues), OptionalLong.of(size), deletionVector, baseRowId, defaultRowCommitVersion);
+        return new RemoveFile(
+                path,
+                OptionalLong.of(time),
+                false,
+                Optional.of(partitionValues),
+                OptionalLong.of(size),
+                deletionVector,
+                baseRowId,
+                defaultRowCommitVersion);
     }
 }

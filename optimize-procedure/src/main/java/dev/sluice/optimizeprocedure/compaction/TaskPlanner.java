@@ -32,7 +32,9 @@ public final class TaskPlanner {
     /** May read a sample of the partition. */
     public List<RewriteTask> tasks(FileGroup partition, BooleanSupplier cancelled) {
         if (!rewrite.goal().arrangement().movesRows()) {
-            int count = FileCutter.count(rewrite.expectedBytes(partition), Math.max(MIN_PACKED_BYTES, rewrite.goal().targetBytes()));
+            int count = FileCutter.count(
+                    rewrite.expectedBytes(partition),
+                    Math.max(MIN_PACKED_BYTES, rewrite.goal().targetBytes()));
             return tasks(partition.divide(count), Optional.empty());
         }
         int buckets = rewrite.expectedFiles(partition);
@@ -40,7 +42,8 @@ public final class TaskPlanner {
         if (buckets == 1 || share * MAX_SCATTERED_PARTITIONS < 1) {
             return tasks(List.of(partition), Optional.empty());
         }
-        Tiling tiling = new KeySampler(bench, rewrite).tile(partition, buckets, Math.round(share * MAX_PROBES), cancelled);
+        Tiling tiling =
+                new KeySampler(bench, rewrite).tile(partition, buckets, Math.round(share * MAX_PROBES), cancelled);
         RewriteTask.Scatter scatter = new RewriteTask.Scatter(tiling, nextBucket, rewrite.output(partition));
         nextBucket += tiling.bucketCount();
         return tasks(partition.divide(Math.ceilDiv(partition.bytes(), bytesPerReader)), Optional.of(scatter));

@@ -1,5 +1,7 @@
 package dev.sluice.optimizeprocedure.compaction;
 
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
+
 import dev.sluice.datafile.read.DataFileRange;
 import dev.sluice.datafile.read.DataFileReader;
 import dev.sluice.datafile.read.ReadRequest;
@@ -27,7 +29,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
 
 /**
  * What a node brings to a rewrite.
@@ -49,10 +50,19 @@ public record Workbench(
     }
 
     /** Passes on the live rows of the row groups that start in a range of the file. */
-    void read(SourceFile file, long start, long length, ReadRequest request, MemoryContext memory, Consumer<SourcePage> consumer) {
+    void read(
+            SourceFile file,
+            long start,
+            long length,
+            ReadRequest request,
+            MemoryContext memory,
+            Consumer<SourcePage> consumer) {
         Location location = storage.resolve(file.path());
-        DeletionVector deleted = file.deletionVector().map(vector -> DeletionVectors.read(storage, vector, file.path())).orElse(DeletionVector.EMPTY);
-        DataFileRange range = new DataFileRange(location, file.size(), file.modificationTime(), start, length, deleted, file.rowCount());
+        DeletionVector deleted = file.deletionVector()
+                .map(vector -> DeletionVectors.read(storage, vector, file.path()))
+                .orElse(DeletionVector.EMPTY);
+        DataFileRange range = new DataFileRange(
+                location, file.size(), file.modificationTime(), start, length, deleted, file.rowCount());
         try (ConnectorPageSource source = DataFileReader.open(storage.fileSystem(), range, request, memory)) {
             while (!source.isFinished()) {
                 SourcePage page = source.getNextSourcePage();
@@ -66,16 +76,39 @@ public record Workbench(
     }
 
     ReadRequest request(TableSchema schema, List<ColumnRef> columns, boolean withPositions) {
-        return new ReadRequest(schema.mappingMode(), columns, withPositions, TupleDomain.all(), types, readerOptions, Domain.DEFAULT_COMPACTION_THRESHOLD);
+        return new ReadRequest(
+                schema.mappingMode(),
+                columns,
+                withPositions,
+                TupleDomain.all(),
+                types,
+                readerOptions,
+                Domain.DEFAULT_COMPACTION_THRESHOLD);
     }
 
     /** Reads the footers of those files whose rows the log does not count. */
     public List<FileGroup> withRowCounts(List<FileGroup> groups) {
-        List<SourceFile> unknown = groups.stream().flatMap(group -> group.files().stream()).filter(file -> file.rowCount().isEmpty()).toList();
+        List<SourceFile> unknown = groups.stream()
+                .flatMap(group -> group.files().stream())
+                .filter(file -> file.rowCount().isEmpty())
+                .toList();
         Map<SourceFile, SourceFile> counted = new ConcurrentHashMap<>();
-        parallel().forEach(unknown, file -> counted.put(file, file.withRowCount(DataFileReader.rowCount(storage.fileSystem(), storage.resolve(file.path()), file.size(), readerOptions))));
+        parallel()
+                .forEach(
+                        unknown,
+                        file -> counted.put(
+                                file,
+                                file.withRowCount(DataFileReader.rowCount(
+                                        storage.fileSystem(),
+                                        storage.resolve(file.path()),
+                                        file.size(),
+                                        readerOptions))));
         return groups.stream()
-                .map(group -> new FileGroup(group.partition(), group.files().stream().map(file -> counted.getOrDefault(file, file)).toList()))
+                .map(group -> new FileGroup(
+                        group.partition(),
+                        group.files().stream()
+                                .map(file -> counted.getOrDefault(file, file))
+                                .toList()))
                 .toList();
     }
 }

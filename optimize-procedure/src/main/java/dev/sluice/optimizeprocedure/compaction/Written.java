@@ -1,5 +1,7 @@
 package dev.sluice.optimizeprocedure.compaction;
 
+import static io.airlift.slice.Slices.utf8Slice;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.log.action.ActionKind;
@@ -11,12 +13,13 @@ import io.airlift.slice.Slice;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
-import static io.airlift.slice.Slices.utf8Slice;
 
 /** What some writers of a rewrite made. */
 public record Written(List<AddFile> files, long spilledBytes) {
     public static Written sum(List<Written> parts) {
-        return new Written(parts.stream().flatMap(part -> part.files().stream()).toList(), parts.stream().mapToLong(Written::spilledBytes).sum());
+        return new Written(
+                parts.stream().flatMap(part -> part.files().stream()).toList(),
+                parts.stream().mapToLong(Written::spilledBytes).sum());
     }
 
     /** The files are in the log's own format. */
@@ -30,7 +33,10 @@ public record Written(List<AddFile> files, long spilledBytes) {
         try {
             JsonNode root = LogJson.MAPPER.readTree(bytes.getInput());
             return new Written(
-                    root.path("files").valueStream().map(file -> (AddFile) ActionParser.parse(ActionKind.ADD, file.path("add"))).toList(),
+                    root.path("files")
+                            .valueStream()
+                            .map(file -> (AddFile) ActionParser.parse(ActionKind.ADD, file.path("add")))
+                            .toList(),
                     root.path("spilledBytes").asLong());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

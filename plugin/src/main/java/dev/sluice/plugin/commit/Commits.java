@@ -3,6 +3,7 @@ package dev.sluice.plugin.commit;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import com.google.inject.Inject;
+import dev.sluice.datafile.index.SegmentStore;
 import dev.sluice.log.action.SetTransaction;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.pruning.FilePruner;
@@ -138,6 +139,7 @@ public final class Commits {
         boolean interrupted = Thread.interrupted();
         try {
             storage.fileSystem().deleteFiles(ownFiles);
+            new SegmentStore(storage).discard(ownFiles);
         } catch (IOException | RuntimeException e) {
             LOG.warn(e, "Files of a statement that committed nothing are left under %s", storage.root());
         } finally {

@@ -31,7 +31,8 @@ public record SluiceColumn(Role role, ColumnRef ref, Type type) implements Colum
         PATH,
         FILE_SIZE,
         FILE_MODIFIED_TIME,
-        ROW_ID
+        ROW_ID,
+        EXACT_ROW
     }
 
     static SluiceColumn hidden(Role role, String name, DeltaType storedType, Type type) {
@@ -55,7 +56,7 @@ public record SluiceColumn(Role role, ColumnRef ref, Type type) implements Colum
 
     /** Whether all rows of a file have one value, so that the log alone settles a predicate on it. */
     public boolean isConstantInFile() {
-        return role != Role.DATA && role != Role.ROW_ID;
+        return role != Role.DATA && role != Role.ROW_ID && role != Role.EXACT_ROW;
     }
 
     public FileColumn fileColumn() {
@@ -66,6 +67,7 @@ public record SluiceColumn(Role role, ColumnRef ref, Type type) implements Colum
             case FILE_SIZE -> FileColumn.Attribute.SIZE;
             case FILE_MODIFIED_TIME -> FileColumn.Attribute.MODIFICATION_TIME;
             case ROW_ID -> throw new IllegalStateException("The log knows no row ids");
+            case EXACT_ROW -> throw ExactRow.notForQueries();
         };
     }
 

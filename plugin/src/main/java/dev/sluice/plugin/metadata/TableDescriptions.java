@@ -8,6 +8,7 @@ import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.config.TableProperties;
+import dev.sluice.plugin.handle.ExactRow;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.rules.ColumnRules;
 import io.trino.spi.connector.ColumnHandle;
@@ -60,8 +61,8 @@ public final class TableDescriptions {
     }
 
     /** A real column wins over a hidden one of its name. */
-    private static Stream<SluiceColumn> hidden(TableHeader header) {
-        return SluiceColumn.HIDDEN.stream()
+    private Stream<SluiceColumn> hidden(TableHeader header) {
+        return Stream.concat(SluiceColumn.HIDDEN.stream(), Stream.of(ExactRow.column(header.schema(), types)))
                 .filter(column -> header.schema().struct().field(column.name()).isEmpty());
     }
 

@@ -12,6 +12,7 @@ import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.PartitionValues;
 import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.plugin.handle.ExactRow;
 import dev.sluice.plugin.handle.RowId;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
@@ -79,6 +80,7 @@ final class ScanChannels {
             case FILE_SIZE -> repeated(column.type(), split.fileSize());
             case FILE_MODIFIED_TIME -> repeated(column.type(), Math.multiplyExact(split.modificationTime(), 1000));
             case ROW_ID -> rowIds((RowType) column.type(), rowId.orElseThrow());
+            case EXACT_ROW -> throw ExactRow.notForQueries();
         };
     }
 

@@ -65,7 +65,10 @@ public final class SluicePageSinkProvider implements ConnectorPageSinkProvider {
             ConnectorInsertTableHandle table,
             Optional<ConnectorTableCredentials> tableCredentials,
             ConnectorPageSinkId id) {
-        Insert insert = (Insert) table;
+        return open(session, (Insert) table);
+    }
+
+    public ConnectorPageSink open(ConnectorSession session, Insert insert) {
         return open(session, insert.destination(), insert.givenColumns());
     }
 
