@@ -1,0 +1,18 @@
+package dev.sluice.cache.disk;
+
+import com.google.common.collect.ImmutableList;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongUnaryOperator;
+import java.time.Duration;
+import javax.crypto.SecretKey;
+/** @param directories none turns the tier off */
+public record DiskSettings(List<Directory> directories, Duration readTimeout, Optional<SecretKey> encryptionKey, Disk disk) {
+    public DiskSettings {
+        directories = ImmutableList.copyOf(directories);
+    }
+
+    /** @param capacity the most bytes to hold there, given the size of its disk */
+    public record Directory(Path path, LongUnaryOperator capacity) {}
+}

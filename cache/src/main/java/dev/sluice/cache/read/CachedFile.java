@@ -1,0 +1,198 @@
+package dev.sluice.cache.read;
+
+import dev.sluice.cache.memory.MemoryTier;
+import dev.sluice.cache.range.ByteRange;
+import dev.sluice.cache.range.Extent;
+import dev.sluice.cache.range.FileKey;
+import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoInput;
+import io.trino.filesystem.TrinoInputFile;
+import jakarta.annotation.Nullable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToLongFunction;
+import static java.util.Objects.requireNonNull;
+
+/** An immutable file, read through the cache. It holds nothing open, and several threads may use it. */
+public final class CachedFile {
+    /** Fetching this much again costs less than a second request. */
+    private static final int SMALL_GAP_BYTES = 64 * 1024;
+
+    private static final int DEFAULT_PAGE_BYTES = 1 << 20;
+
+    private final TrinoInputFile source;
+    private final FileKey key;
+    private final @Nullable NodeCache node;
+    private final boolean fills;
+    private final AtomicLong oldestDownloadMillis = new AtomicLong(Long.MAX_VALUE);
+    private final AtomicLong bytesFromMemory = new AtomicLong();
+    private final AtomicLong bytesFromDisk = new AtomicLong();
+    private final AtomicLong bytesFromStorage = new AtomicLong();
+
+    /** Makes an object from this file's bytes. */
+    public interface Loader<T> {
+        T load() throws IOException;
+    }
+
+    CachedFile(TrinoInputFile source, FileKey key, @Nullable NodeCache node, boolean fills) {
+        this.source = source;
+        this.key = key;
+        this.node = node;
+        this.fills = fills;
+    }
+
+    /** The same operations, each straight from storage. */
+    public static CachedFile uncached(TrinoInputFile file) {
+        return new CachedFile(file, new FileKey(0, 0), null, false);
+    }
+
+    public Location location() {
+        return source.location();
+    }
+
+    public boolean isCached() {
+        return node != null;
+    }
+
+    /** A read that crosses no multiple of this is least likely to be copied. */
+    public int pageBytes() {
+        return node == null ? DEFAULT_PAGE_BYTES : node.settings().pageBytes();
+    }
+
+    /** The bytes may be shared: they must not be changed. */
+    public Slice read(long position, int length) throws IOException {
+        return start(List.of(new ByteRange(position, length)), SMALL_GAP_BYTES, true).getFirst().get();
+    }
+
+    /**
+     * Begins to download, side by side, whatever the cache lacks of some ranges.
+     *
+     * @param mergeDistance misses this close to each other share a request
+     */
+    public List<PendingRead> start(List<ByteRange> ranges, long mergeDistance) {
+        return start(ranges, mergeDistance, false);
+    }
+
+    private List<PendingRead> start(List<ByteRange> ranges, long mergeDistance, boolean awaited) {
+        if (node == null) {
+            return ranges.stream().<PendingRead>map(range -> () -> fetch(range)).toList();
+        }
+        return new RangeReads(this, key, node, fills).start(ranges, mergeDistance, awaited);
+    }
+
+    /** Whether any of its bytes are on the disk, or on their way there. */
+    public boolean hasCachedBytes() {
+        return node != null && node.index().hasAnyOf(key);
+    }
+
+    /** For code that reads through Trino's interfaces. */
+    public TrinoInputFile asInputFile() {
+        return node == null ? source : new CachedInputFile(source, this);
+    }
+
+    public boolean usesMemory() {
+        return node != null && node.memory().isEnabled();
+    }
+
+    /** Whether {@link #keep} has any effect. */
+    public boolean fillsMemory() {
+        return fills && usesMemory();
+    }
+
+    /**
+     * An immutable object from the memory tier, loaded and kept if it is not there.
+     *
+     * @param part names all that the object depends on, other than the file's content
+     */
+    public <T> T remember(Object part, Class<T> type, Loader<T> loader, ToLongFunction<T> retainedBytes) throws IOException {
+        Optional<T> found = find(part, type);
+        if (found.isPresent()) {
+            return found.get();
+        }
+        T loaded = loader.load();
+        if (fillsMemory()) {
+            keep(part, loaded, retainedBytes.applyAsLong(loaded));
+        }
+        return loaded;
+    }
+
+    public <T> Optional<T> find(Object part, Class<T> type) {
+        MemoryTier.Entry entry = usesMemory() ? requireNonNull(node).memory().find(key, part, fills) : null;
+        if (entry == null) {
+            return Optional.empty();
+        }
+        derivesFrom(entry.downloadedMillis());
+        bytesFromMemory.addAndGet(entry.bytes());
+        return Optional.of(type.cast(entry.value()));
+    }
+
+    /** Unlike {@link #find}, this counts as no use. */
+    public boolean isInMemory(Object part) {
+        return node != null && node.memory().contains(key, part);
+    }
+
+    /** Offers an object to the memory tier. It expires with the oldest bytes that were read through this instance. */
+    public void keep(Object part, Object value, long retainedBytes) {
+        if (node != null && fills) {
+            long downloaded = Math.min(oldestDownloadMillis.get(), node.settings().lifetime().now());
+            node.memory().put(key, part, new MemoryTier.Entry(value, retainedBytes, downloaded));
+        }
+    }
+
+    /** Drops all that is held of a file whose content proved damaged, so that a repair or a better download is seen. */
+    public void forget() {
+        if (node != null) {
+            node.index().dropAll(key);
+            node.memory().dropAll(key);
+        }
+    }
+
+    /** The size in memory of the objects that were found there. */
+    public long bytesFromMemory() {
+        return bytesFromMemory.get();
+    }
+
+    /** With those that another reader's download brought. */
+    public long bytesFromDisk() {
+        return bytesFromDisk.get();
+    }
+
+    public long bytesFromStorage() {
+        return bytesFromStorage.get();
+    }
+
+    Slice fetch(ByteRange range) throws IOException {
+        if (range.length() == 0) {
+            return Slices.EMPTY_SLICE;
+        }
+        try (TrinoInput input = source.newInput()) {
+            Slice bytes = input.readFully(range.offset(), range.length());
+            bytesFromStorage.addAndGet(range.length());
+            return bytes;
+        }
+    }
+
+    void downloaded(Extent extent, Slice bytes) {
+        if (fills) {
+            requireNonNull(node).disk().fill(extent, bytes);
+        } else {
+            lost(extent);
+        }
+    }
+
+    void lost(Extent extent) {
+        requireNonNull(node).index().drop(extent);
+    }
+
+    void derivesFrom(long downloadedMillis) {
+        oldestDownloadMillis.accumulateAndGet(downloadedMillis, Math::min);
+    }
+
+    void countFromDisk(long bytes) {
+        bytesFromDisk.addAndGet(bytes);
+    }
+}

@@ -1,0 +1,10 @@
+package dev.sluice.cache.read;
+
+import io.airlift.slice.Slice;
+import java.io.IOException;
+
+/** A read whose downloads have begun. It keeps their bytes, whatever the cache does with them. */
+public interface PendingRead {
+    /** The bytes, which others may share: they must not be changed. */
+    Slice get() throws IOException;
+}
