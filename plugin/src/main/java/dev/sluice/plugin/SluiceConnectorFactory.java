@@ -1,5 +1,6 @@
 package dev.sluice.plugin;
 
+import dev.sluice.plugin.config.RenamedProperties;
 import dev.sluice.metastore.MetastoreModule;
 import dev.sluice.plugin.config.UnusedProperties;
 import dev.sluice.plugin.security.SecurityModule;
@@ -52,7 +53,7 @@ public final class SluiceConnectorFactory implements ConnectorFactory {
                             new SluiceModule(fileSystemDecorator))
                     .doNotInitializeLogging()
                     .disableSystemProperties()
-                    .setRequiredConfigurationProperties(UnusedProperties.without(catalogName, config))
+                    .setRequiredConfigurationProperties(UnusedProperties.without(catalogName, RenamedProperties.apply(config)))
                     .initialize()
                     .getInstance(SluiceConnector.class);
         }

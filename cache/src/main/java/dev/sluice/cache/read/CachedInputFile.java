@@ -13,7 +13,9 @@ import static java.lang.Math.toIntExact;
 
 /** A cached file behind Trino's interfaces. */
 record CachedInputFile(TrinoInputFile source, CachedFile file) implements TrinoInputFile {
-    private static final int STREAM_BUFFER_BYTES = 4 << 20;
+    // Many streams are closed after their first line.
+private static final int FIRST_READ_BYTES = 256 * 1024;
+private static final int MAX_READ_BYTES = 8 << 20;
 
     @Override
     public TrinoInput newInput() {
@@ -100,7 +102,8 @@ record CachedInputFile(TrinoInputFile source, CachedFile file) implements TrinoI
                 return length == 0 ? 0 : -1;
             }
             if (position < bufferStart || position >= bufferStart + buffer.length()) {
-                buffer = file.read(position, toIntExact(Math.min(STREAM_BUFFER_BYTES, size - position)));
+                int wanted = Math.clamp(4L * buffer.length(), FIRST_READ_BYTES, MAX_READ_BYTES);
+buffer = file.read(position, toIntExact(Math.min(wanted, size - position)));
                 bufferStart = position;
             }
             int start = toIntExact(position - bufferStart);

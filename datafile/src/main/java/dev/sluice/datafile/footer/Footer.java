@@ -1,5 +1,9 @@
 package dev.sluice.datafile.footer;
 
+import java.util.Objects;
+import java.util.stream.Stream;
+import static io.airlift.slice.SizeOf.estimatedSizeOf;
+import static java.util.Objects.requireNonNullElse;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Locale.ENGLISH;
 
@@ -28,7 +32,9 @@ import org.apache.parquet.format.Statistics;
 
 /** A data file's footer, with what would trip Trino's reader put right. */
 public final class Footer {
-    private final ParquetMetadata metadata;
+    private static final int BYTES_PER_PART = 900;
+
+private final ParquetMetadata metadata;
     private final FileField schema;
     private final long rowCount;
 
@@ -151,8 +157,24 @@ public final class Footer {
         return Optional.ofNullable(metadata.getFileMetaData().getCreatedBy());
     }
 
-    /** The row groups that start within a range of bytes. */
-    public List<BlockMetadata> rowGroups(long start, long length) throws IOException {
+    /** An estimate: the parsed objects, and the text and bounds in them. */
+public long retainedBytes() {
+    FileMetaData raw = metadata.getParquetMetadata();
+    long bytes = (long) BYTES_PER_PART * raw.getSchemaSize();
+    for (Map.Entry<String, String> property : properties().entrySet()) {
+        bytes += estimatedSizeOf(property.getKey()) + estimatedSizeOf(property.getValue());
+    }
+    for (RowGroup group : raw.getRow_groups()) {
+        for (ColumnChunk chunk : group.getColumns()) {
+            Statistics bounds = requireNonNullElse(chunk.getMeta_data().getStatistics(), new Statistics());
+            bytes += BYTES_PER_PART + Stream.of(bounds.min, bounds.max, bounds.min_value, bounds.max_value).filter(Objects::nonNull).mapToLong(ByteBuffer::capacity).sum();
+        }
+    }
+    return bytes;
+}
+
+/** The row groups that start within a range of bytes. Queries share a footer, and Thrift's getters change its objects. */
+public synchronized List<BlockMetadata> rowGroups(long start, long length) throws IOException {
         return metadata.getBlocks(start, length);
     }
 }

@@ -1,5 +1,7 @@
 package dev.sluice.datafile.read;
 
+import io.trino.spi.TrinoException;
+import java.util.function.Function;
 import static com.google.common.base.Preconditions.checkState;
 import static io.airlift.slice.SizeOf.sizeOf;
 
@@ -16,13 +18,13 @@ import java.util.function.ObjLongConsumer;
 
 /** A batch of rows whose columns are read and converted only when they are asked for. */
 final class DataFilePage implements SourcePage {
-    private final Location file;
+    private final Function<Exception, TrinoException> failure;
     private final SourcePage stored;
     private final List<Projection.Channel> channels;
     private final Block[] blocks;
 
-    DataFilePage(Location file, SourcePage stored, List<Projection.Channel> channels, Optional<Block> rowPositions) {
-        this.file = file;
+    DataFilePage(Function<Exception, TrinoException> failure, SourcePage stored, List<Projection.Channel> channels, Optional<Block> rowPositions) {
+        this.failure = failure;
         this.stored = stored;
         this.channels = channels;
         this.blocks = new Block[channels.size() + (rowPositions.isPresent() ? 1 : 0)];
@@ -82,7 +84,7 @@ final class DataFilePage implements SourcePage {
             try {
                 blocks[channel] = load(channels.get(channel));
             } catch (RuntimeException e) {
-                throw DataFileReader.failure(file, e);
+                throw failure.apply(e);
             }
         }
         return blocks[channel];

@@ -1,5 +1,9 @@
 package dev.sluice.datafile.read;
 
+import dev.sluice.log.deletionvector.DeletionVector;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.spi.TrinoException;
+import java.util.function.Function;
 import static java.lang.Math.toIntExact;
 
 import dev.sluice.datafile.skipping.RowSelection;
@@ -20,31 +24,23 @@ import java.util.OptionalLong;
 
 /** The live rows of a range of one data file. */
 final class DataFilePageSource implements ConnectorPageSource {
-    private final DataFileRange file;
-    private final ParquetReader reader;
-    private final List<Projection.Channel> channels;
+    private final StoredPages pages;
+    private final DeletionVector deletedRows;
     private final boolean appendRowPosition;
-    private final RowPositions rowPositions;
-    private final int rowGroupsRead;
-    private final int rowGroupsPruned;
-
+    private final Metrics skipping;
+    private final AggregatedMemoryContext memory;
+    private final Function<Exception, TrinoException> failure;
     private long completedPositions;
     private long rowsDeleted;
     private boolean closed;
 
-    DataFilePageSource(
-            DataFileRange file,
-            ParquetReader reader,
-            Projection projection,
-            RowSelection selection,
-            boolean appendRowPosition) {
-        this.file = file;
-        this.reader = reader;
-        this.channels = projection.channels();
+    DataFilePageSource(StoredPages pages, DeletionVector deletedRows, boolean appendRowPosition, Metrics skipping, AggregatedMemoryContext memory, Function<Exception, TrinoException> failure) {
+        this.pages = pages;
+        this.deletedRows = deletedRows;
         this.appendRowPosition = appendRowPosition;
-        this.rowPositions = new RowPositions(selection.rows());
-        this.rowGroupsRead = selection.rowGroups().size();
-        this.rowGroupsPruned = selection.prunedRowGroups();
+        this.skipping = skipping;
+        this.memory = memory;
+        this.failure = failure;
     }
 
     @Override
@@ -53,27 +49,23 @@ final class DataFilePageSource implements ConnectorPageSource {
             return null;
         }
         try {
-            SourcePage stored = reader.nextPage();
-            if (stored == null) {
+            StoredPages.Batch batch = pages.next();
+            if (batch == null) {
                 close();
                 return null;
             }
+            SourcePage stored = batch.page();
             completedPositions += stored.getPositionCount();
-            if (!appendRowPosition && file.deletedRows().isEmpty()) {
-                return new DataFilePage(file.location(), stored, channels, Optional.empty());
+            if (!appendRowPosition && deletedRows.isEmpty()) {
+                return new DataFilePage(failure, stored, pages.channels(), Optional.empty());
             }
-            long[] positions = rowPositions.take(stored.getPositionCount());
-            SourcePage page = new DataFilePage(
-                    file.location(),
-                    stored,
-                    channels,
-                    appendRowPosition
-                            ? Optional.of(new LongArrayBlock(positions.length, Optional.empty(), positions))
-                            : Optional.empty());
+            long[] positions = RowPositions.expand(batch.rows(), stored.getPositionCount());
+            SourcePage page = new DataFilePage(failure, stored, pages.channels(),
+                    appendRowPosition ? Optional.of(new LongArrayBlock(positions.length, Optional.empty(), positions)) : Optional.empty());
             dropDeletedRows(page, positions);
             return page.getPositionCount() == 0 ? null : page;
         } catch (IOException | RuntimeException e) {
-            throw DataFileReader.failure(file.location(), e);
+            throw failure.apply(e);
         }
     }
 
@@ -82,7 +74,7 @@ final class DataFilePageSource implements ConnectorPageSource {
         long last = positions[positions.length - 1];
         boolean consecutive = last - first == positions.length - 1;
         BitSet deleted = new BitSet();
-        file.deletedRows().forEachBetween(first, last, row -> {
+        deletedRows.forEachBetween(first, last, row -> {
             int index = consecutive ? toIntExact(row - first) : Arrays.binarySearch(positions, row);
             if (index >= 0) {
                 deleted.set(index);
@@ -104,7 +96,7 @@ final class DataFilePageSource implements ConnectorPageSource {
 
     @Override
     public long getCompletedBytes() {
-        return reader.getDataSource().getReadBytes();
+        return pages.source().getReadBytes();
     }
 
     @Override
@@ -114,7 +106,7 @@ final class DataFilePageSource implements ConnectorPageSource {
 
     @Override
     public long getReadTimeNanos() {
-        return reader.getDataSource().getReadTimeNanos();
+        return pages.source().getReadTimeNanos();
     }
 
     @Override
@@ -124,10 +116,7 @@ final class DataFilePageSource implements ConnectorPageSource {
 
     @Override
     public Metrics getMetrics() {
-        return reader.getMetrics()
-                .mergeWith(new Metrics(Map.of(
-                        "rowGroupsRead", new LongCount(rowGroupsRead),
-                        "rowGroupsPruned", new LongCount(rowGroupsPruned),
+        return pages.metrics().mergeWith(skipping).mergeWith(new Metrics(Map.of(
                         "rowsDeletedByVector", new LongCount(rowsDeleted))));
     }
 
@@ -138,9 +127,9 @@ final class DataFilePageSource implements ConnectorPageSource {
         }
         closed = true;
         try {
-            reader.close();
+            pages.close();
         } finally {
-            reader.getMemoryContext().close();
+            memory.close();
         }
     }
 }

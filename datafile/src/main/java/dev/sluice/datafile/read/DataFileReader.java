@@ -1,7 +1,7 @@
 package dev.sluice.datafile.read;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
-
+import dev.sluice.cache.read.CachedFile;
+import dev.sluice.datafile.cached.CachedSource;
 import dev.sluice.datafile.column.ColumnResolver;
 import dev.sluice.datafile.footer.Footer;
 import dev.sluice.datafile.footer.SchemaMismatchException;
@@ -9,76 +9,120 @@ import dev.sluice.datafile.skipping.RowSelection;
 import dev.sluice.datafile.skipping.RowSelector;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.parquet.ParquetSource;
+import dev.sluice.log.storage.TableCache;
 import io.airlift.units.DataSize;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.memory.context.AggregatedMemoryContext;
-import io.trino.parquet.Column;
+import io.trino.parquet.ParquetDataSource;
 import io.trino.parquet.ParquetReaderOptions;
+import io.trino.parquet.metadata.BlockMetadata;
 import io.trino.parquet.reader.ParquetReader;
+import io.trino.plugin.base.metrics.LongCount;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.MemoryContext;
+import io.trino.spi.metrics.Metrics;
 import jakarta.annotation.Nullable;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.joda.time.DateTimeZone;
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
 
 /** Reads a table's rows from one of its Parquet files. */
 public final class DataFileReader {
-    private DataFileReader() {}
+    private final DataFileRange file;
+    private final ReadRequest request;
+    private final CachedFile cached;
+    private final AggregatedMemoryContext memory;
+
+    private record FooterKey(boolean ignoresStatistics) {}
+
+    private DataFileReader(DataFileRange file, ReadRequest request, CachedFile cached, AggregatedMemoryContext memory) {
+        this.file = file;
+        this.request = request;
+        this.cached = cached;
+        this.memory = memory;
+    }
+
+    /** Reads past the cache. */
+    public static ConnectorPageSource open(TrinoFileSystem fileSystem, DataFileRange file, ReadRequest request, MemoryContext memory) {
+        return open(fileSystem, TableCache.NONE, file, request, memory);
+    }
 
     /** The channels are the request's columns in its Trino types, then the row position if it was asked for. */
-    public static ConnectorPageSource open(
-            TrinoFileSystem fileSystem, DataFileRange file, ReadRequest request, MemoryContext memory) {
-        AggregatedMemoryContext memoryContext = AggregatedMemoryContext.newAggregatedMemoryContext(memory);
-        ParquetSource source = null;
+    public static ConnectorPageSource open(TrinoFileSystem fileSystem, TableCache cache, DataFileRange file, ReadRequest request, MemoryContext memory) {
+        CachedFile cached;
         try {
-            TrinoInputFile input = fileSystem.newInputFile(
-                    file.location(), file.fileSize(), Instant.ofEpochMilli(file.modificationTime()));
-            source = new ParquetSource(input, file.fileSize(), request.options());
-            // This context never blocks: past the limit, it throws.
-            var _ = memoryContext
-                    .newLocalMemoryContext(DataFileReader.class.getSimpleName())
-                    .setBytes(source.bufferSizeInBytes() + file.deletedRows().retainedSizeInBytes());
-            return open(source, file, request, memoryContext);
+            TrinoInputFile input = fileSystem.newInputFile(file.location(), file.fileSize(), Instant.ofEpochMilli(file.modificationTime()));
+            cached = cache.open(input, file.fileSize() + "@" + file.modificationTime());
         } catch (IOException | RuntimeException e) {
-            memoryContext.close();
-            closeAfterFailure(source, e);
             throw failure(file.location(), e);
+        }
+        return new DataFileReader(file, request, cached, AggregatedMemoryContext.newAggregatedMemoryContext(memory)).open();
+    }
+
+    private ConnectorPageSource open() {
+        ParquetDataSource source = null;
+        try {
+            long buffered = 0;
+            if (cached.isCached()) {
+                source = new CachedSource(cached, file.fileSize(), request.options(), memory);
+            } else {
+                ParquetSource direct = new ParquetSource(cached.asInputFile(), file.fileSize(), request.options());
+                source = direct;
+                buffered = direct.bufferSizeInBytes();
+            }
+            // This context never blocks: past the limit, it throws.
+            var _ = memory.newLocalMemoryContext(DataFileReader.class.getSimpleName()).setBytes(buffered + file.deletedRows().retainedSizeInBytes());
+            return open(source);
+        } catch (IOException | RuntimeException e) {
+            memory.close();
+            closeAfterFailure(source, e);
+            throw failure(e);
         }
     }
 
-    private static ConnectorPageSource open(
-            ParquetSource source, DataFileRange file, ReadRequest request, AggregatedMemoryContext memory)
-            throws IOException {
-        Footer footer = Footer.read(source, request.options());
+    private ConnectorPageSource open(ParquetDataSource source) throws IOException {
+        Footer footer = cached.remember(new FooterKey(request.options().isIgnoreStatistics()), Footer.class, () -> Footer.read(source, request.options()), Footer::retainedBytes);
         checkRowCount(file, footer.rowCount());
         ColumnResolver resolver = new ColumnResolver(footer, request.mappingMode(), request.types());
         Projection projection = new Projection(request, resolver);
-        RowSelection selection = new RowSelector(
-                        source, resolver, request.predicate(), request.options(), request.domainCompactionThreshold())
-                .select(
-                        footer.rowGroups(file.start(), file.length()),
-                        ParquetReader.getPrimitiveFields(projection.readerColumns().stream()
-                                .map(Column::field)
-                                .toList()));
-        ParquetReader reader = new ParquetReader(
+        List<BlockMetadata> rowGroups = footer.rowGroups(file.start(), file.length());
+        RowSelector selector = new RowSelector(source, resolver, request.predicate(), request.options(), request.domainCompactionThreshold());
+        if (source instanceof CachedSource ahead) {
+            ahead.expect(selector.dictionariesToRead(rowGroups));
+        }
+        RowSelection selection = selector.select(rowGroups, projection.leaves());
+        CachedPages.ReaderFactory readers = (groups, options) -> new ParquetReader(
                 footer.createdBy(),
                 projection.readerColumns(),
                 /* appendRowNumberColumn= */ false,
-                selection.rowGroups(),
+                groups,
                 source,
                 DateTimeZone.UTC,
                 memory,
-                request.options(),
-                e -> failure(file.location(), e),
+                options,
+                this::failure,
                 Optional.of(selection.pageFilter()),
                 Optional.empty(),
                 Optional.empty());
-        return new DataFilePageSource(file, reader, projection, selection, request.appendRowPosition());
+        StoredPages pages = source instanceof CachedSource cachedSource
+                ? new CachedPages(cached, cachedSource, request, projection, selection, readers)
+                : new DirectPages(readers.open(selection.rowGroups(), request.options()), new RowPositions(selection.rows()), projection.channels());
+        return new DataFilePageSource(
+                pages,
+                file.deletedRows(),
+                request.appendRowPosition(),
+                new Metrics(Map.of(
+                        "rowGroupsRead", new LongCount(selection.rowGroups().size()),
+                        "rowGroupsPruned", new LongCount(rowGroups.size() - selection.rowGroups().size()))),
+                memory,
+                this::failure);
     }
 
     /** The rows that a file holds, deleted ones included, by its footer. */
@@ -95,24 +139,15 @@ public final class DataFileReader {
 
     private static void checkRowCount(DataFileRange file, long rowCount) {
         if (file.expectedRowCount().orElse(rowCount) != rowCount) {
-            throw new TrinoException(
-                    SLUICE_BAD_DATA,
-                    "The data file %s has %s rows, but the log says %s"
-                            .formatted(
-                                    file.location(),
-                                    rowCount,
-                                    file.expectedRowCount().getAsLong()));
+            throw new TrinoException(SLUICE_BAD_DATA, "The data file %s has %s rows, but the log says %s".formatted(file.location(), rowCount, file.expectedRowCount().getAsLong()));
         }
         long lastDeleted = file.deletedRows().lastRow().orElse(-1);
         if (lastDeleted >= rowCount) {
-            throw new TrinoException(
-                    SLUICE_BAD_DATA,
-                    "The data file %s has %s rows, but its deletion vector deletes the row at position %s"
-                            .formatted(file.location(), rowCount, lastDeleted));
+            throw new TrinoException(SLUICE_BAD_DATA, "The data file %s has %s rows, but its deletion vector deletes the row at position %s".formatted(file.location(), rowCount, lastDeleted));
         }
     }
 
-    private static void closeAfterFailure(@Nullable ParquetSource source, Exception failure) {
+    private static void closeAfterFailure(@Nullable ParquetDataSource source, Exception failure) {
         try {
             if (source != null) {
                 source.close();
@@ -122,12 +157,17 @@ public final class DataFileReader {
         }
     }
 
+    private TrinoException failure(Exception cause) {
+        TrinoException failure = failure(file.location(), cause);
+        if (failure.getErrorCode().equals(SLUICE_BAD_DATA.toErrorCode())) {
+            cached.forget();
+        }
+        return failure;
+    }
+
     static TrinoException failure(Location file, Exception cause) {
         if (cause instanceof SchemaMismatchException) {
-            return new TrinoException(
-                    SLUICE_BAD_DATA,
-                    "The data file %s does not fit the table's schema: %s".formatted(file, cause.getMessage()),
-                    cause);
+            return new TrinoException(SLUICE_BAD_DATA, "The data file %s does not fit the table's schema: %s".formatted(file, cause.getMessage()), cause);
         }
         return Failures.readFailure("data file", file, SLUICE_BAD_DATA, cause);
     }

@@ -1,5 +1,7 @@
 package dev.sluice.datafile.read;
 
+import io.trino.parquet.PrimitiveField;
+import io.trino.parquet.reader.ParquetReader;
 import com.google.common.collect.Iterables;
 import dev.sluice.datafile.column.ColumnRead;
 import dev.sluice.datafile.column.ColumnResolver;
@@ -25,7 +27,7 @@ import java.util.stream.IntStream;
  * field of a struct that is requested too is taken from the struct.
  */
 final class Projection {
-    private final List<Column> readerColumns = new ArrayList<>();
+    private final List<StoredColumn> storedColumns = new ArrayList<>();
     private final List<Channel> channels = new ArrayList<>();
 
     Projection(ReadRequest request, ColumnResolver resolver) {
@@ -47,9 +49,12 @@ final class Projection {
         }
     }
 
-    List<Column> readerColumns() {
-        return readerColumns;
-    }
+    /** In the order of the reader's channels. */
+List<StoredColumn> storedColumns() { return storedColumns; }
+
+List<Column> readerColumns() { return storedColumns.stream().map(column -> new Column(column.ref().displayName(), column.read().field())).toList(); }
+
+List<PrimitiveField> leaves() { return ParquetReader.getPrimitiveFields(storedColumns.stream().map(column -> column.read().field()).toList()); }
 
     List<Channel> channels() {
         return channels;
@@ -60,8 +65,8 @@ final class Projection {
         if (read.isEmpty()) {
             return new Channel.Absent(types.toTrino(column.type()).createNullBlock());
         }
-        readerColumns.add(new Column(column.displayName(), read.get().field()));
-        return new Channel.Stored(readerColumns.size() - 1, read.get().conversion());
+        storedColumns.add(new StoredColumn(column, read.get()));
+        return new Channel.Stored(storedColumns.size() - 1, read.get().conversion());
     }
 
     private static Conversion descend(ColumnRef outer, ColumnRef inner) {
@@ -77,7 +82,9 @@ final class Projection {
         return conversion;
     }
 
-    sealed interface Channel {
+    record StoredColumn(ColumnRef ref, ColumnRead read) {}
+
+sealed interface Channel {
         record Stored(int readerChannel, Conversion conversion) implements Channel {}
 
         record Derived(int channel, Conversion conversion) implements Channel {}

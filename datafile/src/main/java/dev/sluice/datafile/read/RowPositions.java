@@ -1,5 +1,6 @@
 package dev.sluice.datafile.read;
 
+import com.google.common.collect.ImmutableList;
 import dev.sluice.datafile.skipping.RowRun;
 import java.util.Iterator;
 import java.util.List;
@@ -14,15 +15,29 @@ final class RowPositions {
         this.runs = runs.iterator();
     }
 
-    long[] take(int count) {
-        long[] positions = new long[count];
-        for (int index = 0; index < count; index++) {
+    List<RowRun> take(int count) {
+        ImmutableList.Builder<RowRun> taken = ImmutableList.builder();
+        for (long remaining = count; remaining > 0; ) {
             if (next == end) {
                 RowRun run = runs.next();
                 next = run.first();
                 end = next + run.count();
             }
-            positions[index] = next++;
+            long length = Math.min(remaining, end - next);
+            taken.add(new RowRun(next, length));
+            next += length;
+            remaining -= length;
+        }
+        return taken.build();
+    }
+
+    static long[] expand(List<RowRun> runs, int count) {
+        long[] positions = new long[count];
+        int index = 0;
+        for (RowRun run : runs) {
+            for (long row = run.first(); row < run.first() + run.count(); row++) {
+                positions[index++] = row;
+            }
         }
         return positions;
     }

@@ -1,5 +1,6 @@
 package dev.sluice.datafile.skipping;
 
+import io.trino.parquet.DiskRange;
 import static java.lang.Math.toIntExact;
 
 import dev.sluice.log.parquet.PageChecksums;
@@ -37,14 +38,11 @@ final class Dictionaries {
     static Optional<List<Object>> read(ParquetDataSource source, ColumnDescriptor column, ColumnChunkMetadata chunk)
             throws IOException {
         PrimitiveTypeName physical = column.getPrimitiveType().getPrimitiveTypeName();
-        long size = chunk.getFirstDataPageOffset() - chunk.getStartingPos();
-        if (size <= 0
-                || size > MAX_BYTES
-                || physical == PrimitiveTypeName.INT96
-                || !ParquetReaderUtils.isOnlyDictionaryEncodingPages(chunk)) {
+        Optional<DiskRange> range = locate(chunk);
+        if (range.isEmpty()) {
             return Optional.empty();
         }
-        Slice page = source.readFully(chunk.getStartingPos(), toIntExact(size));
+        Slice page = source.readFully(range.get().offset(), toIntExact(range.get().length()));
         new PageChecksums().check(page, chunk.getStartingPos());
         BasicSliceInput input = page.getInput();
         PageHeader header = Util.readPageHeader(input);
@@ -73,4 +71,13 @@ final class Dictionaries {
                 })
                 .toList());
     }
+
+/** Empty unless the chunk has a dictionary that is worth reading. */
+static Optional<DiskRange> locate(ColumnChunkMetadata chunk) {
+    long size = chunk.getFirstDataPageOffset() - chunk.getStartingPos();
+    if (chunk.getStartingPos() < 0 || size <= 0 || size > MAX_BYTES || chunk.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT96 || !ParquetReaderUtils.isOnlyDictionaryEncodingPages(chunk)) {
+        return Optional.empty();
+    }
+    return Optional.of(new DiskRange(chunk.getStartingPos(), size));
+}
 }

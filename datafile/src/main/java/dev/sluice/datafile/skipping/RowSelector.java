@@ -1,5 +1,7 @@
 package dev.sluice.datafile.skipping;
 
+import io.trino.parquet.DiskRange;
+import java.util.stream.Stream;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import dev.sluice.datafile.column.ColumnResolver;
@@ -31,6 +33,7 @@ import org.apache.parquet.hadoop.metadata.ColumnPath;
 /** Rules out row groups and pages in which no row can match: by statistics, Bloom filters, dictionaries and the page index. */
 public final class RowSelector {
     private static final Logger LOG = Logger.get(RowSelector.class);
+private static final int MAX_DICTIONARIES_AHEAD = 64;
 
     private final ParquetDataSource source;
     private final ParquetReaderOptions options;
@@ -94,10 +97,23 @@ public final class RowSelector {
                         pages.map(PageFilter.Selection::index)));
             }
         }
-        return new RowSelection(selected, pageFilter, rows, rowGroups.size() - selected.size());
+        return new RowSelection(selected, pageFilter, rows);
     }
 
-    /** The filters that may still rule pages out; empty if the whole row group is ruled out. */
+    /** The first dictionaries that {@link #select} is likely to look at, for a source that can fetch them side by side. */
+public List<DiskRange> dictionariesToRead(List<BlockMetadata> rowGroups) {
+    return rowGroups.stream()
+            .filter(rowGroup -> !matchesNothing && filters.stream().noneMatch(filter -> byStatistics(filter, chunk(rowGroup, filter)) == Verdict.NO_ROW))
+            .flatMap(rowGroup -> filters.stream().flatMap(filter -> {
+                ColumnChunkMetadata chunk = chunk(rowGroup, filter);
+                return byStatistics(filter, chunk) == Verdict.SOME_ROWS && valuesDecide(filter, chunk)
+                        ? Dictionaries.locate(chunk).stream() : Stream.empty();
+            }))
+            .limit(MAX_DICTIONARIES_AHEAD)
+            .toList();
+}
+
+/** The filters that may still rule pages out; empty if the whole row group is ruled out. */
     private Optional<List<LeafFilter>> undecidedFilters(BlockMetadata rowGroup) {
         List<LeafFilter> undecided = new ArrayList<>();
         for (LeafFilter filter : filters) {
@@ -137,7 +153,7 @@ public final class RowSelector {
 
     private boolean mayHoldValue(LeafFilter filter, BlockMetadata rowGroup) {
         ColumnChunkMetadata chunk = chunk(rowGroup, filter);
-        if (!filter.restrictsValues() || (filter.domain().isNullAllowed() && mayHaveNull(filter, chunk))) {
+        if (!valuesDecide(filter, chunk)) {
             return true;
         }
         if (options.useBloomFilter() && BloomFilterStore.hasBloomFilter(chunk)) {
@@ -153,7 +169,11 @@ public final class RowSelector {
                 .orElse(true);
     }
 
-    private static boolean mayHaveNull(LeafFilter filter, ColumnChunkMetadata chunk) {
+    private static boolean valuesDecide(LeafFilter filter, ColumnChunkMetadata chunk) {
+return filter.restrictsValues() && !(filter.domain().isNullAllowed() && mayHaveNull(filter, chunk));
+}
+
+private static boolean mayHaveNull(LeafFilter filter, ColumnChunkMetadata chunk) {
         return filter.column().getMaxDefinitionLevel() > 0
                 && (!filter.countsAllNulls() || chunk.getStatistics().getNumNulls() != 0);
     }

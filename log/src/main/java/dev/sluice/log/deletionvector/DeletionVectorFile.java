@@ -12,10 +12,12 @@ import java.util.zip.CRC32;
 
 /** The content of one new file of deletion vectors, which belongs directly under the table's root. */
 public final class DeletionVectorFile {
-    private final UUID id = UUID.randomUUID();
+    private final UUID id;
     private final ByteArrayOutputStream content = new ByteArrayOutputStream();
 
-    public DeletionVectorFile() {
+    public DeletionVectorFile() { this(UUID.randomUUID()); }
+
+public DeletionVectorFile(UUID id) { this.id = id;
         content.write(DeletionVectors.FILE_VERSION);
     }
 

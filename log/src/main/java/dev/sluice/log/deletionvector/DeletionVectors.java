@@ -46,16 +46,7 @@ public final class DeletionVectors {
                     descriptor.sizeInBytes() >= 0 && descriptor.sizeInBytes() <= MAX_SIZE,
                     "the log gives it a size of %s bytes",
                     descriptor.sizeInBytes());
-            DeletionVector vector = BitmapFormat.parse(
-                    file.isPresent()
-                            ? storedBytes(storage.fileSystem(), file.get(), descriptor)
-                            : inlineBytes(descriptor));
-            checkArgument(
-                    vector.cardinality() == descriptor.cardinality(),
-                    "it holds %s rows, but the log says %s",
-                    vector.cardinality(),
-                    descriptor.cardinality());
-            return vector;
+            return file.isPresent() ? stored(storage, file.get(), descriptor) : parse(inlineBytes(descriptor), descriptor);
         } catch (IOException | RuntimeException e) {
             throw file.isPresent()
                     ? Failures.readFailure("deletion vector", file.get(), SLUICE_BAD_DATA, e)
@@ -63,7 +54,23 @@ public final class DeletionVectors {
         }
     }
 
-    /** The file that holds the vector; empty for one that is inline. */
+    private static DeletionVector stored(TableStorage storage, Location location, DeletionVectorDescriptor descriptor) throws IOException {
+    CachedFile file = storage.cache().open(StorageException.request(() -> storage.fileSystem().newInputFile(location)), "deletion vectors");
+    try {
+        return file.remember(descriptor, DeletionVector.class, () -> parse(storedBytes(file, descriptor), descriptor), DeletionVector::retainedSizeInBytes);
+    } catch (IllegalArgumentException e) {
+        file.forget();
+        throw e;
+    }
+}
+
+private static DeletionVector parse(ByteBuffer bytes, DeletionVectorDescriptor descriptor) throws IOException {
+    DeletionVector vector = BitmapFormat.parse(bytes);
+    checkArgument(vector.cardinality() == descriptor.cardinality(), "it holds %s rows, but the log says %s", vector.cardinality(), descriptor.cardinality());
+    return vector;
+}
+
+/** The file that holds the vector; empty for one that is inline. */
     public static Optional<Location> location(TableStorage storage, DeletionVectorDescriptor descriptor) {
         String text = descriptor.pathOrInlineDv();
         return switch (descriptor.storageType()) {
@@ -108,17 +115,14 @@ public final class DeletionVectors {
 
     /** A file is a version byte, then any number of vectors, each between its big-endian size and its CRC-32. */
     private static ByteBuffer storedBytes(
-            TrinoFileSystem fileSystem, Location file, DeletionVectorDescriptor descriptor) throws IOException {
+            CachedFile file, DeletionVectorDescriptor descriptor) throws IOException {
         int offset = descriptor.offset().orElse(1);
         checkArgument(offset >= 1, "the log gives it the offset %s", offset);
         int lead = offset <= MAX_LEAD ? offset : 0;
-        byte[] bytes = new byte[lead + Integer.BYTES + descriptor.sizeInBytes() + Integer.BYTES];
-        try (TrinoInput input =
-                StorageException.request(() -> fileSystem.newInputFile(file).newInput())) {
-            StorageException.request(() -> {
-                input.readFully(offset - lead, bytes, 0, bytes.length);
-                return bytes;
-            });
+        int length = lead + Integer.BYTES + descriptor.sizeInBytes() + Integer.BYTES;
+        byte[] bytes;
+        try {
+            bytes = StorageException.request(() -> file.read(offset - lead, length)).getBytes();
         } catch (EOFException _) {
             throw new EOFException("it ends before the %s bytes at offset %s that the log names"
                     .formatted(descriptor.sizeInBytes(), offset));

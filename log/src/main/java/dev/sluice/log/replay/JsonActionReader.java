@@ -64,10 +64,11 @@ public final class JsonActionReader {
         if (file.content().isPresent()) {
             return file.content().get().getInput();
         }
-        return StorageException.request(storage.fileSystem().newInputFile(storage.logFile(file.name()))::newStream);
+        return StorageException.request(file.open(storage).asInputFile()::newStream);
     }
 
     private static DamagedLogException damaged(TableStorage storage, LogFile file, Exception failure) {
+file.forget(storage);
         return new DamagedLogException(
                 file.name(),
                 Failures.readFailure("log file", storage.logFile(file.name()), SLUICE_INVALID_LOG, failure));

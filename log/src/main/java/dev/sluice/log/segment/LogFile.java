@@ -1,5 +1,8 @@
 package dev.sluice.log.segment;
 
+import dev.sluice.log.storage.TableStorage;
+import io.trino.filesystem.Location;
+import java.io.IOException;
 import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.airlift.slice.SizeOf.instanceSize;
 
@@ -39,7 +42,25 @@ public record LogFile(String name, long version, long size, long modifiedMillis,
         return name.equals(other.name) && size == other.size && modifiedMillis == other.modifiedMillis;
     }
 
-    public long retainedBytes() {
+    /** Through the cache, if the file is old enough for its size and time to stand for its content. */
+public CachedFile open(TableStorage storage) throws IOException {
+    Location location = storage.logFile(name);
+    if (!storage.cache().holdsLogFile(modifiedMillis)) {
+    return CachedFile.uncached(storage.fileSystem().newInputFile(location));
+}
+return storage.cache().open(storage.fileSystem().newInputFile(location, size), size + "@" + modifiedMillis);
+}
+
+/** Drops a damaged copy from the cache. */
+public void forget(TableStorage storage) {
+    try {
+        open(storage).forget();
+    } catch (IOException _) {
+        // This user is refused the file, so no copy of it was used.
+    }
+}
+
+public long retainedBytes() {
         return instanceSize(LogFile.class)
                 + estimatedSizeOf(name)
                 + content.map(Slice::getRetainedSize).orElse(0L);

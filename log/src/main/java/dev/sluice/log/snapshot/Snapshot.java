@@ -21,7 +21,7 @@ public final class Snapshot {
     private final Runnable onGrowth;
 
     Snapshot(TableStorage storage, HeldVersion held, SnapshotResources resources, Runnable onGrowth) {
-        this.storage = storage;
+        this.storage = storage.ofTable(held.header().metadata().id());
         this.held = held;
         this.resources = resources;
         this.onGrowth = onGrowth;

@@ -33,8 +33,13 @@ public final class Snapshots {
     private final LoadingCache<CacheKey, ReentrantLock> locks =
             Caffeine.newBuilder().weakValues().build(_ -> new ReentrantLock());
 
-    /** @param version a version, or {@link LogListing#LATEST} */
-    private record CacheKey(Location table, long version) {}
+    /**
+ * @param version a version, or {@link LogListing#LATEST}
+ * @param ownCredentials what was read with a user's credentials must not reach those who are not asked for theirs
+ */
+private record CacheKey(Location table, long version, boolean ownCredentials) {
+CacheKey(TableStorage storage, long version) { this(storage.root(), version, storage.cache().view().hasOwnCredentials()); }
+}
 
     public Snapshots(SnapshotSettings settings, Parallel parallel) {
         this.resources = new SnapshotResources(settings, parallel);
@@ -48,22 +53,23 @@ public final class Snapshots {
     }
 
     public Snapshot latest(TableStorage storage) {
-        return load(storage, new CacheKey(storage.root(), LogListing.LATEST));
+        return load(storage, new CacheKey(storage, LogListing.LATEST));
     }
 
     public Snapshot at(TableStorage storage, long version) {
         if (version < 0 || version == LogListing.LATEST) {
             throw new TrinoException(SLUICE_VERSION_NOT_FOUND, "Version %s does not exist".formatted(version));
         }
-        CacheKey latestKey = new CacheKey(storage.root(), LogListing.LATEST);
+        CacheKey latestKey = new CacheKey(storage, LogListing.LATEST);
         HeldVersion latest = held.getIfPresent(latestKey);
         if (latest != null && latest.header().version() == version) {
             Snapshot shared = view(storage, latestKey, latest);
             if (shared.isStillInLog()) {
+                latest.files().proof().checkAccess(storage);
                 return shared;
             }
         }
-        return load(storage, new CacheKey(storage.root(), version));
+        return load(storage, new CacheKey(storage, version));
     }
 
     public void invalidate(TableStorage storage) {
@@ -114,7 +120,12 @@ public final class Snapshots {
             return Optional.empty();
         }
         return Optional.of(LogListing.list(storage, known.header().version(), key.version()))
-                .filter(listing -> known.files().proof().holds(storage, listing));
+                .filter(listing -> {
+VersionProof proof = known.files().proof();
+// First, so that a user who is refused does not make everyone's snapshot look outdated.
+listing.fileOf(proof.file().version()).filter(proof.file()::looksLike).ifPresent(_ -> proof.checkAccess(storage));
+return proof.holds(storage, listing);
+});
     }
 
     private Optional<HeldVersion> advance(TableStorage storage, HeldVersion known, LogListing listing) {

@@ -1,5 +1,10 @@
 package dev.sluice.log.snapshot;
 
+import dev.sluice.log.error.Failures;
+import dev.sluice.log.error.StorageException;
+import dev.sluice.log.storage.FileTimes;
+import io.trino.filesystem.Location;
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 import static io.airlift.slice.Slices.wrappedBuffer;
 
 import dev.sluice.log.segment.LogFile;
@@ -20,8 +25,7 @@ import java.util.concurrent.TimeUnit;
 final class VersionProof {
     /** Stores keep times in whole seconds, so a file can be replaced within this span and look the same. */
     private static final long SETTLE_NANOS = TimeUnit.SECONDS.toNanos(2);
-    /** A file this old has settled even if our clock and the store's disagree. */
-    private static final long SURELY_SETTLED_MILLIS = TimeUnit.MINUTES.toMillis(15);
+    
     /** Commits start with their time and ids, so their start tells them apart. */
     private static final int COMPARED_BYTES = 1 << 20;
 
@@ -33,7 +37,7 @@ final class VersionProof {
     /** @param deltas files whose content may already be at hand */
     VersionProof(TableStorage storage, LogFile file, List<LogFile> deltas) {
         this.file = file;
-        this.settled = System.currentTimeMillis() - file.modifiedMillis() > SURELY_SETTLED_MILLIS;
+        this.settled = FileTimes.isSurelySettled(file.modifiedMillis());
         Optional<Slice> content =
                 deltas.stream().filter(file::looksLike).findFirst().flatMap(LogFile::content);
         this.contentHash = settled
@@ -47,7 +51,24 @@ final class VersionProof {
         return file;
     }
 
-    /** @param listing one that starts at or before this version */
+    /** Someone else may have read this version, and being allowed to list the log is not being allowed to read it. */
+void checkAccess(TableStorage storage) {
+    CacheView view = storage.cache().view();
+    if (!view.hasOwnCredentials()) {
+        return;
+    }
+    Location location = storage.logFile(file.name());
+    try {
+        StorageException.request(() -> {
+            view.checkAccess(storage.fileSystem().newInputFile(location));
+            return location;
+        });
+    } catch (IOException e) {
+        throw Failures.readFailure("log file", location, SLUICE_INVALID_LOG, e);
+    }
+}
+
+/** @param listing one that starts at or before this version */
     boolean holds(TableStorage storage, LogListing listing) {
         return listing.fileOf(file.version())
                 .filter(listed -> holds(storage, listed))

@@ -75,7 +75,7 @@ public final class SluicePageSourceProvider implements ConnectorPageSourceProvid
             List<SluiceColumn> columns,
             DynamicFilter dynamicFilter,
             MemoryContext memory) {
-        TableStorage folder = storage.open(session, table.entry().location());
+        TableStorage folder = folder(session, table);
         LateFilter lateFilter = new LateFilter(folder, split, dynamicFilter);
         if (lateFilter.excludesFile()) {
             return ScanPageSource.pruned();
@@ -94,7 +94,7 @@ public final class SluicePageSourceProvider implements ConnectorPageSourceProvid
                 .map(vector -> DeletionVectors.read(folder, vector, split.path()))
                 .orElse(DeletionVector.EMPTY);
         ConnectorPageSource rows = DataFileReader.open(
-                folder.fileSystem(),
+                folder.fileSystem(), folder.cache(),
                 new DataFileRange(
                         location,
                         split.fileSize(),
@@ -114,4 +114,10 @@ public final class SluicePageSourceProvider implements ConnectorPageSourceProvid
                 memory);
         return new ScanPageSource(table.name(), rows, channels.channels(), lateFilter);
     }
+
+private TableStorage folder(ConnectorSession session, SluiceTable table) {
+TableStorage folder = storage.open(session, table.entry().location()).ofTable(table.tableId());
+boolean rewrites = table.rowId().isPresent() || table.execution().isPresent();
+return rewrites ? folder.withoutCacheFills() : folder;
+}
 }

@@ -1,5 +1,6 @@
 package dev.sluice.log.checkpoint.read;
 
+import java.util.function.Function;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 
 import com.google.common.collect.Iterables;
@@ -102,19 +103,30 @@ public final class CheckpointReader {
                     if (part.isJson()) {
                         readJson(part, kinds, consumer);
                     } else {
-                        Location location = storage.logFile(part.name());
-                        new ParquetActionReader(
-                                        storage.fileSystem().newInputFile(location, part.size()),
-                                        part.size(),
-                                        tasks,
-                                        e -> damaged(location, e),
-                                        consumer)
-                                .read(kinds);
+                        readParquet(part, kinds, tasks, consumer);
                     }
                 })));
     }
 
-    private void readJson(LogFile part, Set<ActionKind> kinds, Consumer<List<Action>> consumer) {
+    private void readParquet(LogFile part, Set<ActionKind> kinds, TaskGroup tasks, Consumer<List<Action>> consumer) {
+    CachedFile file;
+    try {
+        file = part.open(storage);
+    } catch (IOException e) {
+        throw damaged(storage.logFile(part.name()), e);
+    }
+    readParquet(file, part.size(), kinds, tasks, consumer);
+}
+
+private void readParquet(CachedFile file, long size, Set<ActionKind> kinds, TaskGroup tasks, Consumer<List<Action>> consumer) {
+    Function<Exception, RuntimeException> failure = e -> {
+        file.forget();
+        return damaged(file.location(), e);
+    };
+    new ParquetActionReader(file.asInputFile(), size, tasks, failure, consumer).read(kinds);
+}
+
+private void readJson(LogFile part, Set<ActionKind> kinds, Consumer<List<Action>> consumer) {
         List<Action> batch = new ArrayList<>();
         JsonActionReader.read(storage, part, kinds, action -> {
             batch.add(action);
@@ -131,15 +143,17 @@ public final class CheckpointReader {
         // Sidecars always lie in the table's own folder, however the path is spelled.
         Location location =
                 storage.logFile(SIDECAR_DIRECTORY + LogPaths.decode(path.substring(path.lastIndexOf('/') + 1)));
-        TrinoInputFile file;
-        long size;
-        try {
-            file = storage.fileSystem().newInputFile(location);
-            size = StorageException.request(file::length);
+        CachedFile file;
+long size;
+try {
+TrinoInputFile input = storage.fileSystem().newInputFile(location);
+size = StorageException.request(input::length);
+long modifiedMillis = StorageException.request(input::lastModified).toEpochMilli();
+file = storage.cache().holdsLogFile(modifiedMillis) ? storage.cache().open(input, size + "@" + modifiedMillis) : CachedFile.uncached(input);
         } catch (IOException | RuntimeException e) {
             throw damaged(location, e);
         }
-        new ParquetActionReader(file, size, tasks, e -> damaged(location, e), consumer).read(Set.of(kind));
+        readParquet(file, size, Set.of(kind), tasks, consumer);
     }
 
     private void require(boolean condition, String fault) {

@@ -1,0 +1,128 @@
+package dev.sluice.datafile.cached;
+
+import dev.sluice.cache.read.CachedFile;
+import dev.sluice.datafile.skipping.RowRun;
+import io.trino.spi.Page;
+import io.trino.spi.block.Block;
+import io.trino.spi.connector.SourcePage;
+import jakarta.annotation.Nullable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ObjLongConsumer;
+import static com.google.common.base.Preconditions.checkState;
+import static io.airlift.slice.SizeOf.sizeOf;
+
+/** A page of the Parquet reader's, in the table's types. The reader decodes only the blocks that the memory tier lacks. */
+public final class DecodedPage implements SourcePage {
+    private final CachedFile file;
+    private final SourcePage stored;
+    private final List<RowRun> rows;
+    private final List<DecodedColumn> columns;
+    private final Block[] blocks;
+    private @Nullable int[] selected;
+
+    /** @param rows those that the stored page holds */
+    public DecodedPage(CachedFile file, SourcePage stored, List<RowRun> rows, List<DecodedColumn> columns) {
+        this.file = file;
+        this.stored = stored;
+        this.rows = rows;
+        this.columns = columns;
+        this.blocks = new Block[columns.size()];
+    }
+
+    @Override
+    public int getPositionCount() {
+        return selected == null ? stored.getPositionCount() : selected.length;
+    }
+
+    @Override
+    public long getSizeInBytes() {
+        long size = 0;
+        for (Block block : blocks) {
+            size += block == null ? 0 : block.getSizeInBytes();
+        }
+        return size;
+    }
+
+    @Override
+    public long getRetainedSizeInBytes() {
+        long size = sizeOf(blocks) + sizeOf(selected);
+        for (Block block : blocks) {
+            size += block == null ? 0 : block.getRetainedSizeInBytes();
+        }
+        return size;
+    }
+
+    @Override
+    public void retainedBytesForEachPart(ObjLongConsumer<Object> consumer) {
+        consumer.accept(blocks, sizeOf(blocks) + sizeOf(selected));
+        for (Block block : blocks) {
+            if (block != null) {
+                block.retainedBytesForEachPart(consumer);
+            }
+        }
+    }
+
+    @Override
+    public int getChannelCount() {
+        return blocks.length;
+    }
+
+    @Override
+    public Block getBlock(int channel) {
+        if (blocks[channel] == null) {
+            blocks[channel] = load(channel);
+        }
+        return blocks[channel];
+    }
+
+    private Block load(int channel) {
+        DecodedColumn column = columns.get(channel);
+        Object key = column.keyOf(rows);
+        Optional<Block> held = file.find(key, Block.class);
+        if (held.isPresent()) {
+            return select(held.get());
+        }
+        Block read = stored.getBlock(channel);
+        if (!file.fillsMemory()) {
+            return column.conversion().apply(select(read));
+        }
+        Block whole;
+        try {
+            whole = CompactBlocks.of(column.conversion().apply(read));
+        } catch (RuntimeException e) {
+            if (selected == null) {
+                throw e;
+            }
+            // A value that cannot be converted does no harm in a row that is deleted.
+            return column.conversion().apply(select(read));
+        }
+        checkState(whole.getPositionCount() == stored.getPositionCount(), "a column has %s values for %s rows", whole.getPositionCount(), stored.getPositionCount());
+        file.keep(key, whole, whole.getRetainedSizeInBytes());
+        return select(whole);
+    }
+
+    private Block select(Block whole) {
+        return selected == null ? whole : whole.getPositions(selected, 0, selected.length);
+    }
+
+    @Override
+    public Page getPage() {
+        Block[] loaded = new Block[blocks.length];
+        Arrays.setAll(loaded, this::getBlock);
+        return new Page(getPositionCount(), loaded);
+    }
+
+    @Override
+    public void selectPositions(int[] positions, int offset, int size) {
+        int[] chosen = Arrays.copyOfRange(positions, offset, offset + size);
+        for (int channel = 0; channel < blocks.length; channel++) {
+            if (blocks[channel] != null) {
+                blocks[channel] = blocks[channel].getPositions(chosen, 0, size);
+            }
+        }
+        int[] earlier = selected;
+        selected = earlier == null ? chosen : Arrays.stream(chosen).map(position -> earlier[position]).toArray();
+    }
+}

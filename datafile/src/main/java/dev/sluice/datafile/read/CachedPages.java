@@ -1,0 +1,133 @@
+package dev.sluice.datafile.read;
+
+import dev.sluice.cache.read.CachedFile;
+import dev.sluice.datafile.cached.CachedSource;
+import dev.sluice.datafile.cached.ColumnForecast;
+import dev.sluice.datafile.cached.DecodedColumn;
+import dev.sluice.datafile.cached.DecodedPage;
+import dev.sluice.datafile.column.Conversion;
+import dev.sluice.datafile.skipping.RowRun;
+import dev.sluice.datafile.skipping.RowSelection;
+import dev.sluice.log.schema.ColumnRef;
+import io.trino.parquet.Field;
+import io.trino.parquet.ParquetDataSource;
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.parquet.PrimitiveField;
+import io.trino.parquet.metadata.PrunedBlockMetadata;
+import io.trino.parquet.reader.ParquetReader;
+import io.trino.parquet.reader.RowGroupInfo;
+import io.trino.spi.connector.SourcePage;
+import io.trino.spi.metrics.Metrics;
+import jakarta.annotation.Nullable;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+
+/**
+ * Pages through the cache. A reader starts with one row and doubles its pages, so each row group has a reader of its own:
+ * then it is cut into the same pages whichever others a query skips, and the memory tier's blocks fit them.
+ */
+final class CachedPages implements StoredPages {
+    private final CachedFile file;
+    private final CachedSource source;
+    private final List<DecodedColumn> columns;
+    private final List<Projection.Channel> channels;
+    private final RowPositions positions;
+    private final Queue<ParquetReader> readers = new ArrayDeque<>();
+    private Metrics finishedMetrics = Metrics.EMPTY;
+
+    interface ReaderFactory {
+        ParquetReader open(List<RowGroupInfo> rowGroups, ParquetReaderOptions options) throws IOException;
+    }
+
+    CachedPages(CachedFile file, CachedSource source, ReadRequest request, Projection projection, RowSelection selection, ReaderFactory factory) throws IOException {
+        this.file = file;
+        this.source = source;
+        this.positions = new RowPositions(selection.rows());
+        this.columns = projection.storedColumns().stream()
+                .map(column -> DecodedColumn.of(column.ref(), request.mappingMode(), request.types(), column.read().conversion()))
+                .toList();
+        // These pages come converted.
+        this.channels = projection.channels().stream()
+                .map(channel -> channel instanceof Projection.Channel.Stored stored ? new Projection.Channel.Stored(stored.readerChannel(), Conversion.NONE) : channel)
+                .toList();
+        if (!selection.rows().isEmpty()) {
+            source.prepareChunks(forecast(request, projection, selection.rows().getFirst().first()));
+        }
+        List<PrimitiveField> leaves = projection.leaves();
+        for (RowGroupInfo rowGroup : selection.rowGroups()) {
+            readers.add(factory.open(List.of(rowGroup), withSteadyPages(request.options(), rowGroup.prunedBlockMetadata(), leaves)));
+        }
+    }
+
+    private ColumnForecast forecast(ReadRequest request, Projection projection, long firstRow) {
+        Set<ColumnRef> filteredColumns = request.predicate().getDomains().orElse(Map.of()).keySet();
+        List<Field> filtered = new ArrayList<>();
+        List<Field> decoded = new ArrayList<>();
+        for (int index = 0; index < columns.size(); index++) {
+            Projection.StoredColumn column = projection.storedColumns().get(index);
+            if (filteredColumns.contains(column.ref())) {
+                filtered.add(column.read().field());
+            }
+            if (columns.get(index).seemsHeld(file, firstRow)) {
+                decoded.add(column.read().field());
+            }
+        }
+        return new ColumnForecast(ColumnForecast.chunksOf(filtered), ColumnForecast.chunksOf(decoded));
+    }
+
+    /** A reader shortens its pages once it has decoded wide rows, which a warm one never does. The footer tells as much. */
+    private static ParquetReaderOptions withSteadyPages(ParquetReaderOptions options, PrunedBlockMetadata rowGroup, List<PrimitiveField> leaves) throws IOException {
+        double bytes = 1;
+        for (PrimitiveField leaf : leaves) {
+            bytes += Math.max(0, rowGroup.getColumnChunkMetaData(leaf.getDescriptor()).getTotalUncompressedSize());
+        }
+        long rows = Long.highestOneBit((long) (options.getMaxReadBlockSize().toBytes() / 2.0 / bytes * rowGroup.getRowCount()));
+        return ParquetReaderOptions.builder(options).withMaxReadBlockRowCount(Math.clamp(rows, 1, options.getMaxReadBlockRowCount())).build();
+    }
+
+    @Override
+    public @Nullable Batch next() throws IOException {
+        while (!readers.isEmpty()) {
+            SourcePage page = readers.element().nextPage();
+            if (page != null) {
+                List<RowRun> rows = positions.take(page.getPositionCount());
+                return new Batch(new DecodedPage(file, page, rows, columns), rows);
+            }
+            finishReader();
+        }
+        return null;
+    }
+
+    private void finishReader() throws IOException {
+        try (ParquetReader reader = readers.remove()) {
+            finishedMetrics = finishedMetrics.mergeWith(reader.getMetrics());
+        }
+    }
+
+    @Override
+    public List<Projection.Channel> channels() {
+        return channels;
+    }
+
+    @Override
+    public ParquetDataSource source() {
+        return source;
+    }
+
+    @Override
+    public Metrics metrics() {
+        return finishedMetrics.mergeWith(StoredPages.bytesBySource(file.bytesFromMemory(), file.bytesFromDisk(), file.bytesFromStorage()));
+    }
+
+    @Override
+    public void close() throws IOException {
+        while (!readers.isEmpty()) {
+            finishReader();
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package dev.sluice.plugin.cache;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import com.google.inject.Inject;
+import dev.sluice.cache.read.CacheView;
+import dev.sluice.cache.read.NodeCache;
+import dev.sluice.cache.read.ReadPermits;
+import dev.sluice.log.storage.TableCache;
+import io.trino.plugin.base.session.SessionPropertiesProvider;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.security.ConnectorIdentity;
+import io.trino.spi.session.PropertyMetadata;
+import jakarta.annotation.PreDestroy;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.time.Duration;
+import java.security.Principal;
+/** The catalog's cache on this node, and what each session may do with it. */
+public final class CatalogCache implements SessionPropertiesProvider {
+    private static final String CACHE_ENABLED = "cache_enabled";
+    private static final Duration PERMIT_LIFE = Duration.ofMinutes(1);
+    private static final int MAX_READERS = 100;
+
+    private final Optional<NodeCache> node;
+    private final boolean holdsLog;
+    private final boolean checksEveryone;
+    private final LoadingCache<Reader, ReadPermits> permits = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .expireAfterWrite(PERMIT_LIFE)
+            .maximumSize(MAX_READERS)
+            .build(_ -> new ReadPermits());
+
+    /** One query can act as several users, through views. */
+    private record Reader(String queryId, String user, Set<String> groups, Optional<Principal> principal, Map<String, String> extraCredentials) {}
+
+    @Inject
+    CatalogCache(CacheConfig config, Credentials credentials) {
+        this.node = config.isEnabled() ? Optional.of(new NodeCache(config.toSettings())) : Optional.empty();
+        this.holdsLog = !config.isLogCachingDisabled();
+        this.checksEveryone = config.isAlwaysCheckAccess() || credentials.differByUser();
+    }
+
+    public TableCache forSession(ConnectorSession session) {
+        return new TableCache(
+                new CacheView(node.filter(_ -> session.getProperty(CACHE_ENABLED, Boolean.class)), permits(session), true),
+                holdsLog,
+                Optional.empty());
+    }
+
+    /** Held snapshots need these too, so they do not depend on the cache being on. */
+    private Optional<ReadPermits> permits(ConnectorSession session) {
+        ConnectorIdentity identity = session.getIdentity();
+        if (!checksEveryone && identity.getExtraCredentials().isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(permits.get(new Reader(session.getQueryId(), identity.getUser(), identity.getGroups(), identity.getPrincipal(), identity.getExtraCredentials())));
+    }
+
+    Optional<NodeCache> node() {
+        return node;
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getSessionProperties() {
+        return List.of(PropertyMetadata.booleanProperty(CACHE_ENABLED, "Read through the cache, if the catalog has one", true, false));
+    }
+
+    @PreDestroy
+    public void stop() {
+        node.ifPresent(NodeCache::close);
+    }
+}
