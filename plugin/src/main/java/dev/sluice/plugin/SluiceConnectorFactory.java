@@ -1,7 +1,7 @@
 package dev.sluice.plugin;
 
-import dev.sluice.plugin.config.RenamedProperties;
 import dev.sluice.metastore.MetastoreModule;
+import dev.sluice.plugin.config.RenamedProperties;
 import dev.sluice.plugin.config.UnusedProperties;
 import dev.sluice.plugin.security.SecurityModule;
 import io.airlift.bootstrap.Bootstrap;
@@ -53,7 +53,8 @@ public final class SluiceConnectorFactory implements ConnectorFactory {
                             new SluiceModule(fileSystemDecorator))
                     .doNotInitializeLogging()
                     .disableSystemProperties()
-                    .setRequiredConfigurationProperties(UnusedProperties.without(catalogName, RenamedProperties.apply(config)))
+                    .setRequiredConfigurationProperties(
+                            UnusedProperties.without(catalogName, RenamedProperties.apply(config)))
                     .initialize()
                     .getInstance(SluiceConnector.class);
         }

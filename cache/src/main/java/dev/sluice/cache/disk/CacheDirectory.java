@@ -1,6 +1,9 @@
 package dev.sluice.cache.disk;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.RemovalCause;
 import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.cache.range.ByteRange;
@@ -25,8 +28,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
-import static java.util.Objects.requireNonNull;
-import com.github.benmanes.caffeine.cache.RemovalCause;
+
 /**
  * The entries in one directory. One thread makes all changes to its files, and deletes before it writes, so they never
  * exceed the cap.
@@ -45,7 +47,8 @@ final class CacheDirectory implements Closeable {
     private final TierCounters counters;
     private final DirectoryHealth health;
     private final DirectoryReader reader;
-    private final ExecutorService writer = Executors.newSingleThreadExecutor(Threads.daemonThreadsNamed("sluice-cache-writer-%s"));
+    private final ExecutorService writer =
+            Executors.newSingleThreadExecutor(Threads.daemonThreadsNamed("sluice-cache-writer-%s"));
     private final Cache<Slot, Extent> kept;
     private final Queue<Stored> unwanted = new ConcurrentLinkedQueue<>();
     private final AtomicLong usedBytes = new AtomicLong();
@@ -60,7 +63,13 @@ final class CacheDirectory implements Closeable {
     }
 
     /** @throws DirectoryInUseException if someone else holds it */
-    CacheDirectory(DiskSettings.Directory settings, EntryFormat format, java.time.Duration readTimeout, ExtentIndex index, Lifetime lifetime, TierCounters counters) {
+    CacheDirectory(
+            DiskSettings.Directory settings,
+            EntryFormat format,
+            java.time.Duration readTimeout,
+            ExtentIndex index,
+            Lifetime lifetime,
+            TierCounters counters) {
         this.settings = settings;
         this.format = format;
         this.index = index;
@@ -70,7 +79,8 @@ final class CacheDirectory implements Closeable {
         this.reader = new DirectoryReader(readTimeout, health, index, counters);
         this.kept = lifetime.<Slot, Extent>newCache(Extent::downloadedMillis)
                 .maximumWeight(0)
-                .weigher((Slot slot, Extent _) -> Ints.saturatedCast(Math.max(diskBytes(slot.range()), capacity / MAX_ENTRIES)))
+                .weigher((Slot slot, Extent _) ->
+                        Ints.saturatedCast(Math.max(diskBytes(slot.range()), capacity / MAX_ENTRIES)))
                 .removalListener(this::removed)
                 .build();
         try {
@@ -89,7 +99,8 @@ final class CacheDirectory implements Closeable {
     }
 
     private OwnedFolder acquire() throws IOException {
-        capacity = settings.capacity().applyAsLong(Files.getFileStore(settings.path()).getTotalSpace());
+        capacity = settings.capacity()
+                .applyAsLong(Files.getFileStore(settings.path()).getTotalSpace());
         kept.policy().eviction().orElseThrow().setMaximum(capacity);
         OwnedFolder acquired = OwnedFolder.acquire(settings.path(), format.folderName());
         folder = acquired;
@@ -131,7 +142,8 @@ final class CacheDirectory implements Closeable {
             return;
         }
         Stored stored = new Stored(owned, name.get());
-        Extent extent = new Extent(name.get().file(), name.get().range(), name.get().downloadedMillis(), stored);
+        Extent extent =
+                new Extent(name.get().file(), name.get().range(), name.get().downloadedMillis(), stored);
         usedBytes.addAndGet(diskBytes(extent.range()));
         if (!lifetime.isOver(extent.downloadedMillis()) && index.add(extent)) {
             kept.put(Slot.of(extent), extent);

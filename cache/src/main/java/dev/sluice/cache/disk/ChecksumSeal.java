@@ -1,9 +1,11 @@
 package dev.sluice.cache.disk;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import com.google.common.primitives.Ints;
 import io.airlift.slice.Slice;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.util.zip.CRC32C;
+
 /** Frames stay as they are, each with a CRC-32C. */
 final class ChecksumSeal implements Seal {
     @Override

@@ -71,7 +71,9 @@ final class DirectoryHealth {
         problemEnds = clock.millis() + WARNING_INTERVAL_MILLIS;
         if (clock.millis() >= nextWarning) {
             nextWarning = problemEnds;
-            LOG.warn("%s. Queries read from storage instead. Further faults of the next hour show only in system.cache_stats.", problem);
+            LOG.warn(
+                    "%s. Queries read from storage instead. Further faults of the next hour show only in system.cache_stats.",
+                    problem);
         }
     }
 }

@@ -5,6 +5,7 @@ import dev.sluice.cache.range.ExtentIndex;
 import dev.sluice.cache.statistics.TierCounters;
 import io.airlift.concurrent.Threads;
 import io.airlift.slice.Slice;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -15,13 +16,18 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
-import java.time.Duration;
+
 /** Reads a directory's entries on threads of its own, so that a query can stop waiting for a disk that hangs. */
 final class DirectoryReader implements AutoCloseable {
     private static final int THREADS = Math.max(8, 2 * Runtime.getRuntime().availableProcessors());
 
     private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
-            THREADS, THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), Threads.daemonThreadsNamed("sluice-cache-reader-%s"));
+            THREADS,
+            THREADS,
+            1,
+            TimeUnit.MINUTES,
+            new LinkedBlockingQueue<>(),
+            Threads.daemonThreadsNamed("sluice-cache-reader-%s"));
     private final Duration timeout;
     private final DirectoryHealth health;
     private final ExtentIndex index;

@@ -2,13 +2,15 @@ package dev.sluice.cache.disk;
 
 import com.google.common.collect.ImmutableList;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongUnaryOperator;
-import java.time.Duration;
 import javax.crypto.SecretKey;
+
 /** @param directories none turns the tier off */
-public record DiskSettings(List<Directory> directories, Duration readTimeout, Optional<SecretKey> encryptionKey, Disk disk) {
+public record DiskSettings(
+        List<Directory> directories, Duration readTimeout, Optional<SecretKey> encryptionKey, Disk disk) {
     public DiskSettings {
         directories = ImmutableList.copyOf(directories);
     }

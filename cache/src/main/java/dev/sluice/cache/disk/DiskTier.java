@@ -1,5 +1,8 @@
 package dev.sluice.cache.disk;
 
+import static java.lang.Math.floorMod;
+import static java.util.stream.Collectors.joining;
+
 import dev.sluice.cache.range.Extent;
 import dev.sluice.cache.range.ExtentIndex;
 import dev.sluice.cache.range.Lifetime;
@@ -19,8 +22,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
-import static java.lang.Math.floorMod;
-import static java.util.stream.Collectors.joining;
 
 /** Ranges of files in one or more directories. Whatever goes wrong in them makes a miss, never an error. */
 public final class DiskTier implements AutoCloseable {
@@ -36,10 +37,13 @@ public final class DiskTier implements AutoCloseable {
     /** @throws DirectoryInUseException if another catalog or server holds one of the directories */
     public DiskTier(DiskSettings settings, ExtentIndex index, Lifetime lifetime) {
         this.index = index;
-        EntryFormat format = new EntryFormat(settings.disk(), settings.encryptionKey().<Seal>map(EncryptionSeal::new).orElseGet(ChecksumSeal::new));
+        EntryFormat format = new EntryFormat(
+                settings.disk(),
+                settings.encryptionKey().<Seal>map(EncryptionSeal::new).orElseGet(ChecksumSeal::new));
         try {
             for (DiskSettings.Directory directory : settings.directories()) {
-                directories.add(new CacheDirectory(directory, format, settings.readTimeout(), index, lifetime, counters));
+                directories.add(
+                        new CacheDirectory(directory, format, settings.readTimeout(), index, lifetime, counters));
             }
         } catch (RuntimeException e) {
             close();
@@ -71,7 +75,8 @@ public final class DiskTier implements AutoCloseable {
 
     /** In proportion to their sizes, and always the same one for a range while all are healthy. */
     private Optional<CacheDirectory> choose(Extent extent) {
-        List<CacheDirectory> healthy = directories.stream().filter(CacheDirectory::acceptsWrites).toList();
+        List<CacheDirectory> healthy =
+                directories.stream().filter(CacheDirectory::acceptsWrites).toList();
         long total = healthy.stream().mapToLong(CacheDirectory::capacity).sum();
         long point = floorMod(XxHash64.hash(extent.file().low() + extent.range().offset()), Math.max(total, 1));
         for (CacheDirectory directory : healthy) {
@@ -113,9 +118,15 @@ public final class DiskTier implements AutoCloseable {
     }
 
     public TierStatistics statistics() {
-        String problems = directories.stream().flatMap(directory -> directory.problem().stream()).collect(joining("; "));
-        return counters.with(sum(CacheDirectory::usedBytes), sum(CacheDirectory::capacity), sum(CacheDirectory::entries),
-                pendingBytes.get(), Optional.of(problems).filter(text -> !text.isEmpty()));
+        String problems = directories.stream()
+                .flatMap(directory -> directory.problem().stream())
+                .collect(joining("; "));
+        return counters.with(
+                sum(CacheDirectory::usedBytes),
+                sum(CacheDirectory::capacity),
+                sum(CacheDirectory::entries),
+                pendingBytes.get(),
+                Optional.of(problems).filter(text -> !text.isEmpty()));
     }
 
     private long sum(ToLongFunction<CacheDirectory> measure) {

@@ -1,18 +1,20 @@
 package dev.sluice.cache.disk;
 
-import com.google.common.collect.Hashing;
+import static io.airlift.slice.Slices.wrappedBuffer;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
 import io.airlift.slice.Slice;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import static io.airlift.slice.Slices.wrappedBuffer;
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import com.google.common.hash.HashFunction;
 import java.security.GeneralSecurityException;
 import javax.crypto.AEADBadTagException;
 import javax.crypto.Cipher;
 import javax.crypto.SecretKey;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
+
 /** AES-256-GCM. Each entry has a key of its own, derived from its name, so a frame's number can be its nonce. */
 final class EncryptionSeal implements Seal {
     private static final int TAG_BYTES = 16;
@@ -39,7 +41,8 @@ final class EncryptionSeal implements Seal {
         try {
             return new EncryptedFrames(
                     Cipher.getInstance("AES/GCM/NoPadding"),
-                    new SecretKeySpec(derivation.hashString(entry.text(), US_ASCII).asBytes(), "AES"));
+                    new SecretKeySpec(
+                            derivation.hashString(entry.text(), US_ASCII).asBytes(), "AES"));
         } catch (GeneralSecurityException e) {
             throw new IOException(e);
         }
@@ -75,7 +78,9 @@ final class EncryptionSeal implements Seal {
         }
 
         private static GCMParameterSpec nonce(int index) {
-            return new GCMParameterSpec(TAG_BYTES * Byte.SIZE, ByteBuffer.allocate(NONCE_BYTES).putInt(index).array());
+            return new GCMParameterSpec(
+                    TAG_BYTES * Byte.SIZE,
+                    ByteBuffer.allocate(NONCE_BYTES).putInt(index).array());
         }
     }
 }

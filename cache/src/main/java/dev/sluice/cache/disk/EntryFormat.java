@@ -1,5 +1,8 @@
 package dev.sluice.cache.disk;
 
+import static io.airlift.slice.Slices.wrappedBuffer;
+import static java.lang.Math.toIntExact;
+
 import dev.sluice.cache.range.ByteRange;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
@@ -7,8 +10,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import static io.airlift.slice.Slices.wrappedBuffer;
-import static java.lang.Math.toIntExact;
 
 /** An entry's file: its bytes, then a tag for each frame of them, so that a small read checks only a small part. */
 record EntryFormat(Disk disk, Seal seal) {

@@ -9,13 +9,15 @@ import java.util.HexFormat;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /**
  * All that is known of an entry without opening its file.
  *
  * @param salt random, so that no two entries ever have one name or one encryption key
  */
 record EntryName(FileKey file, ByteRange range, long downloadedMillis, long salt) {
-    private static final Pattern FORM = Pattern.compile("([0-9a-f]{32})-(\\d{1,18})-([1-9]\\d{0,8})-(\\d{1,18})-([0-9a-f]{16})");
+    private static final Pattern FORM =
+            Pattern.compile("([0-9a-f]{32})-(\\d{1,18})-([1-9]\\d{0,8})-(\\d{1,18})-([0-9a-f]{16})");
     private static final SecureRandom SALTS = new SecureRandom();
 
     static EntryName newFor(Extent extent) {
@@ -35,7 +37,8 @@ record EntryName(FileKey file, ByteRange range, long downloadedMillis, long salt
     }
 
     String text() {
-        return file.toHex() + "-" + range.offset() + "-" + range.length() + "-" + downloadedMillis + "-" + HexFormat.of().toHexDigits(salt);
+        return file.toHex() + "-" + range.offset() + "-" + range.length() + "-" + downloadedMillis + "-"
+                + HexFormat.of().toHexDigits(salt);
     }
 
     /** Entries are spread over 256 folders. */

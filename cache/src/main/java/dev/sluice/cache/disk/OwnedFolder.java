@@ -5,19 +5,20 @@ import com.google.common.io.RecursiveDeleteOption;
 import jakarta.annotation.Nullable;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.ObjLongConsumer;
-import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.stream.Stream;
+
 /** The cache's own folder in a configured directory, locked for as long as it is used. Nothing beside it is touched. */
 final class OwnedFolder implements Closeable {
     private static final String NAME = "sluice-cache";
@@ -77,7 +78,8 @@ final class OwnedFolder implements Closeable {
     }
 
     private @Nullable Object currentLockIdentity() throws IOException {
-        return Files.readAttributes(root.resolve(LOCKS.getLast()), BasicFileAttributes.class).fileKey();
+        return Files.readAttributes(root.resolve(LOCKS.getLast()), BasicFileAttributes.class)
+                .fileKey();
     }
 
     /** Entries of another version or encryption key can be neither read nor left to outlive their expiry. */

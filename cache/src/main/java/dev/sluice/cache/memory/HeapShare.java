@@ -8,7 +8,8 @@ import java.util.Set;
  * beside Trino's memory pool, which does not grow with the number of catalogs.
  */
 public final class HeapShare {
-    public static final HeapShare OF_THIS_SERVER = new HeapShare(Runtime.getRuntime().maxMemory() / 100 * 15);
+    public static final HeapShare OF_THIS_SERVER =
+            new HeapShare(Runtime.getRuntime().maxMemory() / 100 * 15);
 
     private final long bytes;
     private final Set<MemoryTier> tiers = new HashSet<>();

@@ -1,5 +1,7 @@
 package dev.sluice.cache.memory;
 
+import static java.lang.Math.toIntExact;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import dev.sluice.cache.range.FileKey;
 import dev.sluice.cache.range.Lifetime;
@@ -7,7 +9,6 @@ import dev.sluice.cache.statistics.TierCounters;
 import dev.sluice.cache.statistics.TierStatistics;
 import jakarta.annotation.Nullable;
 import java.util.Optional;
-import static java.lang.Math.toIntExact;
 
 /** Immutable objects made from files, under a cap on their size. */
 public final class MemoryTier {
@@ -80,6 +81,7 @@ public final class MemoryTier {
 
     public TierStatistics statistics() {
         entries.cleanUp();
-        return counters.with(eviction.weightedSize().orElseThrow(), maxBytes, entries.estimatedSize(), 0, Optional.empty());
+        return counters.with(
+                eviction.weightedSize().orElseThrow(), maxBytes, entries.estimatedSize(), 0, Optional.empty());
     }
 }

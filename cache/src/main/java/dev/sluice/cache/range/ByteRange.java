@@ -1,10 +1,11 @@
 package dev.sluice.cache.range;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.lang.Math.toIntExact;
+
 import io.airlift.slice.Slice;
 import java.util.ArrayList;
 import java.util.List;
-import static com.google.common.base.Preconditions.checkArgument;
-import static java.lang.Math.toIntExact;
 
 /** Consecutive bytes of a file. */
 public record ByteRange(long offset, int length) {

@@ -1,5 +1,7 @@
 package dev.sluice.cache.range;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +11,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import static java.util.Objects.requireNonNullElse;
 
 /** Which ranges of which files the cache has or is getting. A file's extents never overlap. */
 public final class ExtentIndex {
@@ -26,7 +27,8 @@ public final class ExtentIndex {
             long position = range.offset();
             for (Extent extent : overlapping(extents, range)) {
                 if (extent.range().offset() > position) {
-                    cover.addAll(fillGap.apply(ByteRange.between(position, extent.range().offset())));
+                    cover.addAll(fillGap.apply(
+                            ByteRange.between(position, extent.range().offset())));
                 }
                 cover.add(extent);
                 position = extent.range().end();

@@ -1,9 +1,10 @@
 package dev.sluice.cache.range;
 
-import com.google.common.collect.Hashing;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
-import com.google.common.hash.Hasher;
+
 /** The name of one content of one file: 128 bits of a SHA-256, so that no chosen path can pass for another. */
 public record FileKey(long high, long low) {
     private static final int DIGITS = 16;
@@ -18,7 +19,8 @@ public record FileKey(long high, long low) {
     }
 
     public static FileKey parse(String hex) {
-        return new FileKey(HexFormat.fromHexDigitsToLong(hex, 0, DIGITS), HexFormat.fromHexDigitsToLong(hex, DIGITS, 2 * DIGITS));
+        return new FileKey(
+                HexFormat.fromHexDigitsToLong(hex, 0, DIGITS), HexFormat.fromHexDigitsToLong(hex, DIGITS, 2 * DIGITS));
     }
 
     public String toHex() {

@@ -1,11 +1,12 @@
 package dev.sluice.cache.range;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
-import java.time.Duration;
-import com.github.benmanes.caffeine.cache.Expiry;
+
 /** How long bytes, and all that is made of them, may be kept after their download. Use does not prolong it. */
 public record Lifetime(Duration length, InstantSource clock) {
     public long now() {

@@ -45,6 +45,13 @@ public record CacheView(Optional<NodeCache> node, Optional<ReadPermits> permits,
             return CachedFile.uncached(file);
         }
         checkAccess(file);
-        return new CachedFile(file, FileKey.of(hasOwnCredentials() ? "checked" : "shared", file.location().toString(), version), node.get(), fills);
+        return new CachedFile(
+                file,
+                FileKey.of(
+                        hasOwnCredentials() ? "checked" : "shared",
+                        file.location().toString(),
+                        version),
+                node.get(),
+                fills);
     }
 }

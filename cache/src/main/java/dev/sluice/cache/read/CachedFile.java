@@ -1,5 +1,7 @@
 package dev.sluice.cache.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.cache.memory.MemoryTier;
 import dev.sluice.cache.range.ByteRange;
 import dev.sluice.cache.range.Extent;
@@ -15,7 +17,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
-import static java.util.Objects.requireNonNull;
 
 /** An immutable file, read through the cache. It holds nothing open, and several threads may use it. */
 public final class CachedFile {
@@ -65,7 +66,9 @@ public final class CachedFile {
 
     /** The bytes may be shared: they must not be changed. */
     public Slice read(long position, int length) throws IOException {
-        return start(List.of(new ByteRange(position, length)), SMALL_GAP_BYTES, true).getFirst().get();
+        return start(List.of(new ByteRange(position, length)), SMALL_GAP_BYTES, true)
+                .getFirst()
+                .get();
     }
 
     /**
@@ -108,7 +111,8 @@ public final class CachedFile {
      *
      * @param part names all that the object depends on, other than the file's content
      */
-    public <T> T remember(Object part, Class<T> type, Loader<T> loader, ToLongFunction<T> retainedBytes) throws IOException {
+    public <T> T remember(Object part, Class<T> type, Loader<T> loader, ToLongFunction<T> retainedBytes)
+            throws IOException {
         Optional<T> found = find(part, type);
         if (found.isPresent()) {
             return found.get();
@@ -138,7 +142,8 @@ public final class CachedFile {
     /** Offers an object to the memory tier. It expires with the oldest bytes that were read through this instance. */
     public void keep(Object part, Object value, long retainedBytes) {
         if (node != null && fills) {
-            long downloaded = Math.min(oldestDownloadMillis.get(), node.settings().lifetime().now());
+            long downloaded = Math.min(
+                    oldestDownloadMillis.get(), node.settings().lifetime().now());
             node.memory().put(key, part, new MemoryTier.Entry(value, retainedBytes, downloaded));
         }
     }

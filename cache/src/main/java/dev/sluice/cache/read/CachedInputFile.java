@@ -1,5 +1,7 @@
 package dev.sluice.cache.read;
 
+import static java.lang.Math.toIntExact;
+
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.trino.filesystem.Location;
@@ -9,13 +11,12 @@ import io.trino.filesystem.TrinoInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.time.Instant;
-import static java.lang.Math.toIntExact;
 
 /** A cached file behind Trino's interfaces. */
 record CachedInputFile(TrinoInputFile source, CachedFile file) implements TrinoInputFile {
     // Many streams are closed after their first line.
-private static final int FIRST_READ_BYTES = 256 * 1024;
-private static final int MAX_READ_BYTES = 8 << 20;
+    private static final int FIRST_READ_BYTES = 256 * 1024;
+    private static final int MAX_READ_BYTES = 8 << 20;
 
     @Override
     public TrinoInput newInput() {
@@ -103,7 +104,7 @@ private static final int MAX_READ_BYTES = 8 << 20;
             }
             if (position < bufferStart || position >= bufferStart + buffer.length()) {
                 int wanted = Math.clamp(4L * buffer.length(), FIRST_READ_BYTES, MAX_READ_BYTES);
-buffer = file.read(position, toIntExact(Math.min(wanted, size - position)));
+                buffer = file.read(position, toIntExact(Math.min(wanted, size - position)));
                 bufferStart = position;
             }
             int start = toIntExact(position - bufferStart);

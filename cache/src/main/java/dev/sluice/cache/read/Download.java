@@ -28,7 +28,9 @@ final class Download implements Extent.Holder {
 
     /** Whether an extent after the others is better fetched with them, even if the bytes between are thrown away. */
     boolean shouldTake(ByteRange range, long mergeDistance, long maxBytes) {
-        return range.offset() >= span().end() && range.offset() - span().end() <= mergeDistance && range.end() - span().offset() <= maxBytes;
+        return range.offset() >= span().end()
+                && range.offset() - span().end() <= mergeDistance
+                && range.end() - span().offset() <= maxBytes;
     }
 
     void add(Extent extent) {
@@ -36,7 +38,8 @@ final class Download implements Extent.Holder {
     }
 
     private ByteRange span() {
-        return ByteRange.between(extents.getFirst().range().offset(), extents.getLast().range().end());
+        return ByteRange.between(
+                extents.getFirst().range().offset(), extents.getLast().range().end());
     }
 
     boolean isOf(CachedFile reader) {
@@ -52,7 +55,10 @@ final class Download implements Extent.Holder {
             ByteRange span = span();
             Slice bytes = file.fetch(span);
             // A view would keep the unwanted bytes alive, and uncounted, while it waits for the disk.
-            boolean sparse = extents.stream().mapToLong(extent -> extent.range().length()).sum() < span.length() / 2;
+            boolean sparse = extents.stream()
+                            .mapToLong(extent -> extent.range().length())
+                            .sum()
+                    < span.length() / 2;
             for (Extent extent : extents) {
                 Slice part = span.slice(bytes, extent.range());
                 file.downloaded(extent, sparse ? part.copy() : part);

@@ -12,10 +12,11 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.time.Duration;
+
 /** One catalog's cache on one node. */
 public final class NodeCache implements AutoCloseable {
-    private static final int DOWNLOADS_AT_ONCE = Math.max(32, 4 * Runtime.getRuntime().availableProcessors());
+    private static final int DOWNLOADS_AT_ONCE =
+            Math.max(32, 4 * Runtime.getRuntime().availableProcessors());
     private static final long MIN_SWEEP_MILLIS = 500;
     private static final long MAX_SWEEP_MILLIS = 30_000;
 
@@ -23,9 +24,11 @@ public final class NodeCache implements AutoCloseable {
     private final ExtentIndex index = new ExtentIndex();
     private final DiskTier disk;
     private final MemoryTier memory;
-    private final ExecutorService threads = Executors.newCachedThreadPool(Threads.daemonThreadsNamed("sluice-cache-download-%s"));
+    private final ExecutorService threads =
+            Executors.newCachedThreadPool(Threads.daemonThreadsNamed("sluice-cache-download-%s"));
     private final Executor downloads = new BoundedExecutor(threads, DOWNLOADS_AT_ONCE);
-    private final ScheduledExecutorService sweeper = Executors.newSingleThreadScheduledExecutor(Threads.daemonThreadsNamed("sluice-cache-sweeper-%s"));
+    private final ScheduledExecutorService sweeper =
+            Executors.newSingleThreadScheduledExecutor(Threads.daemonThreadsNamed("sluice-cache-sweeper-%s"));
 
     /** @throws dev.sluice.cache.disk.DirectoryInUseException if another catalog or server holds one of the directories */
     public NodeCache(CacheSettings settings) {

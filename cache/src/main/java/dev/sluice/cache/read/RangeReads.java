@@ -1,5 +1,7 @@
 package dev.sluice.cache.read;
 
+import static java.lang.Math.toIntExact;
+
 import dev.sluice.cache.range.ByteRange;
 import dev.sluice.cache.range.Extent;
 import dev.sluice.cache.range.FileKey;
@@ -13,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import static java.lang.Math.toIntExact;
 
 /** Puts a file's ranges together from the disk, from others' downloads and from downloads of its own. */
 final class RangeReads {
@@ -39,7 +40,10 @@ final class RangeReads {
         List<Download> downloads = new ArrayList<>();
         Map<ByteRange, PendingRead> reads = new HashMap<>();
         try {
-            for (ByteRange range : ranges.stream().distinct().sorted(Comparator.comparingLong(ByteRange::offset)).toList()) {
+            for (ByteRange range : ranges.stream()
+                    .distinct()
+                    .sorted(Comparator.comparingLong(ByteRange::offset))
+                    .toList()) {
                 List<Part> parts = new ArrayList<>();
                 for (Extent extent : cover(range, mergeDistance, downloads)) {
                     parts.add(new Part(extent, range.intersect(extent.range()), extent.holder()));
@@ -60,9 +64,13 @@ final class RangeReads {
         if (range.length() == 0) {
             return List.of();
         }
-        return node.index().cover(key, range, gap -> gap.cut(node.settings().pageBytes()).stream()
-                .map(piece -> claim(piece, mergeDistance, downloads))
-                .toList());
+        return node.index()
+                .cover(
+                        key,
+                        range,
+                        gap -> gap.cut(node.settings().pageBytes()).stream()
+                                .map(piece -> claim(piece, mergeDistance, downloads))
+                                .toList());
     }
 
     private Extent claim(ByteRange range, long mergeDistance, List<Download> downloads) {
@@ -82,7 +90,9 @@ final class RangeReads {
         }
         Slice bytes = Slices.allocate(range.length());
         for (int index = 0; index < parts.size(); index++) {
-            bytes.setBytes(toIntExact(parts.get(index).range().offset() - range.offset()), requested.get(index).get());
+            bytes.setBytes(
+                    toIntExact(parts.get(index).range().offset() - range.offset()),
+                    requested.get(index).get());
         }
         return bytes;
     }
@@ -100,7 +110,9 @@ final class RangeReads {
         if (fills) {
             node.disk().recordUse(extent);
         }
-        Supplier<Optional<Slice>> held = part.holder().map(holder -> holder.request(extent, part.range())).orElse(Optional::empty);
+        Supplier<Optional<Slice>> held = part.holder()
+                .map(holder -> holder.request(extent, part.range()))
+                .orElse(Optional::empty);
         return () -> {
             Optional<Slice> bytes = held.get();
             if (bytes.isEmpty()) {

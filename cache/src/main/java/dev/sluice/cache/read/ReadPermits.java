@@ -11,7 +11,8 @@ import java.io.IOException;
 public final class ReadPermits {
     private static final int MAX_FILES = 1000;
 
-    private final Cache<Location, Boolean> granted = Caffeine.newBuilder().executor(Runnable::run).maximumSize(MAX_FILES).build();
+    private final Cache<Location, Boolean> granted =
+            Caffeine.newBuilder().executor(Runnable::run).maximumSize(MAX_FILES).build();
 
     /** It reads, since stores let some list or describe a file who may not read or decrypt it. */
     void check(TrinoInputFile file) throws IOException {

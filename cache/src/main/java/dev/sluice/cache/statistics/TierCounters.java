@@ -33,8 +33,19 @@ public final class TierCounters {
         faults.increment();
     }
 
-    public TierStatistics with(long sizeBytes, long maxSizeBytes, long entries, long pendingBytes, Optional<String> problem) {
-        return new TierStatistics(sizeBytes, maxSizeBytes, entries, hits.sum(), misses.sum(), evictions.sum(),
-                bytesSaved.sum(), pendingBytes, droppedFills.sum(), faults.sum(), problem);
+    public TierStatistics with(
+            long sizeBytes, long maxSizeBytes, long entries, long pendingBytes, Optional<String> problem) {
+        return new TierStatistics(
+                sizeBytes,
+                maxSizeBytes,
+                entries,
+                hits.sum(),
+                misses.sum(),
+                evictions.sum(),
+                bytesSaved.sum(),
+                pendingBytes,
+                droppedFills.sum(),
+                faults.sum(),
+                problem);
     }
 }

@@ -10,5 +10,15 @@ import java.util.Optional;
  * @param droppedFills what was not kept because the disk was behind or at fault
  * @param problem the latest fault, while it is recent
  */
-public record TierStatistics(long sizeBytes, long maxSizeBytes, long entries, long hits, long misses, long evictions,
-        long bytesSaved, long pendingBytes, long droppedFills, long faults, Optional<String> problem) {}
+public record TierStatistics(
+        long sizeBytes,
+        long maxSizeBytes,
+        long entries,
+        long hits,
+        long misses,
+        long evictions,
+        long bytesSaved,
+        long pendingBytes,
+        long droppedFills,
+        long faults,
+        Optional<String> problem) {}

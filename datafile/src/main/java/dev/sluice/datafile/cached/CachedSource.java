@@ -1,5 +1,8 @@
 package dev.sluice.datafile.cached;
 
+import static java.lang.Math.toIntExact;
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
@@ -10,6 +13,7 @@ import dev.sluice.log.error.StorageException;
 import io.airlift.slice.Slice;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.parquet.ChunkKey;
+import io.trino.parquet.ChunkReader;
 import io.trino.parquet.DiskRange;
 import io.trino.parquet.ParquetDataSource;
 import io.trino.parquet.ParquetDataSourceId;
@@ -22,9 +26,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.lang.Math.toIntExact;
-import static java.util.Objects.requireNonNull;
-import io.trino.parquet.ChunkReader;
+
 /**
  * A data file's bytes through the cache. Column chunks are fetched ahead; dictionaries, Bloom filters and page indexes,
  * which every scan with a filter looks at again, stay in memory. It holds nothing open, so readers may share it.
@@ -77,7 +79,8 @@ public final class CachedSource implements ParquetDataSource {
     public Slice readTail(int length) throws IOException {
         // A small file costs one request, however many of its parts are read.
         if (content == null && size <= options.getSmallFileThreshold().toBytes() && !file.hasCachedBytes()) {
-            var _ = memory.newLocalMemoryContext(CachedSource.class.getSimpleName()).setBytes(size);
+            var _ = memory.newLocalMemoryContext(CachedSource.class.getSimpleName())
+                    .setBytes(size);
             content = read(ByteRange.between(0, size));
         }
         return read(ByteRange.between(Math.max(0, size - length), size));
@@ -87,26 +90,38 @@ public final class CachedSource implements ParquetDataSource {
     public Slice readFully(long position, int length) throws IOException {
         ByteRange range = new ByteRange(position, length);
         PendingRead started = expected.remove(range);
-        return file.remember(range, Slice.class, () -> (started == null ? read(range) : started.get()).copy(), Slice::getRetainedSize);
+        return file.remember(
+                range,
+                Slice.class,
+                () -> (started == null ? read(range) : started.get()).copy(),
+                Slice::getRetainedSize);
     }
 
     @Override
-    public <K> Map<K, ChunkedInputStream> planRead(ListMultimap<K, DiskRange> ranges, AggregatedMemoryContext readerMemory) {
+    public <K> Map<K, ChunkedInputStream> planRead(
+            ListMultimap<K, DiskRange> ranges, AggregatedMemoryContext readerMemory) {
         Map<ChunkKey, List<ByteRange>> columns = new HashMap<>();
         Map<K, ChunkedInputStream> streams = new HashMap<>();
         for (K key : ranges.keySet()) {
-            List<ByteRange> sorted = ranges.get(key).stream().map(CachedSource::toBytes).sorted(Comparator.comparingLong(ByteRange::offset)).toList();
+            List<ByteRange> sorted = ranges.get(key).stream()
+                    .map(CachedSource::toBytes)
+                    .sorted(Comparator.comparingLong(ByteRange::offset))
+                    .toList();
             if (key instanceof ChunkKey column) {
                 columns.put(column, sorted);
             } else {
-                streams.put(key, new ChunkedInputStream(sorted.stream().map(IndexPiece::new).toList()));
+                streams.put(
+                        key,
+                        new ChunkedInputStream(
+                                sorted.stream().map(IndexPiece::new).toList()));
             }
         }
         if (columns.isEmpty()) {
             expect(List.copyOf(ranges.values()));
             return streams;
         }
-        Map<ChunkKey, List<? extends ChunkReader>> planned = requireNonNull(chunks).plan(columns);
+        Map<ChunkKey, List<? extends ChunkReader>> planned =
+                requireNonNull(chunks).plan(columns);
         return Maps.toMap(ranges.keySet(), key -> new ChunkedInputStream(requireNonNull(planned.get((ChunkKey) key))));
     }
 
@@ -119,8 +134,11 @@ public final class CachedSource implements ParquetDataSource {
     }
 
     private List<PendingRead> start(List<ByteRange> ranges, long mergeDistance) {
-        List<PendingRead> reads = content == null ? file.start(ranges, mergeDistance) : ranges.stream().map(this::fromContent).toList();
-        return Streams.zip(ranges.stream(), reads.stream(), (range, read) -> (PendingRead) () -> await(range, read)).toList();
+        List<PendingRead> reads = content == null
+                ? file.start(ranges, mergeDistance)
+                : ranges.stream().map(this::fromContent).toList();
+        return Streams.zip(ranges.stream(), reads.stream(), (range, read) -> (PendingRead) () -> await(range, read))
+                .toList();
     }
 
     private PendingRead fromContent(ByteRange range) {

@@ -1,11 +1,14 @@
 package dev.sluice.datafile.cached;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.cache.range.ByteRange;
 import dev.sluice.cache.read.PendingRead;
 import dev.sluice.log.parquet.PageChecksums;
 import io.airlift.slice.Slice;
 import io.trino.memory.context.LocalMemoryContext;
 import io.trino.parquet.ChunkKey;
+import io.trino.parquet.ChunkReader;
 import jakarta.annotation.Nullable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,8 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import static java.util.Objects.requireNonNull;
-import io.trino.parquet.ChunkReader;
+
 /**
  * Fetches the column chunks of a split ahead of the decoder, side by side. Trino loads a column only when a row needs it,
  * so this guesses from the row groups before which columns will be needed.
@@ -42,7 +44,12 @@ final class ChunkFetcher {
     private long heldBytes;
     private long aheadBytes;
 
-    ChunkFetcher(Function<List<ByteRange>, List<PendingRead>> starter, int pieceBytes, long requestBytes, ColumnForecast forecast, LocalMemoryContext memory) {
+    ChunkFetcher(
+            Function<List<ByteRange>, List<PendingRead>> starter,
+            int pieceBytes,
+            long requestBytes,
+            ColumnForecast forecast,
+            LocalMemoryContext memory) {
         this.starter = starter;
         this.pieceBytes = pieceBytes;
         this.requestBytes = requestBytes;
@@ -55,7 +62,8 @@ final class ChunkFetcher {
         Map<ChunkKey, List<? extends ChunkReader>> readers = new HashMap<>();
         List<Piece> all = new ArrayList<>();
         chunks.forEach((column, ranges) -> {
-            horizons.putIfAbsent(column, forecast.isNeededFirst(column) && !forecast.isDecoded(column) ? ALL_GROUPS : NO_GROUP);
+            horizons.putIfAbsent(
+                    column, forecast.isNeededFirst(column) && !forecast.isDecoded(column) ? ALL_GROUPS : NO_GROUP);
             double total = ranges.stream().mapToLong(ByteRange::length).sum();
             PageChecksums checksums = new PageChecksums();
             List<Piece> pieces = new ArrayList<>();
@@ -87,7 +95,8 @@ final class ChunkFetcher {
         long room = READ_AHEAD_BYTES - aheadBytes;
         long owedToColumn = needed.pending == null ? requestBytes : 0;
         for (Piece piece : unstarted) {
-            if (piece == needed || (owedToColumn > 0 && piece.group == needed.group && piece.column.equals(needed.column))) {
+            if (piece == needed
+                    || (owedToColumn > 0 && piece.group == needed.group && piece.column.equals(needed.column))) {
                 owedToColumn -= piece.range.length();
             } else if (room <= 0 && piece.group > needed.group) {
                 break;
@@ -104,7 +113,8 @@ final class ChunkFetcher {
     private void expectMore(Piece needed) {
         int horizon = lastSurprise == needed.group - 1 ? ALL_GROUPS : needed.group;
         lastSurprise = needed.group;
-        horizons.replaceAll((column, known) -> column.equals(needed.column) || !forecast.isDecoded(column) ? Math.max(known, horizon) : known);
+        horizons.replaceAll((column, known) ->
+                column.equals(needed.column) || !forecast.isDecoded(column) ? Math.max(known, horizon) : known);
     }
 
     private void start(List<Piece> batch) {
@@ -113,7 +123,8 @@ final class ChunkFetcher {
         }
         long bytes = batch.stream().mapToLong(piece -> piece.range.length()).sum();
         account(bytes);
-        List<PendingRead> reads = starter.apply(batch.stream().map(piece -> piece.range).toList());
+        List<PendingRead> reads =
+                starter.apply(batch.stream().map(piece -> piece.range).toList());
         aheadBytes += bytes;
         for (int index = 0; index < batch.size(); index++) {
             batch.get(index).pending = reads.get(index);

@@ -17,7 +17,8 @@ final class CompactBlocks {
         if (!(encoded.getDictionary() instanceof IntArrayBlock) && isSmallerThanFlat(encoded)) {
             return encoded;
         }
-        return encoded.getDictionary().copyPositions(encoded.getRawIds(), encoded.getRawIdsOffset(), encoded.getPositionCount());
+        return encoded.getDictionary()
+                .copyPositions(encoded.getRawIds(), encoded.getRawIdsOffset(), encoded.getPositionCount());
     }
 
     private static boolean isSmallerThanFlat(DictionaryBlock block) {

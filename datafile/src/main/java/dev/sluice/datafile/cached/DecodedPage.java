@@ -1,5 +1,8 @@
 package dev.sluice.datafile.cached;
 
+import static com.google.common.base.Preconditions.checkState;
+import static io.airlift.slice.SizeOf.sizeOf;
+
 import dev.sluice.cache.read.CachedFile;
 import dev.sluice.datafile.skipping.RowRun;
 import io.trino.spi.Page;
@@ -10,8 +13,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ObjLongConsumer;
-import static com.google.common.base.Preconditions.checkState;
-import static io.airlift.slice.SizeOf.sizeOf;
 
 /** A page of the Parquet reader's, in the table's types. The reader decodes only the blocks that the memory tier lacks. */
 public final class DecodedPage implements SourcePage {
@@ -98,7 +99,11 @@ public final class DecodedPage implements SourcePage {
             // A value that cannot be converted does no harm in a row that is deleted.
             return column.conversion().apply(select(read));
         }
-        checkState(whole.getPositionCount() == stored.getPositionCount(), "a column has %s values for %s rows", whole.getPositionCount(), stored.getPositionCount());
+        checkState(
+                whole.getPositionCount() == stored.getPositionCount(),
+                "a column has %s values for %s rows",
+                whole.getPositionCount(),
+                stored.getPositionCount());
         file.keep(key, whole, whole.getRetainedSizeInBytes());
         return select(whole);
     }
@@ -123,6 +128,8 @@ public final class DecodedPage implements SourcePage {
             }
         }
         int[] earlier = selected;
-        selected = earlier == null ? chosen : Arrays.stream(chosen).map(position -> earlier[position]).toArray();
+        selected = earlier == null
+                ? chosen
+                : Arrays.stream(chosen).map(position -> earlier[position]).toArray();
     }
 }

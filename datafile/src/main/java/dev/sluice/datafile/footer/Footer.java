@@ -1,11 +1,9 @@
 package dev.sluice.datafile.footer;
 
-import java.util.Objects;
-import java.util.stream.Stream;
-import static io.airlift.slice.SizeOf.estimatedSizeOf;
-import static java.util.Objects.requireNonNullElse;
 import static com.google.common.base.Preconditions.checkArgument;
+import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static java.util.Locale.ENGLISH;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableList;
 import io.trino.parquet.ParquetDataSource;
@@ -21,8 +19,10 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
@@ -34,7 +34,7 @@ import org.apache.parquet.format.Statistics;
 public final class Footer {
     private static final int BYTES_PER_PART = 900;
 
-private final ParquetMetadata metadata;
+    private final ParquetMetadata metadata;
     private final FileField schema;
     private final long rowCount;
 
@@ -158,23 +158,27 @@ private final ParquetMetadata metadata;
     }
 
     /** An estimate: the parsed objects, and the text and bounds in them. */
-public long retainedBytes() {
-    FileMetaData raw = metadata.getParquetMetadata();
-    long bytes = (long) BYTES_PER_PART * raw.getSchemaSize();
-    for (Map.Entry<String, String> property : properties().entrySet()) {
-        bytes += estimatedSizeOf(property.getKey()) + estimatedSizeOf(property.getValue());
-    }
-    for (RowGroup group : raw.getRow_groups()) {
-        for (ColumnChunk chunk : group.getColumns()) {
-            Statistics bounds = requireNonNullElse(chunk.getMeta_data().getStatistics(), new Statistics());
-            bytes += BYTES_PER_PART + Stream.of(bounds.min, bounds.max, bounds.min_value, bounds.max_value).filter(Objects::nonNull).mapToLong(ByteBuffer::capacity).sum();
+    public long retainedBytes() {
+        FileMetaData raw = metadata.getParquetMetadata();
+        long bytes = (long) BYTES_PER_PART * raw.getSchemaSize();
+        for (Map.Entry<String, String> property : properties().entrySet()) {
+            bytes += estimatedSizeOf(property.getKey()) + estimatedSizeOf(property.getValue());
         }
+        for (RowGroup group : raw.getRow_groups()) {
+            for (ColumnChunk chunk : group.getColumns()) {
+                Statistics bounds = requireNonNullElse(chunk.getMeta_data().getStatistics(), new Statistics());
+                bytes += BYTES_PER_PART
+                        + Stream.of(bounds.min, bounds.max, bounds.min_value, bounds.max_value)
+                                .filter(Objects::nonNull)
+                                .mapToLong(ByteBuffer::capacity)
+                                .sum();
+            }
+        }
+        return bytes;
     }
-    return bytes;
-}
 
-/** The row groups that start within a range of bytes. Queries share a footer, and Thrift's getters change its objects. */
-public synchronized List<BlockMetadata> rowGroups(long start, long length) throws IOException {
+    /** The row groups that start within a range of bytes. Queries share a footer, and Thrift's getters change its objects. */
+    public synchronized List<BlockMetadata> rowGroups(long start, long length) throws IOException {
         return metadata.getBlocks(start, length);
     }
 }

@@ -44,28 +44,44 @@ final class CachedPages implements StoredPages {
         ParquetReader open(List<RowGroupInfo> rowGroups, ParquetReaderOptions options) throws IOException;
     }
 
-    CachedPages(CachedFile file, CachedSource source, ReadRequest request, Projection projection, RowSelection selection, ReaderFactory factory) throws IOException {
+    CachedPages(
+            CachedFile file,
+            CachedSource source,
+            ReadRequest request,
+            Projection projection,
+            RowSelection selection,
+            ReaderFactory factory)
+            throws IOException {
         this.file = file;
         this.source = source;
         this.positions = new RowPositions(selection.rows());
         this.columns = projection.storedColumns().stream()
-                .map(column -> DecodedColumn.of(column.ref(), request.mappingMode(), request.types(), column.read().conversion()))
+                .map(column -> DecodedColumn.of(
+                        column.ref(),
+                        request.mappingMode(),
+                        request.types(),
+                        column.read().conversion()))
                 .toList();
         // These pages come converted.
         this.channels = projection.channels().stream()
-                .map(channel -> channel instanceof Projection.Channel.Stored stored ? new Projection.Channel.Stored(stored.readerChannel(), Conversion.NONE) : channel)
+                .map(channel -> channel instanceof Projection.Channel.Stored stored
+                        ? new Projection.Channel.Stored(stored.readerChannel(), Conversion.NONE)
+                        : channel)
                 .toList();
         if (!selection.rows().isEmpty()) {
-            source.prepareChunks(forecast(request, projection, selection.rows().getFirst().first()));
+            source.prepareChunks(
+                    forecast(request, projection, selection.rows().getFirst().first()));
         }
         List<PrimitiveField> leaves = projection.leaves();
         for (RowGroupInfo rowGroup : selection.rowGroups()) {
-            readers.add(factory.open(List.of(rowGroup), withSteadyPages(request.options(), rowGroup.prunedBlockMetadata(), leaves)));
+            readers.add(factory.open(
+                    List.of(rowGroup), withSteadyPages(request.options(), rowGroup.prunedBlockMetadata(), leaves)));
         }
     }
 
     private ColumnForecast forecast(ReadRequest request, Projection projection, long firstRow) {
-        Set<ColumnRef> filteredColumns = request.predicate().getDomains().orElse(Map.of()).keySet();
+        Set<ColumnRef> filteredColumns =
+                request.predicate().getDomains().orElse(Map.of()).keySet();
         List<Field> filtered = new ArrayList<>();
         List<Field> decoded = new ArrayList<>();
         for (int index = 0; index < columns.size(); index++) {
@@ -81,13 +97,19 @@ final class CachedPages implements StoredPages {
     }
 
     /** A reader shortens its pages once it has decoded wide rows, which a warm one never does. The footer tells as much. */
-    private static ParquetReaderOptions withSteadyPages(ParquetReaderOptions options, PrunedBlockMetadata rowGroup, List<PrimitiveField> leaves) throws IOException {
+    private static ParquetReaderOptions withSteadyPages(
+            ParquetReaderOptions options, PrunedBlockMetadata rowGroup, List<PrimitiveField> leaves)
+            throws IOException {
         double bytes = 1;
         for (PrimitiveField leaf : leaves) {
-            bytes += Math.max(0, rowGroup.getColumnChunkMetaData(leaf.getDescriptor()).getTotalUncompressedSize());
+            bytes += Math.max(
+                    0, rowGroup.getColumnChunkMetaData(leaf.getDescriptor()).getTotalUncompressedSize());
         }
-        long rows = Long.highestOneBit((long) (options.getMaxReadBlockSize().toBytes() / 2.0 / bytes * rowGroup.getRowCount()));
-        return ParquetReaderOptions.builder(options).withMaxReadBlockRowCount(Math.clamp(rows, 1, options.getMaxReadBlockRowCount())).build();
+        long rows = Long.highestOneBit(
+                (long) (options.getMaxReadBlockSize().toBytes() / 2.0 / bytes * rowGroup.getRowCount()));
+        return ParquetReaderOptions.builder(options)
+                .withMaxReadBlockRowCount(Math.clamp(rows, 1, options.getMaxReadBlockRowCount()))
+                .build();
     }
 
     @Override
@@ -121,7 +143,8 @@ final class CachedPages implements StoredPages {
 
     @Override
     public Metrics metrics() {
-        return finishedMetrics.mergeWith(StoredPages.bytesBySource(file.bytesFromMemory(), file.bytesFromDisk(), file.bytesFromStorage()));
+        return finishedMetrics.mergeWith(
+                StoredPages.bytesBySource(file.bytesFromMemory(), file.bytesFromDisk(), file.bytesFromStorage()));
     }
 
     @Override

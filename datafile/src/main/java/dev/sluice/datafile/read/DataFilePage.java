@@ -1,19 +1,18 @@
 package dev.sluice.datafile.read;
 
-import io.trino.spi.TrinoException;
-import java.util.function.Function;
 import static com.google.common.base.Preconditions.checkState;
 import static io.airlift.slice.SizeOf.sizeOf;
 
 import dev.sluice.datafile.column.Conversion;
-import io.trino.filesystem.Location;
 import io.trino.spi.Page;
+import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.connector.SourcePage;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 
 /** A batch of rows whose columns are read and converted only when they are asked for. */
@@ -23,7 +22,11 @@ final class DataFilePage implements SourcePage {
     private final List<Projection.Channel> channels;
     private final Block[] blocks;
 
-    DataFilePage(Function<Exception, TrinoException> failure, SourcePage stored, List<Projection.Channel> channels, Optional<Block> rowPositions) {
+    DataFilePage(
+            Function<Exception, TrinoException> failure,
+            SourcePage stored,
+            List<Projection.Channel> channels,
+            Optional<Block> rowPositions) {
         this.failure = failure;
         this.stored = stored;
         this.channels = channels;

@@ -1,14 +1,11 @@
 package dev.sluice.datafile.read;
 
-import dev.sluice.log.deletionvector.DeletionVector;
-import io.trino.memory.context.AggregatedMemoryContext;
-import io.trino.spi.TrinoException;
-import java.util.function.Function;
 import static java.lang.Math.toIntExact;
 
-import dev.sluice.datafile.skipping.RowSelection;
-import io.trino.parquet.reader.ParquetReader;
+import dev.sluice.log.deletionvector.DeletionVector;
+import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.plugin.base.metrics.LongCount;
+import io.trino.spi.TrinoException;
 import io.trino.spi.block.LongArrayBlock;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.SourcePage;
@@ -17,10 +14,10 @@ import jakarta.annotation.Nullable;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 
 /** The live rows of a range of one data file. */
 final class DataFilePageSource implements ConnectorPageSource {
@@ -34,7 +31,13 @@ final class DataFilePageSource implements ConnectorPageSource {
     private long rowsDeleted;
     private boolean closed;
 
-    DataFilePageSource(StoredPages pages, DeletionVector deletedRows, boolean appendRowPosition, Metrics skipping, AggregatedMemoryContext memory, Function<Exception, TrinoException> failure) {
+    DataFilePageSource(
+            StoredPages pages,
+            DeletionVector deletedRows,
+            boolean appendRowPosition,
+            Metrics skipping,
+            AggregatedMemoryContext memory,
+            Function<Exception, TrinoException> failure) {
         this.pages = pages;
         this.deletedRows = deletedRows;
         this.appendRowPosition = appendRowPosition;
@@ -60,8 +63,13 @@ final class DataFilePageSource implements ConnectorPageSource {
                 return new DataFilePage(failure, stored, pages.channels(), Optional.empty());
             }
             long[] positions = RowPositions.expand(batch.rows(), stored.getPositionCount());
-            SourcePage page = new DataFilePage(failure, stored, pages.channels(),
-                    appendRowPosition ? Optional.of(new LongArrayBlock(positions.length, Optional.empty(), positions)) : Optional.empty());
+            SourcePage page = new DataFilePage(
+                    failure,
+                    stored,
+                    pages.channels(),
+                    appendRowPosition
+                            ? Optional.of(new LongArrayBlock(positions.length, Optional.empty(), positions))
+                            : Optional.empty());
             dropDeletedRows(page, positions);
             return page.getPositionCount() == 0 ? null : page;
         } catch (IOException | RuntimeException e) {
@@ -116,8 +124,9 @@ final class DataFilePageSource implements ConnectorPageSource {
 
     @Override
     public Metrics getMetrics() {
-        return pages.metrics().mergeWith(skipping).mergeWith(new Metrics(Map.of(
-                        "rowsDeletedByVector", new LongCount(rowsDeleted))));
+        return pages.metrics()
+                .mergeWith(skipping)
+                .mergeWith(new Metrics(Map.of("rowsDeletedByVector", new LongCount(rowsDeleted))));
     }
 
     @Override

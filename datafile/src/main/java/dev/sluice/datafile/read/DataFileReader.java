@@ -1,5 +1,7 @@
 package dev.sluice.datafile.read;
 
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
+
 import dev.sluice.cache.read.CachedFile;
 import dev.sluice.datafile.cached.CachedSource;
 import dev.sluice.datafile.column.ColumnResolver;
@@ -31,7 +33,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.joda.time.DateTimeZone;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
 
 /** Reads a table's rows from one of its Parquet files. */
 public final class DataFileReader {
@@ -50,20 +51,28 @@ public final class DataFileReader {
     }
 
     /** Reads past the cache. */
-    public static ConnectorPageSource open(TrinoFileSystem fileSystem, DataFileRange file, ReadRequest request, MemoryContext memory) {
+    public static ConnectorPageSource open(
+            TrinoFileSystem fileSystem, DataFileRange file, ReadRequest request, MemoryContext memory) {
         return open(fileSystem, TableCache.NONE, file, request, memory);
     }
 
     /** The channels are the request's columns in its Trino types, then the row position if it was asked for. */
-    public static ConnectorPageSource open(TrinoFileSystem fileSystem, TableCache cache, DataFileRange file, ReadRequest request, MemoryContext memory) {
+    public static ConnectorPageSource open(
+            TrinoFileSystem fileSystem,
+            TableCache cache,
+            DataFileRange file,
+            ReadRequest request,
+            MemoryContext memory) {
         CachedFile cached;
         try {
-            TrinoInputFile input = fileSystem.newInputFile(file.location(), file.fileSize(), Instant.ofEpochMilli(file.modificationTime()));
+            TrinoInputFile input = fileSystem.newInputFile(
+                    file.location(), file.fileSize(), Instant.ofEpochMilli(file.modificationTime()));
             cached = cache.open(input, file.fileSize() + "@" + file.modificationTime());
         } catch (IOException | RuntimeException e) {
             throw failure(file.location(), e);
         }
-        return new DataFileReader(file, request, cached, AggregatedMemoryContext.newAggregatedMemoryContext(memory)).open();
+        return new DataFileReader(file, request, cached, AggregatedMemoryContext.newAggregatedMemoryContext(memory))
+                .open();
     }
 
     private ConnectorPageSource open() {
@@ -78,7 +87,8 @@ public final class DataFileReader {
                 buffered = direct.bufferSizeInBytes();
             }
             // This context never blocks: past the limit, it throws.
-            var _ = memory.newLocalMemoryContext(DataFileReader.class.getSimpleName()).setBytes(buffered + file.deletedRows().retainedSizeInBytes());
+            var _ = memory.newLocalMemoryContext(DataFileReader.class.getSimpleName())
+                    .setBytes(buffered + file.deletedRows().retainedSizeInBytes());
             return open(source);
         } catch (IOException | RuntimeException e) {
             memory.close();
@@ -88,16 +98,26 @@ public final class DataFileReader {
     }
 
     private ConnectorPageSource open(ParquetDataSource source) throws IOException {
-        Footer footer = cached.remember(new FooterKey(request.options().isIgnoreStatistics()), Footer.class, () -> Footer.read(source, request.options()), Footer::retainedBytes);
+        Footer footer = cached.remember(
+                new FooterKey(request.options().isIgnoreStatistics()),
+                Footer.class,
+                () -> Footer.read(source, request.options()),
+                Footer::retainedBytes);
         checkRowCount(file, footer.rowCount());
         ColumnResolver resolver = new ColumnResolver(footer, request.mappingMode(), request.types());
         Projection projection = new Projection(request, resolver);
         List<BlockMetadata> rowGroups = footer.rowGroups(file.start(), file.length());
-        RowSelector selector = new RowSelector(source, resolver, request.predicate(), request.options(), request.domainCompactionThreshold());
+        List<BlockMetadata> wanted = rowGroups.stream()
+                .filter(group -> file.rows()
+                        .map(rows -> rows.overlaps(group.fileRowCountOffset(), group.rowCount()))
+                        .orElse(true))
+                .toList();
+        RowSelector selector = new RowSelector(
+                source, resolver, request.predicate(), request.options(), request.domainCompactionThreshold());
         if (source instanceof CachedSource ahead) {
-            ahead.expect(selector.dictionariesToRead(rowGroups));
+            ahead.expect(selector.dictionariesToRead(wanted));
         }
-        RowSelection selection = selector.select(rowGroups, projection.leaves());
+        RowSelection selection = selector.select(wanted, projection.leaves());
         CachedPages.ReaderFactory readers = (groups, options) -> new ParquetReader(
                 footer.createdBy(),
                 projection.readerColumns(),
@@ -113,14 +133,19 @@ public final class DataFileReader {
                 Optional.empty());
         StoredPages pages = source instanceof CachedSource cachedSource
                 ? new CachedPages(cached, cachedSource, request, projection, selection, readers)
-                : new DirectPages(readers.open(selection.rowGroups(), request.options()), new RowPositions(selection.rows()), projection.channels());
+                : new DirectPages(
+                        readers.open(selection.rowGroups(), request.options()),
+                        new RowPositions(selection.rows()),
+                        projection.channels());
         return new DataFilePageSource(
                 pages,
                 file.deletedRows(),
                 request.appendRowPosition(),
                 new Metrics(Map.of(
                         "rowGroupsRead", new LongCount(selection.rowGroups().size()),
-                        "rowGroupsPruned", new LongCount(rowGroups.size() - selection.rowGroups().size()))),
+                        "rowGroupsPruned",
+                                new LongCount(
+                                        rowGroups.size() - selection.rowGroups().size()))),
                 memory,
                 this::failure);
     }
@@ -139,11 +164,20 @@ public final class DataFileReader {
 
     private static void checkRowCount(DataFileRange file, long rowCount) {
         if (file.expectedRowCount().orElse(rowCount) != rowCount) {
-            throw new TrinoException(SLUICE_BAD_DATA, "The data file %s has %s rows, but the log says %s".formatted(file.location(), rowCount, file.expectedRowCount().getAsLong()));
+            throw new TrinoException(
+                    SLUICE_BAD_DATA,
+                    "The data file %s has %s rows, but the log says %s"
+                            .formatted(
+                                    file.location(),
+                                    rowCount,
+                                    file.expectedRowCount().getAsLong()));
         }
         long lastDeleted = file.deletedRows().lastRow().orElse(-1);
         if (lastDeleted >= rowCount) {
-            throw new TrinoException(SLUICE_BAD_DATA, "The data file %s has %s rows, but its deletion vector deletes the row at position %s".formatted(file.location(), rowCount, lastDeleted));
+            throw new TrinoException(
+                    SLUICE_BAD_DATA,
+                    "The data file %s has %s rows, but its deletion vector deletes the row at position %s"
+                            .formatted(file.location(), rowCount, lastDeleted));
         }
     }
 
@@ -167,7 +201,10 @@ public final class DataFileReader {
 
     static TrinoException failure(Location file, Exception cause) {
         if (cause instanceof SchemaMismatchException) {
-            return new TrinoException(SLUICE_BAD_DATA, "The data file %s does not fit the table's schema: %s".formatted(file, cause.getMessage()), cause);
+            return new TrinoException(
+                    SLUICE_BAD_DATA,
+                    "The data file %s does not fit the table's schema: %s".formatted(file, cause.getMessage()),
+                    cause);
         }
         return Failures.readFailure("data file", file, SLUICE_BAD_DATA, cause);
     }

@@ -9,7 +9,8 @@ import java.io.IOException;
 import java.util.List;
 
 /** Pages from storage, through one reader. */
-record DirectPages(ParquetReader reader, RowPositions positions, List<Projection.Channel> channels) implements StoredPages {
+record DirectPages(ParquetReader reader, RowPositions positions, List<Projection.Channel> channels)
+        implements StoredPages {
     @Override
     public @Nullable Batch next() throws IOException {
         SourcePage page = reader.nextPage();

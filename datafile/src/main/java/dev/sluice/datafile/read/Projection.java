@@ -1,7 +1,5 @@
 package dev.sluice.datafile.read;
 
-import io.trino.parquet.PrimitiveField;
-import io.trino.parquet.reader.ParquetReader;
 import com.google.common.collect.Iterables;
 import dev.sluice.datafile.column.ColumnRead;
 import dev.sluice.datafile.column.ColumnResolver;
@@ -13,6 +11,8 @@ import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.FieldName;
 import dev.sluice.log.schema.TypeMapping;
 import io.trino.parquet.Column;
+import io.trino.parquet.PrimitiveField;
+import io.trino.parquet.reader.ParquetReader;
 import io.trino.spi.block.Block;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,11 +50,21 @@ final class Projection {
     }
 
     /** In the order of the reader's channels. */
-List<StoredColumn> storedColumns() { return storedColumns; }
+    List<StoredColumn> storedColumns() {
+        return storedColumns;
+    }
 
-List<Column> readerColumns() { return storedColumns.stream().map(column -> new Column(column.ref().displayName(), column.read().field())).toList(); }
+    List<Column> readerColumns() {
+        return storedColumns.stream()
+                .map(column ->
+                        new Column(column.ref().displayName(), column.read().field()))
+                .toList();
+    }
 
-List<PrimitiveField> leaves() { return ParquetReader.getPrimitiveFields(storedColumns.stream().map(column -> column.read().field()).toList()); }
+    List<PrimitiveField> leaves() {
+        return ParquetReader.getPrimitiveFields(
+                storedColumns.stream().map(column -> column.read().field()).toList());
+    }
 
     List<Channel> channels() {
         return channels;
@@ -84,7 +94,7 @@ List<PrimitiveField> leaves() { return ParquetReader.getPrimitiveFields(storedCo
 
     record StoredColumn(ColumnRef ref, ColumnRead read) {}
 
-sealed interface Channel {
+    sealed interface Channel {
         record Stored(int readerChannel, Conversion conversion) implements Channel {}
 
         record Derived(int channel, Conversion conversion) implements Channel {}

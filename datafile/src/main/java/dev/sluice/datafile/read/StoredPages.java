@@ -28,6 +28,12 @@ interface StoredPages extends Closeable {
     record Batch(SourcePage page, List<RowRun> rows) {}
 
     static Metrics bytesBySource(long memory, long disk, long storage) {
-        return new Metrics(Map.of("bytesFromMemory", new LongCount(memory), "bytesFromDisk", new LongCount(disk), "bytesFromStorage", new LongCount(storage)));
+        return new Metrics(Map.of(
+                "bytesFromMemory",
+                new LongCount(memory),
+                "bytesFromDisk",
+                new LongCount(disk),
+                "bytesFromStorage",
+                new LongCount(storage)));
     }
 }

@@ -1,12 +1,12 @@
 package dev.sluice.datafile.skipping;
 
-import io.trino.parquet.DiskRange;
 import static java.lang.Math.toIntExact;
 
 import dev.sluice.log.parquet.PageChecksums;
 import io.airlift.slice.BasicSliceInput;
 import io.airlift.slice.Slice;
 import io.trino.parquet.DictionaryPage;
+import io.trino.parquet.DiskRange;
 import io.trino.parquet.ParquetCompressionUtils;
 import io.trino.parquet.ParquetDataSource;
 import io.trino.parquet.ParquetEncoding;
@@ -42,7 +42,8 @@ final class Dictionaries {
         if (range.isEmpty()) {
             return Optional.empty();
         }
-        Slice page = source.readFully(range.get().offset(), toIntExact(range.get().length()));
+        Slice page =
+                source.readFully(range.get().offset(), toIntExact(range.get().length()));
         new PageChecksums().check(page, chunk.getStartingPos());
         BasicSliceInput input = page.getInput();
         PageHeader header = Util.readPageHeader(input);
@@ -72,12 +73,16 @@ final class Dictionaries {
                 .toList());
     }
 
-/** Empty unless the chunk has a dictionary that is worth reading. */
-static Optional<DiskRange> locate(ColumnChunkMetadata chunk) {
-    long size = chunk.getFirstDataPageOffset() - chunk.getStartingPos();
-    if (chunk.getStartingPos() < 0 || size <= 0 || size > MAX_BYTES || chunk.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT96 || !ParquetReaderUtils.isOnlyDictionaryEncodingPages(chunk)) {
-        return Optional.empty();
+    /** Empty unless the chunk has a dictionary that is worth reading. */
+    static Optional<DiskRange> locate(ColumnChunkMetadata chunk) {
+        long size = chunk.getFirstDataPageOffset() - chunk.getStartingPos();
+        if (chunk.getStartingPos() < 0
+                || size <= 0
+                || size > MAX_BYTES
+                || chunk.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT96
+                || !ParquetReaderUtils.isOnlyDictionaryEncodingPages(chunk)) {
+            return Optional.empty();
+        }
+        return Optional.of(new DiskRange(chunk.getStartingPos(), size));
     }
-    return Optional.of(new DiskRange(chunk.getStartingPos(), size));
-}
 }

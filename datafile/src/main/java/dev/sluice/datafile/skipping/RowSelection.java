@@ -9,5 +9,4 @@ import java.util.List;
  *
  * @param rows the rows that a reader of these row groups, with this page filter, returns
  */
-public record RowSelection(
-        List<RowGroupInfo> rowGroups, TupleDomainParquetPredicate pageFilter, List<RowRun> rows) {}
+public record RowSelection(List<RowGroupInfo> rowGroups, TupleDomainParquetPredicate pageFilter, List<RowRun> rows) {}

@@ -1,7 +1,5 @@
 package dev.sluice.datafile.skipping;
 
-import io.trino.parquet.DiskRange;
-import java.util.stream.Stream;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import dev.sluice.datafile.column.ColumnResolver;
@@ -9,6 +7,7 @@ import dev.sluice.datafile.footer.FileField;
 import dev.sluice.log.schema.ColumnRef;
 import io.airlift.log.Logger;
 import io.trino.parquet.BloomFilterStore;
+import io.trino.parquet.DiskRange;
 import io.trino.parquet.ParquetDataSource;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.parquet.PrimitiveField;
@@ -26,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
@@ -33,7 +33,7 @@ import org.apache.parquet.hadoop.metadata.ColumnPath;
 /** Rules out row groups and pages in which no row can match: by statistics, Bloom filters, dictionaries and the page index. */
 public final class RowSelector {
     private static final Logger LOG = Logger.get(RowSelector.class);
-private static final int MAX_DICTIONARIES_AHEAD = 64;
+    private static final int MAX_DICTIONARIES_AHEAD = 64;
 
     private final ParquetDataSource source;
     private final ParquetReaderOptions options;
@@ -101,19 +101,22 @@ private static final int MAX_DICTIONARIES_AHEAD = 64;
     }
 
     /** The first dictionaries that {@link #select} is likely to look at, for a source that can fetch them side by side. */
-public List<DiskRange> dictionariesToRead(List<BlockMetadata> rowGroups) {
-    return rowGroups.stream()
-            .filter(rowGroup -> !matchesNothing && filters.stream().noneMatch(filter -> byStatistics(filter, chunk(rowGroup, filter)) == Verdict.NO_ROW))
-            .flatMap(rowGroup -> filters.stream().flatMap(filter -> {
-                ColumnChunkMetadata chunk = chunk(rowGroup, filter);
-                return byStatistics(filter, chunk) == Verdict.SOME_ROWS && valuesDecide(filter, chunk)
-                        ? Dictionaries.locate(chunk).stream() : Stream.empty();
-            }))
-            .limit(MAX_DICTIONARIES_AHEAD)
-            .toList();
-}
+    public List<DiskRange> dictionariesToRead(List<BlockMetadata> rowGroups) {
+        return rowGroups.stream()
+                .filter(rowGroup -> !matchesNothing
+                        && filters.stream()
+                                .noneMatch(filter -> byStatistics(filter, chunk(rowGroup, filter)) == Verdict.NO_ROW))
+                .flatMap(rowGroup -> filters.stream().flatMap(filter -> {
+                    ColumnChunkMetadata chunk = chunk(rowGroup, filter);
+                    return byStatistics(filter, chunk) == Verdict.SOME_ROWS && valuesDecide(filter, chunk)
+                            ? Dictionaries.locate(chunk).stream()
+                            : Stream.empty();
+                }))
+                .limit(MAX_DICTIONARIES_AHEAD)
+                .toList();
+    }
 
-/** The filters that may still rule pages out; empty if the whole row group is ruled out. */
+    /** The filters that may still rule pages out; empty if the whole row group is ruled out. */
     private Optional<List<LeafFilter>> undecidedFilters(BlockMetadata rowGroup) {
         List<LeafFilter> undecided = new ArrayList<>();
         for (LeafFilter filter : filters) {
@@ -170,10 +173,10 @@ public List<DiskRange> dictionariesToRead(List<BlockMetadata> rowGroups) {
     }
 
     private static boolean valuesDecide(LeafFilter filter, ColumnChunkMetadata chunk) {
-return filter.restrictsValues() && !(filter.domain().isNullAllowed() && mayHaveNull(filter, chunk));
-}
+        return filter.restrictsValues() && !(filter.domain().isNullAllowed() && mayHaveNull(filter, chunk));
+    }
 
-private static boolean mayHaveNull(LeafFilter filter, ColumnChunkMetadata chunk) {
+    private static boolean mayHaveNull(LeafFilter filter, ColumnChunkMetadata chunk) {
         return filter.column().getMaxDefinitionLevel() > 0
                 && (!filter.countsAllNulls() || chunk.getStatistics().getNumNulls() != 0);
     }

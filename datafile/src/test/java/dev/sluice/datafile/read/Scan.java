@@ -6,6 +6,13 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.hash.Hashing;
+import dev.sluice.cache.disk.Disk;
+import dev.sluice.cache.disk.DiskSettings;
+import dev.sluice.cache.range.Lifetime;
+import dev.sluice.cache.read.CacheSettings;
+import dev.sluice.cache.read.CacheView;
+import dev.sluice.cache.read.NodeCache;
 import dev.sluice.log.deletionvector.DeletionVector;
 import dev.sluice.log.error.SluiceErrorCode;
 import dev.sluice.log.schema.ColumnMappingMode;
@@ -15,6 +22,7 @@ import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.storage.TableCache;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.local.LocalFileSystem;
 import io.trino.parquet.ParquetReaderOptions;
@@ -31,7 +39,10 @@ import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +54,12 @@ import java.util.stream.IntStream;
 final class Scan {
     static final TypeMapping EXACT = new TypeMapping(TESTING_TYPE_MANAGER, 6, false);
     static final TypeMapping MILLIS_AND_JSON = new TypeMapping(TESTING_TYPE_MANAGER, 3, true);
+
+    private static final NodeCache CACHE = new NodeCache(new CacheSettings(
+            new DiskSettings(List.of(), Duration.ZERO, Optional.empty(), new Disk()),
+            OptionalLong.of(200 << 20),
+            4096,
+            new Lifetime(Duration.ofDays(1), InstantSource.system())));
 
     final Path file;
     final List<ColumnRef> columns;
@@ -93,8 +110,13 @@ final class Scan {
     }
 
     ConnectorPageSource open() {
+        return open(TableCache.NONE);
+    }
+
+    ConnectorPageSource open(TableCache cache) {
         return DataFileReader.open(
                 new LocalFileSystem(file.getParent()),
+                cache,
                 new DataFileRange(
                         Location.of("local:///" + file.getFileName()),
                         size,
@@ -107,9 +129,35 @@ final class Scan {
                 memory);
     }
 
+    /** Also reads through a cache that all scans share, where other filters, types and deletions have left their blocks. */
     List<Page> pages() {
+        List<Page> pages = pages(TableCache.NONE);
+        Metrics uncached = metrics;
+        List<String> expected = rows(pages);
+        TableCache cache = cache();
+        assertThat(rows(pages(cache))).as("through the cache").isEqualTo(expected);
+        assertThat(rows(pages(cache))).as("from the cache").isEqualTo(expected);
+        assertThat(metric("bytesFromStorage") + metric("bytesFromDisk")).isZero();
+        metrics = uncached;
+        return pages;
+    }
+
+    /** Tests write one name many times, so the content stands in for the table's id. */
+    private TableCache cache() {
+        try {
+            String content = Files.exists(file)
+                    ? Hashing.sha256().hashBytes(Files.readAllBytes(file)).toString()
+                    : "missing";
+            return new TableCache(
+                    new CacheView(Optional.of(CACHE), Optional.empty(), true), true, Optional.of(content));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private List<Page> pages(TableCache cache) {
         List<Page> pages = new ArrayList<>();
-        try (ConnectorPageSource source = open()) {
+        try (ConnectorPageSource source = open(cache)) {
             while (!source.isFinished()) {
                 Optional.ofNullable(source.getNextSourcePage())
                         .map(SourcePage::getPage)
@@ -123,7 +171,11 @@ final class Scan {
     }
 
     List<String> rows() {
-        return pages().stream().flatMap(page -> rows(page).stream()).toList();
+        return rows(pages());
+    }
+
+    private List<String> rows(List<Page> pages) {
+        return pages.stream().flatMap(page -> rows(page).stream()).toList();
     }
 
     List<String> rows(Page page) {
@@ -156,9 +208,12 @@ final class Scan {
     }
 
     void assertFails(SluiceErrorCode code, String cause) {
-        assertThatThrownBy(this::rows)
-                .hasMessageContainingAll(file.getFileName().toString(), cause)
-                .isInstanceOfSatisfying(
-                        TrinoException.class, e -> assertThat(e.getErrorCode()).isEqualTo(code.toErrorCode()));
+        for (TableCache cache : List.of(TableCache.NONE, cache())) {
+            assertThatThrownBy(() -> rows(pages(cache)))
+                    .hasMessageContainingAll(file.getFileName().toString(), cause)
+                    .isInstanceOfSatisfying(
+                            TrinoException.class,
+                            e -> assertThat(e.getErrorCode()).isEqualTo(code.toErrorCode()));
+        }
     }
 }

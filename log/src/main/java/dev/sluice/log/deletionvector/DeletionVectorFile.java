@@ -15,9 +15,12 @@ public final class DeletionVectorFile {
     private final UUID id;
     private final ByteArrayOutputStream content = new ByteArrayOutputStream();
 
-    public DeletionVectorFile() { this(UUID.randomUUID()); }
+    public DeletionVectorFile() {
+        this(UUID.randomUUID());
+    }
 
-public DeletionVectorFile(UUID id) { this.id = id;
+    public DeletionVectorFile(UUID id) {
+        this.id = id;
         content.write(DeletionVectors.FILE_VERSION);
     }
 

@@ -4,13 +4,12 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 
+import dev.sluice.cache.read.CachedFile;
 import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.error.StorageException;
 import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.Location;
-import io.trino.filesystem.TrinoFileSystem;
-import io.trino.filesystem.TrinoInput;
 import io.trino.spi.TrinoException;
 import java.io.EOFException;
 import java.io.IOException;
@@ -46,7 +45,9 @@ public final class DeletionVectors {
                     descriptor.sizeInBytes() >= 0 && descriptor.sizeInBytes() <= MAX_SIZE,
                     "the log gives it a size of %s bytes",
                     descriptor.sizeInBytes());
-            return file.isPresent() ? stored(storage, file.get(), descriptor) : parse(inlineBytes(descriptor), descriptor);
+            return file.isPresent()
+                    ? stored(storage, file.get(), descriptor)
+                    : parse(inlineBytes(descriptor), descriptor);
         } catch (IOException | RuntimeException e) {
             throw file.isPresent()
                     ? Failures.readFailure("deletion vector", file.get(), SLUICE_BAD_DATA, e)
@@ -54,23 +55,33 @@ public final class DeletionVectors {
         }
     }
 
-    private static DeletionVector stored(TableStorage storage, Location location, DeletionVectorDescriptor descriptor) throws IOException {
-    CachedFile file = storage.cache().open(StorageException.request(() -> storage.fileSystem().newInputFile(location)), "deletion vectors");
-    try {
-        return file.remember(descriptor, DeletionVector.class, () -> parse(storedBytes(file, descriptor), descriptor), DeletionVector::retainedSizeInBytes);
-    } catch (IllegalArgumentException e) {
-        file.forget();
-        throw e;
+    private static DeletionVector stored(TableStorage storage, Location location, DeletionVectorDescriptor descriptor)
+            throws IOException {
+        CachedFile file = storage.cache()
+                .open(StorageException.request(() -> storage.fileSystem().newInputFile(location)), "deletion vectors");
+        try {
+            return file.remember(
+                    descriptor,
+                    DeletionVector.class,
+                    () -> parse(storedBytes(file, descriptor), descriptor),
+                    DeletionVector::retainedSizeInBytes);
+        } catch (IllegalArgumentException e) {
+            file.forget();
+            throw e;
+        }
     }
-}
 
-private static DeletionVector parse(ByteBuffer bytes, DeletionVectorDescriptor descriptor) throws IOException {
-    DeletionVector vector = BitmapFormat.parse(bytes);
-    checkArgument(vector.cardinality() == descriptor.cardinality(), "it holds %s rows, but the log says %s", vector.cardinality(), descriptor.cardinality());
-    return vector;
-}
+    private static DeletionVector parse(ByteBuffer bytes, DeletionVectorDescriptor descriptor) throws IOException {
+        DeletionVector vector = BitmapFormat.parse(bytes);
+        checkArgument(
+                vector.cardinality() == descriptor.cardinality(),
+                "it holds %s rows, but the log says %s",
+                vector.cardinality(),
+                descriptor.cardinality());
+        return vector;
+    }
 
-/** The file that holds the vector; empty for one that is inline. */
+    /** The file that holds the vector; empty for one that is inline. */
     public static Optional<Location> location(TableStorage storage, DeletionVectorDescriptor descriptor) {
         String text = descriptor.pathOrInlineDv();
         return switch (descriptor.storageType()) {
@@ -114,15 +125,15 @@ private static DeletionVector parse(ByteBuffer bytes, DeletionVectorDescriptor d
     }
 
     /** A file is a version byte, then any number of vectors, each between its big-endian size and its CRC-32. */
-    private static ByteBuffer storedBytes(
-            CachedFile file, DeletionVectorDescriptor descriptor) throws IOException {
+    private static ByteBuffer storedBytes(CachedFile file, DeletionVectorDescriptor descriptor) throws IOException {
         int offset = descriptor.offset().orElse(1);
         checkArgument(offset >= 1, "the log gives it the offset %s", offset);
         int lead = offset <= MAX_LEAD ? offset : 0;
         int length = lead + Integer.BYTES + descriptor.sizeInBytes() + Integer.BYTES;
         byte[] bytes;
         try {
-            bytes = StorageException.request(() -> file.read(offset - lead, length)).getBytes();
+            bytes = StorageException.request(() -> file.read(offset - lead, length))
+                    .getBytes();
         } catch (EOFException _) {
             throw new EOFException("it ends before the %s bytes at offset %s that the log names"
                     .formatted(descriptor.sizeInBytes(), offset));

@@ -68,7 +68,7 @@ public final class JsonActionReader {
     }
 
     private static DamagedLogException damaged(TableStorage storage, LogFile file, Exception failure) {
-file.forget(storage);
+        file.forget(storage);
         return new DamagedLogException(
                 file.name(),
                 Failures.readFailure("log file", storage.logFile(file.name()), SLUICE_INVALID_LOG, failure));

@@ -1,13 +1,14 @@
 package dev.sluice.log.segment;
 
-import dev.sluice.log.storage.TableStorage;
-import io.trino.filesystem.Location;
-import java.io.IOException;
 import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.airlift.slice.SizeOf.instanceSize;
 
 import com.google.common.base.Strings;
+import dev.sluice.cache.read.CachedFile;
+import dev.sluice.log.storage.TableStorage;
 import io.airlift.slice.Slice;
+import io.trino.filesystem.Location;
+import java.io.IOException;
 import java.util.Optional;
 
 /**
@@ -43,24 +44,24 @@ public record LogFile(String name, long version, long size, long modifiedMillis,
     }
 
     /** Through the cache, if the file is old enough for its size and time to stand for its content. */
-public CachedFile open(TableStorage storage) throws IOException {
-    Location location = storage.logFile(name);
-    if (!storage.cache().holdsLogFile(modifiedMillis)) {
-    return CachedFile.uncached(storage.fileSystem().newInputFile(location));
-}
-return storage.cache().open(storage.fileSystem().newInputFile(location, size), size + "@" + modifiedMillis);
-}
-
-/** Drops a damaged copy from the cache. */
-public void forget(TableStorage storage) {
-    try {
-        open(storage).forget();
-    } catch (IOException _) {
-        // This user is refused the file, so no copy of it was used.
+    public CachedFile open(TableStorage storage) throws IOException {
+        Location location = storage.logFile(name);
+        if (!storage.cache().holdsLogFile(modifiedMillis)) {
+            return CachedFile.uncached(storage.fileSystem().newInputFile(location));
+        }
+        return storage.cache().open(storage.fileSystem().newInputFile(location, size), size + "@" + modifiedMillis);
     }
-}
 
-public long retainedBytes() {
+    /** Drops a damaged copy from the cache. */
+    public void forget(TableStorage storage) {
+        try {
+            open(storage).forget();
+        } catch (IOException _) {
+            // This user is refused the file, so no copy of it was used.
+        }
+    }
+
+    public long retainedBytes() {
         return instanceSize(LogFile.class)
                 + estimatedSizeOf(name)
                 + content.map(Slice::getRetainedSize).orElse(0L);

@@ -34,12 +34,14 @@ public final class Snapshots {
             Caffeine.newBuilder().weakValues().build(_ -> new ReentrantLock());
 
     /**
- * @param version a version, or {@link LogListing#LATEST}
- * @param ownCredentials what was read with a user's credentials must not reach those who are not asked for theirs
- */
-private record CacheKey(Location table, long version, boolean ownCredentials) {
-CacheKey(TableStorage storage, long version) { this(storage.root(), version, storage.cache().view().hasOwnCredentials()); }
-}
+     * @param version a version, or {@link LogListing#LATEST}
+     * @param ownCredentials what was read with a user's credentials must not reach those who are not asked for theirs
+     */
+    private record CacheKey(Location table, long version, boolean ownCredentials) {
+        CacheKey(TableStorage storage, long version) {
+            this(storage.root(), version, storage.cache().view().hasOwnCredentials());
+        }
+    }
 
     public Snapshots(SnapshotSettings settings, Parallel parallel) {
         this.resources = new SnapshotResources(settings, parallel);
@@ -121,11 +123,13 @@ CacheKey(TableStorage storage, long version) { this(storage.root(), version, sto
         }
         return Optional.of(LogListing.list(storage, known.header().version(), key.version()))
                 .filter(listing -> {
-VersionProof proof = known.files().proof();
-// First, so that a user who is refused does not make everyone's snapshot look outdated.
-listing.fileOf(proof.file().version()).filter(proof.file()::looksLike).ifPresent(_ -> proof.checkAccess(storage));
-return proof.holds(storage, listing);
-});
+                    VersionProof proof = known.files().proof();
+                    // First, so that a user who is refused does not make everyone's snapshot look outdated.
+                    listing.fileOf(proof.file().version())
+                            .filter(proof.file()::looksLike)
+                            .ifPresent(_ -> proof.checkAccess(storage));
+                    return proof.holds(storage, listing);
+                });
     }
 
     private Optional<HeldVersion> advance(TableStorage storage, HeldVersion known, LogListing listing) {

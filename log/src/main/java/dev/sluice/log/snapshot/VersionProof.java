@@ -1,17 +1,18 @@
 package dev.sluice.log.snapshot;
 
-import dev.sluice.log.error.Failures;
-import dev.sluice.log.error.StorageException;
-import dev.sluice.log.storage.FileTimes;
-import io.trino.filesystem.Location;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 import static io.airlift.slice.Slices.wrappedBuffer;
 
+import dev.sluice.cache.read.CacheView;
+import dev.sluice.log.error.Failures;
+import dev.sluice.log.error.StorageException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
+import dev.sluice.log.storage.FileTimes;
 import dev.sluice.log.storage.TableStorage;
 import io.airlift.slice.Slice;
 import io.airlift.slice.XxHash64;
+import io.trino.filesystem.Location;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -25,7 +26,7 @@ import java.util.concurrent.TimeUnit;
 final class VersionProof {
     /** Stores keep times in whole seconds, so a file can be replaced within this span and look the same. */
     private static final long SETTLE_NANOS = TimeUnit.SECONDS.toNanos(2);
-    
+
     /** Commits start with their time and ids, so their start tells them apart. */
     private static final int COMPARED_BYTES = 1 << 20;
 
@@ -52,23 +53,23 @@ final class VersionProof {
     }
 
     /** Someone else may have read this version, and being allowed to list the log is not being allowed to read it. */
-void checkAccess(TableStorage storage) {
-    CacheView view = storage.cache().view();
-    if (!view.hasOwnCredentials()) {
-        return;
+    void checkAccess(TableStorage storage) {
+        CacheView view = storage.cache().view();
+        if (!view.hasOwnCredentials()) {
+            return;
+        }
+        Location location = storage.logFile(file.name());
+        try {
+            StorageException.request(() -> {
+                view.checkAccess(storage.fileSystem().newInputFile(location));
+                return location;
+            });
+        } catch (IOException e) {
+            throw Failures.readFailure("log file", location, SLUICE_INVALID_LOG, e);
+        }
     }
-    Location location = storage.logFile(file.name());
-    try {
-        StorageException.request(() -> {
-            view.checkAccess(storage.fileSystem().newInputFile(location));
-            return location;
-        });
-    } catch (IOException e) {
-        throw Failures.readFailure("log file", location, SLUICE_INVALID_LOG, e);
-    }
-}
 
-/** @param listing one that starts at or before this version */
+    /** @param listing one that starts at or before this version */
     boolean holds(TableStorage storage, LogListing listing) {
         return listing.fileOf(file.version())
                 .filter(listed -> holds(storage, listed))

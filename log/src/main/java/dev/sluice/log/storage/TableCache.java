@@ -1,5 +1,7 @@
 package dev.sluice.log.storage;
 
+import dev.sluice.cache.read.CacheView;
+import dev.sluice.cache.read.CachedFile;
 import dev.sluice.log.error.StorageException;
 import io.trino.filesystem.TrinoInputFile;
 import java.io.IOException;

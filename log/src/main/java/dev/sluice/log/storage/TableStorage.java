@@ -1,17 +1,18 @@
 package dev.sluice.log.storage;
 
-import com.google.common.base.Suppliers;
-import java.io.IOException;
-import java.util.function.Supplier;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Suppliers;
+import dev.sluice.cache.read.CachedFile;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.spi.TrinoException;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** One table's folder, as one user's file system sees it. */
 public final class TableStorage {
@@ -20,48 +21,57 @@ public final class TableStorage {
     private final TrinoFileSystem fileSystem;
     private final Location root;
     private final Optional<Path> localRoot;
-private final FileIds fileIds;
-private final TableCache cache;
-private final Supplier<LogStore> logStore;
+    private final FileIds fileIds;
+    private final TableCache cache;
+    private final Supplier<LogStore> logStore;
 
     /** @param localRoot the catalog's {@code local.location}, if it has a local file system */
     public TableStorage(TrinoFileSystem fileSystem, Location root, Optional<Path> localRoot) {
-this(fileSystem, root, localRoot, FileIds.random(), TableCache.NONE);
-}
+        this(fileSystem, root, localRoot, FileIds.random(), TableCache.NONE);
+    }
 
-public TableStorage(TrinoFileSystem fileSystem, Location root, Optional<Path> localRoot, FileIds fileIds, TableCache cache) {
-this.fileSystem = fileSystem;
+    public TableStorage(
+            TrinoFileSystem fileSystem, Location root, Optional<Path> localRoot, FileIds fileIds, TableCache cache) {
+        this.fileSystem = fileSystem;
         this.root =
                 root.path().endsWith("/") ? Location.of(CharMatcher.is('/').trimTrailingFrom(root.toString())) : root;
         this.localRoot = localRoot.map(path -> path.toAbsolutePath().normalize());
-this.fileIds = fileIds;
-this.cache = cache;
-this.logStore = Suppliers.memoize(this::openLogStore);
-}
+        this.fileIds = fileIds;
+        this.cache = cache;
+        this.logStore = Suppliers.memoize(this::openLogStore);
+    }
 
-private TableStorage(TableStorage original, TableCache cache) {
-this.fileSystem = original.fileSystem;
-this.root = original.root;
-this.localRoot = original.localRoot;
-this.fileIds = original.fileIds;
-this.cache = cache;
-this.logStore = original.logStore;
-}
+    private TableStorage(TableStorage original, TableCache cache) {
+        this.fileSystem = original.fileSystem;
+        this.root = original.root;
+        this.localRoot = original.localRoot;
+        this.fileIds = original.fileIds;
+        this.cache = cache;
+        this.logStore = original.logStore;
+    }
 
-/** The same folder, known to hold the table of this id, which lets its files be cached. */
-public TableStorage ofTable(String tableId) { return new TableStorage(this, cache.ofTable(tableId)); }
+    /** The same folder, known to hold the table of this id, which lets its files be cached. */
+    public TableStorage ofTable(String tableId) {
+        return new TableStorage(this, cache.ofTable(tableId));
+    }
 
-/** For a rewrite, which may use what is cached but must not displace it with files that are about to go. */
-public TableStorage withoutCacheFills() { return new TableStorage(this, cache.withoutFills()); }
+    /** For a rewrite, which may use what is cached but must not displace it with files that are about to go. */
+    public TableStorage withoutCacheFills() {
+        return new TableStorage(this, cache.withoutFills());
+    }
 
-public TableCache cache() { return cache; }
+    public TableCache cache() {
+        return cache;
+    }
 
-/** A file whose name is never used for other content, through the cache if there is one. */
-public CachedFile immutableFile(Location location, long size) throws IOException {
-return cache.open(fileSystem.newInputFile(location, size), Long.toString(size));
-}
+    /** A file whose name is never used for other content, through the cache if there is one. */
+    public CachedFile immutableFile(Location location, long size) throws IOException {
+        return cache.open(fileSystem.newInputFile(location, size), Long.toString(size));
+    }
 
-public FileIds fileIds() { return fileIds; }
+    public FileIds fileIds() {
+        return fileIds;
+    }
 
     public TrinoFileSystem fileSystem() {
         return fileSystem;
@@ -80,9 +90,11 @@ public FileIds fileIds() { return fileIds; }
     }
 
     /** Always the same one, since it remembers what its listings passed. */
-public LogStore logStore() { return logStore.get(); }
+    public LogStore logStore() {
+        return logStore.get();
+    }
 
-private LogStore openLogStore() {
+    private LogStore openLogStore() {
         return localPath(logDirectory())
                 .<LogStore>map(LocalLogStore::new)
                 .orElseGet(() -> new ObjectLogStore(fileSystem, logDirectory()));

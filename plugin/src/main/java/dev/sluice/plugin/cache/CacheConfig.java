@@ -1,6 +1,7 @@
 package dev.sluice.plugin.cache;
 
-import java.util.stream.Stream;
+import static java.lang.Math.toIntExact;
+
 import dev.sluice.cache.disk.Disk;
 import dev.sluice.cache.disk.DiskSettings;
 import dev.sluice.cache.range.Lifetime;
@@ -9,11 +10,13 @@ import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
 import io.airlift.configuration.ConfigSecuritySensitive;
 import io.airlift.units.DataSize;
+import io.airlift.units.Duration;
 import io.airlift.units.MaxDataSize;
 import io.airlift.units.MaxDuration;
 import io.airlift.units.MinDataSize;
 import io.airlift.units.MinDuration;
 import jakarta.annotation.Nullable;
+import jakarta.validation.constraints.AssertTrue;
 import jakarta.validation.constraints.Max;
 import jakarta.validation.constraints.Min;
 import java.nio.file.Path;
@@ -23,11 +26,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
-import static java.lang.Math.toIntExact;
-import io.airlift.units.Duration;
-import jakarta.validation.constraints.AssertTrue;
+import java.util.stream.Stream;
 import javax.crypto.SecretKey;
 import javax.crypto.spec.SecretKeySpec;
+
 /** The cache of files on each node. */
 public final class CacheConfig {
     /** What {@code fs.cache.enabled} is renamed to, since under its own name it would start Trino's cache. */
@@ -48,10 +50,12 @@ public final class CacheConfig {
     private boolean logCachingDisabled;
 
     public static boolean isKnown(String property) {
-return Stream.of(CacheConfig.class.getMethods()).map(method -> method.getAnnotation(Config.class)).anyMatch(config -> config != null && config.value().equals(property));
-}
+        return Stream.of(CacheConfig.class.getMethods())
+                .map(method -> method.getAnnotation(Config.class))
+                .anyMatch(config -> config != null && config.value().equals(property));
+    }
 
-public boolean isEnabled() {
+    public boolean isEnabled() {
         return enabled;
     }
 
@@ -160,7 +164,8 @@ public boolean isEnabled() {
     }
 
     @Config("fs.cache.always-check-access")
-    @ConfigDescription("Ask storage whether a query may read a cached file, even if all users seem to share credentials")
+    @ConfigDescription(
+            "Ask storage whether a query may read a cached file, even if all users seem to share credentials")
     public CacheConfig setAlwaysCheckAccess(boolean value) {
         alwaysCheckAccess = value;
         return this;
@@ -177,17 +182,24 @@ public boolean isEnabled() {
         return this;
     }
 
-    @AssertTrue(message = "either fs.cache.max-sizes or fs.cache.max-disk-usage-percentages must have one value for each of fs.cache.directories")
+    @AssertTrue(
+            message =
+                    "either fs.cache.max-sizes or fs.cache.max-disk-usage-percentages must have one value for each of fs.cache.directories")
     public boolean isEachDirectoryCapped() {
-        return !enabled || ((maxSizes.isEmpty() || maxDiskUsagePercentages.isEmpty()) && maxSizes.size() + maxDiskUsagePercentages.size() == directories.size());
+        return !enabled
+                || ((maxSizes.isEmpty() || maxDiskUsagePercentages.isEmpty())
+                        && maxSizes.size() + maxDiskUsagePercentages.size() == directories.size());
     }
 
     @AssertTrue(message = "fs.cache.memory.max-size must be less than the heap")
     public boolean isMemoryWithinHeap() {
-        return !enabled || memoryMaxSize == null || memoryMaxSize.toBytes() < Runtime.getRuntime().maxMemory();
+        return !enabled
+                || memoryMaxSize == null
+                || memoryMaxSize.toBytes() < Runtime.getRuntime().maxMemory();
     }
 
-    @AssertTrue(message = "fs.cache.encryption-key must be 32 bytes in Base64, such as 'openssl rand -base64 32' prints")
+    @AssertTrue(
+            message = "fs.cache.encryption-key must be 32 bytes in Base64, such as 'openssl rand -base64 32' prints")
     public boolean isEncryptionKeyValid() {
         try {
             return secretKey().map(key -> key.getEncoded().length == KEY_BYTES).orElse(true);
@@ -197,14 +209,17 @@ public boolean isEnabled() {
     }
 
     private Optional<SecretKey> secretKey() {
-        return getEncryptionKey().map(text -> new SecretKeySpec(Base64.getDecoder().decode(text.strip()), "AES"));
+        return getEncryptionKey()
+                .map(text -> new SecretKeySpec(Base64.getDecoder().decode(text.strip()), "AES"));
     }
 
     CacheSettings toSettings() {
         List<DiskSettings.Directory> capped = IntStream.range(0, directories.size())
                 .mapToObj(index -> new DiskSettings.Directory(
                         Path.of(directories.get(index)).toAbsolutePath(),
-                        diskBytes -> maxSizes.isEmpty() ? diskBytes / 100 * maxDiskUsagePercentages.get(index) : maxSizes.get(index).toBytes()))
+                        diskBytes -> maxSizes.isEmpty()
+                                ? diskBytes / 100 * maxDiskUsagePercentages.get(index)
+                                : maxSizes.get(index).toBytes()))
                 .toList();
         return new CacheSettings(
                 new DiskSettings(capped, readTimeout.toJavaTime(), secretKey(), new Disk()),

@@ -8,6 +8,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.weakref.jmx.Managed;
 import org.weakref.jmx.Nested;
+
 /** The cache's figures over JMX. They are zero while it is off. */
 public final class CacheMetrics {
     private final Optional<NodeCache> node;

@@ -1,7 +1,11 @@
 package dev.sluice.plugin.cache;
 
+import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
 import com.google.inject.Inject;
 import dev.sluice.cache.statistics.TierStatistics;
+import io.trino.spi.Node;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
@@ -13,9 +17,7 @@ import io.trino.spi.connector.SystemTable;
 import io.trino.spi.metrics.Distribution;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
-import static io.trino.spi.type.BigintType.BIGINT;
-import static io.trino.spi.type.VarcharType.VARCHAR;
-import io.trino.spi.Node;
+
 /** {@code system.cache_stats}: a row for each node and tier, and none while the cache is off. */
 final class CacheStatisticsTable implements SystemTable {
     private static final ConnectorTableMetadata METADATA = new ConnectorTableMetadata(
@@ -55,7 +57,8 @@ final class CacheStatisticsTable implements SystemTable {
     }
 
     @Override
-    public RecordCursor cursor(ConnectorTransactionHandle transaction, ConnectorSession session, TupleDomain<Integer> constraint) {
+    public RecordCursor cursor(
+            ConnectorTransactionHandle transaction, ConnectorSession session, TupleDomain<Integer> constraint) {
         InMemoryRecordSet.Builder rows = InMemoryRecordSet.builder(METADATA);
         cache.node().ifPresent(node -> {
             addRow(rows, "memory", node.memoryStatistics());
@@ -65,7 +68,19 @@ final class CacheStatisticsTable implements SystemTable {
     }
 
     private void addRow(InMemoryRecordSet.Builder rows, String name, TierStatistics tier) {
-        rows.addRow(nodeId, name, tier.sizeBytes(), tier.maxSizeBytes(), tier.entries(), tier.hits(), tier.misses(), tier.evictions(),
-                tier.bytesSaved(), tier.pendingBytes(), tier.droppedFills(), tier.faults(), tier.problem().orElse(null));
+        rows.addRow(
+                nodeId,
+                name,
+                tier.sizeBytes(),
+                tier.maxSizeBytes(),
+                tier.entries(),
+                tier.hits(),
+                tier.misses(),
+                tier.evictions(),
+                tier.bytesSaved(),
+                tier.pendingBytes(),
+                tier.droppedFills(),
+                tier.faults(),
+                tier.problem().orElse(null));
     }
 }

@@ -12,12 +12,13 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.security.ConnectorIdentity;
 import io.trino.spi.session.PropertyMetadata;
 import jakarta.annotation.PreDestroy;
+import java.security.Principal;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.time.Duration;
-import java.security.Principal;
+
 /** The catalog's cache on this node, and what each session may do with it. */
 public final class CatalogCache implements SessionPropertiesProvider {
     private static final String CACHE_ENABLED = "cache_enabled";
@@ -34,7 +35,12 @@ public final class CatalogCache implements SessionPropertiesProvider {
             .build(_ -> new ReadPermits());
 
     /** One query can act as several users, through views. */
-    private record Reader(String queryId, String user, Set<String> groups, Optional<Principal> principal, Map<String, String> extraCredentials) {}
+    private record Reader(
+            String queryId,
+            String user,
+            Set<String> groups,
+            Optional<Principal> principal,
+            Map<String, String> extraCredentials) {}
 
     @Inject
     CatalogCache(CacheConfig config, Credentials credentials) {
@@ -45,7 +51,8 @@ public final class CatalogCache implements SessionPropertiesProvider {
 
     public TableCache forSession(ConnectorSession session) {
         return new TableCache(
-                new CacheView(node.filter(_ -> session.getProperty(CACHE_ENABLED, Boolean.class)), permits(session), true),
+                new CacheView(
+                        node.filter(_ -> session.getProperty(CACHE_ENABLED, Boolean.class)), permits(session), true),
                 holdsLog,
                 Optional.empty());
     }
@@ -56,7 +63,12 @@ public final class CatalogCache implements SessionPropertiesProvider {
         if (!checksEveryone && identity.getExtraCredentials().isEmpty()) {
             return Optional.empty();
         }
-        return Optional.of(permits.get(new Reader(session.getQueryId(), identity.getUser(), identity.getGroups(), identity.getPrincipal(), identity.getExtraCredentials())));
+        return Optional.of(permits.get(new Reader(
+                session.getQueryId(),
+                identity.getUser(),
+                identity.getGroups(),
+                identity.getPrincipal(),
+                identity.getExtraCredentials())));
     }
 
     Optional<NodeCache> node() {
@@ -65,7 +77,8 @@ public final class CatalogCache implements SessionPropertiesProvider {
 
     @Override
     public List<PropertyMetadata<?>> getSessionProperties() {
-        return List.of(PropertyMetadata.booleanProperty(CACHE_ENABLED, "Read through the cache, if the catalog has one", true, false));
+        return List.of(PropertyMetadata.booleanProperty(
+                CACHE_ENABLED, "Read through the cache, if the catalog has one", true, false));
     }
 
     @PreDestroy

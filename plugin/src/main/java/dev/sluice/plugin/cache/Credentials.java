@@ -14,6 +14,9 @@ record Credentials(boolean differByUser) {
 
     static Credentials of(Map<String, String> catalog) {
         return new Credentials(BY_USER.entrySet().stream()
-                .anyMatch(sign -> catalog.getOrDefault(sign.getKey(), "").strip().replace('-', '_').equalsIgnoreCase(sign.getValue())));
+                .anyMatch(sign -> catalog.getOrDefault(sign.getKey(), "")
+                        .strip()
+                        .replace('-', '_')
+                        .equalsIgnoreCase(sign.getValue())));
     }
 }

@@ -1,11 +1,11 @@
 package dev.sluice.plugin.catalog;
 
-import dev.sluice.log.storage.FileIds;
-import dev.sluice.plugin.cache.CatalogCache;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_TABLE;
 
 import com.google.inject.Inject;
+import dev.sluice.log.storage.FileIds;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.plugin.cache.CatalogCache;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoFileSystemFactory;
@@ -19,22 +19,27 @@ import java.util.function.UnaryOperator;
 public final class Storage {
     private final TrinoFileSystemFactory fileSystems;
     private final Options options;
-private final CatalogCache cache;
+    private final CatalogCache cache;
 
     /** @param localRoot the catalog's {@code local.location}, if it has a local file system */
     public record Options(Optional<Path> localRoot, UnaryOperator<TrinoFileSystem> decorator) {}
 
     @Inject
     Storage(TrinoFileSystemFactory fileSystems, Options options, CatalogCache cache) {
-this.cache = cache;
-this.fileSystems = fileSystems;
+        this.cache = cache;
+        this.fileSystems = fileSystems;
         this.options = options;
     }
 
     public TableStorage open(ConnectorSession session, String location) {
         TrinoFileSystem fileSystem = options.decorator().apply(fileSystems.create(session));
         try {
-            return new TableStorage(fileSystem, parse(location), options.localRoot(), FileIds.of(session.getQueryId()), cache.forSession(session));
+            return new TableStorage(
+                    fileSystem,
+                    parse(location),
+                    options.localRoot(),
+                    FileIds.of(session.getQueryId()),
+                    cache.forSession(session));
         } catch (IllegalArgumentException e) {
             throw new TrinoException(
                     SLUICE_INVALID_TABLE, "The location '%s' is not valid: %s".formatted(location, e.getMessage()), e);

@@ -19,7 +19,8 @@ public final class RenamedProperties {
         NEW_NAMES.forEach((oldName, newName) -> {
             String value = renamed.remove(oldName);
             if (value != null) {
-                renamed.merge(newName, value, (first, second) -> first.strip().equalsIgnoreCase("true") ? second : first);
+                renamed.merge(
+                        newName, value, (first, second) -> first.strip().equalsIgnoreCase("true") ? second : first);
             }
         });
         return renamed;

@@ -1,10 +1,10 @@
 package dev.sluice.plugin.config;
 
-import dev.sluice.plugin.cache.CacheConfig;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import dev.sluice.plugin.cache.CacheConfig;
 import io.airlift.log.Logger;
 import java.util.Map;
 import java.util.Set;
@@ -18,7 +18,6 @@ public final class UnusedProperties {
             "delta.checkpoint-filtering.enabled",
             "delta.checkpoint-processing.parallelism",
             "delta.enable-non-concurrent-writes",
-            
             "delta.load-metadata-from-checksum-file",
             "delta.max-outstanding-splits",
             "delta.metadata.live-files.cache-size",
@@ -29,8 +28,9 @@ public final class UnusedProperties {
     private UnusedProperties() {}
 
     public static Map<String, String> without(String catalogName, Map<String, String> properties) {
-        Set<String> unused = new TreeSet<>(
-                Sets.filter(properties.keySet(), name -> NAMES.contains(name) || (name.startsWith(FILE_CACHE_PREFIX) && !CacheConfig.isKnown(name))));
+        Set<String> unused = new TreeSet<>(Sets.filter(
+                properties.keySet(),
+                name -> NAMES.contains(name) || (name.startsWith(FILE_CACHE_PREFIX) && !CacheConfig.isKnown(name))));
         if (!unused.isEmpty()) {
             LOG.warn(
                     "Catalog %s has properties that have no effect in Sluice: %s",

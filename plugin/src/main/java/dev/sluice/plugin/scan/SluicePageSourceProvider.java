@@ -94,7 +94,8 @@ public final class SluicePageSourceProvider implements ConnectorPageSourceProvid
                 .map(vector -> DeletionVectors.read(folder, vector, split.path()))
                 .orElse(DeletionVector.EMPTY);
         ConnectorPageSource rows = DataFileReader.open(
-                folder.fileSystem(), folder.cache(),
+                folder.fileSystem(),
+                folder.cache(),
                 new DataFileRange(
                         location,
                         split.fileSize(),
@@ -115,9 +116,9 @@ public final class SluicePageSourceProvider implements ConnectorPageSourceProvid
         return new ScanPageSource(table.name(), rows, channels.channels(), lateFilter);
     }
 
-private TableStorage folder(ConnectorSession session, SluiceTable table) {
-TableStorage folder = storage.open(session, table.entry().location()).ofTable(table.tableId());
-boolean rewrites = table.rowId().isPresent() || table.execution().isPresent();
-return rewrites ? folder.withoutCacheFills() : folder;
-}
+    private TableStorage folder(ConnectorSession session, SluiceTable table) {
+        TableStorage folder = storage.open(session, table.entry().location()).ofTable(table.tableId());
+        boolean rewrites = table.rowId().isPresent() || table.execution().isPresent();
+        return rewrites ? folder.withoutCacheFills() : folder;
+    }
 }

@@ -1,9 +1,9 @@
 package dev.sluice.log.checkpoint.read;
 
-import java.util.function.Function;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 
 import com.google.common.collect.Iterables;
+import dev.sluice.cache.read.CachedFile;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.ActionKind;
 import dev.sluice.log.action.CheckpointMetadata;
@@ -31,6 +31,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Reads a checkpoint of any kind: classic, multi-part, or V2 with or without sidecars. */
 public final class CheckpointReader {
@@ -109,24 +110,25 @@ public final class CheckpointReader {
     }
 
     private void readParquet(LogFile part, Set<ActionKind> kinds, TaskGroup tasks, Consumer<List<Action>> consumer) {
-    CachedFile file;
-    try {
-        file = part.open(storage);
-    } catch (IOException e) {
-        throw damaged(storage.logFile(part.name()), e);
+        CachedFile file;
+        try {
+            file = part.open(storage);
+        } catch (IOException e) {
+            throw damaged(storage.logFile(part.name()), e);
+        }
+        readParquet(file, part.size(), kinds, tasks, consumer);
     }
-    readParquet(file, part.size(), kinds, tasks, consumer);
-}
 
-private void readParquet(CachedFile file, long size, Set<ActionKind> kinds, TaskGroup tasks, Consumer<List<Action>> consumer) {
-    Function<Exception, RuntimeException> failure = e -> {
-        file.forget();
-        return damaged(file.location(), e);
-    };
-    new ParquetActionReader(file.asInputFile(), size, tasks, failure, consumer).read(kinds);
-}
+    private void readParquet(
+            CachedFile file, long size, Set<ActionKind> kinds, TaskGroup tasks, Consumer<List<Action>> consumer) {
+        Function<Exception, RuntimeException> failure = e -> {
+            file.forget();
+            return damaged(file.location(), e);
+        };
+        new ParquetActionReader(file.asInputFile(), size, tasks, failure, consumer).read(kinds);
+    }
 
-private void readJson(LogFile part, Set<ActionKind> kinds, Consumer<List<Action>> consumer) {
+    private void readJson(LogFile part, Set<ActionKind> kinds, Consumer<List<Action>> consumer) {
         List<Action> batch = new ArrayList<>();
         JsonActionReader.read(storage, part, kinds, action -> {
             batch.add(action);
@@ -144,12 +146,14 @@ private void readJson(LogFile part, Set<ActionKind> kinds, Consumer<List<Action>
         Location location =
                 storage.logFile(SIDECAR_DIRECTORY + LogPaths.decode(path.substring(path.lastIndexOf('/') + 1)));
         CachedFile file;
-long size;
-try {
-TrinoInputFile input = storage.fileSystem().newInputFile(location);
-size = StorageException.request(input::length);
-long modifiedMillis = StorageException.request(input::lastModified).toEpochMilli();
-file = storage.cache().holdsLogFile(modifiedMillis) ? storage.cache().open(input, size + "@" + modifiedMillis) : CachedFile.uncached(input);
+        long size;
+        try {
+            TrinoInputFile input = storage.fileSystem().newInputFile(location);
+            size = StorageException.request(input::length);
+            long modifiedMillis = StorageException.request(input::lastModified).toEpochMilli();
+            file = storage.cache().holdsLogFile(modifiedMillis)
+                    ? storage.cache().open(input, size + "@" + modifiedMillis)
+                    : CachedFile.uncached(input);
         } catch (IOException | RuntimeException e) {
             throw damaged(location, e);
         }
