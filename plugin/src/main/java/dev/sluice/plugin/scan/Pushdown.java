@@ -39,69 +39,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Moves filters and projections from a plan into a table handle. */
+/** Moves projections from a plan into a table handle. */
 public final class Pushdown {
     private Pushdown() {}
-
-    public static Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(
-            ConnectorSession session, Tables tables, SluiceTable table, Constraint constraint) {
-        TupleDomain<SluiceColumn> summary = constraint.getSummary().transformKeys(SluiceColumn.class::cast);
-        Set<SluiceColumn> filtered = Streams.concat(
-                        table.filteredColumns().stream(),
-                        summary.getDomains().orElse(Map.of()).keySet().stream(),
-                        partitionVariables(constraint).values().stream())
-                .filter(column -> column.role() == SluiceColumn.Role.PARTITION)
-                .collect(toImmutableSet());
-        // Every timestamp is read in UTC, which turns casts and date_trunc into ranges.
-        UtcConstraintExtractor.ExtractionResult extracted = UtcConstraintExtractor.extractTupleDomain(constraint);
-        TupleDomain<SluiceColumn> implied = extracted.tupleDomain().transformKeys(SluiceColumn.class::cast);
-        // Only the scan of a statement's target has row ids.
-        boolean isTarget = constraint.getAssignments().values().stream()
-                .anyMatch(column -> ((SluiceColumn) column).role() == SluiceColumn.Role.ROW_ID);
-
-        SluiceTable pushed = table.withFilter(table.enforced(), table.hints(), filtered);
-        if (isTarget) {
-            pushed = pushed.withConditions(
-                    FilterText.conditions(extracted.remainingExpression(), constraint.getAssignments())
-                            .toList());
-        }
-        TupleDomain<ColumnHandle> remaining = constraint.getSummary();
-        if (SessionProperties.isFilePruningEnabled(session)) {
-            TupleDomain<SluiceColumn> hints = table.hints().intersect(implied);
-            if (isTarget
-                    && !hints.equals(table.hints())
-                    && extracted.remainingExpression().equals(Constant.TRUE)) {
-                SluiceTable settled = pushed.withFilter(table.enforced().intersect(implied), hints, filtered);
-                if (TableErrors.naming(table.name(), () -> splitsNoFile(tables.snapshot(session, table), settled))) {
-                    return Optional.of(
-                            new ConstraintApplicationResult<>(settled, TupleDomain.all(), Constant.TRUE, false));
-                }
-            }
-            pushed = pushed.withFilter(
-                    table.enforced().intersect(summary.filter((column, _) -> column.isConstantInFile())),
-                    hints,
-                    filtered);
-            remaining = remaining.filter((column, _) -> !((SluiceColumn) column).isConstantInFile());
-        }
-        return pushed.equals(table)
-                ? Optional.empty()
-                : Optional.of(new ConstraintApplicationResult<>(pushed, remaining, constraint.getExpression(), false));
-    }
-
-    /** Whether the enforced predicate matches each file wholly or not at all. */
-    private static boolean splitsNoFile(Snapshot snapshot, SluiceTable table) {
-        FilePruner pruner = table.enforcedPruner(snapshot.storage());
-        AtomicBoolean split = new AtomicBoolean();
-        snapshot.forEachChunk(chunk -> {
-            if (!split.get()) {
-                Selection selection = pruner.select(chunk);
-                if (selection.positions().stream().anyMatch(file -> selection.verdict(file) != Verdict.ALL_ROWS)) {
-                    split.set(true);
-                }
-            }
-        });
-        return !split.get();
-    }
 
     /** The partition columns that a constraint's expression names, by their variables. */
     static Map<String, SluiceColumn> partitionVariables(Constraint constraint) {
@@ -120,7 +60,10 @@ public final class Pushdown {
             SluiceTable table,
             List<ConnectorExpression> projections,
             Map<String, ColumnHandle> assignments) {
-        boolean fields = SessionProperties.isProjectionPushdownEnabled(session);
+        if (table.reduction().aggregation().isPresent()) {
+return Optional.empty();
+}
+boolean fields = SessionProperties.isProjectionPushdownEnabled(session);
         Map<ConnectorExpression, Variable> replacements = new HashMap<>();
         Map<SluiceColumn, Assignment> outputs = new LinkedHashMap<>();
         boolean pushesField = false;

@@ -1,5 +1,6 @@
 package dev.sluice.plugin.scan;
 
+import dev.sluice.datafile.index.RowRanges;
 import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.airlift.slice.SizeOf.instanceSize;
 import static io.airlift.slice.SizeOf.sizeOf;
@@ -25,6 +26,7 @@ import java.util.OptionalLong;
  * @param partitionValues those that are not null
  * @param statistics the file's, only where a dynamic filter may still arrive to use them
  * @param baseRowId like the commit version, only where a statement changes rows that are tracked
+ * @param rows present where an index has shown that no other row matches
  */
 public record SluiceSplit(
         String path,
@@ -39,7 +41,7 @@ public record SluiceSplit(
         long start,
         long length,
         double weight,
-        Optional<String> affinityKey)
+        Optional<RowRanges> rows, Optional<String> affinityKey)
         implements ConnectorSplit {
     public static SluiceSplit whole(AddFile file, double weight) {
         return of(file, 0, Math.max(1, file.size()), weight);
@@ -62,8 +64,7 @@ public record SluiceSplit(
                 file.defaultRowCommitVersion(),
                 start,
                 length,
-                weight,
-                Optional.empty());
+                weight, Optional.empty(), Optional.empty());
     }
 
     @Override
@@ -99,7 +100,7 @@ public record SluiceSplit(
                 + estimatedSizeOf(partitionValues, SizeOf::estimatedSizeOf, SizeOf::estimatedSizeOf)
                 + sizeOf(deletionVector, vector -> estimatedSizeOf(vector.pathOrInlineDv()))
                 + sizeOf(statistics, SizeOf::estimatedSizeOf)
-                + sizeOf(affinityKey, SizeOf::estimatedSizeOf);
+                + sizeOf(rows, RowRanges::retainedBytes) + sizeOf(affinityKey, SizeOf::estimatedSizeOf);
     }
 
     TargetFile asTarget() {

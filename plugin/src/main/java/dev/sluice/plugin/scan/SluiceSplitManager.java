@@ -1,5 +1,10 @@
 package dev.sluice.plugin.scan;
 
+import dev.sluice.datafile.index.IndexDefinitions;
+import dev.sluice.datafile.index.Indexes;
+import dev.sluice.plugin.answers.AnswerPlans;
+import dev.sluice.plugin.handle.SluiceColumn;
+import io.trino.spi.predicate.TupleDomain;
 import com.google.inject.Inject;
 import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.snapshot.FileTotals;
@@ -35,7 +40,9 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
     private final Transactions transactions;
     private final ConnectorExpressionEvaluator evaluator;
     private final Executor executor;
-    private final double minSplitWeight;
+    private final SplitCutters cutters;
+private final AnswerPlans answers;
+private final Indexes indexes;
 
     private final TargetFilters targetFilters;
 
@@ -44,14 +51,16 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
             Transactions transactions,
             ConnectorExpressionEvaluator evaluator,
             CatalogThreads threads,
-            ScanConfig config,
+            SplitCutters cutters, AnswerPlans answers, Indexes indexes,
             TargetFilters targetFilters) {
         this.targetFilters = targetFilters;
 
         this.transactions = transactions;
         this.evaluator = evaluator;
         this.executor = threads.executor();
-        this.minSplitWeight = config.getMinimumAssignedSplitWeight();
+        this.cutters = cutters;
+this.answers = answers;
+this.indexes = indexes;
     }
 
     @Override
@@ -64,7 +73,10 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
         SluiceTable table = (SluiceTable) handle;
         Tables tables = transactions.get(transaction, session);
         Snapshot snapshot = tables.snapshot(session, table);
-        boolean pruning = SessionProperties.isFilePruningEnabled(session);
+        if (table.reduction().aggregation().isPresent()) {
+return answers.splits(session, snapshot, table);
+}
+boolean pruning = SessionProperties.isFilePruningEnabled(session);
         Set<ColumnHandle> filtered = pruning ? dynamicFilterColumns : Set.of();
         FilePruner pruner = pruning
                 ? Alternatives.narrow(
@@ -74,27 +86,24 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
         Duration wait = filtered.isEmpty()
                 ? Duration.ZERO
                 : SessionProperties.dynamicFilterWait(session)
-                        .orElseGet(() -> defaultWait(TableErrors.naming(table.name(), snapshot::totals)));
-        SluiceSplitSource source = new SluiceSplitSource(
-                table.name(),
-                snapshot,
-                pruner,
-                filtered,
-                wait,
-                new SplitCutter(
-                        SessionProperties.maxSplitBytes(session),
-                        minSplitWeight,
-                        table.rowId().flatMap(RowId::tracking).isPresent()),
-                executor);
-        if (table.rowId().isPresent()) {
-            targetFilters.scanStarted(tables, source::dynamicPredicate);
-        }
-        return source;
+                        .orElseGet(() -> TableErrors.naming(table.name(), () -> defaultWait(snapshot, filtered)));
+ScanCounts counts = new ScanCounts();
+FileSelector selector = new FileSelector(snapshot, indexes.lookup(snapshot), pruner,
+pruning ? table.predicate().transformKeys(SluiceColumn::fileColumn) : TupleDomain.all(),
+// A file's rows count towards a limit only if all of them reach it.
+table.reduction().limit().filter(_ -> dynamicFilterColumns.isEmpty()), counts);
+if (table.rowId().isPresent()) {
+targetFilters.scanStarted(tables, selector::dynamicPredicate);
+}
+return new SluiceSplitSource(table.name(), selector, filtered, wait, cutters.cutter(session, snapshot, table), cutters.combiner(session, counts), executor);
     }
 
     /** The join cannot start before its other side is read anyway, so waiting costs little and grows with what it can save. */
-    private static Duration defaultWait(FileTotals totals) {
-        if (totals.files() >= LARGE_TABLE_FILES || totals.bytes() >= LARGE_TABLE_BYTES) {
+    private static Duration defaultWait(Snapshot snapshot, Set<ColumnHandle> keys) {
+FileTotals totals = snapshot.totals();
+// Workers can hold a late filter against bounds, but not against an index.
+boolean indexed = IndexDefinitions.of(snapshot.header()).stream().anyMatch(index -> keys.stream().anyMatch(key -> ((SluiceColumn) key).ref().path().equals(index.column().path())));
+if (indexed || totals.files() >= LARGE_TABLE_FILES || totals.bytes() >= LARGE_TABLE_BYTES) {
             return LARGE_TABLE_WAIT;
         }
         return totals.files() > 1 ? BRIEF_WAIT : Duration.ZERO;

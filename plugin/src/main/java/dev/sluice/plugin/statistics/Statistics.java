@@ -1,5 +1,7 @@
 package dev.sluice.plugin.statistics;
 
+import dev.sluice.plugin.answers.AnswerPlans;
+import io.trino.spi.statistics.Estimate;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.common.collect.Iterables;
@@ -34,11 +36,13 @@ public final class Statistics {
 
     private final TypeMapping types;
     private final StatisticsFiles files;
-    private final Analysis analysis;
+    private final AnswerPlans answers;
+private final Analysis analysis;
     private final WrittenStatistics writes;
 
     @Inject
-    Statistics(TypeMapping types, StatisticsFiles files) {
+    Statistics(TypeMapping types, StatisticsFiles files, AnswerPlans answers) {
+this.answers = answers;
         this.types = types;
         this.files = files;
         this.analysis = new Analysis(files, types);
@@ -50,7 +54,10 @@ public final class Statistics {
             return TableStatistics.empty();
         }
         Snapshot snapshot = tables.snapshot(session, table);
-        TableStatistics fromLog = TableErrors.naming(table.name(), () -> LogStatistics.of(snapshot, table, types));
+        if (table.reduction().aggregation().isPresent()) {
+return TableStatistics.builder().setRowCount(Estimate.of((double) answers.rows(session, snapshot, table))).build();
+}
+TableStatistics fromLog = TableErrors.naming(table.name(), () -> LogStatistics.of(snapshot, table, types));
         if (!StatisticsSessionProperties.isEnabled(session)) {
             return fromLog;
         }
