@@ -1,195 +1,163 @@
 package dev.sluice.plugin.read;
 
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.google.common.base.Splitter;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableMap;
-import dev.sluice.plugin.testing.Lake;
-import dev.sluice.plugin.testing.Log;
+import com.google.common.collect.Lists;
+import io.trino.testing.MaterializedRow;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-
-/** Random tables of awkward values and random predicates give the same rows with pruning on and off. */
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.sluice.plugin.testing.Lake;
+import dev.sluice.plugin.testing.Log;
+/** Random tables of awkward values and random queries give the same rows with pruning on and off. */
 final class TestPruningProperty {
     private static final Lake LAKE = Lake.create();
-    private static final Lake MILLISECONDS = LAKE.reopen(Map.of("delta.timestamp-precision", "3"));
-    private static final int FILES = 5;
-    private static final int PREDICATES = 24;
-    private static final String LONG_TEXT = "p".repeat(31);
-
-    /** @param functions over the column, each with the constants to compare it to */
-    private record Kind(String type, List<String> values, Map<String, List<String>> functions) {
-        Kind(String type, String values) {
-            this(type, values, Map.of());
-        }
-
-        Kind(String type, String values, Map<String, List<String>> functions) {
-            this(type, Splitter.on('|').splitToList(values), new TreeMap<>(functions));
-        }
-
-        String literal(Random random) {
-            return "CAST('%s' AS %s)".formatted(pick(random, values), type);
-        }
-    }
-
-    private static final List<String> DATES =
-            List.of("DATE '1969-12-31'", "DATE '1970-01-01'", "DATE '2024-02-29'", "DATE '1500-03-01'");
-    private static final String TIMES =
-            "1969-12-31 23:59:59.999999|1970-01-01 00:00:00|2024-02-29 01:02:03.456|2024-02-29 01:02:03.456001|2024-02-29 01:02:03.456999"
-                    + "|2024-02-29 23:59:59.9999|1500-03-01 12:00:00|9999-12-31 23:59:59.999999";
-    private static final List<Kind> KINDS = List.of(
-            new Kind("boolean", "true|false"),
-            new Kind("tinyint", "-128|-1|0|127"),
-            new Kind(
-                    "bigint",
-                    "-9223372036854775808|-1|0|1|9007199254740993|9223372036854775807",
-                    Map.of("%s %% 2", List.of("0", "1"))),
-            new Kind("real", "NaN|-Infinity|Infinity|-0.0|0.0|0.1|1e-45|3.4028235e38"),
-            new Kind("double", "NaN|-Infinity|Infinity|-0.0|0.0|0.1|4.9e-324|-1.7976931348623157e308"),
-            new Kind("decimal(5,2)", "-999.99|-0.01|0|0.1|999.99"),
-            new Kind(
-                    "decimal(38,6)",
-                    "-99999999999999999999999999999999.999999|-1|0|100000000000000000000.000001|100000000000000000000.000002|99999999999999999999999999999999.999999"),
-            new Kind(
-                    "varchar",
-                    "| |a|a%|ab|é|\uFFFD|😀|\uDBFF\uDFFF|%s|%s😀x|%s\uFFFDy|%s\uDBFF\uDFFFz|%spq"
-                            .replace("%s", LONG_TEXT),
-                    Map.of("length(%s)", List.of("1", "33"))),
-            new Kind(
-                    "date",
-                    "0001-01-01|1500-03-01|1969-12-31|1970-01-01|2024-02-29|9999-12-31",
-                    Map.of("year(%s)", List.of("1970", "2024"), "date_trunc('month', %s)", DATES)),
-            new Kind("timestamp(6)", TIMES, Map.of("CAST(%s AS date)", DATES, "date_trunc('day', %s)", DATES)),
-            new Kind(
-                    "timestamp(6) with time zone",
-                    TIMES.replace("|", " UTC|") + " UTC",
-                    Map.of(
-                            "CAST(%s AS date)",
-                            DATES,
-                            "year(%s)",
-                            List.of("1969", "2024"),
-                            "date_trunc('hour', %s)",
-                            List.of(
-                                    "TIMESTAMP '2024-02-29 01:00:00 UTC'",
-                                    "TIMESTAMP '2024-02-29 06:30:00 +05:30'",
-                                    "TIMESTAMP '1969-12-31 23:30:00 UTC'"))));
+    private static final int FILES = 20;
+    private static final int QUERIES_PER_STATEMENT = 18;
 
     static IntStream seeds() {
-        return IntStream.range(0, Integer.getInteger("sluice.seeds", KINDS.size()));
+        return IntStream.range(0, Integer.getInteger("sluice.seeds", 3));
     }
 
+    /** In turn: indexes; deletion vectors and milliseconds; a streamed log that has lost some statistics. */
     @ParameterizedTest
     @MethodSource("seeds")
     void pruningChangesNoAnswer(int seed) {
         Random random = new Random(seed);
-        // Each kind gets its turn as the partition column and as a data column.
-        Map<String, Kind> columns = ImmutableMap.of(
-                "p",
-                KINDS.get(seed % KINDS.size()),
-                "a",
-                KINDS.get((seed + 4) % KINDS.size()),
-                "b",
-                pick(random, KINDS),
-                "s.x",
-                pick(random, KINDS));
         String table = "t" + seed;
-        LAKE.run(
-                "CREATE TABLE %s (id integer, p %s, a %s, b %s, s ROW(x %s)) WITH (partitioned_by = ARRAY['p'], checkpoint_interval = 3, column_mapping_mode = '%s')"
-                        .formatted(
-                                table,
-                                columns.get("p").type(),
-                                columns.get("a").type(),
-                                columns.get("b").type(),
-                                columns.get("s.x").type(),
-                                pick(random, List.of("none", "name", "id"))));
+        AwkwardType nested = AwkwardType.ALL.get(random.nextInt(AwkwardType.ALL.size()));
+        int variant = seed % 3;
+        create(random, table, nested, List.of(
+                "column_mapping_mode = 'id'",
+                "column_mapping_mode = 'name', deletion_vectors_enabled = true, checkpoint_interval = 2",
+                "column_mapping_mode = 'none'").get(variant));
+        Log log = new Log(LAKE.folder(table));
+        Lake reader = LAKE;
+        if (variant == 1) {
+            LAKE.run("DELETE FROM %s WHERE id %% 7 = 0".formatted(table));
+            log.awaitCheckpoint(2);
+            reader = LAKE.reopen(Map.of("delta.timestamp-precision", "3"));
+        } else if (variant == 2) {
+            AtomicInteger files = new AtomicInteger();
+            log.edit(1, "add", file -> weaken(file, files.getAndIncrement()));
+            reader = LAKE.reopen(Map.of("delta.metadata.cache-max-retained-size", "1B"));
+        }
+        reader = reader.with("min_splits_per_worker", "1");
+        RandomQueries queries = new RandomQueries(random, table, nested);
+        assertSameAnswers(reader, queries.filters(31), "filesPrunedByStatistics", "filesInCombinedSplits");
+        assertSameAnswers(reader, queries.aggregations(), "filesAnsweredFromLog", "filesReadForAnswer");
+        assertSameAnswers(reader, Stream.concat(queries.limits(3), queries.topRows()), "filesPrunedByLimit", "filesPrunedByTopN");
+        assertSameAnswers(reader, queries.joins(4), "filesPrunedByDynamicFilter");
+    }
+
+    /** Each file is a partition of its own, whose ids share their tens. */
+    private static void create(Random random, String table, AwkwardType nested, String properties) {
+        List<AwkwardType> types = Stream.of(AwkwardType.ALL, AwkwardType.ALL, List.of(nested)).flatMap(List::stream).toList();
+        LAKE.run("CREATE TABLE %s (id integer, %s, %s, s ROW(x %s)) WITH (partitioned_by = ARRAY[%s], %s)".formatted(
+                table,
+                forEachType(type -> "p_" + type.name() + " " + type.type()),
+                forEachType(type -> "d_" + type.name() + " " + type.type()),
+                nested.type(),
+                forEachType(type -> "'p_" + type.name() + "'"),
+                properties));
+        List<String> rows = new ArrayList<>();
         for (int file = 0; file < FILES; file++) {
-            String partition = value(random, columns.get("p"));
-            LAKE.run(IntStream.range(0, 1 + random.nextInt(3))
-                    .mapToObj(_ -> "(%s, %s, %s, %s, %s)"
-                            .formatted(
-                                    random.nextInt(1_000_000),
-                                    partition,
-                                    value(random, columns.get("a")),
-                                    value(random, columns.get("b")),
-                                    random.nextInt(5) == 0
-                                            ? "NULL"
-                                            : "ROW(%s)".formatted(value(random, columns.get("s.x")))))
-                    .collect(joining(", ", "INSERT INTO " + table + " VALUES ", "")));
+            String partition = forEachType(type -> value(random, type));
+            for (int row = random.nextInt(4); row >= 0; row--) {
+                rows.add("[%s, %s, %s, %s]".formatted(file * 10 + row, partition, forEachType(type -> value(random, type)), value(random, nested)));
+            }
         }
-        new Log(LAKE.folder(table)).awaitCheckpoint(3);
+        // As one JSON text, since planning a thousand literals takes longer than the rest of the test.
+        List<String> casts = IntStream.range(0, types.size()).mapToObj(index -> "CAST(r[%s] AS %s)".formatted(index + 2, types.get(index).type())).toList();
+        LAKE.run("INSERT INTO %s SELECT CAST(r[1] AS integer), %s, IF(r[1] NOT LIKE '%%2', ROW(%s)) FROM UNNEST(CAST(json_parse('%s') AS array(array(varchar)))) t (r)"
+                .formatted(table, String.join(", ", casts.subList(0, casts.size() - 1)), casts.getLast(), rows));
+    }
 
-        Lake reader = seed % 2 == 0 ? MILLISECONDS : LAKE;
-        for (int query = 0; query < PREDICATES; query++) {
-            String sql = "SELECT id FROM %s WHERE %s"
-                    .formatted(
-                            table,
-                            query % 8 == 7 ? join(random, table, columns) : predicate(random, columns, query % 3));
-            assertThat(reader.run(sql).getMaterializedRows())
-                    .as(sql)
-                    .containsExactlyInAnyOrderElementsOf(reader.with("file_pruning_enabled", "false")
-                            .run(sql)
-                            .getMaterializedRows());
+    private static String forEachType(Function<AwkwardType, String> text) {
+        return AwkwardType.ALL.stream().map(text).collect(joining(", "));
+    }
+
+    private static String value(Random random, AwkwardType type) {
+        return random.nextInt(6) == 0 ? "null" : '"' + type.values().get(random.nextInt(type.values().size())) + '"';
+    }
+
+    private static void weaken(ObjectNode file, int number) {
+        String statistics = file.get("stats").asText();
+        switch (number) {
+            case 0 -> file.remove("stats");
+            case 1 -> file.put("stats", statistics.replace("\"nullCount\"", "\"tightBounds\":false,\"other\""));
+            default -> {}
         }
     }
 
-    private static String join(Random random, String table, Map<String, Kind> columns) {
-        String column = pick(random, List.copyOf(columns.keySet()));
-        return "%s IN (SELECT %s FROM %s WHERE id %% 3 = 0)".formatted(column, column, table);
+    /** Partition values as writers in zones all round the world generate them, and no statistics that could prune instead. */
+    @Test
+    void generatedPartitionsLoseNoRow() {
+        Map<String, String> generated = ImmutableMap.<String, String>builder()
+                .put("CAST(ts AS DATE)", "CAST(wall AS date)")
+                .put("year(ts)", "year(wall)")
+                .put("month(ts)", "month(wall)")
+                .put("day(ts)", "day(wall)")
+                .put("hour(ts)", "hour(wall)")
+                .put("date_format(ts, 'yyyy-MM-dd-HH')", "format_datetime(wall, 'yyyy-MM-dd-HH')")
+                .put("date_trunc('MONTH', ts)", "date_trunc('month', wall)")
+                .put("date_trunc('HOUR', ts)", "with_timezone(date_trunc('hour', CAST(wall AS timestamp(6))), 'UTC')")
+                .put("trunc(ts, 'week')", "CAST(date_trunc('week', wall) AS date)")
+                .buildOrThrow();
+        List<String> names = IntStream.range(0, generated.size()).mapToObj(index -> "g" + index).toList();
+        LAKE.run("""
+                CREATE TABLE zones (%s, ts) WITH (partitioned_by = ARRAY['%s']) AS
+                SELECT %s, ts FROM (
+                    SELECT ts, at_timezone(ts, ARRAY['-12:00', '+14:00', 'UTC', 'Asia/Kathmandu', 'America/St_Johns'][n %% 5 + 1]) wall
+                    FROM (SELECT n, IF(n > 0, TIMESTAMP '2023-12-29 00:00:00.000001 UTC' + n * INTERVAL '3' HOUR) ts FROM UNNEST(sequence(0, 48)) t (n)))"""
+                .formatted(String.join(", ", names), String.join("', '", names), String.join(", ", generated.values())));
+        Log log = new Log(LAKE.folder("zones"));
+        log.edit(0, "add", file -> file.remove("stats"));
+        log.edit(0, "metaData", metadata -> {
+            ObjectNode schema = Log.json(metadata.get("schemaString").asText());
+            Iterator<JsonNode> fields = schema.get("fields").iterator();
+            generated.keySet().forEach(expression -> fields.next().withObjectProperty("metadata").put("delta.generationExpression", expression));
+            metadata.put("schemaString", schema.toString());
+        });
+        Random random = new Random(1);
+        Supplier<String> time = () -> "TIMESTAMP '2023-12-29 00:00:00.000001 UTC' + INTERVAL '%s' HOUR".formatted(3 * random.nextInt(49));
+        Stream<String> predicates = Stream.of("ts = %s", "ts >= %s", "ts <= %s", "ts IN (%s, %s)", "ts = %s OR ts IS NULL", "CAST(ts AS date) = CAST(%s AS date)")
+                .flatMap(form -> Stream.generate(() -> form.formatted(time.get(), time.get())).limit(3));
+        assertSameAnswers(LAKE.reopen(Map.of()), predicates.map("SELECT CAST(ts AS varchar) FROM zones WHERE %s"::formatted), "filesPrunedByGeneratedColumn");
     }
 
-    private static String predicate(Random random, Map<String, Kind> columns, int depth) {
-        if (depth > 0) {
-            return pick(random, List.of("(%s AND %s)", "(%s OR %s)", "(%s OR %s)", "NOT (%s OR %s)"))
-                    .formatted(predicate(random, columns, depth - 1), predicate(random, columns, depth - 1));
+    /** @param methods the counts that show that the queries did not pass only because nothing was pruned */
+    private static void assertSameAnswers(Lake lake, Stream<String> queries, String... methods) {
+        Map<String, Long> counts = new HashMap<>();
+        for (List<String> batch : Lists.partition(queries.toList(), QUERIES_PER_STATEMENT)) {
+            String sql = IntStream.range(0, batch.size()).mapToObj(index -> "SELECT %s, * FROM (%s)".formatted(index, batch.get(index))).collect(joining(" UNION ALL "));
+            Scanned pruned = Scanned.run(lake, sql);
+            pruned.counts().forEach((name, count) -> counts.merge(name, count, Long::sum));
+            List<MaterializedRow> expected = lake.with("file_pruning_enabled", "false").run(sql).getMaterializedRows();
+            for (int index = 0; index < batch.size(); index++) {
+                assertThat(answer(pruned.rows(), index)).as(batch.get(index)).containsExactlyInAnyOrderElementsOf(answer(expected, index));
+            }
         }
-        String column = pick(random, List.copyOf(columns.keySet()));
-        Kind kind = columns.get(column);
-        if (kind.type().equals("varchar") && random.nextInt(4) == 0) {
-            return "%s LIKE '%s%%'".formatted(column, pick(random, kind.values()));
+        for (String method : methods) {
+            assertThat(counts.getOrDefault(method, 0L)).as(method).isPositive();
         }
-        if (!kind.functions().isEmpty() && random.nextInt(3) == 0) {
-            String function = pick(random, List.copyOf(kind.functions().keySet()));
-            return comparison(
-                    random,
-                    function.formatted(column),
-                    () -> pick(random, kind.functions().get(function)));
-        }
-        return comparison(random, column, () -> kind.literal(random));
     }
 
-    private static String comparison(Random random, String subject, Supplier<String> constant) {
-        String form = pick(
-                random,
-                List.of(
-                        "= %s",
-                        "<> %s",
-                        "< %s",
-                        "<= %s",
-                        "> %s",
-                        ">= %s",
-                        "IS DISTINCT FROM %s",
-                        "IS NOT DISTINCT FROM %s",
-                        "IN (%s, %s)",
-                        "NOT IN (%s, %s)",
-                        "BETWEEN %s AND %s",
-                        "NOT BETWEEN %s AND %s",
-                        "IS NULL",
-                        "IS NOT NULL"));
-        return subject + " " + form.formatted(constant.get(), constant.get());
-    }
-
-    private static String value(Random random, Kind kind) {
-        return random.nextInt(5) == 0 ? "NULL" : kind.literal(random);
-    }
-
-    private static <T> T pick(Random random, List<T> choices) {
-        return choices.get(random.nextInt(choices.size()));
+    private static List<Object> answer(List<MaterializedRow> rows, Integer query) {
+        return rows.stream().filter(row -> query.equals(row.getField(0))).map(row -> row.getField(1)).toList();
     }
 }
