@@ -40,7 +40,13 @@ final class RandomQueries {
                 .map(predicate -> "SELECT CAST(id AS varchar) FROM %s WHERE %s".formatted(table, predicate));
     }
 
-    Stream<String> joins(int count) {
+    /** What indexes are for. */
+Stream<String> lookups() {
+return data.stream().map(subject -> "SELECT CAST(id AS varchar) FROM %s WHERE %s %s".formatted(table, subject.name(),
+pick(List.of("= %s", "IN (%s, %s)", "IN (SELECT * FROM UNNEST(ARRAY[%s, %s]))")).formatted(literal(subject.type()), literal(subject.type()))));
+}
+
+Stream<String> joins(int count) {
         return Stream.generate(() -> pick(all).name()).limit(count)
                 .map(column -> "SELECT CAST(id AS varchar) FROM %s WHERE %s IN (SELECT %s FROM %s WHERE id %% 17 = 1)".formatted(table, column, column, table));
     }

@@ -112,7 +112,7 @@ final class TestAnswers {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             events ORDER BY ts DESC LIMIT 10                             | 1
             events ORDER BY ts DESC LIMIT 11                             | 2
-            events WHERE region = 'b' ORDER BY long_text LIMIT 1 OFFSET 12 | 2
+            events WHERE region = 'b' ORDER BY long_text OFFSET 12 LIMIT 1 | 2
             events ORDER BY sparse DESC LIMIT 8                          | 2
             events ORDER BY sparse DESC NULLS FIRST, id LIMIT 8          | 20
             events ORDER BY region NULLS FIRST, id DESC LIMIT 1          | 4
@@ -137,7 +137,7 @@ final class TestAnswers {
     @Test
     void tinyFilesAreCombined() {
         Lake combining = LAKE.with("min_splits_per_worker", "1").with("max_files_per_split", "8");
-        assertThat(assertSameRows(combining, "SELECT id, file, \"$path\" FROM worn").counts()).containsEntry("filesInCombinedSplits", 20L).containsEntry("rowGroupsRead", 20L);
+        assertThat(assertSameRows(combining, "SELECT id, file, \"$path\" FROM events").counts()).containsEntry("filesInCombinedSplits", 20L).containsEntry("rowGroupsRead", 20L);
         assertThat(LAKE.with("min_splits_per_worker", "16").metrics("SELECT id FROM worn")).containsEntry("filesInCombinedSplits", 0L);
         combining.run("CREATE TABLE changed WITH (partitioned_by = ARRAY['file']) AS SELECT id, file FROM events WHERE id < 40");
         combining.run("MERGE INTO changed c USING events e ON c.id = e.id AND e.id % 10 < 2 WHEN MATCHED AND e.id % 10 = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET id = -c.id");

@@ -29,11 +29,16 @@ final class TestPruningProperty {
     private static final int FILES = 20;
     private static final int QUERIES_PER_STATEMENT = 18;
 
-    static IntStream seeds() {
+    private static final String SOME_COLUMNS = "ARRAY['d_tiny', 'd_price', 'd_text', 'd_local']";
+private static final String OTHER_COLUMNS = "ARRAY['d_big', 'd_huge', 'd_day', 'd_zoned']";
+private static final String INDEXES = "bloom_filter_columns = %s, indexed_columns = %s".formatted(SOME_COLUMNS, OTHER_COLUMNS);
+private static final String SWAPPED_INDEXES = "bloom_filter_columns = %s, indexed_columns = %s".formatted(OTHER_COLUMNS, SOME_COLUMNS);
+
+static IntStream seeds() {
         return IntStream.range(0, Integer.getInteger("sluice.seeds", 3));
     }
 
-    /** In turn: indexes; deletion vectors and milliseconds; a streamed log that has lost some statistics. */
+    /** In turn: indexes; other indexes, deletion vectors and milliseconds; a streamed log that has lost some statistics. */
     @ParameterizedTest
     @MethodSource("seeds")
     void pruningChangesNoAnswer(int seed) {
@@ -42,8 +47,8 @@ final class TestPruningProperty {
         AwkwardType nested = AwkwardType.ALL.get(random.nextInt(AwkwardType.ALL.size()));
         int variant = seed % 3;
         create(random, table, nested, List.of(
-                "column_mapping_mode = 'id'",
-                "column_mapping_mode = 'name', deletion_vectors_enabled = true, checkpoint_interval = 2",
+                "column_mapping_mode = 'id', " + INDEXES,
+                "column_mapping_mode = 'name', deletion_vectors_enabled = true, checkpoint_interval = 2, " + SWAPPED_INDEXES,
                 "column_mapping_mode = 'none'").get(variant));
         Log log = new Log(LAKE.folder(table));
         Lake reader = LAKE;
@@ -62,6 +67,9 @@ final class TestPruningProperty {
         assertSameAnswers(reader, queries.aggregations(), "filesAnsweredFromLog", "filesReadForAnswer");
         assertSameAnswers(reader, Stream.concat(queries.limits(3), queries.topRows()), "filesPrunedByLimit", "filesPrunedByTopN");
         assertSameAnswers(reader, queries.joins(4), "filesPrunedByDynamicFilter");
+if (variant != 2) {
+assertSameAnswers(reader, queries.lookups(), "filesPrunedByBloomIndex", "filesPrunedBySortedIndex");
+}
     }
 
     /** Each file is a partition of its own, whose ids share their tens. */
