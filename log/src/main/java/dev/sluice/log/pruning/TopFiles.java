@@ -1,5 +1,7 @@
 package dev.sluice.log.pruning;
 
+import static java.lang.Math.floorDiv;
+
 import dev.sluice.log.bounds.End;
 import dev.sluice.log.bounds.OrderKey;
 import dev.sluice.log.files.FileChunk;
@@ -11,7 +13,6 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
-import static java.lang.Math.floorDiv;
 
 /**
  * The files that can hold the first rows in an order. One pass finds a key that so many rows are sure to reach; a file
@@ -51,20 +52,22 @@ public final class TopFiles {
 
     private synchronized void survey(Selection selection, ColumnFacts facts) {
         FileChunk files = selection.chunk().files();
-        selection.positions().stream().filter(file -> selection.verdict(file) == Verdict.ALL_ROWS).forEach(file -> {
-            long live = files.liveRowCount(file).orElse(0);
-            OrderKey worst = shown(facts.outer(file, end.opposite()));
-            OptionalLong values = facts.valueCount(file);
-            if (values.isEmpty()) {
-                promise(end.opposite().outermost(worst, ofNull), live);
-                return;
-            }
-            promise(ofNull, live - values.getAsLong());
-            if (values.getAsLong() > 0) {
-                promise(facts.inner(file, end).map(this::shown).orElse(worst), 1);
-                promise(worst, values.getAsLong() - 1);
-            }
-        });
+        selection.positions().stream()
+                .filter(file -> selection.verdict(file) == Verdict.ALL_ROWS)
+                .forEach(file -> {
+                    long live = files.liveRowCount(file).orElse(0);
+                    OrderKey worst = shown(facts.outer(file, end.opposite()));
+                    OptionalLong values = facts.valueCount(file);
+                    if (values.isEmpty()) {
+                        promise(end.opposite().outermost(worst, ofNull), live);
+                        return;
+                    }
+                    promise(ofNull, live - values.getAsLong());
+                    if (values.getAsLong() > 0) {
+                        promise(facts.inner(file, end).map(this::shown).orElse(worst), 1);
+                        promise(worst, values.getAsLong() - 1);
+                    }
+                });
     }
 
     private void promise(OrderKey key, long count) {

@@ -1,5 +1,10 @@
 package dev.sluice.log.pruning;
 
+import static io.trino.spi.type.TimestampType.TIMESTAMP_MICROS;
+import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MICROS;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import dev.sluice.log.schema.ColumnMappingMode;
@@ -22,14 +27,19 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static io.trino.spi.type.TimestampType.TIMESTAMP_MICROS;
-import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MICROS;
-import static io.trino.spi.type.VarcharType.VARCHAR;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.trino.spi.predicate.Range;
+
 final class TestGeneratedPartitions {
     private static final ImmutableMap<String, DeltaPrimitive> TYPES = ImmutableMap.of(
-            "ts", DeltaPrimitive.TIMESTAMP, "ntz", DeltaPrimitive.TIMESTAMP_NTZ, "date", DeltaPrimitive.DATE, "int", DeltaPrimitive.INTEGER, "text", DeltaPrimitive.STRING);
+            "ts",
+            DeltaPrimitive.TIMESTAMP,
+            "ntz",
+            DeltaPrimitive.TIMESTAMP_NTZ,
+            "date",
+            DeltaPrimitive.DATE,
+            "int",
+            DeltaPrimitive.INTEGER,
+            "text",
+            DeltaPrimitive.STRING);
 
     /** The partition columns as type and expression, then a source value, a partition that may hold it and one that cannot. */
     @ParameterizedTest
@@ -52,7 +62,8 @@ final class TestGeneratedPartitions {
             text | text substring(x, 1, 2)                     | abc                 | ab                  | ac
             int  | int x                                       | 7                   | 7                   | 8
             """)
-    void aValueOfTheSourceRulesOutPartitions(String source, String generated, String value, String possible, String impossible) {
+    void aValueOfTheSourceRulesOutPartitions(
+            String source, String generated, String value, String possible, String impossible) {
         PartitionPredicate predicate = predicate(source, generated, value).orElseThrow();
         assertThat(predicate.mayMatch(values(predicate, possible))).isTrue();
         assertThat(predicate.mayMatch(values(predicate, impossible))).isFalse();
@@ -72,7 +83,10 @@ final class TestGeneratedPartitions {
             text | text x ?? 1                               | abc                 | b
             """)
     void whatIsNotUnderstoodRulesOutNothing(String source, String generated, String value, String partition) {
-        assertThat(predicate(source, generated, value).map(predicate -> predicate.mayMatch(values(predicate, partition))).orElse(true)).isTrue();
+        assertThat(predicate(source, generated, value)
+                        .map(predicate -> predicate.mayMatch(values(predicate, partition)))
+                        .orElse(true))
+                .isTrue();
     }
 
     private static Optional<PartitionPredicate> predicate(String source, String generated, String value) {
@@ -80,23 +94,32 @@ final class TestGeneratedPartitions {
         List<DeltaField> partitions = new ArrayList<>();
         for (String column : Splitter.on(';').split(generated)) {
             List<String> parts = Splitter.on(' ').limit(2).splitToList(column);
-            partitions.add(new DeltaField("p" + partitions.size(), TYPES.get(parts.getFirst())).withText(DeltaField.GENERATION_EXPRESSION, Optional.of(parts.getLast())));
+            partitions.add(new DeltaField("p" + partitions.size(), TYPES.get(parts.getFirst()))
+                    .withText(DeltaField.GENERATION_EXPRESSION, Optional.of(parts.getLast())));
         }
         TableSchema schema = new TableSchema(
-                new DeltaStruct(Stream.concat(Stream.of(input), partitions.stream()).toList()), ColumnMappingMode.NONE, partitions.stream().map(DeltaField::name).toList());
-        Type type = switch (source) {
-            case "ts" -> TIMESTAMP_TZ_MICROS;
-            case "ntz" -> TIMESTAMP_MICROS;
-            case "date" -> DateType.DATE;
-            case "int" -> IntegerType.INTEGER;
-            default -> VARCHAR;
-        };
-        Domain domain = Domain.singleValue(type, StoredValues.toTrino(type, PartitionValues.parse(input.type(), value)));
-        return GeneratedPartitions.of(schema, TupleDomain.withColumnDomains(Map.of(new FileColumn.Data(schema.ref(input)), domain)));
+                new DeltaStruct(
+                        Stream.concat(Stream.of(input), partitions.stream()).toList()),
+                ColumnMappingMode.NONE,
+                partitions.stream().map(DeltaField::name).toList());
+        Type type =
+                switch (source) {
+                    case "ts" -> TIMESTAMP_TZ_MICROS;
+                    case "ntz" -> TIMESTAMP_MICROS;
+                    case "date" -> DateType.DATE;
+                    case "int" -> IntegerType.INTEGER;
+                    default -> VARCHAR;
+                };
+        Domain domain =
+                Domain.singleValue(type, StoredValues.toTrino(type, PartitionValues.parse(input.type(), value)));
+        return GeneratedPartitions.of(
+                schema, TupleDomain.withColumnDomains(Map.of(new FileColumn.Data(schema.ref(input)), domain)));
     }
 
     private static List<Object> values(PartitionPredicate predicate, String partition) {
         Iterator<String> texts = Splitter.on(';').split(partition).iterator();
-        return predicate.columns().stream().map(column -> PartitionValues.parse(column.type(), texts.next())).toList();
+        return predicate.columns().stream()
+                .map(column -> PartitionValues.parse(column.type(), texts.next()))
+                .toList();
     }
 }

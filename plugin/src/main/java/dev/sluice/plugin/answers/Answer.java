@@ -8,7 +8,9 @@ import java.util.List;
 /** A planned aggregation. */
 record Answer(List<AnswerSplit> splits, Metrics metrics) {
     long rows() {
-        return splits.stream().mapToLong(split -> split.known().getFirst().getPositionCount()).sum();
+        return splits.stream()
+                .mapToLong(split -> split.known().getFirst().getPositionCount())
+                .sum();
     }
 
     long retainedBytes() {

@@ -1,6 +1,10 @@
 package dev.sluice.plugin.answers;
 
+import static io.trino.spi.type.BigintType.BIGINT;
+
 import dev.sluice.log.bounds.OrderKey;
+import dev.sluice.plugin.answers.AnswerSplit.OpenFile;
+import dev.sluice.plugin.answers.AnswerSplit.Question;
 import dev.sluice.plugin.handle.Aggregation;
 import dev.sluice.plugin.handle.AnswerColumn;
 import dev.sluice.plugin.handle.SluiceColumn;
@@ -21,9 +25,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import static io.trino.spi.type.BigintType.BIGINT;
-import dev.sluice.plugin.answers.AnswerSplit.OpenFile;
-import dev.sluice.plugin.answers.AnswerSplit.Question;
+
 /** Finishes an answer. It reads the most promising file first, and skips those that cannot beat what it has found. */
 public final class AnswerPageSource extends FileSequence {
     private final Aggregation aggregation;
@@ -36,7 +38,12 @@ public final class AnswerPageSource extends FileSequence {
     private List<Question> questions = List.of();
     private List<SluiceColumn> columns = List.of();
 
-    public AnswerPageSource(Aggregation aggregation, AnswerSplit split, List<ColumnHandle> outputs, TypeOperators operators, BiFunction<SluiceSplit, List<SluiceColumn>, ConnectorPageSource> opener) {
+    public AnswerPageSource(
+            Aggregation aggregation,
+            AnswerSplit split,
+            List<ColumnHandle> outputs,
+            TypeOperators operators,
+            BiFunction<SluiceSplit, List<SluiceColumn>, ConnectorPageSource> opener) {
         this.aggregation = aggregation;
         this.known = split.known();
         this.outputs = outputs;
@@ -51,23 +58,34 @@ public final class AnswerPageSource extends FileSequence {
 
     @Override
     protected Optional<ConnectorPageSource> openNext() {
-        List<Predicate<Optional<OrderKey>>> openBounds = running.stream().map(RunningAggregate::openBounds).toList();
-        Predicate<Question> isOpen = question -> openBounds.get(question.aggregate()).test(question.bound());
+        List<Predicate<Optional<OrderKey>>> openBounds =
+                running.stream().map(RunningAggregate::openBounds).toList();
+        Predicate<Question> isOpen =
+                question -> openBounds.get(question.aggregate()).test(question.bound());
         unread.removeIf(file -> file.questions().stream().noneMatch(isOpen));
         if (unread.isEmpty()) {
             return Optional.empty();
         }
-        OpenFile next = mostPromising(unread.getFirst().questions().stream().filter(isOpen).findFirst().orElseThrow().aggregate());
+        OpenFile next = mostPromising(unread.getFirst().questions().stream()
+                .filter(isOpen)
+                .findFirst()
+                .orElseThrow()
+                .aggregate());
         unread.remove(next);
         questions = next.questions().stream().filter(isOpen).toList();
-        columns = questions.stream().flatMap(question -> aggregation.aggregates().get(question.aggregate()).argument().stream()).distinct().toList();
+        columns = questions.stream()
+                .flatMap(question -> aggregation.aggregates().get(question.aggregate()).argument().stream())
+                .distinct()
+                .toList();
         count("filesReadForAnswer");
         return Optional.of(opener.apply(next.file(), columns));
     }
 
     private OpenFile mostPromising(int aggregate) {
         return unread.stream()
-                .flatMap(file -> file.questions().stream().filter(question -> question.aggregate() == aggregate).map(question -> Map.entry(question.bound(), file)))
+                .flatMap(file -> file.questions().stream()
+                        .filter(question -> question.aggregate() == aggregate)
+                        .map(question -> Map.entry(question.bound(), file)))
                 .min(Map.Entry.comparingByKey(running.get(aggregate).promise()))
                 .orElseThrow()
                 .getValue();
@@ -88,11 +106,14 @@ public final class AnswerPageSource extends FileSequence {
         int rows = all.getFirst().getPositionCount();
         // A group exists only if it has a row.
         int[] positions = IntStream.range(0, rows)
-                .filter(row -> aggregation.groupBy().isEmpty() || BIGINT.getLong(all.get(indexOf(AnswerColumn.ROW_COUNT)), row) > 0)
+                .filter(row -> aggregation.groupBy().isEmpty()
+                        || BIGINT.getLong(all.get(indexOf(AnswerColumn.ROW_COUNT)), row) > 0)
                 .toArray();
         // Trino may leave the scan's earlier columns in the plan, though nothing uses them.
         Block[] blocks = outputs.stream()
-                .map(column -> indexOf(column) < 0 ? RunLengthEncodedBlock.create(((SluiceColumn) column).type(), null, rows) : all.get(indexOf(column)))
+                .map(column -> indexOf(column) < 0
+                        ? RunLengthEncodedBlock.create(((SluiceColumn) column).type(), null, rows)
+                        : all.get(indexOf(column)))
                 .toArray(Block[]::new);
         return SourcePage.create(new Page(rows, blocks).copyPositions(positions, 0, positions.length));
     }

@@ -15,6 +15,7 @@ import dev.sluice.plugin.handle.AnswerColumn;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.scan.ScanCounts;
+import dev.sluice.plugin.scan.ScanCounts.Count;
 import dev.sluice.plugin.scan.SplitCutter;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
@@ -30,7 +31,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.sluice.plugin.scan.ScanCounts.Count;
+
 /**
  * Works out an aggregation from a snapshot, and opens no data file. One pass adds up what the log knows. If that leaves
  * something open, a second finds the files that can change it. The outcome does not depend on the order of the files.
@@ -73,7 +74,10 @@ final class AnswerPlanner {
         this.pruner = table.pruner(snapshot.storage(), Optional.empty());
         this.aggregation = table.reduction().aggregation().orElseThrow();
         this.cutter = cutter;
-        this.arguments = aggregation.aggregates().stream().flatMap(aggregate -> aggregate.argument().stream()).map(SluiceColumn::fileColumn).toList();
+        this.arguments = aggregation.aggregates().stream()
+                .flatMap(aggregate -> aggregate.argument().stream())
+                .map(SluiceColumn::fileColumn)
+                .toList();
     }
 
     /** Empty where a scan would do as well. */
@@ -106,7 +110,9 @@ final class AnswerPlanner {
     private void keepIfOpen(Group group, FileChunk files, List<ColumnFacts> facts, int file) {
         if (group.keepIfOpen(files, facts, file, cutter)) {
             openFiles++;
-            if (openFiles > MAX_OPEN_FILES || group.openFiles().size() > MAX_OPEN_FILES_OF_GROUP || group.expectedFiles() > MAX_READS_OF_GROUP) {
+            if (openFiles > MAX_OPEN_FILES
+                    || group.openFiles().size() > MAX_OPEN_FILES_OF_GROUP
+                    || group.expectedFiles() > MAX_READS_OF_GROUP) {
                 declined = true;
             }
         }
@@ -114,7 +120,8 @@ final class AnswerPlanner {
 
     private boolean readsLittle() {
         long files = groups.values().stream().mapToLong(Group::expectedFiles).sum();
-        long longest = groups.values().stream().mapToLong(Group::expectedBytes).max().orElse(0);
+        long longest =
+                groups.values().stream().mapToLong(Group::expectedBytes).max().orElse(0);
         return files == 0
                 || (files < selected.files()
                         && files <= Math.max(FEW_FILES, selected.files() / MIN_FILES_FOR_EACH_READ)
@@ -136,7 +143,9 @@ final class AnswerPlanner {
 
     private List<ColumnFacts> factsOfArguments(LiveChunk chunk) {
         Iterator<ColumnFacts> facts = ColumnFacts.of(chunk, arguments).iterator();
-        return aggregation.aggregates().stream().map(aggregate -> aggregate.argument().isPresent() ? facts.next() : null).toList();
+        return aggregation.aggregates().stream()
+                .map(aggregate -> aggregate.argument().isPresent() ? facts.next() : null)
+                .toList();
     }
 
     private synchronized void visit(Selection selection, List<ColumnFacts> facts, FileVisitor visitor) {
@@ -154,7 +163,9 @@ final class AnswerPlanner {
 
     /** By the values as Trino sees them, since several texts can mean one. */
     private Group groupOf(FileChunk files, int partition) {
-        List<Object> key = aggregation.groupBy().stream().map(column -> StoredValues.toTrino(column.type(), files.partitionValue(column.ref(), partition))).toList();
+        List<Object> key = aggregation.groupBy().stream()
+                .map(column -> StoredValues.toTrino(column.type(), files.partitionValue(column.ref(), partition)))
+                .toList();
         Group group = groups.computeIfAbsent(key, _ -> new Group(key, aggregation.aggregates()));
         if (groups.size() > MAX_GROUPS) {
             declined = true;
@@ -172,12 +183,16 @@ final class AnswerPlanner {
                 splits.add(new AnswerSplit(columns(List.of(group)), List.copyOf(group.openFiles())));
             }
         }
-        Lists.partition(settled, GROUPS_PER_SPLIT).forEach(rows -> splits.add(new AnswerSplit(columns(rows), List.of())));
+        Lists.partition(settled, GROUPS_PER_SPLIT)
+                .forEach(rows -> splits.add(new AnswerSplit(columns(rows), List.of())));
         return List.copyOf(splits);
     }
 
     private List<Block> columns(List<Group> rows) {
-        List<Type> types = Stream.concat(aggregation.groupBy().stream().map(SluiceColumn::type), aggregation.aggregates().stream().map(AnswerColumn::type)).toList();
+        List<Type> types = Stream.concat(
+                        aggregation.groupBy().stream().map(SluiceColumn::type),
+                        aggregation.aggregates().stream().map(AnswerColumn::type))
+                .toList();
         return IntStream.range(0, types.size())
                 .mapToObj(column -> {
                     BlockBuilder values = types.get(column).createBlockBuilder(null, rows.size());

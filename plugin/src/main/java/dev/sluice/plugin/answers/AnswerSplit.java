@@ -1,13 +1,14 @@
 package dev.sluice.plugin.answers;
 
+import static io.airlift.slice.SizeOf.estimatedSizeOf;
+import static io.airlift.slice.SizeOf.instanceSize;
+
 import dev.sluice.log.bounds.OrderKey;
 import dev.sluice.plugin.scan.SluiceSplit;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.ConnectorSplit;
 import java.util.List;
 import java.util.Optional;
-import static io.airlift.slice.SizeOf.estimatedSizeOf;
-import static io.airlift.slice.SizeOf.instanceSize;
 
 /**
  * Rows of an aggregation's result.
@@ -27,6 +28,9 @@ public record AnswerSplit(List<Block> known, List<OpenFile> openFiles) implement
     public long getRetainedSizeInBytes() {
         return instanceSize(AnswerSplit.class)
                 + estimatedSizeOf(known, Block::getRetainedSizeInBytes)
-                + estimatedSizeOf(openFiles, open -> open.file().getRetainedSizeInBytes() + (long) open.questions().size() * QUESTION_BYTES);
+                + estimatedSizeOf(
+                        openFiles,
+                        open -> open.file().getRetainedSizeInBytes()
+                                + (long) open.questions().size() * QUESTION_BYTES);
     }
 }

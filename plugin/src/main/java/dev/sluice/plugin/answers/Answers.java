@@ -24,11 +24,12 @@ import io.trino.spi.connector.LimitApplicationResult;
 import io.trino.spi.connector.SortItem;
 import io.trino.spi.connector.TopNApplicationResult;
 import io.trino.spi.expression.ConnectorExpression;
+import io.trino.spi.expression.Variable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import io.trino.spi.expression.Variable;
+
 /** Pushes filters, aggregations, limits and top-N into a scan. */
 public final class Answers {
     /** Finding the files of a top-N keeps a key for up to each row. */
@@ -43,27 +44,45 @@ public final class Answers {
         this.plans = plans;
     }
 
-    public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(ConnectorSession session, Tables tables, SluiceTable table, Constraint constraint) {
+    public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(
+            ConnectorSession session, Tables tables, SluiceTable table, Constraint constraint) {
         return table.reduction().isNone() ? filters.apply(session, tables, table, constraint) : Optional.empty();
     }
 
     public Optional<AggregationApplicationResult<ConnectorTableHandle>> applyAggregation(
-            ConnectorSession session, Tables tables, SluiceTable table, List<AggregateFunction> aggregates, Map<String, ColumnHandle> assignments, List<List<ColumnHandle>> groupingSets) {
+            ConnectorSession session,
+            Tables tables,
+            SluiceTable table,
+            List<AggregateFunction> aggregates,
+            Map<String, ColumnHandle> assignments,
+            List<List<ColumnHandle>> groupingSets) {
         if (!canReduce(session, table) || groupingSets.size() != 1) {
             return Optional.empty();
         }
-        List<SluiceColumn> groupBy = groupingSets.getFirst().stream().map(SluiceColumn.class::cast).toList();
-        List<AnswerColumn> outputs = aggregates.stream().flatMap(aggregate -> translate(aggregate, assignments).stream()).toList();
+        List<SluiceColumn> groupBy =
+                groupingSets.getFirst().stream().map(SluiceColumn.class::cast).toList();
+        List<AnswerColumn> outputs = aggregates.stream()
+                .flatMap(aggregate -> translate(aggregate, assignments).stream())
+                .toList();
         if (outputs.size() < aggregates.size() || !groupBy.stream().allMatch(Answers::canGroupBy)) {
             return Optional.empty();
         }
-        List<AnswerColumn> computed = Stream.concat(outputs.stream(), groupBy.isEmpty() ? Stream.empty() : Stream.of(AnswerColumn.ROW_COUNT)).distinct().toList();
+        List<AnswerColumn> computed = Stream.concat(
+                        outputs.stream(), groupBy.isEmpty() ? Stream.empty() : Stream.of(AnswerColumn.ROW_COUNT))
+                .distinct()
+                .toList();
         SluiceTable answered = table.withReduction(Reduction.of(new Aggregation(groupBy, computed)));
         return plans.of(session, tables.snapshot(session, table), answered)
                 .map(_ -> new AggregationApplicationResult<>(
                         answered,
-                        outputs.stream().<ConnectorExpression>map(output -> new Variable(variable(computed, output), output.type())).toList(),
-                        outputs.stream().distinct().map(output -> new Assignment(variable(computed, output), output, output.type())).toList(),
+                        outputs.stream()
+                                .<ConnectorExpression>map(
+                                        output -> new Variable(variable(computed, output), output.type()))
+                                .toList(),
+                        outputs.stream()
+                                .distinct()
+                                .map(output -> new Assignment(variable(computed, output), output, output.type()))
+                                .toList(),
                         Map.of(),
                         false));
     }
@@ -77,14 +96,27 @@ public final class Answers {
         if (function.getFilter().isPresent() || arguments.size() > 1) {
             return Optional.empty();
         }
-        Optional<SluiceColumn> argument = arguments.stream().findFirst().map(variable -> (SluiceColumn) assignments.get(((Variable) variable).getName()));
+        Optional<SluiceColumn> argument = arguments.stream().findFirst().map(variable ->
+                (SluiceColumn) assignments.get(((Variable) variable).getName()));
         Optional<AnswerColumn> aggregate = Optional.ofNullable(
-                switch (function.getFunctionName()) {
-                    case "count" -> !function.isDistinct() && argument.map(Answers::canCount).orElse(true) ? AnswerColumn.Kind.COUNT : null;
-                    case "min" -> argument.filter(Answers::hasKeys).map(_ -> AnswerColumn.Kind.MIN).orElse(null);
-                    case "max" -> argument.filter(Answers::hasKeys).map(_ -> AnswerColumn.Kind.MAX).orElse(null);
-                    default -> null;
-                }).map(kind -> new AnswerColumn(kind, argument));
+                        switch (function.getFunctionName()) {
+                            case "count" ->
+                                !function.isDistinct()
+                                                && argument.map(Answers::canCount)
+                                                        .orElse(true)
+                                        ? AnswerColumn.Kind.COUNT
+                                        : null;
+                            case "min" ->
+                                argument.filter(Answers::hasKeys)
+                                        .map(_ -> AnswerColumn.Kind.MIN)
+                                        .orElse(null);
+                            case "max" ->
+                                argument.filter(Answers::hasKeys)
+                                        .map(_ -> AnswerColumn.Kind.MAX)
+                                        .orElse(null);
+                            default -> null;
+                        })
+                .map(kind -> new AnswerColumn(kind, argument));
         return aggregate.filter(column -> column.type().equals(function.getOutputType()));
     }
 
@@ -106,27 +138,47 @@ public final class Answers {
         return column.role() == SluiceColumn.Role.PARTITION && hasPlainOrder(column);
     }
 
-    public Optional<LimitApplicationResult<ConnectorTableHandle>> applyLimit(ConnectorSession session, Tables tables, SluiceTable table, long limit) {
-        return limited(session, table, new RowLimit(limit, Optional.empty())).map(handle -> new LimitApplicationResult<>(handle, false, false));
+    public Optional<LimitApplicationResult<ConnectorTableHandle>> applyLimit(
+            ConnectorSession session, Tables tables, SluiceTable table, long limit) {
+        return limited(session, table, new RowLimit(limit, Optional.empty()))
+                .map(handle -> new LimitApplicationResult<>(handle, false, false));
     }
 
     public Optional<TopNApplicationResult<ConnectorTableHandle>> applyTopN(
-            ConnectorSession session, Tables tables, SluiceTable table, long count, List<SortItem> order, Map<String, ColumnHandle> assignments) {
+            ConnectorSession session,
+            Tables tables,
+            SluiceTable table,
+            long count,
+            List<SortItem> order,
+            Map<String, ColumnHandle> assignments) {
         SortItem first = order.getFirst();
-        if (count > MAX_TOP_ROWS || !(assignments.get(first.getName()) instanceof SluiceColumn column) || !hasPlainOrder(column)) {
+        if (count > MAX_TOP_ROWS
+                || !(assignments.get(first.getName()) instanceof SluiceColumn column)
+                || !hasPlainOrder(column)) {
             return Optional.empty();
         }
-        return limited(session, table, new RowLimit(count, Optional.of(new RowLimit.SortKey(column, first.getSortOrder()))))
+        return limited(
+                        session,
+                        table,
+                        new RowLimit(count, Optional.of(new RowLimit.SortKey(column, first.getSortOrder()))))
                 .map(handle -> new TopNApplicationResult<>(handle, false, false));
     }
 
     /** Trino keeps its own limit above the scan, and offers it again and again. */
     private static Optional<ConnectorTableHandle> limited(ConnectorSession session, SluiceTable table, RowLimit limit) {
-        boolean tightens = table.reduction().limit().filter(earlier -> earlier.order().equals(limit.order()) && earlier.rows() > limit.rows()).isPresent();
-        return limit.rows() > 0 && (tightens || canReduce(session, table)) ? Optional.of(table.withReduction(Reduction.of(limit))) : Optional.empty();
+        boolean tightens = table.reduction()
+                .limit()
+                .filter(earlier -> earlier.order().equals(limit.order()) && earlier.rows() > limit.rows())
+                .isPresent();
+        return limit.rows() > 0 && (tightens || canReduce(session, table))
+                ? Optional.of(table.withReduction(Reduction.of(limit)))
+                : Optional.empty();
     }
 
     private static boolean canReduce(ConnectorSession session, SluiceTable table) {
-        return SessionProperties.isFilePruningEnabled(session) && table.reduction().isNone() && table.rowId().isEmpty() && table.execution().isEmpty();
+        return SessionProperties.isFilePruningEnabled(session)
+                && table.reduction().isNone()
+                && table.rowId().isEmpty()
+                && table.execution().isEmpty();
     }
 }

@@ -70,6 +70,9 @@ final class ExtremeTally implements Tally {
 
     @Override
     public @Nullable Object known() {
-        return exact == null ? null : StoredValues.toTrino(column.type(), exact.toStored(column.ref().type()));
+        return exact == null
+                ? null
+                : StoredValues.toTrino(
+                        column.type(), exact.toStored(column.ref().type()));
     }
 }

@@ -49,7 +49,8 @@ final class Group {
             ColumnFacts argument = arguments.get(index);
             Tally.Demand demand = tallies.get(index).demand(files, argument, file);
             if (demand != Tally.Demand.NONE) {
-                questions.add(new AnswerSplit.Question(index, aggregates.get(index).end().map(end -> argument.outer(file, end))));
+                questions.add(new AnswerSplit.Question(
+                        index, aggregates.get(index).end().map(end -> argument.outer(file, end))));
             }
             if (demand == Tally.Demand.ONE_OF_EQUALS) {
                 oneOfEquals.merge(index, files.size(file), Math::max);
@@ -75,11 +76,15 @@ final class Group {
     }
 
     long expectedBytes() {
-        return bytesToRead + oneOfEquals.values().stream().mapToLong(Long::longValue).sum();
+        return bytesToRead
+                + oneOfEquals.values().stream().mapToLong(Long::longValue).sum();
     }
 
     /** @param column the keys come first, then the aggregates */
-    @Nullable Object known(int column) {
-        return column < key.size() ? key.get(column) : tallies.get(column - key.size()).known();
+    @Nullable
+    Object known(int column) {
+        return column < key.size()
+                ? key.get(column)
+                : tallies.get(column - key.size()).known();
     }
 }

@@ -1,5 +1,8 @@
 package dev.sluice.plugin.answers;
 
+import static io.trino.spi.type.BigintType.BIGINT;
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Throwables;
 import com.google.common.math.LongMath;
 import dev.sluice.log.bounds.End;
@@ -19,13 +22,12 @@ import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeOperators;
 import io.trino.spi.type.TypeUtils;
 import jakarta.annotation.Nullable;
+import java.lang.invoke.MethodHandle;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import static io.trino.spi.type.BigintType.BIGINT;
-import static java.util.Objects.requireNonNull;
-import java.lang.invoke.MethodHandle;
+
 /** One aggregate on a worker. It starts from what the log knew, and takes in the rows of the files that it did not. */
 final class RunningAggregate {
     private final AnswerColumn aggregate;
@@ -92,14 +94,19 @@ final class RunningAggregate {
         OrderKey reached = OrderKey.of(stored, toStored(value));
         // The two zeros have one key.
         boolean tieMatters = OrderKeys.isFloatingPoint(stored) && reached.number() == OrderKeys.ofDouble(0);
-        return bound -> end.isBeyond(bound.orElseThrow(), reached) || (tieMatters && bound.orElseThrow().equals(reached));
+        return bound -> end.isBeyond(bound.orElseThrow(), reached)
+                || (tieMatters && bound.orElseThrow().equals(reached));
     }
 
     private Object toStored(Object value) {
         if (value instanceof LongTimestampWithTimeZone time) {
-            return LongMath.saturatedAdd(LongMath.saturatedMultiply(time.getEpochMillis(), 1000), time.getPicosOfMilli() / Timestamps.PICOSECONDS_PER_MICROSECOND);
+            return LongMath.saturatedAdd(
+                    LongMath.saturatedMultiply(time.getEpochMillis(), 1000),
+                    time.getPicosOfMilli() / Timestamps.PICOSECONDS_PER_MICROSECOND);
         }
-        return type instanceof TimestampWithTimeZoneType ? (Object) (DateTimeEncoding.unpackMillisUtc((Long) value) * 1000) : value;
+        return type instanceof TimestampWithTimeZoneType
+                ? (Object) (DateTimeEncoding.unpackMillisUtc((Long) value) * 1000)
+                : value;
     }
 
     /** The most promising bound comes first. */

@@ -8,7 +8,10 @@ import jakarta.annotation.Nullable;
 /** What the log says of one aggregate of one group. It sees every file before it is asked about any. */
 sealed interface Tally permits CountTally, ExtremeTally {
     static Tally of(AnswerColumn aggregate) {
-        return aggregate.end().<Tally>map(end -> new ExtremeTally(aggregate.argument().orElseThrow(), end)).orElseGet(CountTally::new);
+        return aggregate
+                .end()
+                .<Tally>map(end -> new ExtremeTally(aggregate.argument().orElseThrow(), end))
+                .orElseGet(CountTally::new);
     }
 
     /** @param argument null for {@code count(*)} */
@@ -20,7 +23,8 @@ sealed interface Tally permits CountTally, ExtremeTally {
     Demand demand(FileChunk files, @Nullable ColumnFacts argument, int file);
 
     /** The aggregate over the files that need not be read, as a native value of its type. */
-    @Nullable Object known();
+    @Nullable
+    Object known();
 
     enum Demand {
         NONE,

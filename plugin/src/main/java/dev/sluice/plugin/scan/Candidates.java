@@ -16,7 +16,8 @@ import java.util.Map;
  * @param rows by position, for the files of which an index has left only some rows
  * @param dynamicPredicate the last that they were held against
  */
-record Candidates(Selection selection, BitSet files, Map<Integer, RowRanges> rows, TupleDomain<ColumnHandle> dynamicPredicate) {
+record Candidates(
+        Selection selection, BitSet files, Map<Integer, RowRanges> rows, TupleDomain<ColumnHandle> dynamicPredicate) {
     static Candidates of(Selection selection) {
         return new Candidates(selection, selection.positions(), Map.of(), TupleDomain.all());
     }

@@ -1,11 +1,12 @@
 package dev.sluice.plugin.scan;
 
+import static io.airlift.slice.SizeOf.estimatedSizeOf;
+import static io.airlift.slice.SizeOf.instanceSize;
+
 import io.trino.spi.SplitWeight;
 import io.trino.spi.connector.ConnectorSplit;
 import java.util.List;
 import java.util.Optional;
-import static io.airlift.slice.SizeOf.estimatedSizeOf;
-import static io.airlift.slice.SizeOf.instanceSize;
 
 /** Tiny files that one thread reads in turn. They have one affinity key. */
 public record CombinedSplit(List<SluiceSplit> files) implements ConnectorSplit {
@@ -16,7 +17,8 @@ public record CombinedSplit(List<SluiceSplit> files) implements ConnectorSplit {
 
     @Override
     public SplitWeight getSplitWeight() {
-        return SplitWeight.fromProportion(Math.min(1, files.stream().mapToDouble(SluiceSplit::weight).sum()));
+        return SplitWeight.fromProportion(
+                Math.min(1, files.stream().mapToDouble(SluiceSplit::weight).sum()));
     }
 
     @Override

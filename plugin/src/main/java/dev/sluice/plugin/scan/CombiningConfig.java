@@ -2,8 +2,9 @@ package dev.sluice.plugin.scan;
 
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
-import jakarta.validation.constraints.Min;
 import jakarta.validation.constraints.Max;
+import jakarta.validation.constraints.Min;
+
 public final class CombiningConfig {
     static final int MOST_FILES_PER_SPLIT = 1000;
 

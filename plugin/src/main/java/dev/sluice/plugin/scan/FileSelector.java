@@ -1,5 +1,7 @@
 package dev.sluice.plugin.scan;
 
+import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
+
 import com.google.common.collect.ImmutableMap;
 import dev.sluice.datafile.index.IndexFilter;
 import dev.sluice.datafile.index.IndexLookup;
@@ -15,6 +17,7 @@ import dev.sluice.log.pruning.Verdict;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.handle.RowLimit;
 import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.scan.ScanCounts.Count;
 import io.trino.plugin.base.metrics.LongCount;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.metrics.Metrics;
@@ -22,8 +25,7 @@ import io.trino.spi.predicate.TupleDomain;
 import java.util.BitSet;
 import java.util.Optional;
 import java.util.function.Consumer;
-import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
-import dev.sluice.plugin.scan.ScanCounts.Count;
+
 /** Every way in which one scan prunes files, from the cheapest to the dearest. */
 final class FileSelector {
     private final Snapshot snapshot;
@@ -39,27 +41,40 @@ final class FileSelector {
     private record Dynamic(TupleDomain<ColumnHandle> predicate, Condition condition) {}
 
     /** @param predicate the part of the pruner's condition that is a domain for each column */
-    FileSelector(Snapshot snapshot, IndexLookup indexes, FilePruner pruner, TupleDomain<FileColumn> predicate, Optional<RowLimit> limit, ScanCounts counts) {
+    FileSelector(
+            Snapshot snapshot,
+            IndexLookup indexes,
+            FilePruner pruner,
+            TupleDomain<FileColumn> predicate,
+            Optional<RowLimit> limit,
+            ScanCounts counts) {
         this.snapshot = snapshot;
         this.indexes = indexes;
         this.counts = counts;
         this.fixed = condition(predicate, pruner);
-        this.top = limit.flatMap(wanted -> wanted.order().map(key -> new TopFiles(
-                key.column().fileColumn(), key.direction(), wanted.rows(), key.column().type().equals(TIMESTAMP_TZ_MILLIS))));
+        this.top = limit.flatMap(wanted -> wanted.order()
+                .map(key -> new TopFiles(
+                        key.column().fileColumn(),
+                        key.direction(),
+                        wanted.rows(),
+                        key.column().type().equals(TIMESTAMP_TZ_MILLIS))));
         this.first = limit.filter(wanted -> wanted.order().isEmpty()).map(wanted -> new FirstFiles(wanted.rows()));
         this.dynamic = dynamic(TupleDomain.all());
     }
 
     private Condition condition(TupleDomain<FileColumn> predicate, FilePruner pruner) {
         return new Condition(
-                GeneratedPartitions.of(snapshot.schema(), predicate).map(partitions -> new FilePruner(snapshot.storage(), TupleDomain.all(), Optional.of(partitions))),
+                GeneratedPartitions.of(snapshot.schema(), predicate)
+                        .map(partitions ->
+                                new FilePruner(snapshot.storage(), TupleDomain.all(), Optional.of(partitions))),
                 pruner,
                 indexes.filter(predicate));
     }
 
     private Dynamic dynamic(TupleDomain<ColumnHandle> predicate) {
         TupleDomain<FileColumn> domains = predicate.transformKeys(column -> ((SluiceColumn) column).fileColumn());
-        return new Dynamic(predicate, condition(domains, new FilePruner(snapshot.storage(), domains, Optional.empty())));
+        return new Dynamic(
+                predicate, condition(domains, new FilePruner(snapshot.storage(), domains, Optional.empty())));
     }
 
     TupleDomain<ColumnHandle> dynamicPredicate() {
@@ -89,17 +104,27 @@ final class FileSelector {
 
     private Candidates select(LiveChunk chunk) {
         counts.add(Count.FILES_IN_SNAPSHOT, chunk.liveCount());
-        Selection selection = fixed.byLog().select(chunk, narrow(fixed.byGeneratedColumns(), Count.FILES_PRUNED_BY_GENERATED_COLUMN, chunk, chunk.live()));
+        Selection selection = fixed.byLog()
+                .select(
+                        chunk,
+                        narrow(
+                                fixed.byGeneratedColumns(),
+                                Count.FILES_PRUNED_BY_GENERATED_COLUMN,
+                                chunk,
+                                chunk.live()));
         counts.addPruned(selection);
         Candidates candidates = Candidates.of(selection);
         if (top.isPresent() && selection.count() > 0) {
-            candidates = candidates.with(counts.left(Count.FILES_PRUNED_BY_TOP_N, candidates.files(), top.get().narrow(chunk, candidates.files())));
+            candidates = candidates.with(counts.left(
+                    Count.FILES_PRUNED_BY_TOP_N, candidates.files(), top.get().narrow(chunk, candidates.files())));
         }
         candidates = pruneDynamically(candidates);
         // No index can prune a file whose every row matches.
         BitSet open = new BitSet();
         if (fixed.byIndexes().isUseful()) {
-            candidates.files().stream().filter(file -> selection.verdict(file) == Verdict.SOME_MAY).forEach(open::set);
+            candidates.files().stream()
+                    .filter(file -> selection.verdict(file) == Verdict.SOME_MAY)
+                    .forEach(open::set);
         }
         return pruneByIndexes(fixed.byIndexes(), candidates, open);
     }
@@ -109,7 +134,10 @@ final class FileSelector {
         // The dynamic filter may have narrowed while the chunk waited.
         Candidates candidates = pruneDynamically(waiting);
         if (first.isPresent()) {
-            candidates = candidates.with(counts.left(Count.FILES_PRUNED_BY_LIMIT, candidates.files(), first.get().take(candidates.selection(), candidates.files())));
+            candidates = candidates.with(counts.left(
+                    Count.FILES_PRUNED_BY_LIMIT,
+                    candidates.files(),
+                    first.get().take(candidates.selection(), candidates.files())));
         }
         counts.add(Count.FILES_SELECTED, candidates.files().cardinality());
         return candidates;
@@ -126,13 +154,16 @@ final class FileSelector {
             return before;
         }
         Condition condition = current.condition();
-        BitSet files = narrow(condition.byGeneratedColumns(), Count.FILES_PRUNED_BY_DYNAMIC_FILTER, before.chunk(), before.files());
+        BitSet files = narrow(
+                condition.byGeneratedColumns(), Count.FILES_PRUNED_BY_DYNAMIC_FILTER, before.chunk(), before.files());
         files = narrow(Optional.of(condition.byLog()), Count.FILES_PRUNED_BY_DYNAMIC_FILTER, before.chunk(), files);
         return pruneByIndexes(condition.byIndexes(), before.with(files).heldAgainst(current.predicate()), files);
     }
 
     private BitSet narrow(Optional<FilePruner> by, Count step, LiveChunk chunk, BitSet files) {
-        return by.map(pruner -> counts.left(step, files, pruner.select(chunk, files).positions())).orElse(files);
+        return by.map(pruner ->
+                        counts.left(step, files, pruner.select(chunk, files).positions()))
+                .orElse(files);
     }
 
     /** @param asked those of the candidates that are worth asking about */
@@ -150,9 +181,10 @@ final class FileSelector {
     }
 
     Metrics metrics() {
-        return counts.toMetrics().mergeWith(new Metrics(ImmutableMap.of(
-                "indexSegmentsRead", new LongCount(indexes.segmentsRead()),
-                "indexRequests", new LongCount(indexes.requests()),
-                "indexBytesRead", new LongCount(indexes.bytesRead()))));
+        return counts.toMetrics()
+                .mergeWith(new Metrics(ImmutableMap.of(
+                        "indexSegmentsRead", new LongCount(indexes.segmentsRead()),
+                        "indexRequests", new LongCount(indexes.requests()),
+                        "indexBytesRead", new LongCount(indexes.bytesRead()))));
     }
 }

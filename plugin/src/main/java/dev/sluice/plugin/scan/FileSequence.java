@@ -88,7 +88,8 @@ public abstract class FileSequence implements ConnectorPageSource {
 
     @Override
     public final OptionalLong getCompletedPositions() {
-        return OptionalLong.of(completedPositions + (current == null ? 0 : current.getCompletedPositions().orElse(returnedPositions)));
+        return OptionalLong.of(completedPositions
+                + (current == null ? 0 : current.getCompletedPositions().orElse(returnedPositions)));
     }
 
     @Override

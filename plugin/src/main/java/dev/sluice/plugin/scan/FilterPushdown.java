@@ -1,5 +1,7 @@
 package dev.sluice.plugin.scan;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import dev.sluice.log.pruning.FilePruner;
@@ -20,6 +22,7 @@ import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.ConstraintApplicationResult;
 import io.trino.spi.expression.ConnectorExpression;
+import io.trino.spi.expression.Constant;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,8 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import io.trino.spi.expression.Constant;
+
 /**
  * Moves a filter into a table handle. What matches each file wholly or not at all is enforced, so that Trino drops its
  * own filter and can offer an aggregation, a limit or a delete of whole files.
@@ -41,7 +43,8 @@ public final class FilterPushdown {
         this.evaluator = evaluator;
     }
 
-    public Optional<ConstraintApplicationResult<ConnectorTableHandle>> apply(ConnectorSession session, Tables tables, SluiceTable table, Constraint constraint) {
+    public Optional<ConstraintApplicationResult<ConnectorTableHandle>> apply(
+            ConnectorSession session, Tables tables, SluiceTable table, Constraint constraint) {
         TupleDomain<SluiceColumn> summary = constraint.getSummary().transformKeys(SluiceColumn.class::cast);
         Set<SluiceColumn> filtered = Streams.concat(
                         table.filteredColumns().stream(),
@@ -53,28 +56,36 @@ public final class FilterPushdown {
         UtcConstraintExtractor.ExtractionResult extracted = UtcConstraintExtractor.extractTupleDomain(constraint);
         TupleDomain<SluiceColumn> implied = extracted.tupleDomain().transformKeys(SluiceColumn.class::cast);
         // Only the scan of a statement's target has row ids.
-        boolean isTarget = constraint.getAssignments().values().stream().anyMatch(column -> ((SluiceColumn) column).role() == SluiceColumn.Role.ROW_ID);
+        boolean isTarget = constraint.getAssignments().values().stream()
+                .anyMatch(column -> ((SluiceColumn) column).role() == SluiceColumn.Role.ROW_ID);
         SluiceTable pushed = table.withFilter(table.enforced(), table.hints(), filtered);
         if (isTarget) {
-            pushed = pushed.withConditions(FilterText.conditions(extracted.remainingExpression(), constraint.getAssignments()).toList());
+            pushed = pushed.withConditions(
+                    FilterText.conditions(extracted.remainingExpression(), constraint.getAssignments())
+                            .toList());
         }
         if (!SessionProperties.isFilePruningEnabled(session)) {
             return result(table, pushed, constraint.getSummary(), constraint.getExpression(), constraint);
         }
         TupleDomain<SluiceColumn> hints = table.hints().intersect(implied);
-        Constraint beyondRanges = new Constraint(TupleDomain.all(), extracted.remainingExpression(), constraint.getAssignments());
+        Constraint beyondRanges =
+                new Constraint(TupleDomain.all(), extracted.remainingExpression(), constraint.getAssignments());
         SluiceTable whole = pushed.withFilter(table.enforced().intersect(implied), hints, filtered);
-        Optional<SluiceTable> settled = TableErrors.naming(table.name(), () -> settle(session, tables.snapshot(session, table), table, whole, beyondRanges, isTarget));
+        Optional<SluiceTable> settled = TableErrors.naming(
+                table.name(),
+                () -> settle(session, tables.snapshot(session, table), table, whole, beyondRanges, isTarget));
         if (settled.isPresent()) {
             return result(table, settled.get(), TupleDomain.all(), Constant.TRUE, constraint);
         }
-        TupleDomain<SluiceColumn> enforced = table.enforced().intersect(summary.filter((column, _) -> column.isConstantInFile()));
+        TupleDomain<SluiceColumn> enforced =
+                table.enforced().intersect(summary.filter((column, _) -> column.isConstantInFile()));
         List<ConnectorExpression> conjuncts = ConnectorExpressions.extractConjuncts(constraint.getExpression());
         List<ConnectorExpression> left = new ArrayList<>();
         // Trino would add the opaque copy of the whole filter to the filter, if it came back in a changed expression.
         boolean mayChange = conjuncts.stream().noneMatch(FilterText::isOpaque);
         for (ConnectorExpression conjunct : conjuncts) {
-            Optional<TupleDomain<SluiceColumn>> ranges = mayChange ? rangesOfWholeFiles(conjunct, constraint) : Optional.empty();
+            Optional<TupleDomain<SluiceColumn>> ranges =
+                    mayChange ? rangesOfWholeFiles(conjunct, constraint) : Optional.empty();
             enforced = enforced.intersect(ranges.orElse(TupleDomain.all()));
             if (ranges.isEmpty()) {
                 left.add(conjunct);
@@ -89,21 +100,30 @@ public final class FilterPushdown {
     }
 
     private static Optional<ConstraintApplicationResult<ConnectorTableHandle>> result(
-            SluiceTable before, SluiceTable after, TupleDomain<ColumnHandle> ranges, ConnectorExpression expression, Constraint offered) {
+            SluiceTable before,
+            SluiceTable after,
+            TupleDomain<ColumnHandle> ranges,
+            ConnectorExpression expression,
+            Constraint offered) {
         return after.equals(before) && expression.equals(offered.getExpression())
                 ? Optional.empty()
                 : Optional.of(new ConstraintApplicationResult<>(after, ranges, expression, false));
     }
 
     /** Present if a condition is the same as ranges of columns that are constant in a file. */
-    private static Optional<TupleDomain<SluiceColumn>> rangesOfWholeFiles(ConnectorExpression conjunct, Constraint constraint) {
-        UtcConstraintExtractor.ExtractionResult extracted = UtcConstraintExtractor.extractTupleDomain(new Constraint(TupleDomain.all(), conjunct, constraint.getAssignments()));
+    private static Optional<TupleDomain<SluiceColumn>> rangesOfWholeFiles(
+            ConnectorExpression conjunct, Constraint constraint) {
+        UtcConstraintExtractor.ExtractionResult extracted = UtcConstraintExtractor.extractTupleDomain(
+                new Constraint(TupleDomain.all(), conjunct, constraint.getAssignments()));
         return Optional.of(extracted.tupleDomain().transformKeys(SluiceColumn.class::cast))
                 .filter(ranges -> extracted.remainingExpression().equals(Constant.TRUE) && !namesDataColumn(ranges));
     }
 
     private static boolean namesDataColumn(TupleDomain<SluiceColumn> ranges) {
-        return !ranges.filter((column, _) -> !column.isConstantInFile()).getDomains().orElse(Map.of()).isEmpty();
+        return !ranges.filter((column, _) -> !column.isConstantInFile())
+                .getDomains()
+                .orElse(Map.of())
+                .isEmpty();
     }
 
     /**
@@ -112,7 +132,13 @@ public final class FilterPushdown {
      * @param whole the table with all ranges of the filter enforced
      * @param beyondRanges the rest of the filter
      */
-    private Optional<SluiceTable> settle(ConnectorSession session, Snapshot snapshot, SluiceTable before, SluiceTable whole, Constraint beyondRanges, boolean isTarget) {
+    private Optional<SluiceTable> settle(
+            ConnectorSession session,
+            Snapshot snapshot,
+            SluiceTable before,
+            SluiceTable whole,
+            Constraint beyondRanges,
+            boolean isTarget) {
         Optional<SluiceTable> candidate;
         if (beyondRanges.getExpression().equals(Constant.TRUE)) {
             boolean isNew = !whole.hints().equals(before.hints()) && namesDataColumn(whole.enforced());
@@ -123,7 +149,8 @@ public final class FilterPushdown {
             candidate = isTarget
                     ? Optional.empty()
                     : RejectedPartitions.exclude(evaluator, session, snapshot, whole, beyondRanges)
-                            .map(others -> whole.withFilter(whole.enforced().intersect(others), whole.hints(), whole.filteredColumns()));
+                            .map(others -> whole.withFilter(
+                                    whole.enforced().intersect(others), whole.hints(), whole.filteredColumns()));
         }
         return candidate.filter(table -> !namesDataColumn(table.enforced()) || splitsNoFile(snapshot, table));
     }

@@ -65,17 +65,16 @@ public final class FilterText {
 
     static Stream<String> conditions(ConnectorExpression expression, Map<String, ColumnHandle> columns) {
         return ConnectorExpressions.extractConjuncts(expression).stream()
-                .filter(part -> !part.equals(Constant.TRUE)
-                        && !isOpaque(part))
+                .filter(part -> !part.equals(Constant.TRUE) && !isOpaque(part))
                 .map(part -> of(part, columns));
     }
 
     /** Whether it is Trino's own copy of a filter, which only its evaluator can read. */
-static boolean isOpaque(ConnectorExpression conjunct) {
-return conjunct instanceof Call call && call.getFunctionName().getName().equals(OPAQUE_FUNCTION);
-}
+    static boolean isOpaque(ConnectorExpression conjunct) {
+        return conjunct instanceof Call call && call.getFunctionName().getName().equals(OPAQUE_FUNCTION);
+    }
 
-private static String of(String column, Domain domain) {
+    private static String of(String column, Domain domain) {
         ValueSet values = domain.getValues();
         if (values.isAll()) {
             return column + " IS NOT NULL";

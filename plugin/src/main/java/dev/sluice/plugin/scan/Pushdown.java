@@ -4,20 +4,12 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.spi.StandardErrorCode.QUERY_REJECTED;
 
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Streams;
-import dev.sluice.log.pruning.FilePruner;
-import dev.sluice.log.pruning.Selection;
-import dev.sluice.log.pruning.Verdict;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.TableSchema;
-import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import io.trino.plugin.base.expression.ConnectorExpressions;
-import io.trino.plugin.base.filter.UtcConstraintExtractor;
 import io.trino.plugin.base.projection.ApplyProjectionUtil;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.Assignment;
@@ -25,19 +17,14 @@ import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.Constraint;
-import io.trino.spi.connector.ConstraintApplicationResult;
 import io.trino.spi.connector.ProjectionApplicationResult;
 import io.trino.spi.expression.ConnectorExpression;
-import io.trino.spi.expression.Constant;
 import io.trino.spi.expression.Variable;
-import io.trino.spi.predicate.TupleDomain;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Moves projections from a plan into a table handle. */
 public final class Pushdown {
@@ -61,9 +48,9 @@ public final class Pushdown {
             List<ConnectorExpression> projections,
             Map<String, ColumnHandle> assignments) {
         if (table.reduction().aggregation().isPresent()) {
-return Optional.empty();
-}
-boolean fields = SessionProperties.isProjectionPushdownEnabled(session);
+            return Optional.empty();
+        }
+        boolean fields = SessionProperties.isProjectionPushdownEnabled(session);
         Map<ConnectorExpression, Variable> replacements = new HashMap<>();
         Map<SluiceColumn, Assignment> outputs = new LinkedHashMap<>();
         boolean pushesField = false;

@@ -1,5 +1,7 @@
 package dev.sluice.plugin.scan;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import dev.sluice.log.bounds.OrderKeys;
@@ -15,6 +17,7 @@ import io.trino.spi.connector.ConnectorExpressionEvaluator;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.expression.ConnectorExpression;
+import io.trino.spi.expression.Variable;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.TupleDomain;
@@ -27,8 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import io.trino.spi.expression.Variable;
+
 /**
  * Turns any conditions on one partition column each into domains, by trying them on the values that a snapshot has. A
  * domain leaves out the values that fail rather than naming those that pass, so a partition that another writer adds
@@ -41,14 +43,24 @@ final class RejectedPartitions {
     private RejectedPartitions() {}
 
     /** Empty unless the domains stand for the constraint's whole expression. */
-    static Optional<TupleDomain<SluiceColumn>> exclude(ConnectorExpressionEvaluator evaluator, ConnectorSession session, Snapshot snapshot, SluiceTable table, Constraint constraint) {
+    static Optional<TupleDomain<SluiceColumn>> exclude(
+            ConnectorExpressionEvaluator evaluator,
+            ConnectorSession session,
+            Snapshot snapshot,
+            SluiceTable table,
+            Constraint constraint) {
         Map<String, SluiceColumn> partitions = Pushdown.partitionVariables(constraint);
         ListMultimap<String, ConnectorExpression> conditions = ArrayListMultimap.create();
         for (ConnectorExpression conjunct : ConnectorExpressions.extractConjuncts(constraint.getExpression())) {
-            List<String> names = ConnectorExpressions.extractVariables(conjunct).stream().map(Variable::getName).distinct().toList();
+            List<String> names = ConnectorExpressions.extractVariables(conjunct).stream()
+                    .map(Variable::getName)
+                    .distinct()
+                    .toList();
             SluiceColumn column = names.size() == 1 ? partitions.get(names.getFirst()) : null;
             // No domain leaves out NaN, or only one of the zeros.
-            if (column == null || FilterText.isOpaque(conjunct) || OrderKeys.isFloatingPoint(column.ref().type())) {
+            if (column == null
+                    || FilterText.isOpaque(conjunct)
+                    || OrderKeys.isFloatingPoint(column.ref().type())) {
                 return Optional.empty();
             }
             conditions.put(names.getFirst(), conjunct);
@@ -62,7 +74,11 @@ final class RejectedPartitions {
             Set<NullableValue> values = valuesOf(snapshot, table, column);
             Optional<Domain> domain = values.size() > MAX_VALUES
                     ? Optional.empty()
-                    : withoutRejected(evaluator.prepare(session, ConnectorExpressions.and(conditions.get(name))), name, column.type(), values);
+                    : withoutRejected(
+                            evaluator.prepare(session, ConnectorExpressions.and(conditions.get(name))),
+                            name,
+                            column.type(),
+                            values);
             if (domain.isEmpty()) {
                 return Optional.empty();
             }
@@ -77,19 +93,26 @@ final class RejectedPartitions {
         snapshot.forEachChunk(chunk -> {
             if (stored.size() <= MAX_VALUES) {
                 FileChunk files = chunk.files();
-                pruner.select(chunk).positions().stream().map(files.partitions()::partitionOf).distinct()
-                        .forEach(partition -> stored.add(Optional.ofNullable(StoredValues.toTrino(column.type(), files.partitionValue(column.ref(), partition)))));
+                pruner.select(chunk).positions().stream()
+                        .map(files.partitions()::partitionOf)
+                        .distinct()
+                        .forEach(partition -> stored.add(Optional.ofNullable(
+                                StoredValues.toTrino(column.type(), files.partitionValue(column.ref(), partition)))));
             }
         });
-        return stored.stream().map(value -> new NullableValue(column.type(), value.orElse(null))).collect(toImmutableSet());
+        return stored.stream()
+                .map(value -> new NullableValue(column.type(), value.orElse(null)))
+                .collect(toImmutableSet());
     }
 
-    private static Optional<Domain> withoutRejected(ConnectorExpressionEvaluator.Prepared condition, String variable, Type type, Set<NullableValue> values) {
+    private static Optional<Domain> withoutRejected(
+            ConnectorExpressionEvaluator.Prepared condition, String variable, Type type, Set<NullableValue> values) {
         List<Object> rejected = new ArrayList<>();
         boolean nullPasses = true;
         try {
             for (NullableValue value : values) {
-                if (!(condition.tryEvaluate(Map.of(variable, value)) instanceof ConnectorExpressionEvaluator.EvaluationResult.Value result)) {
+                if (!(condition.tryEvaluate(Map.of(variable, value))
+                        instanceof ConnectorExpressionEvaluator.EvaluationResult.Value result)) {
                     return Optional.empty();
                 }
                 if (!Boolean.TRUE.equals(result.value()) && value.isNull()) {
@@ -102,6 +125,8 @@ final class RejectedPartitions {
             // Trino keeps the filter, which fails again only if a row reaches it.
             return Optional.empty();
         }
-        return rejected.size() > MAX_REJECTED ? Optional.empty() : Optional.of(Domain.create(ValueSet.copyOf(type, rejected).complement(), nullPasses));
+        return rejected.size() > MAX_REJECTED
+                ? Optional.empty()
+                : Optional.of(Domain.create(ValueSet.copyOf(type, rejected).complement(), nullPasses));
     }
 }

@@ -3,12 +3,13 @@ package dev.sluice.plugin.scan;
 import com.google.common.base.CaseFormat;
 import dev.sluice.log.pruning.Selection;
 import io.trino.plugin.base.metrics.LongCount;
+import io.trino.spi.metrics.Metric;
 import io.trino.spi.metrics.Metrics;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLongArray;
-import io.trino.spi.metrics.Metric;
+
 /** What became of a snapshot's files in one scan, for {@code EXPLAIN ANALYZE VERBOSE}. Thread-safe. */
 public final class ScanCounts {
     public enum Count {
@@ -46,7 +47,9 @@ public final class ScanCounts {
     public Metrics toMetrics() {
         Map<String, Metric<?>> metrics = new LinkedHashMap<>();
         for (Count count : Count.values()) {
-            metrics.put(CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, count.name()), new LongCount(counts.get(count.ordinal())));
+            metrics.put(
+                    CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, count.name()),
+                    new LongCount(counts.get(count.ordinal())));
         }
         return new Metrics(metrics);
     }

@@ -42,7 +42,10 @@ public final class ScanPageSources implements ConnectorPageSourceProvider {
             MemoryContext memory) {
         return switch (split) {
             case CombinedSplit combined ->
-                new CombinedPageSource(combined, file -> files.createPageSource(transaction, session, file, table, credentials, columns, dynamicFilter, memory));
+                new CombinedPageSource(
+                        combined,
+                        file -> files.createPageSource(
+                                transaction, session, file, table, credentials, columns, dynamicFilter, memory));
             // A dynamic filter is about the aggregates, not about the rows that go into them.
             case AnswerSplit answer ->
                 new AnswerPageSource(
@@ -50,8 +53,17 @@ public final class ScanPageSources implements ConnectorPageSourceProvider {
                         answer,
                         columns,
                         operators,
-                        (file, arguments) -> files.createPageSource(transaction, session, file, table, credentials, List.copyOf(arguments), DynamicFilter.EMPTY, memory));
-            default -> files.createPageSource(transaction, session, split, table, credentials, columns, dynamicFilter, memory);
+                        (file, arguments) -> files.createPageSource(
+                                transaction,
+                                session,
+                                file,
+                                table,
+                                credentials,
+                                List.copyOf(arguments),
+                                DynamicFilter.EMPTY,
+                                memory));
+            default ->
+                files.createPageSource(transaction, session, split, table, credentials, columns, dynamicFilter, memory);
         };
     }
 }

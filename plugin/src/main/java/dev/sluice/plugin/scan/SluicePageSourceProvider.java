@@ -103,7 +103,8 @@ public final class SluicePageSourceProvider implements ConnectorPageSourceProvid
                         split.start(),
                         split.length(),
                         deleted,
-                        split.rowCount()),
+                        split.rowCount(),
+                        split.rows()),
                 new ReadRequest(
                         table.mappingMode(),
                         channels.dataColumns(),

@@ -1,12 +1,12 @@
 package dev.sluice.plugin.scan;
 
-import dev.sluice.datafile.index.RowRanges;
 import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.airlift.slice.SizeOf.instanceSize;
 import static io.airlift.slice.SizeOf.sizeOf;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import dev.sluice.datafile.index.RowRanges;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.bounds.StatisticsDecoder;
@@ -41,7 +41,8 @@ public record SluiceSplit(
         long start,
         long length,
         double weight,
-        Optional<RowRanges> rows, Optional<String> affinityKey)
+        Optional<RowRanges> rows,
+        Optional<String> affinityKey)
         implements ConnectorSplit {
     public static SluiceSplit whole(AddFile file, double weight) {
         return of(file, 0, Math.max(1, file.size()), weight);
@@ -64,7 +65,9 @@ public record SluiceSplit(
                 file.defaultRowCommitVersion(),
                 start,
                 length,
-                weight, Optional.empty(), Optional.empty());
+                weight,
+                Optional.empty(),
+                Optional.empty());
     }
 
     @Override
@@ -100,7 +103,8 @@ public record SluiceSplit(
                 + estimatedSizeOf(partitionValues, SizeOf::estimatedSizeOf, SizeOf::estimatedSizeOf)
                 + sizeOf(deletionVector, vector -> estimatedSizeOf(vector.pathOrInlineDv()))
                 + sizeOf(statistics, SizeOf::estimatedSizeOf)
-                + sizeOf(rows, RowRanges::retainedBytes) + sizeOf(affinityKey, SizeOf::estimatedSizeOf);
+                + sizeOf(rows, RowRanges::retainedBytes)
+                + sizeOf(affinityKey, SizeOf::estimatedSizeOf);
     }
 
     TargetFile asTarget() {

@@ -1,22 +1,19 @@
 package dev.sluice.plugin.scan;
 
+import com.google.inject.Inject;
 import dev.sluice.datafile.index.IndexDefinitions;
 import dev.sluice.datafile.index.Indexes;
-import dev.sluice.plugin.answers.AnswerPlans;
-import dev.sluice.plugin.handle.SluiceColumn;
-import io.trino.spi.predicate.TupleDomain;
-import com.google.inject.Inject;
 import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.snapshot.FileTotals;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.plugin.answers.AnswerPlans;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.catalog.Transactions;
-import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.filter.Alternatives;
-import dev.sluice.plugin.handle.RowId;
+import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorExpressionEvaluator;
@@ -26,6 +23,7 @@ import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.Constraint;
+import io.trino.spi.predicate.TupleDomain;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -41,8 +39,8 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
     private final ConnectorExpressionEvaluator evaluator;
     private final Executor executor;
     private final SplitCutters cutters;
-private final AnswerPlans answers;
-private final Indexes indexes;
+    private final AnswerPlans answers;
+    private final Indexes indexes;
 
     private final TargetFilters targetFilters;
 
@@ -51,7 +49,9 @@ private final Indexes indexes;
             Transactions transactions,
             ConnectorExpressionEvaluator evaluator,
             CatalogThreads threads,
-            SplitCutters cutters, AnswerPlans answers, Indexes indexes,
+            SplitCutters cutters,
+            AnswerPlans answers,
+            Indexes indexes,
             TargetFilters targetFilters) {
         this.targetFilters = targetFilters;
 
@@ -59,8 +59,8 @@ private final Indexes indexes;
         this.evaluator = evaluator;
         this.executor = threads.executor();
         this.cutters = cutters;
-this.answers = answers;
-this.indexes = indexes;
+        this.answers = answers;
+        this.indexes = indexes;
     }
 
     @Override
@@ -74,9 +74,9 @@ this.indexes = indexes;
         Tables tables = transactions.get(transaction, session);
         Snapshot snapshot = tables.snapshot(session, table);
         if (table.reduction().aggregation().isPresent()) {
-return answers.splits(session, snapshot, table);
-}
-boolean pruning = SessionProperties.isFilePruningEnabled(session);
+            return answers.splits(session, snapshot, table);
+        }
+        boolean pruning = SessionProperties.isFilePruningEnabled(session);
         Set<ColumnHandle> filtered = pruning ? dynamicFilterColumns : Set.of();
         FilePruner pruner = pruning
                 ? Alternatives.narrow(
@@ -87,23 +87,39 @@ boolean pruning = SessionProperties.isFilePruningEnabled(session);
                 ? Duration.ZERO
                 : SessionProperties.dynamicFilterWait(session)
                         .orElseGet(() -> TableErrors.naming(table.name(), () -> defaultWait(snapshot, filtered)));
-ScanCounts counts = new ScanCounts();
-FileSelector selector = new FileSelector(snapshot, indexes.lookup(snapshot), pruner,
-pruning ? table.predicate().transformKeys(SluiceColumn::fileColumn) : TupleDomain.all(),
-// A file's rows count towards a limit only if all of them reach it.
-table.reduction().limit().filter(_ -> dynamicFilterColumns.isEmpty()), counts);
-if (table.rowId().isPresent()) {
-targetFilters.scanStarted(tables, selector::dynamicPredicate);
-}
-return new SluiceSplitSource(table.name(), selector, filtered, wait, cutters.cutter(session, snapshot, table), cutters.combiner(session, counts), executor);
+        ScanCounts counts = new ScanCounts();
+        FileSelector selector = new FileSelector(
+                snapshot,
+                indexes.lookup(snapshot),
+                pruner,
+                pruning ? table.predicate().transformKeys(SluiceColumn::fileColumn) : TupleDomain.all(),
+                // A file's rows count towards a limit only if all of them reach it.
+                table.reduction().limit().filter(_ -> dynamicFilterColumns.isEmpty()),
+                counts);
+        if (table.rowId().isPresent()) {
+            targetFilters.scanStarted(tables, selector::dynamicPredicate);
+        }
+        return new SluiceSplitSource(
+                table.name(),
+                selector,
+                filtered,
+                wait,
+                cutters.cutter(session, snapshot, table),
+                cutters.combiner(session, counts),
+                executor);
     }
 
     /** The join cannot start before its other side is read anyway, so waiting costs little and grows with what it can save. */
     private static Duration defaultWait(Snapshot snapshot, Set<ColumnHandle> keys) {
-FileTotals totals = snapshot.totals();
-// Workers can hold a late filter against bounds, but not against an index.
-boolean indexed = IndexDefinitions.of(snapshot.header()).stream().anyMatch(index -> keys.stream().anyMatch(key -> ((SluiceColumn) key).ref().path().equals(index.column().path())));
-if (indexed || totals.files() >= LARGE_TABLE_FILES || totals.bytes() >= LARGE_TABLE_BYTES) {
+        FileTotals totals = snapshot.totals();
+        // Workers can hold a late filter against bounds, but not against an index.
+        boolean indexed = IndexDefinitions.of(snapshot.header()).stream()
+                .anyMatch(index -> keys.stream()
+                        .anyMatch(key -> ((SluiceColumn) key)
+                                .ref()
+                                .path()
+                                .equals(index.column().path())));
+        if (indexed || totals.files() >= LARGE_TABLE_FILES || totals.bytes() >= LARGE_TABLE_BYTES) {
             return LARGE_TABLE_WAIT;
         }
         return totals.files() > 1 ? BRIEF_WAIT : Duration.ZERO;

@@ -12,6 +12,7 @@ import io.trino.spi.connector.DynamicFilterSnapshot;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.metrics.Metrics;
 import jakarta.annotation.Nullable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -21,7 +22,7 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.time.Duration;
+
 /** Prunes a snapshot's chunks in the background, and cuts the files that are left into splits as Trino asks for them. */
 final class SluiceSplitSource implements ConnectorSplitSource {
     private static final int CHUNKS_AHEAD = 8;
@@ -40,7 +41,14 @@ final class SluiceSplitSource implements ConnectorSplitSource {
     private Iterator<SluiceSplit> splits = Collections.emptyIterator();
     private boolean exhausted;
 
-    SluiceSplitSource(SchemaTableName tableName, FileSelector selector, Set<ColumnHandle> dynamicFilterColumns, Duration dynamicFilterWait, SplitCutter cutter, SplitCombiner combiner, Executor executor) {
+    SluiceSplitSource(
+            SchemaTableName tableName,
+            FileSelector selector,
+            Set<ColumnHandle> dynamicFilterColumns,
+            Duration dynamicFilterWait,
+            SplitCutter cutter,
+            SplitCombiner combiner,
+            Executor executor) {
         this.tableName = tableName;
         this.selector = selector;
         this.dynamicFilterColumns = dynamicFilterColumns;
@@ -60,9 +68,11 @@ final class SluiceSplitSource implements ConnectorSplitSource {
         if (!dynamicFilterColumns.isEmpty()) {
             selector.setDynamicPredicate(dynamicFilter.currentPredicate());
         }
-        boolean workersPrune = !dynamicFilter.isComplete() && dynamicFilterColumns.stream().anyMatch(column -> !((SluiceColumn) column).isConstantInFile());
+        boolean workersPrune = !dynamicFilter.isComplete()
+                && dynamicFilterColumns.stream().anyMatch(column -> !((SluiceColumn) column).isConstantInFile());
         // Not supplyAsync, whose wrapper would put a class name before the error that the user sees.
-        return MoreFutures.toCompletableFuture(Futures.submit(() -> TableErrors.naming(tableName, () -> nextBatch(maxSize, workersPrune)), executor));
+        return MoreFutures.toCompletableFuture(Futures.submit(
+                () -> TableErrors.naming(tableName, () -> nextBatch(maxSize, workersPrune)), executor));
     }
 
     private List<ConnectorSplit> nextBatch(int maxSize, boolean withStatistics) {

@@ -41,7 +41,8 @@ final class SplitCombiner {
         }
         List<SluiceSplit> files = unfinished.computeIfAbsent(split.affinityKey(), _ -> new ArrayList<>());
         files.add(split);
-        return files.size() >= share || files.stream().mapToLong(SluiceSplit::fileSize).sum() >= maxBytes
+        return files.size() >= share
+                        || files.stream().mapToLong(SluiceSplit::fileSize).sum() >= maxBytes
                 ? Optional.of(combine(unfinished.remove(split.affinityKey())))
                 : Optional.empty();
     }

@@ -25,7 +25,7 @@ public final class SplitCutters {
                 SessionProperties.maxSplitBytes(session),
                 minWeight,
                 table.rowId().flatMap(RowId::tracking).isPresent(),
-                false);
+                snapshot.storage().cache().isEnabled() && workers() > 1);
     }
 
     SplitCombiner combiner(ConnectorSession session, ScanCounts counts) {

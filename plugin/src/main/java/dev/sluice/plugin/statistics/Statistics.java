@@ -1,7 +1,5 @@
 package dev.sluice.plugin.statistics;
 
-import dev.sluice.plugin.answers.AnswerPlans;
-import io.trino.spi.statistics.Estimate;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.common.collect.Iterables;
@@ -11,6 +9,7 @@ import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.TableEntry;
+import dev.sluice.plugin.answers.AnswerPlans;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.config.SessionProperties;
@@ -23,6 +22,7 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
 import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.statistics.ComputedStatistics;
+import io.trino.spi.statistics.Estimate;
 import io.trino.spi.statistics.TableStatistics;
 import io.trino.spi.statistics.TableStatisticsMetadata;
 import java.util.Collection;
@@ -37,12 +37,12 @@ public final class Statistics {
     private final TypeMapping types;
     private final StatisticsFiles files;
     private final AnswerPlans answers;
-private final Analysis analysis;
+    private final Analysis analysis;
     private final WrittenStatistics writes;
 
     @Inject
     Statistics(TypeMapping types, StatisticsFiles files, AnswerPlans answers) {
-this.answers = answers;
+        this.answers = answers;
         this.types = types;
         this.files = files;
         this.analysis = new Analysis(files, types);
@@ -55,9 +55,11 @@ this.answers = answers;
         }
         Snapshot snapshot = tables.snapshot(session, table);
         if (table.reduction().aggregation().isPresent()) {
-return TableStatistics.builder().setRowCount(Estimate.of((double) answers.rows(session, snapshot, table))).build();
-}
-TableStatistics fromLog = TableErrors.naming(table.name(), () -> LogStatistics.of(snapshot, table, types));
+            return TableStatistics.builder()
+                    .setRowCount(Estimate.of((double) answers.rows(session, snapshot, table)))
+                    .build();
+        }
+        TableStatistics fromLog = TableErrors.naming(table.name(), () -> LogStatistics.of(snapshot, table, types));
         if (!StatisticsSessionProperties.isEnabled(session)) {
             return fromLog;
         }

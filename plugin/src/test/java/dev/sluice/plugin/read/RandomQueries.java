@@ -1,5 +1,7 @@
 package dev.sluice.plugin.read;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
@@ -7,13 +9,25 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
 
 /** Queries of one column of text each, over a table that has every {@link AwkwardType} as data and as a partition column. */
 final class RandomQueries {
     private static final List<String> COMPARISONS = List.of(
-            "= %s", "= %s", "<> %s", "< %s", "<= %s", "> %s", ">= %s", "IS DISTINCT FROM %s", "IS NOT DISTINCT FROM %s", "IN (%s, %s)",
-            "NOT IN (%s, %s)", "BETWEEN %s AND %s", "NOT BETWEEN %s AND %s", "IS NULL", "IS NOT NULL");
+            "= %s",
+            "= %s",
+            "<> %s",
+            "< %s",
+            "<= %s",
+            "> %s",
+            ">= %s",
+            "IS DISTINCT FROM %s",
+            "IS NOT DISTINCT FROM %s",
+            "IN (%s, %s)",
+            "NOT IN (%s, %s)",
+            "BETWEEN %s AND %s",
+            "NOT BETWEEN %s AND %s",
+            "IS NULL",
+            "IS NOT NULL");
 
     private final Random random;
     private final String table;
@@ -36,46 +50,75 @@ final class RandomQueries {
 
     /** A plain test of each column in turn, then nested ones. */
     Stream<String> filters(int nested) {
-        return Stream.concat(all.stream().map(this::test), IntStream.range(0, nested).mapToObj(index -> predicate(index % 3)))
+        return Stream.concat(
+                        all.stream().map(this::test),
+                        IntStream.range(0, nested).mapToObj(index -> predicate(index % 3)))
                 .map(predicate -> "SELECT CAST(id AS varchar) FROM %s WHERE %s".formatted(table, predicate));
     }
 
     /** What indexes are for. */
-Stream<String> lookups() {
-return data.stream().map(subject -> "SELECT CAST(id AS varchar) FROM %s WHERE %s %s".formatted(table, subject.name(),
-pick(List.of("= %s", "IN (%s, %s)", "IN (SELECT * FROM UNNEST(ARRAY[%s, %s]))")).formatted(literal(subject.type()), literal(subject.type()))));
-}
+    Stream<String> lookups() {
+        return data.stream()
+                .map(subject -> "SELECT CAST(id AS varchar) FROM %s WHERE %s %s"
+                        .formatted(
+                                table,
+                                subject.name(),
+                                pick(List.of("= %s", "IN (%s, %s)", "IN (SELECT * FROM UNNEST(ARRAY[%s, %s]))"))
+                                        .formatted(literal(subject.type()), literal(subject.type()))));
+    }
 
-Stream<String> joins(int count) {
-        return Stream.generate(() -> pick(all).name()).limit(count)
-                .map(column -> "SELECT CAST(id AS varchar) FROM %s WHERE %s IN (SELECT %s FROM %s WHERE id %% 17 = 1)".formatted(table, column, column, table));
+    Stream<String> joins(int count) {
+        return Stream.generate(() -> pick(all).name())
+                .limit(count)
+                .map(column -> "SELECT CAST(id AS varchar) FROM %s WHERE %s IN (SELECT %s FROM %s WHERE id %% 17 = 1)"
+                        .formatted(table, column, column, table));
     }
 
     /** One or two aggregates at a time, since one that the log cannot answer declines them all. */
     Stream<String> aggregations() {
         return Stream.of(data, data, partitions).flatMap(List::stream).map(subject -> {
             List<String> outputs = new ArrayList<>();
-            for (String function : pick(List.of(List.of("min"), List.of("max"), List.of("min", "max"), List.of("count", "max")))) {
+            for (String function :
+                    pick(List.of(List.of("min"), List.of("max"), List.of("min", "max"), List.of("count", "max")))) {
                 // Either zero may be the least.
-                outputs.add("%s(%s)%s".formatted(function, subject.name(), subject.type().isFloatingPoint() ? " + 0" : ""));
+                outputs.add("%s(%s)%s"
+                        .formatted(function, subject.name(), subject.type().isFloatingPoint() ? " + 0" : ""));
             }
             outputs.add("count(*)");
-            String key = random.nextInt(3) == 0 ? pick(partitions.stream().filter(column -> !column.type().isFloatingPoint()).toList()).name() : "";
-            return "SELECT %s FROM %s %s %s".formatted(
-                    Stream.concat(outputs.stream(), Stream.of(key).filter(name -> !name.isEmpty()))
-                            .map("coalesce(CAST(%s AS varchar), 'NULL')"::formatted)
-                            .collect(joining(" || ' ' || ")),
-                    table, someFilter(), key.isEmpty() ? "" : "GROUP BY " + key);
+            String key = random.nextInt(3) == 0
+                    ? pick(partitions.stream()
+                                    .filter(column -> !column.type().isFloatingPoint())
+                                    .toList())
+                            .name()
+                    : "";
+            return "SELECT %s FROM %s %s %s"
+                    .formatted(
+                            Stream.concat(outputs.stream(), Stream.of(key).filter(name -> !name.isEmpty()))
+                                    .map("coalesce(CAST(%s AS varchar), 'NULL')"::formatted)
+                                    .collect(joining(" || ' ' || ")),
+                            table,
+                            someFilter(),
+                            key.isEmpty() ? "" : "GROUP BY " + key);
         });
     }
 
     Stream<String> topRows() {
-        return all.stream().map(subject -> "SELECT CAST(id AS varchar) FROM (SELECT id FROM %s %s ORDER BY %s %s NULLS %s, id DESC LIMIT %s)".formatted(
-                table, someFilter(), subject.name(), pick(List.of("ASC", "DESC")), pick(List.of("FIRST", "LAST", "LAST")), pick(List.of(1, 2, 5, 12, 30))));
+        return all.stream()
+                .map(subject ->
+                        "SELECT CAST(id AS varchar) FROM (SELECT id FROM %s %s ORDER BY %s %s NULLS %s, id DESC LIMIT %s)"
+                                .formatted(
+                                        table,
+                                        someFilter(),
+                                        subject.name(),
+                                        pick(List.of("ASC", "DESC")),
+                                        pick(List.of("FIRST", "LAST", "LAST")),
+                                        pick(List.of(1, 2, 5, 12, 30))));
     }
 
     Stream<String> limits(int count) {
-        return Stream.generate(() -> "SELECT CAST(count(DISTINCT id) AS varchar) FROM (SELECT id FROM %s %s LIMIT %s)".formatted(table, someFilter(), pick(List.of(2, 7, 25)))).limit(count);
+        return Stream.generate(() -> "SELECT CAST(count(DISTINCT id) AS varchar) FROM (SELECT id FROM %s %s LIMIT %s)"
+                        .formatted(table, someFilter(), pick(List.of(2, 7, 25))))
+                .limit(count);
     }
 
     private String someFilter() {
@@ -89,7 +132,8 @@ Stream<String> joins(int count) {
     private String predicate(int depth) {
         return depth == 0
                 ? test(pick(all))
-                : pick(List.of("(%s AND %s)", "(%s OR %s)", "(%s OR %s)", "NOT (%s OR %s)")).formatted(predicate(depth - 1), predicate(depth - 1));
+                : pick(List.of("(%s AND %s)", "(%s OR %s)", "(%s OR %s)", "NOT (%s OR %s)"))
+                        .formatted(predicate(depth - 1), predicate(depth - 1));
     }
 
     private String test(Subject subject) {
@@ -100,7 +144,8 @@ Stream<String> joins(int count) {
         if (!type.functions().isEmpty() && random.nextInt(3) == 0) {
             String function = pick(List.copyOf(type.functions().keySet()));
             List<String> constants = type.functions().get(function);
-            return function.formatted(subject.name()) + " " + pick(COMPARISONS).formatted(pick(constants), pick(constants));
+            return function.formatted(subject.name()) + " "
+                    + pick(COMPARISONS).formatted(pick(constants), pick(constants));
         }
         return subject.name() + " " + pick(COMPARISONS).formatted(literal(type), literal(type));
     }

@@ -1,7 +1,11 @@
 package dev.sluice.plugin.read;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.log.error.SluiceErrorCode;
+import dev.sluice.plugin.testing.Lake;
+import dev.sluice.plugin.testing.Log;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Map;
@@ -10,9 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.sluice.plugin.testing.Lake;
-import dev.sluice.plugin.testing.Log;
+
 /** Which queries the log answers, and how few files the others open. */
 final class TestAnswers {
     private static final Lake LAKE = Lake.create();
@@ -27,7 +29,8 @@ final class TestAnswers {
                     TIMESTAMP '2024-01-01 00:00:00.000001 UTC' + id * INTERVAL '1' HOUR ts, id % 10 * 100 + id / 10 scattered,
                     IF(id % 2 = 0, 'DE', 'US') country, format('%03d', id) || lpad('', 40, 'z') long_text
                 FROM UNNEST(sequence(0, 199)) t (id)""");
-        LAKE.run("CREATE TABLE worn WITH (partitioned_by = ARRAY['file'], deletion_vectors_enabled = true) AS SELECT id, file, sparse FROM events");
+        LAKE.run(
+                "CREATE TABLE worn WITH (partitioned_by = ARRAY['file'], deletion_vectors_enabled = true) AS SELECT id, file, sparse FROM events");
         new Log(LAKE.folder("worn")).edit(0, "add", file -> {
             if (file.at("/partitionValues/file").asInt() == 4) {
                 file.remove("stats");
@@ -39,7 +42,9 @@ final class TestAnswers {
 
     private static Scanned assertSameRows(Lake lake, String sql) {
         Scanned scanned = Scanned.run(lake, sql);
-        assertThat(scanned.rows()).containsExactlyInAnyOrderElementsOf(lake.with("file_pruning_enabled", "false").run(sql).getMaterializedRows());
+        assertThat(scanned.rows())
+                .containsExactlyInAnyOrderElementsOf(
+                        lake.with("file_pruning_enabled", "false").run(sql).getMaterializedRows());
         return scanned;
     }
 
@@ -64,20 +69,30 @@ final class TestAnswers {
 
     @Test
     void noFileGivesOneRowOrNoGroup() {
-        LAKE.assertRows("SELECT count(*), max(id) FROM events WHERE file = 77 UNION ALL SELECT count(*), file FROM events WHERE file = 77 GROUP BY file", "VALUES (BIGINT '0', NULL)");
+        LAKE.assertRows(
+                "SELECT count(*), max(id) FROM events WHERE file = 77 UNION ALL SELECT count(*), file FROM events WHERE file = 77 GROUP BY file",
+                "VALUES (BIGINT '0', NULL)");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "max(odd) FROM events", "max(ts) FROM events GROUP BY file", "count(*) FROM events WHERE id > 5", "count(*), sum(id) FROM events",
-        "count(*) FILTER (WHERE id > 5) FROM events", "max(id, 2) FROM events", "count(*) FROM events GROUP BY country"})
+    @ValueSource(
+            strings = {
+                "max(odd) FROM events",
+                "max(ts) FROM events GROUP BY file",
+                "count(*) FROM events WHERE id > 5",
+                "count(*), sum(id) FROM events",
+                "count(*) FILTER (WHERE id > 5) FROM events",
+                "max(id, 2) FROM events",
+                "count(*) FROM events GROUP BY country"
+            })
     void declined(String query) {
         assertThat((String) LAKE.value("EXPLAIN SELECT " + query)).doesNotContain("answering");
     }
 
     @Test
     void planningOpensNoDataFile() throws IOException {
-        LAKE.run("CREATE TABLE lost WITH (partitioned_by = ARRAY['file']) AS SELECT id, file, ts FROM events WHERE id < 30");
+        LAKE.run(
+                "CREATE TABLE lost WITH (partitioned_by = ARRAY['file']) AS SELECT id, file, ts FROM events WHERE id < 30");
         Log log = new Log(LAKE.folder("lost"));
         for (ObjectNode file : log.actions(0, "add")) {
             Files.delete(log.table().resolve(file.get("path").asText()));
@@ -100,11 +115,18 @@ final class TestAnswers {
         String values = "{\"n\":%s,\"text\":\"%s\",\"rounded\":1e20,\"zero\":%s,\"ts\":\"2024-01-01T15:00:00\"}";
         new Log(LAKE.folder(table)).edit(0, "add", file -> {
             if (file.at("/partitionValues/p").asInt() == 1) {
-                file.put("stats", "{\"numRecords\":1,\"minValues\":%s,\"maxValues\":%s,\"tightBounds\":%s}".formatted(
-                        values.formatted(wide ? 0 : 5, "a", "-0.0"), values.formatted(wide ? 9 : 5, "b", "0.0"), !wide));
+                file.put(
+                        "stats",
+                        "{\"numRecords\":1,\"minValues\":%s,\"maxValues\":%s,\"tightBounds\":%s}"
+                                .formatted(
+                                        values.formatted(wide ? 0 : 5, "a", "-0.0"),
+                                        values.formatted(wide ? 9 : 5, "b", "0.0"),
+                                        !wide));
             }
         });
-        Scanned scanned = assertSameRows(LAKE.reopen(Map.of()), "SELECT min(n), max(n), min(text), max(text), max(rounded), max(zero), min(ts), max(ts) FROM " + table);
+        Scanned scanned = assertSameRows(
+                LAKE.reopen(Map.of()),
+                "SELECT min(n), max(n), min(text), max(text), max(rounded), max(zero), min(ts), max(ts) FROM " + table);
         assertThat(scanned.count("filesReadForAnswer")).isEqualTo(2);
     }
 
@@ -130,18 +152,29 @@ final class TestAnswers {
         Scanned scanned = Scanned.run(LAKE, "SELECT id FROM events WHERE region > 'a' LIMIT 25");
         assertThat(scanned.rows()).hasSize(25);
         assertThat(scanned.counts()).containsEntry("filesSelected", 3L).containsEntry("filesPrunedByLimit", 9L);
-        assertThat(LAKE.run("SELECT id FROM worn WHERE file IN (2, 3, 4) LIMIT 29").getRowCount()).isEqualTo(29);
-        assertThat(LAKE.run("SELECT id FROM events WHERE id % 10 = 0 LIMIT 15").getRowCount()).isEqualTo(15);
+        assertThat(LAKE.run("SELECT id FROM worn WHERE file IN (2, 3, 4) LIMIT 29")
+                        .getRowCount())
+                .isEqualTo(29);
+        assertThat(LAKE.run("SELECT id FROM events WHERE id % 10 = 0 LIMIT 15").getRowCount())
+                .isEqualTo(15);
     }
 
     @Test
     void tinyFilesAreCombined() {
         Lake combining = LAKE.with("min_splits_per_worker", "1").with("max_files_per_split", "8");
-        assertThat(assertSameRows(combining, "SELECT id, file, \"$path\" FROM events").counts()).containsEntry("filesInCombinedSplits", 20L).containsEntry("rowGroupsRead", 20L);
-        assertThat(LAKE.with("min_splits_per_worker", "16").metrics("SELECT id FROM worn")).containsEntry("filesInCombinedSplits", 0L);
-        combining.run("CREATE TABLE changed WITH (partitioned_by = ARRAY['file']) AS SELECT id, file FROM events WHERE id < 40");
-        combining.run("MERGE INTO changed c USING events e ON c.id = e.id AND e.id % 10 < 2 WHEN MATCHED AND e.id % 10 = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET id = -c.id");
-        combining.assertRows("SELECT id, file FROM changed", "SELECT IF(id % 10 = 1, -id, id), file FROM events WHERE id < 40 AND id % 10 > 0");
+        assertThat(assertSameRows(combining, "SELECT id, file, \"$path\" FROM events")
+                        .counts())
+                .containsEntry("filesInCombinedSplits", 20L)
+                .containsEntry("rowGroupsRead", 20L);
+        assertThat(LAKE.with("min_splits_per_worker", "16").metrics("SELECT id FROM worn"))
+                .containsEntry("filesInCombinedSplits", 0L);
+        combining.run(
+                "CREATE TABLE changed WITH (partitioned_by = ARRAY['file']) AS SELECT id, file FROM events WHERE id < 40");
+        combining.run(
+                "MERGE INTO changed c USING events e ON c.id = e.id AND e.id % 10 < 2 WHEN MATCHED AND e.id % 10 = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET id = -c.id");
+        combining.assertRows(
+                "SELECT id, file FROM changed",
+                "SELECT IF(id % 10 = 1, -id, id), file FROM events WHERE id < 40 AND id % 10 > 0");
     }
 
     @Test
@@ -151,8 +184,11 @@ final class TestAnswers {
                 .withSystem("execution_policy", "all-at-once")
                 .withSystem("join_distribution_type", "BROADCAST")
                 .withSystem("join_reordering_strategy", "NONE");
-        Scanned scanned = Scanned.run(impatient, "SELECT id FROM events JOIN (SELECT max(orderkey) % 100 + 5 k FROM tpch.tiny.orders) ON id = k");
+        Scanned scanned = Scanned.run(
+                impatient,
+                "SELECT id FROM events JOIN (SELECT max(orderkey) % 100 + 5 k FROM tpch.tiny.orders) ON id = k");
         assertThat(scanned.rows()).hasSize(1);
-        assertThat(scanned.count("filesPrunedByDynamicFilter") + scanned.count("splitsPrunedOnWorker")).isEqualTo(19);
+        assertThat(scanned.count("filesPrunedByDynamicFilter") + scanned.count("splitsPrunedOnWorker"))
+                .isEqualTo(19);
     }
 }

@@ -1,22 +1,26 @@
 package dev.sluice.plugin.read;
 
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+
+import dev.sluice.plugin.testing.Lake;
+import dev.sluice.plugin.testing.ObjectStore;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
-import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
-import dev.sluice.plugin.testing.Lake;
-import dev.sluice.plugin.testing.ObjectStore;
+
 /** A file that a statement did not have to open has been read all the same, if another commit could change the result. */
 final class TestConflictsOfPartialReads {
     private static final ObjectStore STORE = new ObjectStore();
     private static final AtomicReference<Runnable> BEFORE_COMMIT = new AtomicReference<>(() -> {});
     private static final Lake WINNER = Lake.create(Map.of(), _ -> STORE.direct());
-    private static final Lake LOSER = WINNER.reopen(Map.of(), _ -> STORE.through(request -> {
-        if (request.isCommit()) {
-            BEFORE_COMMIT.getAndSet(() -> {}).run();
-        }
-        return request.send().call();
-    }));
+    private static final Lake LOSER = WINNER.reopen(
+            Map.of(),
+            _ -> STORE.through(request -> {
+                if (request.isCommit()) {
+                    BEFORE_COMMIT.getAndSet(() -> {}).run();
+                }
+                return request.send().call();
+            }));
 
     @Test
     void theWholePredicateCountsAsRead() {
