@@ -1,5 +1,6 @@
 package dev.sluice.plugin.testing;
 
+import static io.airlift.slice.Slices.utf8Slice;
 import static io.airlift.slice.Slices.wrappedBuffer;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
@@ -56,7 +57,8 @@ public final class PlainFiles {
         for (List<?> row : rows) {
             page.declarePosition();
             for (int column = 0; column < inOrder.size(); column++) {
-                TypeUtils.writeNativeValue(inOrder.get(column), page.getBlockBuilder(column), row.get(column));
+                TypeUtils.writeNativeValue(
+                        inOrder.get(column), page.getBlockBuilder(column), toNative(row.get(column)));
             }
         }
         try {
@@ -76,6 +78,14 @@ public final class PlainFiles {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static @Nullable Object toNative(@Nullable Object value) {
+        return switch (value) {
+            case Integer number -> number.longValue();
+            case String text -> utf8Slice(text);
+            case null, default -> value;
+        };
     }
 
     private static Type physicalType(ColumnDescriptor column) {
