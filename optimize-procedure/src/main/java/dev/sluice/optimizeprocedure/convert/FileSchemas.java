@@ -78,7 +78,8 @@ public final class FileSchemas {
     }
 
     static boolean isShredded(FileField field) {
-        return (field.isStruct() && isVariant(field)) ? field.child("typed_value").isPresent()
+        return (field.isStruct() && isVariant(field))
+                ? field.child("typed_value").isPresent()
                 : field.children().stream().anyMatch(FileSchemas::isShredded);
     }
 

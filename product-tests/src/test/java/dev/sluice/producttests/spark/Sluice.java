@@ -1,6 +1,7 @@
 package dev.sluice.producttests.spark;
 
 import dev.sluice.server.BuildOutput;
+import dev.sluice.server.S3Server;
 import dev.sluice.server.TrinoProcess;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -11,6 +12,7 @@ import java.sql.Types;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -40,21 +42,20 @@ final class Sluice implements AutoCloseable {
 
     private final TrinoProcess server;
 
-    Sluice(Path directory) {
+    Sluice(Path directory, S3Server s3) {
         TrinoProcess.Builder builder =
                 TrinoProcess.builder(directory.resolve("server")).plugin(BuildOutput.pluginZip());
         for (Catalog catalog : Catalog.values()) {
-            builder.catalog(
-                    catalog.sqlName(),
-                    Map.ofEntries(
-                            Map.entry("connector.name", "sluice"),
-                            Map.entry("fs.local.enabled", "true"),
-                            Map.entry("local.location", "/"),
-                            Map.entry("hive.metastore", "file"),
-                            Map.entry("hive.metastore.catalog.dir", "file://" + directory.resolve("warehouse")),
-                            Map.entry("delta.register-table-procedure.enabled", "true"),
-                            Map.entry("delta.timestamp-precision", Integer.toString(catalog.timestampPrecision)),
-                            Map.entry("delta.variant-type", catalog.variantType)));
+            Map<String, String> properties = new HashMap<>(s3.catalogProperties());
+            properties.put("connector.name", "sluice");
+            properties.put("fs.local.enabled", "true");
+            properties.put("local.location", "/");
+            properties.put("hive.metastore", "file");
+            properties.put("hive.metastore.catalog.dir", "file://" + directory.resolve("warehouse"));
+            properties.put("delta.register-table-procedure.enabled", "true");
+            properties.put("delta.timestamp-precision", Integer.toString(catalog.timestampPrecision));
+            properties.put("delta.variant-type", catalog.variantType);
+            builder.catalog(catalog.sqlName(), properties);
         }
         server = builder.start();
         run(Catalog.MICROS_JSON, "CREATE SCHEMA " + SCHEMA);

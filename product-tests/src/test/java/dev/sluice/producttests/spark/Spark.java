@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import dev.sluice.server.BuildOutput;
 import dev.sluice.server.JavaProcess;
 import dev.sluice.server.Loopback;
+import dev.sluice.server.S3Server;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URLDecoder;
@@ -82,11 +83,11 @@ final class Spark implements AutoCloseable {
     private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
 
     /** Does not wait for Spark to start: the first statement does. */
-    Spark(Path directory) {
+    Spark(Path directory, S3Server s3) {
         List<String> options = new ArrayList<>(JVM_OPTIONS);
         options.add("-Djava.io.tmpdir=" + directory);
         OPEN_PACKAGES.forEach(name -> options.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
-        for (List<String> settings : List.of(BASICS, TINY_DATA, STRICT_CHECKSUMS)) {
+        for (List<String> settings : List.of(BASICS, TINY_DATA, STRICT_CHECKSUMS, settingsFor(s3))) {
             settings.forEach(setting -> options.add("-D" + setting));
         }
         Path shell = BuildOutput.projectRoot().resolve("product-tests/spark/target");
@@ -97,6 +98,19 @@ final class Spark implements AutoCloseable {
                 "dev.sluice.sparkshell.SparkShell",
                 List.of());
         Thread.ofPlatform().daemon().name("spark-answers").start(this::readAnswers);
+    }
+
+    private static List<String> settingsFor(S3Server s3) {
+        return List.of(
+                "spark.hadoop.fs.s3.impl=org.apache.hadoop.fs.s3a.S3AFileSystem",
+                "spark.hadoop.fs.s3a.endpoint=" + s3.endpoint(),
+                "spark.hadoop.fs.s3a.endpoint.region=" + S3Server.REGION,
+                "spark.hadoop.fs.s3a.path.style.access=true",
+                "spark.hadoop.fs.s3a.aws.credentials.provider=org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
+                "spark.hadoop.fs.s3a.access.key=" + S3Server.ACCESS_KEY,
+                "spark.hadoop.fs.s3a.secret.key=" + S3Server.SECRET_KEY,
+                "spark.hadoop.fs.s3a.input.stream.type=classic",
+                "spark.hadoop.fs.s3a.fast.upload.buffer=array");
     }
 
     /** Each row is its values with commas between. A session keeps its settings, and runs one statement at a time. */

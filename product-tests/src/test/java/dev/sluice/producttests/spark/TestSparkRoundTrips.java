@@ -12,9 +12,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
@@ -22,23 +21,16 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  * Spark and Sluice take turns on one table. Whoever commits a version that divides by three writes a checkpoint, and
  * each of Spark's commits verifies the checksum before it. Spark is slow, so features share tables.
  */
+@ExtendWith(Engines.Shared.class)
 final class TestSparkRoundTrips {
     private static final String ROW_TRACKING = "'delta.enableRowTracking' = 'true'";
     private static final String ROW_IDS =
             "SELECT id, _metadata.row_id, _metadata.row_commit_version FROM $table ORDER BY id";
 
-    private static Engines engines;
+    private final Engines engines;
 
-    @BeforeAll
-    static void start() {
-        engines = new Engines();
-    }
-
-    @AfterAll
-    static void stop() {
-        if (engines != null) {
-            engines.close();
-        }
+    TestSparkRoundTrips(Engines engines) {
+        this.engines = engines;
     }
 
     @Test
