@@ -1,5 +1,7 @@
 package dev.sluice.optimizeprocedure.compaction;
 
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
 import com.google.common.base.Suppliers;
 import dev.sluice.optimizeprocedure.clustering.Placement;
 import dev.sluice.optimizeprocedure.clustering.Tiling;
@@ -49,10 +51,25 @@ public final class GroupRewriter {
         return destination.finish();
     }
 
+    /** Does all steps. If that fails or is cancelled, it leaves no file. */
+    public Written run(BooleanSupplier cancelled) {
+        try {
+            do {
+                if (cancelled.getAsBoolean()) { throw new CancellationException("The compaction was stopped"); }
+            } while (step());
+            return finish();
+        } catch (RuntimeException e) {
+            try { abort(); } catch (RuntimeException cleanup) { e.addSuppressed(cleanup); }
+            throw e;
+        }
+    }
+
     /** Removes what was written, also after {@link #finish}. */
     public void abort() {
         reader.close();
-        destination.abort();
+        // A cancelled statement arrives as an interrupt, under which storage would refuse to delete.
+        boolean interrupted = Thread.interrupted();
+        try { destination.abort(); } finally { if (interrupted) { Thread.currentThread().interrupt(); } }
     }
 
     public GroupReader reader() {

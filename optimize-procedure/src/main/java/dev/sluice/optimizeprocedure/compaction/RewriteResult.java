@@ -23,7 +23,9 @@ import java.util.function.ToLongFunction;
 
 /** The files that a rewrite replaced and those that it wrote, as a commit. */
 public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> replaced, Written written) {
-    /** Fails unless each partition has exactly as many rows as before. */
+    public static final String REMOVED_FILES = "num_removed_files";
+
+/** Fails unless each partition has exactly as many rows as before. */
     public void check() {
         Map<Partition, Long> before = new HashMap<>();
         Map<Partition, Long> after = new HashMap<>();
@@ -79,7 +81,7 @@ public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> repla
                         && goal.arrangement().dimensions().size() == 1;
         String keysAsJson = LogJson.MAPPER.valueToTree(keys).toString();
         Operation operation = new Operation("OPTIMIZE")
-                .withParameter("auto", Boolean.toString(goal.scope() == Goal.Scope.ROUTINE))
+                .withParameter("auto", Boolean.toString(goal.scope() == Goal.Scope.AFTER_WRITE))
                 .withParameter(
                         "clusterBy",
                         clustering.map(LiquidClustering::keysAsJson).orElse("[]"))
@@ -97,7 +99,7 @@ public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> repla
     public Map<String, Long> metrics() {
         return ImmutableMap.of(
                 "num_partitions", (long) replaced.size(),
-                "num_removed_files", sum(_ -> 1),
+                REMOVED_FILES, sum(_ -> 1),
                 "num_added_files", (long) written.files().size(),
                 "removed_files_size", sum(SourceFile::size),
                 "added_files_size", addedBytes(),

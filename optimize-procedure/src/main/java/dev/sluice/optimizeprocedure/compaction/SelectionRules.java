@@ -102,20 +102,18 @@ final class SelectionRules {
         }
         Totals totals = taken.values().stream().reduce(Totals.NONE, Totals::plus);
         return switch (goal.scope()) {
-            case ROUTINE -> totals.files() >= goal.minFiles();
+            case AFTER_WRITE, ROUTINE -> totals.files() >= goal.minFiles();
             case DUE -> totals.files() >= goal.minFiles() || isClustered() || totals.bytes() / 2 >= goal.targetBytes();
             case REARRANGE, FULL -> true;
         };
     }
 
     private boolean packs() {
-        return goal.scope() == Scope.ROUTINE || goal.scope() == Scope.DUE;
+        return goal.scope() != Scope.REARRANGE && goal.scope() != Scope.FULL;
     }
 
     private boolean needsPurge(FileChunk files, int position) {
         long deleted = files.deletedRowCount(position);
-        return deleted > 0
-                && (goal.scope() != Scope.ROUTINE
-                        || deleted > files.rowCount(position).orElse(0) / PURGE_RATIO);
+        return switch (goal.scope()) { case AFTER_WRITE -> false; case ROUTINE -> deleted > files.rowCount(position).orElse(0) / PURGE_RATIO; case DUE, REARRANGE, FULL -> deleted > 0; };
     }
 }

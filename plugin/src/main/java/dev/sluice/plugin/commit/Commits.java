@@ -1,5 +1,7 @@
 package dev.sluice.plugin.commit;
 
+import com.google.inject.Provider;
+import dev.sluice.plugin.optimize.AutoCompaction;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import com.google.inject.Inject;
@@ -35,11 +37,15 @@ public final class Commits {
 
     private final Committer committer;
     private final StatisticsFiles statistics;
-    private final String clusterId;
+    
+/** It commits through this class. */
+private final Provider<AutoCompaction> autoCompaction;
+
+private final String clusterId;
     private final String engine;
 
     @Inject
-    Commits(Committer committer, StatisticsFiles statistics, Node node) {
+    Commits(Committer committer, StatisticsFiles statistics, Provider<AutoCompaction> autoCompaction, Node node) { this.autoCompaction = autoCompaction;
         this.statistics = statistics;
         this.committer = committer;
         this.clusterId = "trino-%s-%s".formatted(node.getVersion(), node.getNodeIdentifier());
@@ -106,9 +112,7 @@ public final class Commits {
     private boolean commitBatch(ConnectorSession session, Snapshot read, Write write, SetTransaction batch) {
         boolean committed =
                 attempt(read.storage(), write, () -> committer.commitOnce(read, change(session, write), batch));
-        if (!committed) {
-            discard(read.storage(), write.ownFiles());
-        }
+        if (committed) { autoCompaction.get().afterCommit(session, read, write); } else { discard(read.storage(), write.ownFiles()); }
         return committed;
     }
 
@@ -116,8 +120,7 @@ public final class Commits {
     public void commit(ConnectorSession session, Snapshot read, Write write) {
         attempt(read.storage(), write, () -> committer.commit(read, change(session, write)));
         if (write.operation().name().equals("TRUNCATE")) {
-            statistics.forget(read.storage());
-        }
+            statistics.forget(read.storage()); } autoCompaction.get().afterCommit(session, read, write);
     }
 
     private static <T> T attempt(TableStorage storage, Write write, Supplier<T> commit) {

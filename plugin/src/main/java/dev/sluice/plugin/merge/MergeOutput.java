@@ -1,5 +1,8 @@
 package dev.sluice.plugin.merge;
 
+import dev.sluice.datafile.sort.SortSettings;
+import dev.sluice.datafile.sort.SortingWriter;
+import io.trino.spi.type.Type;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
@@ -39,29 +42,29 @@ final class MergeOutput {
     }
 
     private final boolean tracksRows;
-    private final TableWriter data;
+    private final SortingWriter data;
     private final Optional<TableWriter> changes;
     private final DeletionVectorWriter vectors;
 
     MergeOutput(
             Merge merge,
             TableStorage storage,
-            WriterSettings settings,
+            WriterSettings settings, SortSettings sorting,
             PageIndexerFactory pageIndexers,
             TypeMapping types) {
-        Function<FileKind, TableWriter> writers = kind -> new TableWriter(
+        Function<FileKind, TableWriter> writers = files -> new TableWriter(
                 storage,
                 merge.destination().target(),
-                kind,
+                files,
                 merge.destination().inputTypes(),
                 settings,
                 pageIndexers,
                 types);
         this.tracksRows = merge.tracking().isPresent();
-        this.data = writers.apply(merge.tracking()
-                .map(RowTracking::columns)
-                .map(FileKind::dataWith)
-                .orElse(FileKind.DATA));
+        FileKind kind = merge.tracking().map(RowTracking::columns).map(FileKind::dataWith).orElse(FileKind.DATA);
+List<Type> pageTypes = new ArrayList<>(merge.destination().inputTypes());
+kind.extraColumns().forEach(column -> pageTypes.add(types.toTrino(column.type())));
+this.data = new SortingWriter(writers.apply(kind), merge.destination().target(), pageTypes, sorting);
         this.changes = merge.changeFeed() ? Optional.of(writers.apply(FileKind.CHANGES)) : Optional.empty();
         this.vectors = new DeletionVectorWriter(storage);
     }

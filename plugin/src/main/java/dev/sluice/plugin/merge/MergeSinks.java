@@ -1,5 +1,6 @@
 package dev.sluice.plugin.merge;
 
+import dev.sluice.plugin.optimize.OptimizeSessionProperties;
 import com.google.inject.Inject;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
@@ -15,11 +16,11 @@ public final class MergeSinks {
     private final Storage storage;
     private final TypeMapping types;
     private final SessionProperties sessionProperties;
-    private final PageIndexerFactory pageIndexers;
+    private final PageIndexerFactory pageIndexers; private final OptimizeSessionProperties sorting;
 
     @Inject
     MergeSinks(
-            Storage storage, TypeMapping types, SessionProperties sessionProperties, PageIndexerFactory pageIndexers) {
+            Storage storage, TypeMapping types, SessionProperties sessionProperties, PageIndexerFactory pageIndexers, OptimizeSessionProperties sorting) { this.sorting = sorting;
         this.storage = storage;
         this.types = types;
         this.sessionProperties = sessionProperties;
@@ -30,7 +31,7 @@ public final class MergeSinks {
         Merge merge = (Merge) handle;
         TableStorage folder = storage.open(session, merge.table().entry().location());
         MergeOutput output =
-                new MergeOutput(merge, folder, sessionProperties.writerSettings(session), pageIndexers, types);
+                new MergeOutput(merge, folder, sessionProperties.writerSettings(session), sorting.sortSettings(session), pageIndexers, types);
         FileChanger changer = new FileChanger(merge, folder, output, types, sessionProperties.readerOptions(session));
         return new MergeSink(
                 merge.table().name(), new MergeWriter(merge, new IncomingRows(merge, types), output, changer), output);

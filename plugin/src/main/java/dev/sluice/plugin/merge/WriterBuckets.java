@@ -1,5 +1,9 @@
 package dev.sluice.plugin.merge;
 
+import dev.sluice.plugin.optimize.ByBucket;
+import dev.sluice.plugin.write.ByPartition;
+import io.trino.spi.type.TypeManager;
+import io.trino.spi.type.TypeOperators;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.lang.Math.floorMod;
 
@@ -21,8 +25,9 @@ import java.util.List;
 
 /** No layout names its nodes, since Trino insists that a statement's insert and update layouts name the same. */
 final class WriterBuckets implements ConnectorNodePartitioningProvider {
-    @Inject
-    WriterBuckets() {}
+    private final TypeOperators operators;
+
+@Inject WriterBuckets(TypeManager types) { this.operators = types.getTypeOperators(); }
 
     @Override
     public BucketFunction getBucketFunction(
@@ -34,7 +39,7 @@ final class WriterBuckets implements ConnectorNodePartitioningProvider {
         return switch (layout) {
             case SingleWriter _ -> (_, _) -> 0;
             case ByFile _ -> (page, position) -> floorMod(XxHash64.hash(path(page.getBlock(0), position)), bucketCount);
-            default -> throw new IllegalArgumentException("Unknown layout: " + layout);
+            case ByPartition partitions -> partitions.function(channelTypes, operators, bucketCount); case ByBucket buckets -> buckets.function(bucketCount); default -> throw new IllegalArgumentException("Unknown layout: " + layout);
         };
     }
 

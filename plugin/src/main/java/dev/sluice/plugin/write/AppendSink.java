@@ -1,5 +1,6 @@
 package dev.sluice.plugin.write;
 
+import dev.sluice.datafile.sort.SortingWriter;
 import dev.sluice.datafile.write.TableWriter;
 import dev.sluice.plugin.catalog.TableErrors;
 import io.airlift.slice.Slice;
@@ -10,7 +11,7 @@ import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
 
 /** Writes new rows. */
-record AppendSink(SchemaTableName table, NewRows rows, TableWriter writer) implements ConnectorPageSink {
+record AppendSink(SchemaTableName table, NewRows rows, SortingWriter writer) implements ConnectorPageSink {
     @Override
     public CompletableFuture<?> appendPage(Page page) {
         TableErrors.run(table, () -> writer.write(rows.complete(page)));

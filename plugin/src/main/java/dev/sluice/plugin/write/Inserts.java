@@ -1,5 +1,6 @@
 package dev.sluice.plugin.write;
 
+import dev.sluice.datafile.sort.FileLayout;
 import static java.util.Locale.ENGLISH;
 
 import com.google.common.collect.ImmutableList;
@@ -45,23 +46,21 @@ public final class Inserts {
     }
 
     /** Sends a partition's rows to few writers, so that it gets few files. */
-    public static Optional<ConnectorTableLayout> layout(TableSchema schema) {
+    public static Optional<ConnectorTableLayout> layout(TableSchema schema, Map<String, String> configuration) {
         if (schema.struct().fields().stream().anyMatch(FieldRules::isIdentity)) {
             return Optional.of(new ConnectorTableLayout(SingleWriter.INSTANCE, List.of(), false));
         }
         // Trino cannot distribute rows by a column that may be missing or that is computed later.
-        if (fillsMissingColumns(schema)) {
-            return Optional.empty();
-        }
+        
         List<String> columns = schema.partitionColumns().stream()
-                .filter(column -> FieldRules.generation(column).isEmpty())
+                .filter(column -> !fillsMissingColumns(schema) && FieldRules.generation(column).isEmpty())
                 .map(column -> column.name().toLowerCase(ENGLISH))
                 .toList();
-        return columns.isEmpty() ? Optional.empty() : Optional.of(new ConnectorTableLayout(columns));
+        if (FileLayout.of(schema, configuration).optimizeWrite()) { return Optional.of(new ConnectorTableLayout(ByPartition.INSTANCE, columns, true)); } return columns.isEmpty() ? Optional.empty() : Optional.of(new ConnectorTableLayout(columns));
     }
 
     public Optional<ConnectorTableLayout> layout(ConnectorSession session, Tables tables, SluiceTable table) {
-        return layout(tables.snapshot(session, table).schema());
+        TableHeader header = tables.snapshot(session, table).header(); return layout(header.schema(), header.metadata().configuration());
     }
 
     /** Whether the sink, rather than Trino, must supply the columns that an insert into this table leaves out. */

@@ -1,5 +1,7 @@
 package dev.sluice.plugin.write;
 
+import dev.sluice.datafile.sort.SortingWriter;
+import dev.sluice.plugin.optimize.OptimizeSessionProperties;
 import com.google.inject.Inject;
 import dev.sluice.datafile.write.TableWriter;
 import dev.sluice.log.schema.TypeMapping;
@@ -28,7 +30,7 @@ public final class SluicePageSinkProvider implements ConnectorPageSinkProvider {
     private final TypeMapping types;
     private final SessionProperties sessionProperties;
     private final PageIndexerFactory pageIndexers;
-    private final MergeSinks mergeSinks;
+    private final MergeSinks mergeSinks; private final OptimizeSessionProperties sorting;
 
     @Inject
     SluicePageSinkProvider(
@@ -36,7 +38,7 @@ public final class SluicePageSinkProvider implements ConnectorPageSinkProvider {
             TypeMapping types,
             SessionProperties sessionProperties,
             PageIndexerFactory pageIndexers,
-            MergeSinks mergeSinks) {
+            MergeSinks mergeSinks, OptimizeSessionProperties sorting) { this.sorting = sorting;
         this.mergeSinks = mergeSinks;
         this.storage = storage;
         this.types = types;
@@ -84,15 +86,7 @@ public final class SluicePageSinkProvider implements ConnectorPageSinkProvider {
 
     private ConnectorPageSink open(ConnectorSession session, Destination destination, List<Integer> givenColumns) {
         TableStorage folder = storage.open(session, destination.table().location());
-        return new AppendSink(
-                destination.table().name(),
-                new NewRows(destination, givenColumns, types),
-                new TableWriter(
-                        folder,
-                        destination.target(),
-                        destination.inputTypes(),
-                        sessionProperties.writerSettings(session),
-                        pageIndexers,
-                        types));
+        TableWriter files = new TableWriter( folder, destination.target(), destination.inputTypes(), sessionProperties.writerSettings(session), pageIndexers, types);
+return new AppendSink( destination.table().name(), new NewRows(destination, givenColumns, types), new SortingWriter(files, destination.target(), destination.inputTypes(), sorting.sortSettings(session)));
     }
 }
