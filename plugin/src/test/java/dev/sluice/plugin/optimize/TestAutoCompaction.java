@@ -1,5 +1,6 @@
 package dev.sluice.plugin.optimize;
 
+import static io.trino.testing.assertions.Assert.assertEventually;
 import com.google.common.collect.ImmutableMap;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,5 +1,6 @@
 package dev.sluice.plugin.optimize;
 
+import static io.trino.testing.assertions.Assert.assertEventually;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
