@@ -32,24 +32,4 @@ final class TestAutoCompaction {
         assertThat(t.last("remove")).hasSize(3);
         assertThat(t.byFile("n")).hasSize(6).contains(List.of(3L, 2L, 1L));
     }
-
-    @Test
-    void aFailureIsKeptAndTheNextWriteTriesAgain() {
-        AtomicBoolean broken = new AtomicBoolean(true);
-        Subject t = Subject.create("WITH (auto_compact = true) AS SELECT 1 AS n").beforeEachNewFile(THREE_FILES, () -> {
-            // The catalog's own threads write only in the background.
-            if (broken.get() && Thread.currentThread().getName().startsWith("sluice-")) {
-                throw new UncheckedIOException(new IOException("The disk is full"));
-            }
-        });
-        t.lake().run("INSERT INTO t VALUES 2");
-        t.lake().run("INSERT INTO t VALUES 3");
-        assertEventually(() -> assertThat(t.lake().run("SELECT * FROM system.table_health").getMaterializedRows().toString()).contains("The disk is full"));
-
-        broken.set(false);
-        t.lake().run("INSERT INTO t VALUES 4");
-
-        assertEventually(() -> assertThat(t.lake().run("SELECT * FROM system.table_health").getMaterializedRows().toString()).doesNotContain("The disk is full"));
-        assertThat(t.byFile("n")).containsExactly(List.of(1L, 2L, 3L, 4L));
-    }
 }

@@ -175,7 +175,7 @@ final class TestCompaction {
                 .filter(query -> query.getQuery().contains("'1234B'"))
                 .forEach(query -> queries.cancelQuery(query.getQueryId())));
 
-        assertThatThrownBy(() -> cancelling.optimize("(target_file_size => '1234B')")).hasMessageContaining("canceled");
+        assertThatThrownBy(() -> cancelling.optimize("(target_file_size => '1234B', file_size_threshold => '1GB')")).hasMessageContaining("canceled");
         assertThatThrownBy(() -> cancelling.optimize("(target_file_size => '1234B', sorted_by => ARRAY['noise'])")).hasMessageContaining("canceled");
 
         assertEventually(() -> assertThat(t.files()).isEqualTo(before));
