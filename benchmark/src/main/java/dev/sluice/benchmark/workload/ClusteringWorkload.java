@@ -42,18 +42,23 @@ public final class ClusteringWorkload implements Workload {
         try (Engines engines = Engines.start(options, Map.of());
                 Client sluice = engines.sluice().connect()) {
             sluice.execute("SET SESSION lake.target_max_file_size = '%skB'".formatted(UNCLUSTERED_FILE_KILOBYTES));
-            sluice.execute("CREATE TABLE points AS SELECT %s FROM tpch.sf1.orders".formatted(COLUMNS.stream()
-                    .map(column -> "abs(from_big_endian_64(xxhash64(to_utf8('%s' || CAST(orderkey AS varchar)))) %% %s) AS %s"
-                            .formatted(column, VALUES, column))
-                    .collect(joining(", "))));
+            sluice.execute("CREATE TABLE points AS SELECT %s FROM tpch.sf1.orders"
+                    .formatted(COLUMNS.stream()
+                            .map(column ->
+                                    "abs(from_big_endian_64(xxhash64(to_utf8('%s' || CAST(orderkey AS varchar)))) %% %s) AS %s"
+                                            .formatted(column, VALUES, column))
+                            .collect(joining(", "))));
             Run rows = sluice.query(DIGEST);
             report.figure("skipped before clustering, on a", percent(percentSkipped(sluice, "a")));
 
-            long targetBytes = number(sluice, "SELECT sum(size) FROM \"points$files\"").longValue() / FILES;
+            long targetBytes =
+                    number(sluice, "SELECT sum(size) FROM \"points$files\"").longValue() / FILES;
             sluice.execute("ALTER TABLE points EXECUTE optimize(zorder_by => ARRAY['%s'], target_file_size => '%sB')"
                     .formatted(String.join("', '", COLUMNS), targetBytes));
             rows.checkSameAnswer(sluice.query(DIGEST), DIGEST.sql());
-            report.figure("files", number(sluice, "SELECT count(*) FROM \"points$files\"").toString());
+            report.figure(
+                    "files",
+                    number(sluice, "SELECT count(*) FROM \"points$files\"").toString());
 
             double sum = 0;
             for (String column : COLUMNS) {
@@ -69,8 +74,8 @@ public final class ClusteringWorkload implements Workload {
     private static double percentSkipped(Client client, String column) throws SQLException {
         return number(client, """
                 SELECT avg(IF(value BETWEEN bounds.%s.min AND bounds.%s.max, 0e0, 100e0))
-                FROM "points$files", UNNEST(sequence(%s, %s, %s)) AS lookups (value)"""
-                .formatted(column, column, VALUES / LOOKUPS / 2, VALUES, VALUES / LOOKUPS)).doubleValue();
+                FROM "points$files", UNNEST(sequence(%s, %s, %s)) AS lookups (value)""".formatted(column, column, VALUES / LOOKUPS / 2, VALUES, VALUES / LOOKUPS))
+                .doubleValue();
     }
 
     private static Number number(Client client, String sql) throws SQLException {

@@ -28,8 +28,9 @@ public record Goal(Scope scope, Arrangement arrangement, long targetBytes, long 
     private static final Pattern SIZE = Pattern.compile("([1-9]\\d{0,17})([kmgt]?)b?");
 
     public enum Scope {
-        /** Small files. */ AFTER_WRITE,
-/** Small files, and those with many deleted rows. */
+        /** Small files. */
+        AFTER_WRITE,
+        /** Small files, and those with many deleted rows. */
         ROUTINE,
         /** Small files, those with any deleted row, and in a clustered table those that are not clustered. */
         DUE,

@@ -1,12 +1,12 @@
 package dev.sluice.optimizeprocedure.compaction;
 
-import java.util.concurrent.CancellationException;
-import java.util.function.BooleanSupplier;
 import com.google.common.base.Suppliers;
 import dev.sluice.optimizeprocedure.clustering.Placement;
 import dev.sluice.optimizeprocedure.clustering.Tiling;
 import io.trino.spi.Page;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -55,11 +55,17 @@ public final class GroupRewriter {
     public Written run(BooleanSupplier cancelled) {
         try {
             do {
-                if (cancelled.getAsBoolean()) { throw new CancellationException("The compaction was stopped"); }
+                if (cancelled.getAsBoolean()) {
+                    throw new CancellationException("The compaction was stopped");
+                }
             } while (step());
             return finish();
         } catch (RuntimeException e) {
-            try { abort(); } catch (RuntimeException cleanup) { e.addSuppressed(cleanup); }
+            try {
+                abort();
+            } catch (RuntimeException cleanup) {
+                e.addSuppressed(cleanup);
+            }
             throw e;
         }
     }
@@ -69,7 +75,13 @@ public final class GroupRewriter {
         reader.close();
         // A cancelled statement arrives as an interrupt, under which storage would refuse to delete.
         boolean interrupted = Thread.interrupted();
-        try { destination.abort(); } finally { if (interrupted) { Thread.currentThread().interrupt(); } }
+        try {
+            destination.abort();
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 
     public GroupReader reader() {

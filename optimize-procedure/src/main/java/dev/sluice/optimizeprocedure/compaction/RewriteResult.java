@@ -25,7 +25,7 @@ import java.util.function.ToLongFunction;
 public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> replaced, Written written) {
     public static final String REMOVED_FILES = "num_removed_files";
 
-/** Fails unless each partition has exactly as many rows as before. */
+    /** Fails unless each partition has exactly as many rows as before. */
     public void check() {
         Map<Partition, Long> before = new HashMap<>();
         Map<Partition, Long> after = new HashMap<>();
@@ -98,14 +98,22 @@ public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> repla
 
     public Map<String, Long> metrics() {
         return ImmutableMap.of(
-                "num_partitions", (long) replaced.size(),
-                REMOVED_FILES, sum(_ -> 1),
-                "num_added_files", (long) written.files().size(),
-                "removed_files_size", sum(SourceFile::size),
-                "added_files_size", addedBytes(),
-                "num_rewritten_rows", sum(SourceFile::liveRows),
-                "num_purged_rows", sum(SourceFile::deletedRows),
-                "spilled_size", written.spilledBytes());
+                "num_partitions",
+                (long) replaced.size(),
+                REMOVED_FILES,
+                sum(_ -> 1),
+                "num_added_files",
+                (long) written.files().size(),
+                "removed_files_size",
+                sum(SourceFile::size),
+                "added_files_size",
+                addedBytes(),
+                "num_rewritten_rows",
+                sum(SourceFile::liveRows),
+                "num_purged_rows",
+                sum(SourceFile::deletedRows),
+                "spilled_size",
+                written.spilledBytes());
     }
 
     private long addedBytes() {

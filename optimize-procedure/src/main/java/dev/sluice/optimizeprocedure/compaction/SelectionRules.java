@@ -114,6 +114,10 @@ final class SelectionRules {
 
     private boolean needsPurge(FileChunk files, int position) {
         long deleted = files.deletedRowCount(position);
-        return switch (goal.scope()) { case AFTER_WRITE -> false; case ROUTINE -> deleted > files.rowCount(position).orElse(0) / PURGE_RATIO; case DUE, REARRANGE, FULL -> deleted > 0; };
+        return switch (goal.scope()) {
+            case AFTER_WRITE -> false;
+            case ROUTINE -> deleted > files.rowCount(position).orElse(0) / PURGE_RATIO;
+            case DUE, REARRANGE, FULL -> deleted > 0;
+        };
     }
 }

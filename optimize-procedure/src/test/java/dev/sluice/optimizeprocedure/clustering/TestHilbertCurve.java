@@ -1,10 +1,12 @@
 package dev.sluice.optimizeprocedure.clustering;
 
+import static java.lang.Math.toIntExact;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static java.lang.Math.toIntExact;
-import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestHilbertCurve {
     @ParameterizedTest
@@ -18,11 +20,14 @@ final class TestHilbertCurve {
             }
             cells[toIntExact(HilbertCurve.position(point.clone(), bits))] = point;
         }
-        assertThat(cells).doesNotContainNull();
+        assertThat(Arrays.asList(cells)).doesNotContainNull();
         for (int position = 1; position < cells.length; position++) {
             int[] before = cells[position - 1];
             int[] after = cells[position];
-            assertThat(IntStream.range(0, dimensions).map(axis -> Math.abs(after[axis] - before[axis])).sum()).isOne();
+            assertThat(IntStream.range(0, dimensions)
+                            .map(axis -> Math.abs(after[axis] - before[axis]))
+                            .sum())
+                    .isOne();
         }
     }
 }

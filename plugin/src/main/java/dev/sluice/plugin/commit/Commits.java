@@ -1,10 +1,9 @@
 package dev.sluice.plugin.commit;
 
-import com.google.inject.Provider;
-import dev.sluice.plugin.optimize.AutoCompaction;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import com.google.inject.Inject;
+import com.google.inject.Provider;
 import dev.sluice.datafile.index.SegmentStore;
 import dev.sluice.log.action.SetTransaction;
 import dev.sluice.log.features.Protocols;
@@ -19,6 +18,7 @@ import dev.sluice.log.transaction.StreamedFiles;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.optimize.AutoCompaction;
 import dev.sluice.plugin.statistics.StatisticsFiles;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
@@ -37,15 +37,16 @@ public final class Commits {
 
     private final Committer committer;
     private final StatisticsFiles statistics;
-    
-/** It commits through this class. */
-private final Provider<AutoCompaction> autoCompaction;
 
-private final String clusterId;
+    /** It commits through this class. */
+    private final Provider<AutoCompaction> autoCompaction;
+
+    private final String clusterId;
     private final String engine;
 
     @Inject
-    Commits(Committer committer, StatisticsFiles statistics, Provider<AutoCompaction> autoCompaction, Node node) { this.autoCompaction = autoCompaction;
+    Commits(Committer committer, StatisticsFiles statistics, Provider<AutoCompaction> autoCompaction, Node node) {
+        this.autoCompaction = autoCompaction;
         this.statistics = statistics;
         this.committer = committer;
         this.clusterId = "trino-%s-%s".formatted(node.getVersion(), node.getNodeIdentifier());
@@ -112,7 +113,11 @@ private final String clusterId;
     private boolean commitBatch(ConnectorSession session, Snapshot read, Write write, SetTransaction batch) {
         boolean committed =
                 attempt(read.storage(), write, () -> committer.commitOnce(read, change(session, write), batch));
-        if (committed) { autoCompaction.get().afterCommit(session, read, write); } else { discard(read.storage(), write.ownFiles()); }
+        if (committed) {
+            autoCompaction.get().afterCommit(session, read, write);
+        } else {
+            discard(read.storage(), write.ownFiles());
+        }
         return committed;
     }
 
@@ -120,7 +125,9 @@ private final String clusterId;
     public void commit(ConnectorSession session, Snapshot read, Write write) {
         attempt(read.storage(), write, () -> committer.commit(read, change(session, write)));
         if (write.operation().name().equals("TRUNCATE")) {
-            statistics.forget(read.storage()); } autoCompaction.get().afterCommit(session, read, write);
+            statistics.forget(read.storage());
+        }
+        autoCompaction.get().afterCommit(session, read, write);
     }
 
     private static <T> T attempt(TableStorage storage, Write write, Supplier<T> commit) {

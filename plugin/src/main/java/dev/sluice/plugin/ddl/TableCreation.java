@@ -91,7 +91,8 @@ public final class TableCreation {
     public Optional<ConnectorTableLayout> layout(ConnectorTableMetadata table) {
         Draft draft = define(table, Optional.empty());
         return Inserts.layout(
-                new TableSchema(draft.schema(), draft.configuration().columnMappingMode(), draft.partitionColumns()), draft.configuration().properties());
+                new TableSchema(draft.schema(), draft.configuration().columnMappingMode(), draft.partitionColumns()),
+                draft.configuration().properties());
     }
 
     public NewTable create(ConnectorSession session, Tables tables, ConnectorTableMetadata table, SaveMode saveMode) {

@@ -1,8 +1,5 @@
 package dev.sluice.plugin.merge;
 
-import dev.sluice.datafile.sort.SortSettings;
-import dev.sluice.datafile.sort.SortingWriter;
-import io.trino.spi.type.Type;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
@@ -10,6 +7,8 @@ import static java.util.Locale.ENGLISH;
 
 import com.google.common.io.Closer;
 import dev.sluice.datafile.column.RowTracking;
+import dev.sluice.datafile.sort.SortSettings;
+import dev.sluice.datafile.sort.SortingWriter;
 import dev.sluice.datafile.write.DeletionVectorWriter;
 import dev.sluice.datafile.write.FileKind;
 import dev.sluice.datafile.write.TableWriter;
@@ -24,6 +23,7 @@ import io.trino.spi.Page;
 import io.trino.spi.PageIndexerFactory;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RunLengthEncodedBlock;
+import io.trino.spi.type.Type;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -49,7 +49,8 @@ final class MergeOutput {
     MergeOutput(
             Merge merge,
             TableStorage storage,
-            WriterSettings settings, SortSettings sorting,
+            WriterSettings settings,
+            SortSettings sorting,
             PageIndexerFactory pageIndexers,
             TypeMapping types) {
         Function<FileKind, TableWriter> writers = files -> new TableWriter(
@@ -61,10 +62,13 @@ final class MergeOutput {
                 pageIndexers,
                 types);
         this.tracksRows = merge.tracking().isPresent();
-        FileKind kind = merge.tracking().map(RowTracking::columns).map(FileKind::dataWith).orElse(FileKind.DATA);
-List<Type> pageTypes = new ArrayList<>(merge.destination().inputTypes());
-kind.extraColumns().forEach(column -> pageTypes.add(types.toTrino(column.type())));
-this.data = new SortingWriter(writers.apply(kind), merge.destination().target(), pageTypes, sorting);
+        FileKind kind = merge.tracking()
+                .map(RowTracking::columns)
+                .map(FileKind::dataWith)
+                .orElse(FileKind.DATA);
+        List<Type> pageTypes = new ArrayList<>(merge.destination().inputTypes());
+        kind.extraColumns().forEach(column -> pageTypes.add(types.toTrino(column.type())));
+        this.data = new SortingWriter(writers.apply(kind), merge.destination().target(), pageTypes, sorting);
         this.changes = merge.changeFeed() ? Optional.of(writers.apply(FileKind.CHANGES)) : Optional.empty();
         this.vectors = new DeletionVectorWriter(storage);
     }

@@ -1,14 +1,12 @@
 package dev.sluice.plugin.merge;
 
-import dev.sluice.plugin.optimize.ByBucket;
-import dev.sluice.plugin.write.ByPartition;
-import io.trino.spi.type.TypeManager;
-import io.trino.spi.type.TypeOperators;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.lang.Math.floorMod;
 
 import com.google.inject.Inject;
 import dev.sluice.plugin.handle.RowId;
+import dev.sluice.plugin.optimize.ByBucket;
+import dev.sluice.plugin.write.ByPartition;
 import dev.sluice.plugin.write.SingleWriter;
 import io.airlift.slice.Slice;
 import io.airlift.slice.XxHash64;
@@ -21,13 +19,18 @@ import io.trino.spi.connector.ConnectorPartitioningHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.type.Type;
+import io.trino.spi.type.TypeManager;
+import io.trino.spi.type.TypeOperators;
 import java.util.List;
 
 /** No layout names its nodes, since Trino insists that a statement's insert and update layouts name the same. */
 final class WriterBuckets implements ConnectorNodePartitioningProvider {
     private final TypeOperators operators;
 
-@Inject WriterBuckets(TypeManager types) { this.operators = types.getTypeOperators(); }
+    @Inject
+    WriterBuckets(TypeManager types) {
+        this.operators = types.getTypeOperators();
+    }
 
     @Override
     public BucketFunction getBucketFunction(
@@ -39,7 +42,9 @@ final class WriterBuckets implements ConnectorNodePartitioningProvider {
         return switch (layout) {
             case SingleWriter _ -> (_, _) -> 0;
             case ByFile _ -> (page, position) -> floorMod(XxHash64.hash(path(page.getBlock(0), position)), bucketCount);
-            case ByPartition partitions -> partitions.function(channelTypes, operators, bucketCount); case ByBucket buckets -> buckets.function(bucketCount); default -> throw new IllegalArgumentException("Unknown layout: " + layout);
+            case ByPartition partitions -> partitions.function(channelTypes, operators, bucketCount);
+            case ByBucket buckets -> buckets.function(bucketCount);
+            default -> throw new IllegalArgumentException("Unknown layout: " + layout);
         };
     }
 

@@ -1,6 +1,8 @@
 package dev.sluice.plugin.optimize;
 
-import org.weakref.jmx.Managed;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+import static java.util.Locale.ENGLISH;
+
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.inject.Inject;
@@ -24,6 +26,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import jakarta.annotation.PreDestroy;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -32,9 +35,8 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
-import static java.util.Locale.ENGLISH;
-import java.time.Duration;
+import org.weakref.jmx.Managed;
+
 /** Packs the small files of the partitions that a statement wrote to, after its commit and off its client's path. */
 public final class AutoCompaction {
     static final String PROPERTY = "delta.autoOptimize.autoCompact";
@@ -45,7 +47,8 @@ public final class AutoCompaction {
     private static final ImmutableSet<String> ENABLING_VALUES = ImmutableSet.of("true", "auto", "legacy");
 
     /** Restoring or cloning brings files that are wanted as they are. */
-    private static final ImmutableSet<String> TRIGGERS = ImmutableSet.of("WRITE", "UPDATE", "DELETE", "MERGE", "COPY INTO");
+    private static final ImmutableSet<String> TRIGGERS =
+            ImmutableSet.of("WRITE", "UPDATE", "DELETE", "MERGE", "COPY INTO");
 
     private final Compactions compactions;
     private final Workbenches workbenches;
@@ -64,10 +67,17 @@ public final class AutoCompaction {
     private volatile boolean stopped;
 
     /** It runs with the rights and settings of the last writer. */
-    private record Request(ConnectorSession session, SchemaTableName table, TableStorage storage, Set<Partition> partitions) {}
+    private record Request(
+            ConnectorSession session, SchemaTableName table, TableStorage storage, Set<Partition> partitions) {}
 
     @Inject
-    AutoCompaction(Compactions compactions, Workbenches workbenches, Snapshots snapshots, CheckpointScheduler checkpoints, OptimizeConfig config, CatalogThreads threads) {
+    AutoCompaction(
+            Compactions compactions,
+            Workbenches workbenches,
+            Snapshots snapshots,
+            CheckpointScheduler checkpoints,
+            OptimizeConfig config,
+            CatalogThreads threads) {
         this.compactions = compactions;
         this.workbenches = workbenches;
         this.snapshots = snapshots;
@@ -78,7 +88,10 @@ public final class AutoCompaction {
 
     private static boolean isEnabled(TableHeader header) {
         TableConfiguration configuration = header.configuration();
-        return configuration.get(PROPERTY).map(value -> ENABLING_VALUES.contains(value.toLowerCase(ENGLISH))).orElseGet(() -> configuration.isEnabled("delta.autoOptimize"));
+        return configuration
+                .get(PROPERTY)
+                .map(value -> ENABLING_VALUES.contains(value.toLowerCase(ENGLISH)))
+                .orElseGet(() -> configuration.isEnabled("delta.autoOptimize"));
     }
 
     /** Returns at once. */
@@ -87,7 +100,8 @@ public final class AutoCompaction {
             return;
         }
         Set<Partition> partitions = new HashSet<>();
-        Iterables.filter(write.actions(), AddFile.class).forEach(file -> partitions.add(Partition.of(read.schema(), file.partitionValues())));
+        Iterables.filter(write.actions(), AddFile.class)
+                .forEach(file -> partitions.add(Partition.of(read.schema(), file.partitionValues())));
         if (!partitions.isEmpty()) {
             request(new Request(session, write.table(), read.storage(), partitions));
         }
@@ -95,7 +109,8 @@ public final class AutoCompaction {
 
     private synchronized void request(Request request) {
         Location root = request.storage().root();
-        Optional.ofNullable(waiting.put(root, request)).ifPresent(earlier -> request.partitions().addAll(earlier.partitions()));
+        Optional.ofNullable(waiting.put(root, request))
+                .ifPresent(earlier -> request.partitions().addAll(earlier.partitions()));
         if (!stopped && scheduled.add(root)) {
             executor.execute(() -> serve(root));
         }
@@ -132,9 +147,19 @@ public final class AutoCompaction {
             if (!isEnabled(latest.header())) {
                 return;
             }
-            long targetBytes = Math.min(config.getAutoCompactionTargetFileSize().toBytes(), workbenches.targetBytes(request.session(), latest.header()));
-            Goal goal = Goal.of(latest.header(), Goal.Scope.AFTER_WRITE, targetBytes).withMinFiles(config.getAutoCompactionMinFiles());
-            Map<String, Long> metrics = compactions.compact(request.session(), request.table(), latest, goal, request.partitions()::contains, config.getAutoCompactionMaxSize().toBytes(), () -> stopped);
+            long targetBytes = Math.min(
+                    config.getAutoCompactionTargetFileSize().toBytes(),
+                    workbenches.targetBytes(request.session(), latest.header()));
+            Goal goal = Goal.of(latest.header(), Goal.Scope.AFTER_WRITE, targetBytes)
+                    .withMinFiles(config.getAutoCompactionMinFiles());
+            Map<String, Long> metrics = compactions.compact(
+                    request.session(),
+                    request.table(),
+                    latest,
+                    goal,
+                    request.partitions()::contains,
+                    config.getAutoCompactionMaxSize().toBytes(),
+                    () -> stopped);
             if (metrics.get(RewriteResult.REMOVED_FILES) > 0) {
                 failures.clear(request.storage(), WORK);
                 committed.incrementAndGet();

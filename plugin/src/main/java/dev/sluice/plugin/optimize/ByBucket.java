@@ -1,12 +1,13 @@
 package dev.sluice.plugin.optimize;
 
+import static io.trino.spi.type.BigintType.BIGINT;
+import static java.lang.Math.floorMod;
+
 import dev.sluice.plugin.handle.ExactRow;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RowBlock;
 import io.trino.spi.connector.BucketFunction;
 import io.trino.spi.connector.ConnectorPartitioningHandle;
-import static io.trino.spi.type.BigintType.BIGINT;
-import static java.lang.Math.floorMod;
 
 /** Sends the rows of a bucket to one writer. The only column is the {@link ExactRow}. */
 public enum ByBucket implements ConnectorPartitioningHandle {

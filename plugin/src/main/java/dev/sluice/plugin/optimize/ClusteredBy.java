@@ -1,5 +1,7 @@
 package dev.sluice.plugin.optimize;
 
+import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
+
 import com.google.common.collect.Lists;
 import dev.sluice.datafile.sort.OrderColumn;
 import dev.sluice.datafile.sort.OrderColumns;
@@ -17,7 +19,6 @@ import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 
 /** The table property for liquid clustering. Changing it rewrites nothing. */
 final class ClusteredBy implements TableSetting {
@@ -25,7 +26,8 @@ final class ClusteredBy implements TableSetting {
 
     @Override
     public PropertyMetadata<?> property() {
-        return OptimizeArguments.columnList(NAME, "Columns by which optimize clusters the rows that are not yet clustered");
+        return OptimizeArguments.columnList(
+                NAME, "Columns by which optimize clusters the rows that are not yet clustered");
     }
 
     @Override
@@ -46,10 +48,12 @@ final class ClusteredBy implements TableSetting {
             DeltaType type = key.find(schema).orElseThrow().type();
             // The keys must have bounds in the log, and Spark keeps none for booleans.
             if (!IndexedColumns.hasBounds(type) || type == DeltaPrimitive.BOOLEAN) {
-                throw given.invalid("names %s, but only numbers, dates, timestamps and varchar can cluster a table".formatted(key.name(schema)));
+                throw given.invalid("names %s, but only numbers, dates, timestamps and varchar can cluster a table"
+                        .formatted(key.name(schema)));
             }
         }
-        List<List<String>> before = List.copyOf(draft.before().map(WriteRules::clusteringColumns).orElse(Set.of()));
+        List<List<String>> before =
+                List.copyOf(draft.before().map(WriteRules::clusteringColumns).orElse(Set.of()));
         if (!before.equals(Lists.transform(keys, OrderColumn::physicalPath))) {
             draft.setDomain(LiquidClustering.domain(keys));
         }
@@ -60,6 +64,9 @@ final class ClusteredBy implements TableSetting {
 
     @Override
     public Optional<Object> describe(TableHeader header) {
-        return LiquidClustering.of(header).map(clustering -> clustering.keys().stream().map(key -> key.name(header.schema())).toList());
+        return LiquidClustering.of(header)
+                .map(clustering -> clustering.keys().stream()
+                        .map(key -> key.name(header.schema()))
+                        .toList());
     }
 }

@@ -44,15 +44,24 @@ public final class Compactions {
     }
 
     public OptimizeSurvey survey(ConnectorSession session, Snapshot snapshot) {
-        return OptimizeSurvey.of(snapshot, goal(session, snapshot, Goal.Scope.DUE), goal(session, snapshot, Goal.Scope.ROUTINE));
+        return OptimizeSurvey.of(
+                snapshot, goal(session, snapshot, Goal.Scope.DUE), goal(session, snapshot, Goal.Scope.ROUTINE));
     }
 
     /** Rewrites small files and those with many deleted rows. Returns the metrics of {@code optimize}, and commits nothing if nothing is due. */
-    public Map<String, Long> compact(ConnectorSession session, SchemaTableName table, Snapshot read, long maxBytes, BooleanSupplier cancelled) {
+    public Map<String, Long> compact(
+            ConnectorSession session, SchemaTableName table, Snapshot read, long maxBytes, BooleanSupplier cancelled) {
         return compact(session, table, read, goal(session, read, Goal.Scope.ROUTINE), _ -> true, maxBytes, cancelled);
     }
 
-    Map<String, Long> compact(ConnectorSession session, SchemaTableName table, Snapshot read, Goal goal, Predicate<Partition> partitions, long maxBytes, BooleanSupplier cancelled) {
+    Map<String, Long> compact(
+            ConnectorSession session,
+            SchemaTableName table,
+            Snapshot read,
+            Goal goal,
+            Predicate<Partition> partitions,
+            long maxBytes,
+            BooleanSupplier cancelled) {
         return TableErrors.naming(table, () -> {
             List<FileGroup> due = FileSelection.of(read, goal, partitions).within(maxBytes, MAX_FILES);
             if (due.isEmpty()) {
@@ -74,13 +83,18 @@ public final class Compactions {
         return Goal.of(snapshot.header(), scope, workbenches.targetBytes(session, snapshot.header()));
     }
 
-    private static Written rewrite(Workbench bench, Rewrite rewrite, List<FileGroup> groups, BooleanSupplier cancelled) {
+    private static Written rewrite(
+            Workbench bench, Rewrite rewrite, List<FileGroup> groups, BooleanSupplier cancelled) {
         List<Written> written = new ArrayList<>();
         try {
             groups.forEach(group -> written.add(new GroupRewriter(bench, rewrite, group).run(cancelled)));
             return Written.sum(written);
         } catch (RuntimeException e) {
-            Commits.discard(bench.storage(), Written.sum(written).files().stream().map(file -> bench.storage().resolve(file.path())).toList());
+            Commits.discard(
+                    bench.storage(),
+                    Written.sum(written).files().stream()
+                            .map(file -> bench.storage().resolve(file.path()))
+                            .toList());
             throw e;
         }
     }

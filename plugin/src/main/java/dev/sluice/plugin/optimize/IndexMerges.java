@@ -28,7 +28,10 @@ final class IndexMerges {
         try {
             indexes.merge(snapshots.latest(read.storage()));
         } catch (RuntimeException e) {
-            LOG.warn(e, "The index segments of %s were not merged", read.storage().root());
+            LOG.warn(
+                    e,
+                    "The index segments of %s were not merged",
+                    read.storage().root());
         }
     }
 }

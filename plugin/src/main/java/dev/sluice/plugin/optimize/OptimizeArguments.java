@@ -1,5 +1,9 @@
 package dev.sluice.plugin.optimize;
 
+import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.datafile.sort.FileLayout;
 import dev.sluice.datafile.sort.OrderColumn;
 import dev.sluice.datafile.sort.OrderColumns;
@@ -10,15 +14,13 @@ import dev.sluice.optimizeprocedure.clustering.LiquidClustering;
 import dev.sluice.optimizeprocedure.compaction.Goal;
 import dev.sluice.plugin.execute.Invocation;
 import io.airlift.units.DataSize;
+import io.trino.plugin.base.session.PropertyMetadataUtil;
 import io.trino.spi.TrinoException;
 import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.type.ArrayType;
 import java.util.List;
 import java.util.Optional;
-import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
-import static io.trino.spi.type.VarcharType.VARCHAR;
-import static java.util.Objects.requireNonNullElse;
-import io.trino.plugin.base.session.PropertyMetadataUtil;
+
 /** The arguments of {@code optimize}, checked and turned into a goal. */
 final class OptimizeArguments {
     private static final String THRESHOLD = "file_size_threshold";
@@ -39,7 +41,15 @@ final class OptimizeArguments {
     }
 
     static PropertyMetadata<?> columnList(String name, String description) {
-        return new PropertyMetadata<>(name, description, new ArrayType(VARCHAR), List.class, null, false, names -> (List<?>) names, names -> names);
+        return new PropertyMetadata<>(
+                name,
+                description,
+                new ArrayType(VARCHAR),
+                List.class,
+                null,
+                false,
+                names -> (List<?>) names,
+                names -> names);
     }
 
     static Goal goal(Invocation invocation, TableHeader header, long defaultTargetBytes) {
@@ -50,13 +60,18 @@ final class OptimizeArguments {
         Goal.Scope scope = invocation.argument(FULL, Boolean.class).orElse(false) ? Goal.Scope.FULL : Goal.Scope.DUE;
         Goal plain = Goal.of(header, scope, target.orElse(defaultTargetBytes));
         Goal arranged = arrangement(invocation, header).map(plain::rearranged).orElse(plain);
-        return invocation.argument(THRESHOLD, DataSize.class).map(size -> arranged.withSmallBytes(size.toBytes())).orElse(arranged);
+        return invocation
+                .argument(THRESHOLD, DataSize.class)
+                .map(size -> arranged.withSmallBytes(size.toBytes()))
+                .orElse(arranged);
     }
 
     private static Optional<Arrangement> arrangement(Invocation invocation, TableHeader header) {
         TableSchema schema = header.schema();
-        List<OrderColumn> zorderBy = new OrderColumns(schema, ZORDER_BY, INVALID_PROCEDURE_ARGUMENT).dimensions(list(invocation, ZORDER_BY), Arrangement.MAX_DIMENSIONS);
-        List<OrderColumn> sortedBy = new OrderColumns(schema, SORTED_BY, INVALID_PROCEDURE_ARGUMENT).withDirections(list(invocation, SORTED_BY));
+        List<OrderColumn> zorderBy = new OrderColumns(schema, ZORDER_BY, INVALID_PROCEDURE_ARGUMENT)
+                .dimensions(list(invocation, ZORDER_BY), Arrangement.MAX_DIMENSIONS);
+        List<OrderColumn> sortedBy = new OrderColumns(schema, SORTED_BY, INVALID_PROCEDURE_ARGUMENT)
+                .withDirections(list(invocation, SORTED_BY));
         if (zorderBy.isEmpty() && sortedBy.isEmpty()) {
             return Optional.empty();
         }
@@ -64,11 +79,17 @@ final class OptimizeArguments {
             throw invalid("%s and %s cannot be given together".formatted(ZORDER_BY, SORTED_BY));
         }
         if (LiquidClustering.of(header).isPresent()) {
-            throw invalid("%s cannot be given for a table with %s. Change that property instead".formatted(sortedBy.isEmpty() ? ZORDER_BY : SORTED_BY, ClusteredBy.NAME));
+            throw invalid("%s cannot be given for a table with %s. Change that property instead"
+                    .formatted(sortedBy.isEmpty() ? ZORDER_BY : SORTED_BY, ClusteredBy.NAME));
         }
-        return Optional.of(zorderBy.isEmpty()
-                ? Arrangement.sorted(schema, sortedBy)
-                : Arrangement.clustered(schema, zorderBy, FileLayout.of(schema, header.metadata().configuration()).sortedBy()));
+        return Optional.of(
+                zorderBy.isEmpty()
+                        ? Arrangement.sorted(schema, sortedBy)
+                        : Arrangement.clustered(
+                                schema,
+                                zorderBy,
+                                FileLayout.of(schema, header.metadata().configuration())
+                                        .sortedBy()));
     }
 
     private static List<?> list(Invocation invocation, String name) {

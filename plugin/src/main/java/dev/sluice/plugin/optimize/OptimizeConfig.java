@@ -3,9 +3,10 @@ package dev.sluice.plugin.optimize;
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
 import io.airlift.units.DataSize;
+import io.airlift.units.MinDataSize;
 import jakarta.validation.constraints.Min;
 import java.nio.file.Path;
-import io.airlift.units.MinDataSize;
+
 /** What sorting, optimize and auto compaction may use on a node. */
 public final class OptimizeConfig {
     /** A writer buffers a row group and may sort besides. */
@@ -13,7 +14,10 @@ public final class OptimizeConfig {
 
     private DataSize sortBufferSize = DataSize.of(64, DataSize.Unit.MEGABYTE);
     private Path sortSpillPath = Path.of(System.getProperty("java.io.tmpdir"));
-    private int maxRewriters = Math.clamp(Runtime.getRuntime().maxMemory() / HEAP_PER_WRITER, 1, Runtime.getRuntime().availableProcessors());
+    private int maxRewriters = Math.clamp(
+            Runtime.getRuntime().maxMemory() / HEAP_PER_WRITER,
+            1,
+            Runtime.getRuntime().availableProcessors());
     private int autoCompactionMinFiles = 50;
     private int autoCompactionThreads = 1;
     private DataSize autoCompactionMaxSize = DataSize.of(1, DataSize.Unit.GIGABYTE);

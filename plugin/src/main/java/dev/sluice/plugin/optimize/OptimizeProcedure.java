@@ -1,5 +1,7 @@
 package dev.sluice.plugin.optimize;
 
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+
 import com.google.common.collect.MapMaker;
 import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshot;
@@ -12,10 +14,13 @@ import dev.sluice.optimizeprocedure.compaction.RewriteResult;
 import dev.sluice.optimizeprocedure.compaction.RewriteTask;
 import dev.sluice.optimizeprocedure.compaction.Workbench;
 import dev.sluice.optimizeprocedure.compaction.Written;
+import dev.sluice.plugin.catalog.Storage;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.execute.DistributedProcedure;
+import dev.sluice.plugin.execute.Execution;
+import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.handle.ExactRow;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
@@ -37,10 +42,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-import dev.sluice.plugin.execute.Invocation;
-import dev.sluice.plugin.execute.Execution;
-import dev.sluice.plugin.catalog.Storage;
+
 /** {@code ALTER TABLE EXECUTE optimize}. */
 final class OptimizeProcedure implements DistributedProcedure {
     static final String NAME = "OPTIMIZE";
@@ -53,10 +55,16 @@ final class OptimizeProcedure implements DistributedProcedure {
     private final RewritePlaces places;
     private final RewriteCommits commits;
     private final IndexMerges indexMerges;
-    private final Map<Tables, AtomicBoolean> handedOver = new MapMaker().weakKeys().makeMap();
+    private final Map<Tables, AtomicBoolean> handedOver =
+            new MapMaker().weakKeys().makeMap();
 
     @Inject
-    OptimizeProcedure(Storage storage, Workbenches workbenches, RewritePlaces places, RewriteCommits commits, IndexMerges indexMerges) {
+    OptimizeProcedure(
+            Storage storage,
+            Workbenches workbenches,
+            RewritePlaces places,
+            RewriteCommits commits,
+            IndexMerges indexMerges) {
         this.storage = storage;
         this.workbenches = workbenches;
         this.places = places;
@@ -66,7 +74,8 @@ final class OptimizeProcedure implements DistributedProcedure {
 
     @Override
     public TableProcedureMetadata signature() {
-        return new TableProcedureMetadata(NAME, TableProcedureExecutionMode.distributedWithFilteringAndRepartitioning(), OptimizeArguments.all());
+        return new TableProcedureMetadata(
+                NAME, TableProcedureExecutionMode.distributedWithFilteringAndRepartitioning(), OptimizeArguments.all());
     }
 
     /** Trino has checked the right to execute the procedure, and refuses tables with row filters or masks. */
@@ -75,7 +84,8 @@ final class OptimizeProcedure implements DistributedProcedure {
         Snapshot snapshot = invocation.snapshot();
         TableHeader header = snapshot.header();
         return TableErrors.naming(invocation.table().name(), () -> {
-            Goal goal = OptimizeArguments.goal(invocation, header, workbenches.targetBytes(invocation.session(), header));
+            Goal goal =
+                    OptimizeArguments.goal(invocation, header, workbenches.targetBytes(invocation.session(), header));
             commits.checkCanCommit(snapshot);
             return new Optimization(invocation.table().entry(), snapshot.version(), Rewrite.of(header, goal));
         });
@@ -86,7 +96,8 @@ final class OptimizeProcedure implements DistributedProcedure {
         return List.of(all.stream()
                 .filter(column -> column.role() == SluiceColumn.Role.EXACT_ROW)
                 .findAny()
-                .orElseThrow(() -> new TrinoException(NOT_SUPPORTED, "Cannot optimize a table that has a column named " + ExactRow.NAME)));
+                .orElseThrow(() -> new TrinoException(
+                        NOT_SUPPORTED, "Cannot optimize a table that has a column named " + ExactRow.NAME)));
     }
 
     @Override
@@ -97,26 +108,35 @@ final class OptimizeProcedure implements DistributedProcedure {
     }
 
     @Override
-    public ConnectorSplitSource splits(ConnectorSession session, Tables tables, Execution execution, SluiceTable source, Constraint constraint) {
+    public ConnectorSplitSource splits(
+            ConnectorSession session, Tables tables, Execution execution, SluiceTable source, Constraint constraint) {
         Optimization optimization = (Optimization) execution;
         Snapshot snapshot = tables.at(session, optimization.table(), optimization.version());
         Workbench bench = workbenches.open(session, snapshot.storage(), FILES_AHEAD);
         return new RewriteSplitSource(
                 optimization,
                 bench,
-                () -> bench.withRowCounts(FileSelection.matching(snapshot, optimization.rewrite().goal(), source.enforcedPruner(snapshot.storage())).all()),
+                () -> bench.withRowCounts(FileSelection.matching(
+                                snapshot, optimization.rewrite().goal(), source.enforcedPruner(snapshot.storage()))
+                        .all()),
                 SessionProperties.maxSplitBytes(session),
                 handedOver.computeIfAbsent(tables, _ -> new AtomicBoolean()));
     }
 
     @Override
-    public Optional<ConnectorPageSource> pageSource(ConnectorSession session, Execution execution, ConnectorSplit split, List<SluiceColumn> columns, MemoryContext memory) {
+    public Optional<ConnectorPageSource> pageSource(
+            ConnectorSession session,
+            Execution execution,
+            ConnectorSplit split,
+            List<SluiceColumn> columns,
+            MemoryContext memory) {
         Optimization optimization = (Optimization) execution;
         RewriteTask task = ((RewriteSplit) split).task();
         Workbench bench = bench(session, optimization);
-        return Optional.of(task.scatter().isPresent()
-                ? new ScatterSource(optimization, bench, task, memory)
-                : new RewritingSource(optimization, bench, task.group(), places, memory));
+        return Optional.of(
+                task.scatter().isPresent()
+                        ? new ScatterSource(optimization, bench, task, memory)
+                        : new RewritingSource(optimization, bench, task.group(), places, memory));
     }
 
     @Override
@@ -126,7 +146,12 @@ final class OptimizeProcedure implements DistributedProcedure {
     }
 
     @Override
-    public Map<String, Long> finish(ConnectorSession session, Tables tables, Execution execution, Collection<Slice> fragments, List<Object> splitState) {
+    public Map<String, Long> finish(
+            ConnectorSession session,
+            Tables tables,
+            Execution execution,
+            Collection<Slice> fragments,
+            List<Object> splitState) {
         Optimization optimization = (Optimization) execution;
         Snapshot read = tables.at(session, optimization.table(), optimization.version());
         RewriteResult result = new RewriteResult(
@@ -140,6 +165,7 @@ final class OptimizeProcedure implements DistributedProcedure {
     }
 
     private Workbench bench(ConnectorSession session, Optimization optimization) {
-        return workbenches.open(session, storage.open(session, optimization.table().location()), FILES_AHEAD);
+        return workbenches.open(
+                session, storage.open(session, optimization.table().location()), FILES_AHEAD);
     }
 }

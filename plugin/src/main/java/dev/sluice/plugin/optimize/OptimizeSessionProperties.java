@@ -3,11 +3,12 @@ package dev.sluice.plugin.optimize;
 import com.google.inject.Inject;
 import dev.sluice.datafile.sort.SortSettings;
 import io.airlift.units.DataSize;
+import io.trino.plugin.base.session.PropertyMetadataUtil;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
-import io.trino.plugin.base.session.PropertyMetadataUtil;
+
 public final class OptimizeSessionProperties implements SessionPropertiesProvider {
     static final String MIN_SORT_BUFFER = "64kB";
 
@@ -26,11 +27,13 @@ public final class OptimizeSessionProperties implements SessionPropertiesProvide
                 SORT_BUFFER_SIZE,
                 "Rows that one writer sorts in memory before it spills them",
                 config.getSortBufferSize(),
-                size -> PropertyMetadataUtil.validateMinDataSize(SORT_BUFFER_SIZE, size, DataSize.valueOf(MIN_SORT_BUFFER)),
+                size -> PropertyMetadataUtil.validateMinDataSize(
+                        SORT_BUFFER_SIZE, size, DataSize.valueOf(MIN_SORT_BUFFER)),
                 false));
     }
 
     public SortSettings sortSettings(ConnectorSession session) {
-        return new SortSettings(session.getProperty(SORT_BUFFER_SIZE, DataSize.class).toBytes(), config.getSortSpillPath());
+        return new SortSettings(
+                session.getProperty(SORT_BUFFER_SIZE, DataSize.class).toBytes(), config.getSortSpillPath());
     }
 }

@@ -1,9 +1,13 @@
 package dev.sluice.plugin.optimize;
 
-import io.trino.spi.type.RowType;
+import static io.airlift.slice.Slices.utf8Slice;
+import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.optimizeprocedure.clustering.Placement.Placed;
 import dev.sluice.optimizeprocedure.compaction.BucketWriter;
 import dev.sluice.optimizeprocedure.compaction.Rewrite;
 import dev.sluice.optimizeprocedure.compaction.Written;
@@ -15,16 +19,14 @@ import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.block.RowBlock;
 import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.connector.SourcePage;
+import io.trino.spi.type.RowType;
 import io.trino.spi.type.Type;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
-import static io.airlift.slice.Slices.utf8Slice;
-import static io.trino.spi.type.BigintType.BIGINT;
-import static io.trino.spi.type.VarcharType.VARCHAR;
-import dev.sluice.optimizeprocedure.clustering.Placement.Placed;
+
 /**
  * What the readers of {@code optimize} send to its writers, as pages of {@link ExactRow}s: rows with their buckets, or
  * a report of files that the reader wrote itself.
@@ -37,7 +39,8 @@ final class RewritePages {
     private final boolean tracksRows;
 
     RewritePages(Rewrite rewrite, TypeMapping types) {
-        this.fieldTypes = ((RowType) ExactRow.column(rewrite.schema(), types).type()).getFields().stream().map(RowType.Field::getType).toList();
+        this.fieldTypes = ((RowType) ExactRow.column(rewrite.schema(), types).type())
+                .getFields().stream().map(RowType.Field::getType).toList();
         this.columnCount = fieldTypes.size() - ExactRow.FIRST_COLUMN;
         this.tracksRows = rewrite.tracking().isPresent();
     }
@@ -99,7 +102,8 @@ final class RewritePages {
                         IntStream.range(ExactRow.FIRST_COLUMN, fieldTypes.size()),
                         tracksRows ? IntStream.of(ExactRow.ROW_ID, ExactRow.COMMIT_VERSION) : IntStream.empty())
                 .toArray();
-        writer.add(new Placed(data.getColumns(channels), data.getBlock(ExactRow.BUCKET), data.getBlock(ExactRow.POSITION)));
+        writer.add(new Placed(
+                data.getColumns(channels), data.getBlock(ExactRow.BUCKET), data.getBlock(ExactRow.POSITION)));
         return reports;
     }
 
@@ -112,6 +116,8 @@ final class RewritePages {
     }
 
     private Block[] nulls(int count) {
-        return fieldTypes.stream().map(type -> RunLengthEncodedBlock.create(type, null, count)).toArray(Block[]::new);
+        return fieldTypes.stream()
+                .map(type -> RunLengthEncodedBlock.create(type, null, count))
+                .toArray(Block[]::new);
     }
 }

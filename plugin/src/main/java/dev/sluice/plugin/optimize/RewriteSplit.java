@@ -1,9 +1,10 @@
 package dev.sluice.plugin.optimize;
 
-import dev.sluice.optimizeprocedure.compaction.RewriteTask;
-import io.trino.spi.connector.ConnectorSplit;
 import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.airlift.slice.SizeOf.instanceSize;
+
+import dev.sluice.optimizeprocedure.compaction.RewriteTask;
+import io.trino.spi.connector.ConnectorSplit;
 
 public record RewriteSplit(RewriteTask task) implements ConnectorSplit {
     /** Its numbers, and its share of a deletion vector and a tiling. */
@@ -11,6 +12,9 @@ public record RewriteSplit(RewriteTask task) implements ConnectorSplit {
 
     @Override
     public long getRetainedSizeInBytes() {
-        return instanceSize(RewriteSplit.class) + task.group().files().stream().mapToLong(file -> BYTES_PER_FILE + estimatedSizeOf(file.path())).sum();
+        return instanceSize(RewriteSplit.class)
+                + task.group().files().stream()
+                        .mapToLong(file -> BYTES_PER_FILE + estimatedSizeOf(file.path()))
+                        .sum();
     }
 }

@@ -32,7 +32,12 @@ final class RewriteSplitSource implements ConnectorSplitSource {
     private volatile boolean closed;
 
     /** @param handedOver shared by all attempts of a query */
-    RewriteSplitSource(Optimization optimization, Workbench bench, Supplier<List<FileGroup>> selection, long bytesPerReader, AtomicBoolean handedOver) {
+    RewriteSplitSource(
+            Optimization optimization,
+            Workbench bench,
+            Supplier<List<FileGroup>> selection,
+            long bytesPerReader,
+            AtomicBoolean handedOver) {
         this.optimization = optimization;
         this.bench = bench;
         this.selection = Suppliers.memoize(selection::get);
@@ -42,12 +47,15 @@ final class RewriteSplitSource implements ConnectorSplitSource {
 
     private Iterator<RewriteTask> plan() {
         TaskPlanner planner = new TaskPlanner(bench, optimization.rewrite(), selection.get(), bytesPerReader);
-        return Iterators.concat(Iterators.transform(selection.get().iterator(), partition -> planner.tasks(partition, () -> closed).iterator()));
+        return Iterators.concat(Iterators.transform(
+                selection.get().iterator(),
+                partition -> planner.tasks(partition, () -> closed).iterator()));
     }
 
     @Override
     public CompletableFuture<List<ConnectorSplit>> getNextBatch(int maxSize, DynamicFilterSnapshot dynamicFilter) {
-        return CompletableFuture.supplyAsync(() -> TableErrors.naming(optimization.table().name(), () -> next(maxSize)), bench.executor());
+        return CompletableFuture.supplyAsync(
+                () -> TableErrors.naming(optimization.table().name(), () -> next(maxSize)), bench.executor());
     }
 
     private synchronized List<ConnectorSplit> next(int maxSize) {

@@ -23,7 +23,8 @@ final class RewritingSource implements ConnectorPageSource {
     private boolean reported;
     private boolean closed;
 
-    RewritingSource(Optimization optimization, Workbench bench, FileGroup group, RewritePlaces places, MemoryContext memory) {
+    RewritingSource(
+            Optimization optimization, Workbench bench, FileGroup group, RewritePlaces places, MemoryContext memory) {
         this.table = optimization.table().name();
         this.rewriter = new GroupRewriter(bench, optimization.rewrite(), group);
         this.pages = new RewritePages(optimization.rewrite(), bench.types());

@@ -42,7 +42,8 @@ final class ScatterSource implements ConnectorPageSource {
         Optional<Page> rows = TableErrors.naming(table, reader::next);
         finished = rows.isEmpty();
         memory.setBytes(reader.retainedBytes());
-        return rows.map(page -> pages.rows(placement.place(page), output, described)).orElse(null);
+        return rows.map(page -> pages.rows(placement.place(page), output, described))
+                .orElse(null);
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.sluice.plugin.optimize;
 
+import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+
 import dev.sluice.datafile.sort.FileLayout;
 import dev.sluice.datafile.sort.OrderColumn;
 import dev.sluice.datafile.sort.OrderColumns;
@@ -13,8 +16,6 @@ import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 /** The table property for the order of rows in written files. */
 final class SortedBy implements TableSetting {
@@ -36,7 +37,8 @@ final class SortedBy implements TableSetting {
 
     @Override
     public void apply(Draft draft, Optional<Object> value) {
-        List<OrderColumn> keys = new OrderColumns(schema(draft), NAME, INVALID_TABLE_PROPERTY).withDirections((List<?>) value.orElse(List.of()));
+        List<OrderColumn> keys = new OrderColumns(schema(draft), NAME, INVALID_TABLE_PROPERTY)
+                .withDirections((List<?>) value.orElse(List.of()));
         if (keys.isEmpty()) {
             draft.unset(FileLayout.SORTED_BY);
         } else {
@@ -46,16 +48,23 @@ final class SortedBy implements TableSetting {
 
     @Override
     public Optional<Object> describe(TableHeader header) {
-        List<OrderColumn> keys = FileLayout.of(header.schema(), header.metadata().configuration()).sortedBy();
-        return keys.isEmpty() ? Optional.empty() : Optional.of(keys.stream().map(key -> key.term(header.schema())).toList());
+        List<OrderColumn> keys = FileLayout.of(
+                        header.schema(), header.metadata().configuration())
+                .sortedBy();
+        return keys.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        keys.stream().map(key -> key.term(header.schema())).toList());
     }
 
     @Override
     public void beforeDrop(Draft draft, FieldPath field) {
         TableSchema schema = schema(draft);
         FieldPath physical = new FieldPath(field.physicalNames(schema.struct(), schema.mappingMode()));
-        if (FileLayout.of(schema, draft.configuration().properties()).sortedBy().stream().anyMatch(key -> physical.covers(key.physicalPath()))) {
-            throw new TrinoException(NOT_SUPPORTED, "Cannot drop %s: the table is sorted by it. Change %s first".formatted(field, NAME));
+        if (FileLayout.of(schema, draft.configuration().properties()).sortedBy().stream()
+                .anyMatch(key -> physical.covers(key.physicalPath()))) {
+            throw new TrinoException(
+                    NOT_SUPPORTED, "Cannot drop %s: the table is sorted by it. Change %s first".formatted(field, NAME));
         }
     }
 }

@@ -21,7 +21,12 @@ final class Workbenches {
     private final Executor executor;
 
     @Inject
-    Workbenches(TypeMapping types, SessionProperties sessionProperties, OptimizeSessionProperties optimizeProperties, PageIndexerFactory pageIndexers, CatalogThreads threads) {
+    Workbenches(
+            TypeMapping types,
+            SessionProperties sessionProperties,
+            OptimizeSessionProperties optimizeProperties,
+            PageIndexerFactory pageIndexers,
+            CatalogThreads threads) {
         this.exactTypes = types.exact();
         this.sessionProperties = sessionProperties;
         this.optimizeProperties = optimizeProperties;
@@ -30,11 +35,20 @@ final class Workbenches {
     }
 
     Workbench open(ConnectorSession session, TableStorage storage, int filesAhead) {
-        return new Workbench(storage, exactTypes, sessionProperties.readerOptions(session), sessionProperties.writerSettings(session), optimizeProperties.sortSettings(session), pageIndexers, executor, filesAhead);
+        return new Workbench(
+                storage,
+                exactTypes,
+                sessionProperties.readerOptions(session),
+                sessionProperties.writerSettings(session),
+                optimizeProperties.sortSettings(session),
+                pageIndexers,
+                executor,
+                filesAhead);
     }
 
     /** Where a statement names none. */
     long targetBytes(ConnectorSession session, TableHeader header) {
-        return Goal.targetBytesOf(header).orElseGet(() -> sessionProperties.writerSettings(session).targetFileBytes());
+        return Goal.targetBytesOf(header)
+                .orElseGet(() -> sessionProperties.writerSettings(session).targetFileBytes());
     }
 }

@@ -1,5 +1,7 @@
 package dev.sluice.plugin.write;
 
+import static java.lang.Math.floorMod;
+
 import com.google.common.base.Throwables;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.BucketFunction;
@@ -9,7 +11,6 @@ import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeOperators;
 import java.lang.invoke.MethodHandle;
 import java.util.List;
-import static java.lang.Math.floorMod;
 
 /**
  * The layout of an optimized write, which holds whatever the session prefers. A partition starts on one writer, and
@@ -20,8 +21,11 @@ public enum ByPartition implements ConnectorPartitioningHandle {
 
     public BucketFunction function(List<Type> types, TypeOperators operators, int bucketCount) {
         List<MethodHandle> hashes = types.stream()
-                .map(type -> operators.getXxHash64Operator(type, InvocationConvention.simpleConvention(
-                        InvocationConvention.InvocationReturnConvention.FAIL_ON_NULL, InvocationConvention.InvocationArgumentConvention.BLOCK_POSITION_NOT_NULL)))
+                .map(type -> operators.getXxHash64Operator(
+                        type,
+                        InvocationConvention.simpleConvention(
+                                InvocationConvention.InvocationReturnConvention.FAIL_ON_NULL,
+                                InvocationConvention.InvocationArgumentConvention.BLOCK_POSITION_NOT_NULL)))
                 .toList();
         return (page, position) -> {
             long hash = 0;

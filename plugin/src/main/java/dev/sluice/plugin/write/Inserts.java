@@ -1,12 +1,12 @@
 package dev.sluice.plugin.write;
 
-import dev.sluice.datafile.sort.FileLayout;
 import static java.util.Locale.ENGLISH;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import com.google.inject.Inject;
+import dev.sluice.datafile.sort.FileLayout;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.bounds.StatisticsDecoder;
@@ -46,21 +46,36 @@ public final class Inserts {
     }
 
     /** Sends a partition's rows to few writers, so that it gets few files. */
-    public static Optional<ConnectorTableLayout> layout(TableSchema schema, Map<String, String> configuration) {
+    public static Optional<ConnectorTableLayout> layout(TableSchema schema) {
         if (schema.struct().fields().stream().anyMatch(FieldRules::isIdentity)) {
             return Optional.of(new ConnectorTableLayout(SingleWriter.INSTANCE, List.of(), false));
         }
         // Trino cannot distribute rows by a column that may be missing or that is computed later.
-        
+
         List<String> columns = schema.partitionColumns().stream()
-                .filter(column -> !fillsMissingColumns(schema) && FieldRules.generation(column).isEmpty())
+                .filter(column -> !fillsMissingColumns(schema)
+                        && FieldRules.generation(column).isEmpty())
                 .map(column -> column.name().toLowerCase(ENGLISH))
                 .toList();
-        if (FileLayout.of(schema, configuration).optimizeWrite()) { return Optional.of(new ConnectorTableLayout(ByPartition.INSTANCE, columns, true)); } return columns.isEmpty() ? Optional.empty() : Optional.of(new ConnectorTableLayout(columns));
+        return columns.isEmpty() ? Optional.empty() : Optional.of(new ConnectorTableLayout(columns));
+    }
+
+    /** For a statement to which Trino adds writers as it grows, which a table procedure is not. */
+    public static Optional<ConnectorTableLayout> layout(TableSchema schema, Map<String, String> configuration) {
+        Optional<ConnectorTableLayout> preferred = layout(schema);
+        if (!FileLayout.of(schema, configuration).optimizeWrite()
+                || preferred.flatMap(ConnectorTableLayout::getPartitioning).isPresent()) {
+            return preferred;
+        }
+        return Optional.of(new ConnectorTableLayout(
+                ByPartition.INSTANCE,
+                preferred.map(ConnectorTableLayout::getPartitionColumns).orElse(List.of()),
+                true));
     }
 
     public Optional<ConnectorTableLayout> layout(ConnectorSession session, Tables tables, SluiceTable table) {
-        TableHeader header = tables.snapshot(session, table).header(); return layout(header.schema(), header.metadata().configuration());
+        TableHeader header = tables.snapshot(session, table).header();
+        return layout(header.schema(), header.metadata().configuration());
     }
 
     /** Whether the sink, rather than Trino, must supply the columns that an insert into this table leaves out. */

@@ -1,8 +1,7 @@
 package dev.sluice.plugin.write;
 
-import dev.sluice.datafile.sort.SortingWriter;
-import dev.sluice.plugin.optimize.OptimizeSessionProperties;
 import com.google.inject.Inject;
+import dev.sluice.datafile.sort.SortingWriter;
 import dev.sluice.datafile.write.TableWriter;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
@@ -10,6 +9,7 @@ import dev.sluice.plugin.catalog.Storage;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.ddl.NewTable;
 import dev.sluice.plugin.merge.MergeSinks;
+import dev.sluice.plugin.optimize.OptimizeSessionProperties;
 import io.trino.spi.PageIndexerFactory;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
 import io.trino.spi.connector.ConnectorMergeSink;
@@ -30,7 +30,8 @@ public final class SluicePageSinkProvider implements ConnectorPageSinkProvider {
     private final TypeMapping types;
     private final SessionProperties sessionProperties;
     private final PageIndexerFactory pageIndexers;
-    private final MergeSinks mergeSinks; private final OptimizeSessionProperties sorting;
+    private final MergeSinks mergeSinks;
+    private final OptimizeSessionProperties sorting;
 
     @Inject
     SluicePageSinkProvider(
@@ -38,7 +39,9 @@ public final class SluicePageSinkProvider implements ConnectorPageSinkProvider {
             TypeMapping types,
             SessionProperties sessionProperties,
             PageIndexerFactory pageIndexers,
-            MergeSinks mergeSinks, OptimizeSessionProperties sorting) { this.sorting = sorting;
+            MergeSinks mergeSinks,
+            OptimizeSessionProperties sorting) {
+        this.sorting = sorting;
         this.mergeSinks = mergeSinks;
         this.storage = storage;
         this.types = types;
@@ -86,7 +89,17 @@ public final class SluicePageSinkProvider implements ConnectorPageSinkProvider {
 
     private ConnectorPageSink open(ConnectorSession session, Destination destination, List<Integer> givenColumns) {
         TableStorage folder = storage.open(session, destination.table().location());
-        TableWriter files = new TableWriter( folder, destination.target(), destination.inputTypes(), sessionProperties.writerSettings(session), pageIndexers, types);
-return new AppendSink( destination.table().name(), new NewRows(destination, givenColumns, types), new SortingWriter(files, destination.target(), destination.inputTypes(), sorting.sortSettings(session)));
+        TableWriter files = new TableWriter(
+                folder,
+                destination.target(),
+                destination.inputTypes(),
+                sessionProperties.writerSettings(session),
+                pageIndexers,
+                types);
+        return new AppendSink(
+                destination.table().name(),
+                new NewRows(destination, givenColumns, types),
+                new SortingWriter(
+                        files, destination.target(), destination.inputTypes(), sorting.sortSettings(session)));
     }
 }

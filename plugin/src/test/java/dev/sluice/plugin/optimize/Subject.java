@@ -1,14 +1,24 @@
 package dev.sluice.plugin.optimize;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultiset;
+import dev.sluice.plugin.testing.Lake;
+import dev.sluice.plugin.testing.Log;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.testing.MaterializedResult;
 import io.trino.testing.MaterializedRow;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -16,15 +26,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static java.util.Objects.requireNonNull;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.sluice.plugin.testing.Lake;
-import dev.sluice.plugin.testing.Log;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.lang.reflect.Proxy;
+
 /** The table {@code t} of a test, with ways to look at its files. */
 record Subject(Lake lake, Log log) {
     /** @param definition what follows {@code CREATE TABLE t} */
@@ -39,7 +41,8 @@ record Subject(Lake lake, Log log) {
 
     /** The numbers below a limit, as the column {@code n}. */
     static String numbers(int limit) {
-        return "(SELECT high * 1000 + low AS n FROM UNNEST(sequence(0, %s)) AS h (high), UNNEST(sequence(0, 999)) AS l (low) WHERE high * 1000 + low < %s)".formatted((limit - 1) / 1000, limit);
+        return "(SELECT high * 1000 + low AS n FROM UNNEST(sequence(0, %s)) AS h (high), UNNEST(sequence(0, 999)) AS l (low) WHERE high * 1000 + low < %s)"
+                .formatted((limit - 1) / 1000, limit);
     }
 
     /** A number below a limit that looks random, and is the same for the same {@code n}. */
@@ -73,18 +76,27 @@ record Subject(Lake lake, Log log) {
 
     /** A number for each row, by file and in the file's order. */
     Collection<List<Long>> byFile(String expression) {
-        return lake.run("SELECT \"$path\", CAST(%s AS bigint) FROM t".formatted(expression)).getMaterializedRows().stream()
-                .collect(Collectors.groupingBy(row -> row.getField(0), Collectors.mapping(row -> (Long) row.getField(1), Collectors.toList())))
+        return lake
+                .run("SELECT \"$path\", CAST(%s AS bigint) FROM t".formatted(expression))
+                .getMaterializedRows()
+                .stream()
+                .collect(Collectors.groupingBy(
+                        row -> row.getField(0), Collectors.mapping(row -> (Long) row.getField(1), Collectors.toList())))
                 .values();
     }
 
     /** The share of files whose bounds rule out a value of a column, on average over the values up to a limit. */
     double skippedShare(String column, int limit) {
-        return 1 - last("add").stream()
-                .map(file -> Log.json(file.get("stats").asText()))
-                .mapToDouble(stats -> stats.at("/maxValues/" + column).doubleValue() - stats.at("/minValues/" + column).doubleValue() + 1)
-                .average()
-                .orElseThrow() / limit;
+        return 1
+                - last("add").stream()
+                                .map(file -> Log.json(file.get("stats").asText()))
+                                .mapToDouble(stats -> stats.at("/maxValues/" + column)
+                                                .doubleValue()
+                                        - stats.at("/minValues/" + column).doubleValue()
+                                        + 1)
+                                .average()
+                                .orElseThrow()
+                        / limit;
     }
 
     long version() {
@@ -102,7 +114,9 @@ record Subject(Lake lake, Log log) {
     /** Every file outside the log. */
     Set<Path> files() {
         try (Stream<Path> files = Files.walk(log.table())) {
-            return files.filter(file -> !file.startsWith(log.table().resolve("_delta_log")) && Files.isRegularFile(file)).collect(toImmutableSet());
+            return files.filter(
+                            file -> !file.startsWith(log.table().resolve("_delta_log")) && Files.isRegularFile(file))
+                    .collect(toImmutableSet());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -112,7 +126,8 @@ record Subject(Lake lake, Log log) {
     Subject beforeEachNewFile(Map<String, String> properties, Runnable callback) {
         return in(lake.reopen(properties, fileSystem -> (TrinoFileSystem) Proxy.newProxyInstance(
                 Subject.class.getClassLoader(), new Class<?>[] {TrinoFileSystem.class}, (_, method, arguments) -> {
-                    if (method.getName().equals("newOutputFile") && !arguments[0].toString().contains("_delta_log")) {
+                    if (method.getName().equals("newOutputFile")
+                            && !arguments[0].toString().contains("_delta_log")) {
                         callback.run();
                     }
                     try {
