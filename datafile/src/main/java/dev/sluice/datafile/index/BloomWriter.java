@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Lays filters from any sources side by side in new segments, a stripe of rows at a time. */
 final class BloomWriter {
@@ -46,7 +45,7 @@ final class BloomWriter {
         BloomLayout layout = new BloomLayout(rowBits, shapes);
         int stripeBits = Math.min(rowBits, LongMath.log2(Math.ceilDiv(bytes, stripeBytes), RoundingMode.CEILING));
 
-        Map<SegmentSource, List<Integer>> slotsBySource = new IdentityHashMap<>();
+        IdentityHashMap<SegmentSource, List<Integer>> slotsBySource = new IdentityHashMap<>();
         for (int slot = 0; slot < zones.size(); slot++) {
             slotsBySource
                     .computeIfAbsent(zones.get(slot).source(), _ -> new ArrayList<>())

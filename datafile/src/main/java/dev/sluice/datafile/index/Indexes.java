@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Scheduler;
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import dev.sluice.log.concurrent.Parallel;
@@ -12,6 +13,7 @@ import dev.sluice.log.storage.TableStorage;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -43,6 +45,9 @@ public final class Indexes {
         this.maxRetainedBytes = maxRetainedBytes;
         this.views = Caffeine.newBuilder()
                 .executor(Runnable::run)
+                // On time, since a view holds keys that may have been erased elsewhere.
+                .scheduler(Scheduler.systemScheduler())
+                .expireAfterAccess(Duration.ofMinutes(30))
                 .maximumWeight(maxRetainedBytes)
                 .weigher((Key _, IndexView view) -> Ints.saturatedCast(1024 + view.retainedBytes()))
                 .build();

@@ -8,6 +8,7 @@ import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterables;
+import dev.sluice.cache.read.CachedFile;
 import dev.sluice.log.storage.TableStorage;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
@@ -15,8 +16,6 @@ import io.airlift.slice.XxHash64;
 import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
-import io.trino.filesystem.TrinoInput;
-import io.trino.filesystem.TrinoInputFile;
 import jakarta.annotation.Nullable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -172,11 +171,11 @@ public final class SegmentStore {
     private Slice read(SegmentFile file, long position, int length) {
         requests.increment();
         bytesRead.add(length);
-        TrinoInputFile input = cacheable
-                ? storage.fileSystem().newInputFile(file.location(), file.size(), file.lastModified())
-                : storage.fileSystem().newInputFile(file.location(), file.size());
-        try (TrinoInput bytes = input.newInput()) {
-            return bytes.readFully(position, length);
+        try {
+            CachedFile input = cacheable
+                    ? storage.immutableFile(file.location(), file.size())
+                    : CachedFile.uncached(storage.fileSystem().newInputFile(file.location(), file.size()));
+            return input.read(position, length);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
 
@@ -66,7 +65,7 @@ final class SortedWriter {
     }
 
     private static PriorityQueue<Input> open(List<KeptZone> zones) {
-        Map<SegmentSource, Input> bySource = new IdentityHashMap<>();
+        IdentityHashMap<SegmentSource, Input> bySource = new IdentityHashMap<>();
         for (int slot = 0; slot < zones.size(); slot++) {
             KeptZone zone = zones.get(slot);
             bySource.computeIfAbsent(zone.source(), Input::new).newSlots[zone.slot()] = slot;
