@@ -83,6 +83,22 @@ public final class Protocols {
         return extend(current, features);
     }
 
+    /** The lowest protocol that keeps all that the current one has or implies, and adds all that another does. */
+    public static Protocol union(Protocol current, Protocol other) {
+        if (Stream.of(TableFeature.values()).allMatch(feature -> !feature.isIn(other) || feature.isIn(current))) {
+            return current;
+        }
+        return extend(
+                new Protocol(
+                        Math.max(current.minReaderVersion(), other.minReaderVersion()),
+                        Math.max(current.minWriterVersion(), other.minWriterVersion()),
+                        Sets.union(current.readerFeatures(), other.readerFeatures()),
+                        Sets.union(current.writerFeatures(), other.writerFeatures())),
+                Stream.of(TableFeature.values())
+                        .filter(feature -> feature.isIn(current) || feature.isIn(other))
+                        .collect(toImmutableSet()));
+    }
+
     /** The features that a table has without using them, of those that no version number implies. */
     public static List<TableFeature> unusedFeatures(TableHeader header) {
         if (header.protocol().minWriterVersion() < Protocol.WRITER_FEATURES_VERSION) {

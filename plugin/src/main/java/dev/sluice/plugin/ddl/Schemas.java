@@ -2,11 +2,14 @@ package dev.sluice.plugin.ddl;
 
 import static io.trino.spi.StandardErrorCode.INVALID_SCHEMA_PROPERTY;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.inject.Inject;
 import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableEntry;
+import dev.sluice.metastore.ViewEntry;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.config.CatalogConfig;
 import io.airlift.log.Logger;
@@ -38,7 +41,7 @@ public final class Schemas {
         this.deleteWhenUnsure = config.isDeleteSchemaLocationsFallback();
     }
 
-    static SchemaEntry get(Tables tables, String name) {
+    public static SchemaEntry get(Tables tables, String name) {
         return tables.metastore().getSchema(name).orElseThrow(() -> new SchemaNotFoundException(name));
     }
 
@@ -79,13 +82,9 @@ public final class Schemas {
                                 "Cannot drop the schema %s: %s is not a Delta Lake table"
                                         .formatted(name, foreign.name()));
                     });
-            for (Relation relation : relations) {
-                if (relation instanceof TableEntry table) {
-                    removal.drop(session, tables, table);
-                } else {
-                    tables.metastore().dropView(relation.name());
-                }
-            }
+            removal.dropAll(session, tables, ImmutableList.copyOf(Iterables.filter(relations, TableEntry.class)));
+            Iterables.filter(relations, ViewEntry.class)
+                    .forEach(view -> tables.metastore().dropView(view.name()));
         }
         tables.metastore()
                 .dropSchema(

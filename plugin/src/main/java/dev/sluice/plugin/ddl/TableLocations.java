@@ -15,13 +15,17 @@ import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.config.CatalogConfig;
+import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Where new tables go. */
 public final class TableLocations {
@@ -70,20 +74,41 @@ public final class TableLocations {
         return table;
     }
 
-    private String managedLocation(SchemaEntry schema, SchemaTableName name) {
+    /** The folders that may have been chosen for a managed table of the same name before. */
+    public List<Location> earlierLocations(TableStorage chosen, SchemaTableName name) {
+        if (!unique) {
+            return List.of(chosen.root());
+        }
+        Pattern folderName = Pattern.compile("(?:.*/)?(" + Pattern.quote(uniquePrefix(name)) + "[0-9a-f]{32})/?");
+        Location parent = chosen.root().parentDirectory();
+        try {
+            return chosen.fileSystem().listDirectories(parent).stream()
+                    .map(folder -> folderName.matcher(folder.path()))
+                    .filter(Matcher::matches)
+                    .map(folder -> chosen.root().sibling(folder.group(1)))
+                    .toList();
+        } catch (IOException e) {
+            throw new TrinoException(
+                    SLUICE_FILESYSTEM_ERROR, "Cannot list %s: %s".formatted(parent, Failures.reason(e)), e);
+        }
+    }
+
+    private static String uniquePrefix(SchemaTableName name) {
+        return Ascii.truncate(FOLDER_NAME.escape(name.getTableName()), MAX_FOLDER_NAME, "") + "-";
+    }
+
+    public String managedLocation(SchemaEntry schema, SchemaTableName name) {
         String parent = schema.location()
                 .orElseThrow(() -> new TrinoException(
                         INVALID_TABLE_PROPERTY,
                         "The schema %s has no location, so the table needs one".formatted(schema.name())));
-        String folder = FOLDER_NAME.escape(name.getTableName());
-        if (unique) {
-            folder = Ascii.truncate(folder, MAX_FOLDER_NAME, "") + "-"
-                    + UUID.randomUUID().toString().replace("-", "");
-        }
+        String folder = unique
+                ? uniquePrefix(name) + UUID.randomUUID().toString().replace("-", "")
+                : FOLDER_NAME.escape(name.getTableName());
         return CharMatcher.is('/').trimTrailingFrom(parent) + "/" + folder;
     }
 
-    private static void checkVacant(TableStorage storage, boolean managed) {
+    public static void checkVacant(TableStorage storage, boolean mustBeEmpty) {
         if (LogListing.list(storage, 0, LogListing.LATEST).latestVersion().isPresent()) {
             throw new TrinoException(
                     StandardErrorCode.ALREADY_EXISTS,
@@ -92,7 +117,7 @@ public final class TableLocations {
         }
         try {
             // DROP would delete whatever else is there.
-            if (managed && !isEmpty(storage)) {
+            if (mustBeEmpty && !isEmpty(storage)) {
                 throw new TrinoException(
                         StandardErrorCode.ALREADY_EXISTS, "The folder %s is not empty".formatted(storage.root()));
             }

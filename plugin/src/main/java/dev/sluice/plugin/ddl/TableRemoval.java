@@ -1,6 +1,7 @@
 package dev.sluice.plugin.ddl;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.inject.Inject;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
@@ -8,36 +9,135 @@ import dev.sluice.log.error.Failures;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.TableEntry;
+import dev.sluice.optimizeprocedure.folder.Job;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.optimizeprocedure.handshake.Announcement;
+import dev.sluice.optimizeprocedure.handshake.Claimants;
+import dev.sluice.optimizeprocedure.handshake.CloneIdentity;
+import dev.sluice.optimizeprocedure.vacuum.NestedTables;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.catalog.Tables;
+import dev.sluice.plugin.clone.Jobs;
+import dev.sluice.plugin.clone.TableNames;
+import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
 import java.io.IOException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
-/** {@code DROP TABLE}. Only a managed table's files go with it. */
+/** {@code DROP TABLE}. Only a managed table's files go with it, and only if no shallow clone needs them. */
 public final class TableRemoval {
+    private static final Logger LOG = Logger.get(TableRemoval.class);
+
     private final Snapshots snapshots;
     private final CheckpointScheduler checkpoints;
+    private final Jobs jobs;
 
     @Inject
-    TableRemoval(Snapshots snapshots, CheckpointScheduler checkpoints) {
+    TableRemoval(Snapshots snapshots, CheckpointScheduler checkpoints, Jobs jobs) {
         this.snapshots = snapshots;
         this.checkpoints = checkpoints;
+        this.jobs = jobs;
     }
 
     public void drop(ConnectorSession session, Tables tables, TableEntry table) {
+        drop(session, tables, table, List.of());
+    }
+
+    /** Drops all of some tables, or none if a clone that is not among them needs one's files. */
+    void dropAll(ConnectorSession session, Tables tables, List<TableEntry> entries) {
+        List<TableEntry> managed = entries.stream().filter(TableEntry::managed).toList();
+        List<TableFolder> doomed =
+                managed.stream().map(table -> folder(session, tables, table)).toList();
+        Map<TableEntry, Integer> cloneCounts = new HashMap<>();
+        for (TableEntry table : managed) {
+            cloneCounts.put(table, checkNotNeeded(session, tables, table, doomed, job(session, table)));
+        }
+        // Clones before their sources, so that a drop that stops halfway leaves no broken table.
+        entries.stream()
+                .sorted(Comparator.comparing(table -> cloneCounts.getOrDefault(table, 0)))
+                .forEach(table -> drop(session, tables, table, doomed));
+    }
+
+    private void drop(ConnectorSession session, Tables tables, TableEntry table, List<TableFolder> doomed) {
         if (!table.managed()) {
             unregister(session, tables, table);
             return;
         }
         TableErrors.run(table.name(), () -> {
-            TableStorage storage = tables.storage(session, table.location());
-            checkpoints.awaitIdle(storage);
-            tables.metastore().dropTable(table.name(), true);
-            // Not every metastore deletes files, or can reach them.
-            deleteFolder(storage);
-            snapshots.invalidate(storage);
+            TableFolder folder = folder(session, tables, table);
+            checkpoints.awaitIdle(folder.storage());
+            Job job = job(session, table);
+            Optional<Announcement> announcement = announce(folder, job);
+            NestedTables nested;
+            try {
+                checkNotNeeded(session, tables, table, doomed, job);
+                nested = new NestedTables(folder, job);
+                tables.metastore().dropTable(table.name(), !nested.exist());
+            } catch (RuntimeException e) {
+                announcement.ifPresent(Announcement::withdraw);
+                throw e;
+            }
+            if (nested.exist()) {
+                nested.deleteAround();
+            } else {
+                // Not every metastore deletes files, or can reach them.
+                deleteFolder(folder.storage());
+            }
+            snapshots.invalidate(folder.storage());
         });
+    }
+
+    private Job job(ConnectorSession session, TableEntry table) {
+        return jobs.start(session, "drop of " + table.name());
+    }
+
+    private static TableFolder folder(ConnectorSession session, Tables tables, TableEntry table) {
+        return new TableFolder(TableErrors.naming(table.name(), () -> tables.storage(session, table.location())));
+    }
+
+    /** A full disk must not keep a table from being dropped, and no clone can write its claim there either. */
+    private static Optional<Announcement> announce(TableFolder folder, Job job) {
+        try {
+            return Optional.of(Announcement.make(folder, Announcement.ALL_VERSIONS, job));
+        } catch (TrinoException e) {
+            LOG.warn("The %s is not announced: %s", job.description(), e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    /** Returns how many of the doomed tables are its clones. */
+    private static int checkNotNeeded(
+            ConnectorSession session, Tables tables, TableEntry table, List<TableFolder> doomed, Job job) {
+        Set<CloneIdentity> clones = TableErrors.naming(
+                table.name(),
+                new Claimants(folder(session, tables, table), System.currentTimeMillis(), job)::livingClones);
+        List<String> survivors = clones.stream()
+                .filter(clone -> doomed.stream().noneMatch(folder -> folder.isAt(clone.uri())))
+                .map(clone -> describe(session, tables, clone))
+                .sorted()
+                .toList();
+        if (!survivors.isEmpty()) {
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "Cannot drop the table %s: shallow clones need its files: %s"
+                            .formatted(table.name(), String.join(", ", survivors)));
+        }
+        return clones.size();
+    }
+
+    private static String describe(ConnectorSession session, Tables tables, CloneIdentity clone) {
+        SchemaTableName first = new SchemaTableName(clone.schema(), clone.table());
+        return TableNames.at(session, tables, clone.uri(), first)
+                .map(SchemaTableName::toString)
+                .orElse("%s (it has no name in this catalog, and counts until its folder %s is deleted)"
+                        .formatted(first, clone.uri()));
     }
 
     public void unregister(ConnectorSession session, Tables tables, TableEntry table) {
@@ -49,6 +149,17 @@ public final class TableRemoval {
             snapshots.invalidate(storage);
         } catch (TrinoException _) {
             // A location that is not valid has no snapshot, and its name must still be removable.
+        }
+    }
+
+    /** Deletes a table that never got a name. Never fails. */
+    public void discard(TableStorage storage) {
+        try {
+            checkpoints.awaitIdle(storage);
+            deleteFolder(storage);
+            snapshots.invalidate(storage);
+        } catch (TrinoException e) {
+            LOG.warn(e, "The table at %s got no name and could not be removed", storage.root());
         }
     }
 

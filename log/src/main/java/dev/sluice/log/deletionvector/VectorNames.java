@@ -1,0 +1,43 @@
+package dev.sluice.log.deletionvector;
+
+import com.google.common.base.Strings;
+import dev.sluice.log.action.DeletionVectorDescriptor;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Names a file of deletion vectors relative to the table's root, which is the form that every vacuum protects. */
+public final class VectorNames {
+    private static final Pattern RELATIVE =
+            Pattern.compile("(?:(.+)/)?deletion_vector_([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\\.bin");
+
+    private VectorNames() {}
+
+    public static String fileName(UUID id) {
+        return DeletionVectors.fileName(id);
+    }
+
+    /** The same vector in the file at a path below the root. Empty unless that file is named as the protocol demands. */
+    public static Optional<DeletionVectorDescriptor> relative(DeletionVectorDescriptor vector, String path) {
+        Matcher name = RELATIVE.matcher(path);
+        if (!name.matches()) {
+            return Optional.empty();
+        }
+        UUID id = UUID.fromString(name.group(2));
+        ByteBuffer bytes = ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(id.getMostSignificantBits())
+                .putLong(id.getLeastSignificantBits());
+        return Optional.of(new DeletionVectorDescriptor(
+                "u",
+                Strings.nullToEmpty(name.group(1)) + Z85.encode(bytes.flip()),
+                vector.offset(),
+                vector.sizeInBytes(),
+                vector.cardinality()));
+    }
+
+    public static DeletionVectorDescriptor absolute(DeletionVectorDescriptor vector, String logPath) {
+        return new DeletionVectorDescriptor("p", logPath, vector.offset(), vector.sizeInBytes(), vector.cardinality());
+    }
+}

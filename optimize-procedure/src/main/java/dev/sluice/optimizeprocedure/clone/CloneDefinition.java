@@ -1,0 +1,80 @@
+package dev.sluice.optimizeprocedure.clone;
+
+import com.google.common.collect.ImmutableMap;
+import dev.sluice.log.action.Action;
+import dev.sluice.log.action.Metadata;
+import dev.sluice.log.features.TableConfiguration;
+import dev.sluice.log.snapshot.TableHeader;
+import dev.sluice.optimizeprocedure.restore.Redefinition;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.UUID;
+
+/** All that a clone takes from its source but the files. */
+final class CloneDefinition {
+    private static final String OWN_DOMAINS = "sluice.";
+    private static final ImmutableMap<String, String> ROW_TRACKING_COLUMNS = ImmutableMap.of(
+            TableConfiguration.ROW_ID_COLUMN,
+            "_row-id-col-",
+            TableConfiguration.ROW_COMMIT_VERSION_COLUMN,
+            "_row-commit-version-col-");
+
+    private CloneDefinition() {}
+
+    /** @param replaced the target's current version, of which the actions repeat nothing */
+    static List<Action> actions(TableHeader source, String tableId, Optional<TableHeader> replaced, CloneMode mode) {
+        Metadata metadata = metadata(source, tableId, replaced);
+        List<Action> actions = new ArrayList<>();
+        if (replaced.isPresent()) {
+            actions.addAll(Redefinition.actions(replaced.get(), source, metadata));
+        } else {
+            actions.addAll(List.of(source.protocol(), metadata));
+            Optional.ofNullable(source.domains().get(Redefinition.CLUSTERING_DOMAIN))
+                    .ifPresent(actions::add);
+        }
+        if (mode == CloneMode.DEEP) {
+            // A stream that is pointed at the copy goes on where it was.
+            source.transactions().values().stream()
+                    .filter(batch -> replaced.filter(
+                                    header -> batch.equals(header.transactions().get(batch.appId())))
+                            .isEmpty())
+                    .forEach(actions::add);
+            source.domains().values().stream()
+                    .filter(domain -> domain.domain().startsWith(OWN_DOMAINS))
+                    .filter(domain -> replaced.filter(
+                                    header -> domain.equals(header.domains().get(domain.domain())))
+                            .isEmpty())
+                    .forEach(actions::add);
+        }
+        return actions;
+    }
+
+    private static Metadata metadata(TableHeader source, String tableId, Optional<TableHeader> replaced) {
+        Map<String, String> properties = Redefinition.properties(replaced, source);
+        ROW_TRACKING_COLUMNS.forEach((key, prefix) -> {
+            // Under the source's name, the ids that its files keep would collide with the clone's fresh ones.
+            Optional<String> sourceName = source.configuration().get(key);
+            Redefinition.set(
+                    properties,
+                    key,
+                    replaced.flatMap(header -> header.configuration().get(key))
+                            .filter(name -> !sourceName.equals(Optional.of(name)))
+                            .or(() -> sourceName.map(_ -> prefix + UUID.randomUUID())));
+        });
+        Optional<Metadata> old = replaced.map(TableHeader::metadata);
+        Metadata wanted = source.metadata();
+        return new Metadata(
+                tableId,
+                old.flatMap(Metadata::name),
+                old.flatMap(Metadata::description),
+                wanted.formatProvider(),
+                wanted.formatOptions(),
+                wanted.schemaString(),
+                wanted.partitionColumns(),
+                properties,
+                old.map(Metadata::createdTime).orElseGet(() -> OptionalLong.of(System.currentTimeMillis())));
+    }
+}

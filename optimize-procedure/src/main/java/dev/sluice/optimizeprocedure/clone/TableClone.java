@@ -1,0 +1,178 @@
+package dev.sluice.optimizeprocedure.clone;
+
+import com.google.common.collect.ImmutableMap;
+import dev.sluice.datafile.index.IndexDefinitions;
+import dev.sluice.datafile.index.IndexedFile;
+import dev.sluice.log.action.Action;
+import dev.sluice.log.action.RemoveFile;
+import dev.sluice.log.features.Protocols;
+import dev.sluice.log.features.TableConfiguration;
+import dev.sluice.log.snapshot.FileTotals;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.StreamedFiles;
+import dev.sluice.optimizeprocedure.folder.Existence;
+import dev.sluice.optimizeprocedure.folder.Job;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.optimizeprocedure.handshake.Claim;
+import dev.sluice.optimizeprocedure.handshake.CloneIdentity;
+import dev.sluice.optimizeprocedure.index.IndexMaintenance;
+import dev.sluice.optimizeprocedure.load.LoadRecords;
+import dev.sluice.optimizeprocedure.restore.FileDifference;
+import dev.sluice.optimizeprocedure.restore.Restore;
+import io.trino.spi.StandardErrorCode;
+import io.trino.spi.TrinoException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/** Makes a folder's table a clone of one version of another, in one commit. */
+public final class TableClone {
+    private final Snapshot source;
+    private final TableFolder target;
+    private final String tableId;
+    private final CloneMode mode;
+    private final Translation translation;
+    private final Job job;
+
+    /** How the commit reaches the target's log. */
+    public interface Publisher {
+        void create(Operation operation, List<Action> actions, StreamedFiles files);
+
+        void commit(Snapshot read, Operation operation, List<Action> actions);
+    }
+
+    /** @param tableId the target's, whether it exists or not */
+    public TableClone(Snapshot source, TableFolder target, String tableId, CloneMode mode, Job job) {
+        this.source = source;
+        this.target = target;
+        this.tableId = tableId;
+        this.mode = mode;
+        this.translation = new Translation(source, target, mode);
+        this.job = job;
+    }
+
+    /** Refuses a version that has been vacuumed, or a target that cannot be replaced. It writes nothing. */
+    public void check() {
+        // The clone has the source's protocol, and an unknown feature may keep state that would be left behind.
+        Protocols.checkWritable(source.header().protocol());
+        current().ifPresent(replaced -> {
+            var _ = CloneDefinition.actions(source.header(), tableId, Optional.of(replaced.header()), mode);
+            if (replaced.header().configuration().isEnabled(TableConfiguration.APPEND_ONLY)) {
+                var _ = difference(replaced);
+            }
+        });
+        Existence.check(source, Existence.retiredPaths(source, job.latest(source), job), job);
+    }
+
+    /** Commits a shallow clone, and returns the metrics. */
+    public Map<String, Long> commitShallow(
+            Operation operation, CloneIdentity identity, Claim.Unwritable unwritable, Publisher publisher) {
+        return Claim.ofVersion(source, Optional.of(identity), unwritable, job, () -> commit(operation, publisher));
+    }
+
+    /** Copies what is still missing, commits a deep clone, and returns the metrics. */
+    public Map<String, Long> commitDeep(Operation operation, int threads, Publisher publisher) {
+        Supplier<Map<String, Long>> complete = () -> {
+            new Copies(source, target, job).copyMissing(threads);
+            LoadRecords.copy(source, target.storage());
+            return commit(operation, publisher);
+        };
+        // To the target's vacuum, the copies are files that no commit names.
+        return target.hasLog() ? Claim.ofAllFiles(target, job, complete) : complete.get();
+    }
+
+    /** The entries of the source's indexes, under the names that the files have in the clone. */
+    public void copyIndexes(IndexMaintenance indexes) {
+        if (IndexDefinitions.of(source.header()).isEmpty()) {
+            return;
+        }
+        Map<IndexedFile, IndexedFile> names = new ConcurrentHashMap<>();
+        source.forEachChunk(chunk -> chunk.liveActions()
+                .forEach(file -> names.put(IndexedFile.of(file), IndexedFile.of(translation.apply(file)))));
+        indexes.copy(source, target.storage(), names);
+    }
+
+    private Optional<Snapshot> current() {
+        if (!target.hasLog()) {
+            return Optional.empty();
+        }
+        Snapshot latest = job.snapshots().latest(target.storage());
+        if (!latest.header().metadata().id().equals(tableId)) {
+            throw new TrinoException(
+                    StandardErrorCode.TRANSACTION_CONFLICT,
+                    "Another table was created at %s while this statement ran"
+                            .formatted(target.storage().root()));
+        }
+        return Optional.of(latest);
+    }
+
+    private Map<String, Long> commit(Operation operation, Publisher publisher) {
+        Optional<Snapshot> replaced = current();
+        List<Action> definition =
+                CloneDefinition.actions(source.header(), tableId, replaced.map(Snapshot::header), mode);
+        if (replaced.isEmpty()) {
+            Map<String, Long> metrics = metrics(new FileDifference(List.of(), List.of()));
+            publisher.create(
+                    Restore.withMetrics(operation, metrics),
+                    definition,
+                    consumer -> source.forEachChunk(chunk -> {
+                        job.check();
+                        consumer.accept(
+                                chunk.liveActions().stream().map(translation).toList());
+                        job.count("named_files", chunk.liveCount());
+                    }));
+            return metrics;
+        }
+        FileDifference files = difference(replaced.get());
+        Map<String, Long> metrics = metrics(files);
+        List<Action> actions = files.after(definition);
+        if (!actions.isEmpty()) {
+            job.check();
+            publisher.commit(
+                    replaced.get(), Restore.withMetrics(operation, metrics).exclusive(), actions);
+        }
+        return metrics;
+    }
+
+    private FileDifference difference(Snapshot replaced) {
+        FileDifference files = FileDifference.between(replaced, source, translation, job);
+        // The replica of an append-only table is append-only too, and must follow its source's compactions.
+        if (Origin.linking(replaced, source).isEmpty()) {
+            files.checkAllowedIn(replaced.header());
+        }
+        // A file that only has another vector keeps its rows' ids.
+        Map<String, RemoveFile> tracked = files.removes().stream()
+                .filter(remove -> remove.baseRowId().isPresent()
+                        && remove.defaultRowCommitVersion().isPresent())
+                .collect(ImmutableMap.toImmutableMap(RemoveFile::path, remove -> remove, (first, _) -> first));
+        return new FileDifference(
+                files.adds().stream()
+                        .map(file -> Optional.ofNullable(tracked.get(file.path()))
+                                .map(old -> file.withRowIds(
+                                        old.baseRowId().orElseThrow(),
+                                        old.defaultRowCommitVersion().orElseThrow()))
+                                .orElse(file))
+                        .toList(),
+                files.removes());
+    }
+
+    private Map<String, Long> metrics(FileDifference files) {
+        FileTotals totals = source.totals();
+        return ImmutableMap.of(
+                "source_table_size",
+                totals.bytes(),
+                "source_num_of_files",
+                totals.files(),
+                "num_removed_files",
+                (long) files.removes().size(),
+                "removed_files_size",
+                files.removedBytes(),
+                Copies.COPIED_FILES,
+                job.total(Copies.COPIED_FILES),
+                Copies.COPIED_BYTES,
+                job.total(Copies.COPIED_BYTES));
+    }
+}

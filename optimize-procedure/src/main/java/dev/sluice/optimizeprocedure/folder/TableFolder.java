@@ -1,0 +1,177 @@
+package dev.sluice.optimizeprocedure.folder;
+
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
+
+import com.google.common.collect.ImmutableMap;
+import dev.sluice.log.action.DeletionVectorDescriptor;
+import dev.sluice.log.deletionvector.DeletionVectors;
+import dev.sluice.log.error.Failures;
+import dev.sluice.log.files.FileChunk;
+import dev.sluice.log.segment.LogListing;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.storage.LogPaths;
+import dev.sluice.log.storage.TableStorage;
+import io.trino.filesystem.Location;
+import io.trino.spi.TrinoException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** A table's folder, and the one form to which the many spellings of a path are brought before they are compared. */
+public final class TableFolder {
+    private static final ImmutableMap<String, String> SAME_STORE =
+            ImmutableMap.of("s3a", "s3", "s3n", "s3", "abfss", "abfs", "wasbs", "wasb");
+
+    private final TableStorage storage;
+    private final Optional<Path> localRoot;
+    /** The scheme and authority, as the table's location spells them. */
+    private final String store;
+
+    private final String uri;
+    private final String comparableRoot;
+
+    public TableFolder(TableStorage storage) {
+        this.storage = storage;
+        Location root = storage.root();
+        this.localRoot = storage.localPath(root);
+        String text = root.toString();
+        this.store = localRoot.isPresent()
+                ? "file://"
+                : withoutSlash(text.substring(0, text.length() - root.path().length()));
+        this.uri = store
+                + LogPaths.encode(withoutSlash(localRoot.map(Path::toString).orElse("/" + root.path())));
+        this.comparableRoot = comparable(uri + "/");
+    }
+
+    private static String withoutSlash(String text) {
+        return text.endsWith("/") ? text.substring(0, text.length() - 1) : text;
+    }
+
+    public TableStorage storage() {
+        return storage;
+    }
+
+    public Optional<Path> localRoot() {
+        return localRoot;
+    }
+
+    /** The root as an absolute path of the log, which other engines and other catalogs read alike. */
+    public String uri() {
+        return uri;
+    }
+
+    public Location locate(String path) {
+        return storage.root().appendPath(path);
+    }
+
+    /** Where another table's {@link #uri} points in this catalog. */
+    public Location locateRoot(String otherUri) {
+        return storage.resolve(otherUri + "/");
+    }
+
+    /** A path of this table's log, as another table's log must spell it. */
+    public String absolute(String logPath) {
+        if (!LogPaths.isAbsolute(logPath)) {
+            return uri + "/" + logPath;
+        }
+        if (logPath.startsWith("local:/")) {
+            return storage.localPath(storage.resolve(logPath))
+                    .map(path -> "file://" + LogPaths.encode(path.toString()))
+                    .orElse(logPath);
+        }
+        return logPath.startsWith("/") ? store + logPath : logPath;
+    }
+
+    /** The path below the root, as a listing shows it. Empty for a file that lies elsewhere. */
+    public Optional<String> relative(String logPath) {
+        if (!LogPaths.isAbsolute(logPath)) {
+            String path = LogPaths.decode(logPath);
+            if (localRoot.isEmpty() || isPlain(path)) {
+                return Optional.of(path);
+            }
+        }
+        String path = comparable(absolute(logPath));
+        return path.startsWith(comparableRoot)
+                ? Optional.of(path.substring(comparableRoot.length()))
+                : Optional.empty();
+    }
+
+    public boolean contains(TableFolder other) {
+        return other.comparableRoot.startsWith(comparableRoot);
+    }
+
+    public boolean isSame(TableFolder other) {
+        return other.comparableRoot.equals(comparableRoot);
+    }
+
+    public boolean isAt(String otherUri) {
+        return comparable(otherUri + "/").equals(comparableRoot);
+    }
+
+    private static String comparable(String absolute) {
+        String path = LogPaths.key(absolute);
+        if (path.startsWith("/")) {
+            return isPlain(path) ? path : normalize(path);
+        }
+        int colon = path.indexOf(':');
+        String scheme = path.substring(0, colon).toLowerCase(Locale.ROOT);
+        return SAME_STORE.getOrDefault(scheme, scheme) + path.substring(colon);
+    }
+
+    private static boolean isPlain(String path) {
+        return !path.contains("./") && !path.contains("//");
+    }
+
+    private static String normalize(String path) {
+        return Path.of(path).normalize() + (path.endsWith("/") ? "/" : "");
+    }
+
+    /** The path of a vector's file, as the log would spell it. Empty for an inline vector. */
+    public Optional<String> vectorPath(DeletionVectorDescriptor vector) {
+        if (vector.storageType().equals("p")) {
+            return Optional.of(vector.pathOrInlineDv());
+        }
+        return DeletionVectors.location(storage, vector).map(file -> LogPaths.encode(below(file)));
+    }
+
+    /** Passes on the paths that one entry of the log needs. */
+    public void forEachPath(String logPath, Optional<DeletionVectorDescriptor> vector, Consumer<String> consumer) {
+        consumer.accept(logPath);
+        vector.flatMap(this::vectorPath).ifPresent(consumer);
+    }
+
+    /** Passes on the paths of a version's data files and vector files, from several threads; the latter may repeat. */
+    public void forEachPath(Snapshot snapshot, Job job, Consumer<String> consumer) {
+        snapshot.forEachChunk(chunk -> {
+            job.check();
+            FileChunk files = chunk.files();
+            chunk.live().stream()
+                    .forEach(position -> forEachPath(files.path(position), files.deletionVector(position), consumer));
+        });
+    }
+
+    String below(Location file) {
+        String root = storage.root().path();
+        if (!root.isEmpty() && !file.path().startsWith(root + "/")) {
+            throw new TrinoException(
+                    SLUICE_FILESYSTEM_ERROR,
+                    "The listing of %s holds %s, which lies elsewhere".formatted(storage.root(), file));
+        }
+        return file.path().substring(root.isEmpty() ? 0 : root.length() + 1);
+    }
+
+    /** Whether the folder holds a Delta log. A failure to find out is an error. */
+    public boolean hasLog() {
+        return LogListing.list(storage, 0, LogListing.LATEST).latestVersion().isPresent();
+    }
+
+    public static String fileName(String path) {
+        return path.substring(path.lastIndexOf('/') + 1);
+    }
+
+    public static TrinoException failure(String verb, Object file, Exception cause) {
+        return new TrinoException(
+                SLUICE_FILESYSTEM_ERROR, "Cannot %s %s: %s".formatted(verb, file, Failures.reason(cause)), cause);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.sluice.optimizeprocedure.handshake;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sluice.optimizeprocedure.folder.Notes;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * One file under {@code _delta_log/_sluice/clones/}: someone else needs files of this table.
+ *
+ * @param folder the table's folder as the claimant spells it, which may be through a link or another mount
+ * @param cloneTable the table that needs them for as long as it lives
+ * @param pending the job that needs them until it has committed
+ */
+record ClaimRecord(String name, String folder, Optional<CloneIdentity> cloneTable, Optional<Pending> pending) {
+    private static final String FOLDER = "clones";
+    private static final String PREFIX = "claim-";
+
+    /** @param needs the version whose files the job needs; empty if it may need any file */
+    record Pending(String job, long expires, Optional<Version> needs) {}
+
+    record Version(String tableUri, long number) {}
+
+    static String newName() {
+        return "%s/%s%s.json".formatted(FOLDER, PREFIX, UUID.randomUUID());
+    }
+
+    static List<ClaimRecord> readAll(TableFolder table) {
+        Notes notes = new Notes(table);
+        return notes.list(FOLDER, PREFIX).stream()
+                .flatMap(name -> notes.read(name, note -> parse(name, note)).stream())
+                .toList();
+    }
+
+    private static ClaimRecord parse(String name, JsonNode note) {
+        checkArgument(note.has("clone") || note.has("pending"), "it names no clone and no job");
+        return new ClaimRecord(
+                name,
+                Notes.text(note, "folder"),
+                note.optional("clone")
+                        .map(clone -> new CloneIdentity(
+                                Notes.text(clone, "schema"),
+                                Notes.text(clone, "table"),
+                                Notes.text(clone, "location"),
+                                Notes.text(clone, "tableId"))),
+                note.optional("pending")
+                        .map(job -> new Pending(
+                                Notes.text(job, "job"),
+                                Notes.number(job, "expires"),
+                                job.optional("needs")
+                                        .map(needs -> new Version(
+                                                Notes.text(needs, "location"), Notes.number(needs, "version"))))));
+    }
+
+    void write(TableFolder table) {
+        ObjectNode note = Notes.blank().put("folder", folder);
+        cloneTable.ifPresent(clone -> note.putObject("clone")
+                .put("schema", clone.schema())
+                .put("table", clone.table())
+                .put("location", clone.uri())
+                .put("tableId", clone.tableId()));
+        pending.ifPresent(job -> {
+            ObjectNode node = note.putObject("pending").put("job", job.job()).put("expires", job.expires());
+            job.needs()
+                    .ifPresent(needs -> node.putObject("needs")
+                            .put("location", needs.tableUri())
+                            .put("version", needs.number()));
+        });
+        new Notes(table).write(name, note);
+    }
+
+    Optional<Pending> running() {
+        return pending.filter(job -> job.expires() >= System.currentTimeMillis());
+    }
+}

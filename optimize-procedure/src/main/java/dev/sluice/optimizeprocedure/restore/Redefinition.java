@@ -1,0 +1,96 @@
+package dev.sluice.optimizeprocedure.restore;
+
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+
+import com.google.common.collect.ImmutableList;
+import dev.sluice.log.action.Action;
+import dev.sluice.log.action.DomainMetadata;
+import dev.sluice.log.action.Metadata;
+import dev.sluice.log.action.Protocol;
+import dev.sluice.log.features.Protocols;
+import dev.sluice.log.features.TableConfiguration;
+import dev.sluice.log.features.TableFeature;
+import dev.sluice.log.snapshot.TableHeader;
+import io.trino.spi.TrinoException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Gives a table the schema and properties of another version, but for what describes its own history. */
+public final class Redefinition {
+    public static final String CLUSTERING_DOMAIN = "delta.clustering";
+
+    private static final String NO_CLUSTERING = "{\"clusteringColumns\":[]}";
+    /** These hold version numbers and times of one table's log. */
+    private static final ImmutableList<String> HISTORY_PROPERTIES = ImmutableList.of(
+            TableConfiguration.CHECKPOINT_PROTECTION_VERSION,
+            TableConfiguration.IN_COMMIT_TIMESTAMPS_SINCE_VERSION,
+            TableConfiguration.IN_COMMIT_TIMESTAMPS_SINCE_VERSION + "-preview",
+            TableConfiguration.IN_COMMIT_TIMESTAMPS_SINCE_TIME,
+            TableConfiguration.IN_COMMIT_TIMESTAMPS_SINCE_TIME + "-preview");
+
+    private Redefinition() {}
+
+    /** The wanted properties, as a table may have them after its current version, or as a new table may. */
+    public static Map<String, String> properties(Optional<TableHeader> current, TableHeader wanted) {
+        Map<String, String> properties = new LinkedHashMap<>(wanted.metadata().configuration());
+        HISTORY_PROPERTIES.forEach(key -> set(
+                properties,
+                key,
+                current.flatMap(header -> header.configuration().get(key))));
+        current.ifPresent(header -> {
+            // Time travel reads the commits' times from the version at which they began.
+            if (header.hasInCommitTimestamps() && !wanted.hasInCommitTimestamps()) {
+                set(properties, TableConfiguration.IN_COMMIT_TIMESTAMPS, Optional.of("true"));
+            }
+            // A column's id is never used again.
+            wanted.configuration()
+                    .number(TableConfiguration.MAX_COLUMN_ID)
+                    .ifPresent(id -> set(
+                            properties,
+                            TableConfiguration.MAX_COLUMN_ID,
+                            Optional.of(Long.toString(Math.max(
+                                    id,
+                                    header.configuration()
+                                            .number(TableConfiguration.MAX_COLUMN_ID)
+                                            .orElse(id))))));
+        });
+        return properties;
+    }
+
+    /** Sets or removes a property, whose key may be in any letter case. */
+    public static void set(Map<String, String> properties, String key, Optional<String> value) {
+        properties.keySet().removeIf(key::equalsIgnoreCase);
+        value.ifPresent(text -> properties.put(key, text));
+    }
+
+    /** The protocol, metadata and clustering columns, where they differ. A protocol is never lowered. */
+    public static List<Action> actions(TableHeader current, TableHeader wanted, Metadata metadata) {
+        Protocol protocol = Protocols.union(current.protocol(), wanted.protocol());
+        Protocols.checkWritable(protocol);
+        if (TableFeature.CLUSTERING.isIn(protocol)
+                && !metadata.partitionColumns().isEmpty()) {
+            throw new TrinoException(
+                    NOT_SUPPORTED, "The table cannot become partitioned: its protocol has the feature clustering");
+        }
+        List<Action> actions = new ArrayList<>();
+        if (!protocol.equals(current.protocol())) {
+            actions.add(protocol);
+        }
+        if (!metadata.equals(current.metadata())) {
+            actions.add(metadata);
+        }
+        DomainMetadata clustering = current.domains().get(CLUSTERING_DOMAIN);
+        DomainMetadata wantedClustering = wanted.domains()
+                .getOrDefault(
+                        CLUSTERING_DOMAIN,
+                        clustering == null ? null : new DomainMetadata(CLUSTERING_DOMAIN, NO_CLUSTERING, false));
+        if (!Objects.equals(clustering, wantedClustering)) {
+            actions.add(wantedClustering);
+        }
+        return actions;
+    }
+}

@@ -1,0 +1,126 @@
+package dev.sluice.optimizeprocedure.restore;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.IntNode;
+import com.google.common.base.CaseFormat;
+import com.google.common.collect.ImmutableMap;
+import dev.sluice.log.action.Action;
+import dev.sluice.log.action.Metadata;
+import dev.sluice.log.features.Protocols;
+import dev.sluice.log.features.TableConfiguration;
+import dev.sluice.log.schema.DeltaField;
+import dev.sluice.log.schema.DeltaStruct;
+import dev.sluice.log.snapshot.FileTotals;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.transaction.Operation;
+import dev.sluice.optimizeprocedure.folder.Job;
+import dev.sluice.optimizeprocedure.handshake.Claim;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Makes an earlier version current again, in one new commit. */
+public final class Restore {
+    private static final String IDENTITY_MARK = "delta.identity.highWaterMark";
+
+    private final Snapshot current;
+    private final Snapshot wanted;
+
+    public Restore(Snapshot current, Snapshot wanted) {
+        Protocols.checkWritable(current.header().protocol());
+        this.current = current;
+        this.wanted = wanted;
+    }
+
+    /** The actions that take the schema, the properties and the clustering columns back. */
+    public List<Action> definition() {
+        Metadata old = wanted.header().metadata();
+        Map<String, String> properties = Redefinition.properties(Optional.of(current.header()), wanted.header());
+        for (String key : List.of(TableConfiguration.ROW_ID_COLUMN, TableConfiguration.ROW_COMMIT_VERSION_COLUMN)) {
+            // Files that were written meanwhile may be restored later, and keep their row ids under these names.
+            Redefinition.set(
+                    properties,
+                    key,
+                    wanted.header()
+                            .configuration()
+                            .get(key)
+                            .or(() -> current.header().configuration().get(key)));
+        }
+        DeltaStruct schema = new DeltaStruct(wanted.schema().struct().fields().stream()
+                .map(this::withCurrentMark)
+                .toList());
+        return Redefinition.actions(
+                current.header(),
+                wanted.header(),
+                new Metadata(
+                        current.header().metadata().id(),
+                        old.name(),
+                        old.description(),
+                        old.formatProvider(),
+                        old.formatOptions(),
+                        schema.equals(wanted.schema().struct()) ? old.schemaString() : schema.toJson(),
+                        old.partitionColumns(),
+                        properties,
+                        old.createdTime()));
+    }
+
+    /** An identity column never gives out a value twice. */
+    private DeltaField withCurrentMark(DeltaField field) {
+        if (!field.metadata().containsKey(DeltaField.IDENTITY_START)) {
+            return field;
+        }
+        long step = field.metadata()
+                .getOrDefault("delta.identity.step", IntNode.valueOf(1))
+                .asLong();
+        JsonNode oldMark = field.metadata().get(IDENTITY_MARK);
+        return current.schema().struct().fields().stream()
+                .filter(other -> other.physicalName(current.schema().mappingMode())
+                        .equals(field.physicalName(wanted.schema().mappingMode())))
+                .flatMap(other -> Stream.ofNullable(other.metadata().get(IDENTITY_MARK)))
+                .filter(mark ->
+                        oldMark == null || Long.signum(step) * Long.compare(mark.asLong(), oldMark.asLong()) > 0)
+                .findFirst()
+                .map(mark -> field.withMetadata(IDENTITY_MARK, mark))
+                .orElse(field);
+    }
+
+    /**
+     * Returns the metrics.
+     *
+     * @param commit is not called if the table is as it was then
+     */
+    public Map<String, Long> run(
+            Operation operation, Claim.Unwritable unwritable, Job job, BiConsumer<Operation, List<Action>> commit) {
+        FileDifference files = FileDifference.between(current, wanted, UnaryOperator.identity(), job);
+        files.checkAllowedIn(current.header());
+        FileTotals totals = wanted.totals();
+        Map<String, Long> metrics = ImmutableMap.of(
+                "table_size_after_restore", totals.bytes(),
+                "num_of_files_after_restore", totals.files(),
+                "num_removed_files", (long) files.removes().size(),
+                "num_restored_files", (long) files.adds().size(),
+                "removed_files_size", files.removedBytes(),
+                "restored_files_size", files.addedBytes());
+        List<Action> actions = files.after(definition());
+        if (!actions.isEmpty()) {
+            Claim.ofVersion(wanted, Optional.empty(), unwritable, job, () -> {
+                commit.accept(withMetrics(operation, metrics).exclusive(), actions);
+                return metrics;
+            });
+        }
+        return metrics;
+    }
+
+    /** The history has the same numbers as the statement's result, under names in camel case. */
+    public static Operation withMetrics(Operation operation, Map<String, Long> metrics) {
+        Operation described = operation;
+        for (Map.Entry<String, Long> metric : metrics.entrySet()) {
+            described = described.withMetric(
+                    CaseFormat.LOWER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, metric.getKey()), metric.getValue());
+        }
+        return described;
+    }
+}

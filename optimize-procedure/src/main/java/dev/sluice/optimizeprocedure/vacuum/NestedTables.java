@@ -1,0 +1,51 @@
+package dev.sluice.optimizeprocedure.vacuum;
+
+import dev.sluice.optimizeprocedure.folder.FolderListing;
+import dev.sluice.optimizeprocedure.folder.Job;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Other tables that lie inside the folder of one that is being dropped. */
+public final class NestedTables {
+    private final TableFolder folder;
+    private final Job job;
+    private final OffLimits offLimits = new OffLimits(Set.of());
+
+    public NestedTables(TableFolder folder, Job job) {
+        this.folder = folder;
+        this.job = job;
+        FolderListing.list(folder, job, file -> offLimits.notice(file.path()));
+    }
+
+    public boolean exist() {
+        return offLimits.hasOtherTables();
+    }
+
+    /** Deletes the outer table's log and files, and leaves the others' folders. */
+    public void deleteAround() {
+        try {
+            folder.storage().fileSystem().deleteDirectory(folder.storage().logDirectory());
+        } catch (IOException e) {
+            throw TableFolder.failure("delete", folder.storage().logDirectory(), e);
+        }
+        Deleter deleter = new Deleter(folder, job);
+        List<String> folders = new ArrayList<>();
+        try (Spool found = new Spool()) {
+            FolderListing.list(folder, job, found::add);
+            deleter.delete(batch -> found.forEach(file -> {
+                if (offLimits.isInOtherTable(file.path())) {
+                    return;
+                }
+                if (file.isFolder()) {
+                    folders.add(file.path());
+                } else {
+                    batch.accept(file);
+                }
+            }));
+        }
+        deleter.removeEmpty(folders);
+    }
+}

@@ -1,0 +1,33 @@
+package dev.sluice.plugin.clone;
+
+import io.airlift.configuration.Config;
+import io.airlift.configuration.ConfigDescription;
+import jakarta.validation.constraints.Min;
+
+public final class CloneConfig {
+    private int copyThreads = 8;
+    private boolean allowUnprotected;
+
+    @Min(1)
+    public int getCopyThreads() {
+        return copyThreads;
+    }
+
+    @Config("delta.clone.copy-threads")
+    @ConfigDescription("How many files a deep clone copies at once on the coordinator")
+    public CloneConfig setCopyThreads(int copyThreads) {
+        this.copyThreads = copyThreads;
+        return this;
+    }
+
+    public boolean isAllowUnprotected() {
+        return allowUnprotected;
+    }
+
+    @Config("delta.clone.allow-unprotected")
+    @ConfigDescription("Allow a shallow clone of a read-only table, whose vacuums cannot know of it")
+    public CloneConfig setAllowUnprotected(boolean allowUnprotected) {
+        this.allowUnprotected = allowUnprotected;
+        return this;
+    }
+}

@@ -1,0 +1,14 @@
+package dev.sluice.plugin.clone;
+
+import dev.sluice.optimizeprocedure.clone.CloneMode;
+import io.trino.spi.connector.SchemaTableName;
+import java.util.Optional;
+
+/** The arguments of one clone. */
+record CloneRequest(
+        SchemaTableName source,
+        SchemaTableName target,
+        CloneMode mode,
+        AsOf asOf,
+        Optional<String> location,
+        boolean replace) {}

@@ -1,0 +1,74 @@
+package dev.sluice.plugin.clone;
+
+import com.google.common.util.concurrent.Futures;
+import dev.sluice.log.concurrent.Pipe;
+import io.airlift.concurrent.MoreFutures;
+import io.trino.spi.connector.ConnectorSplit;
+import io.trino.spi.connector.ConnectorSplitSource;
+import io.trino.spi.connector.DynamicFilterSnapshot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** The splits that a job pushes from a thread of its own. Closing interrupts that thread, which cancels the job. */
+public final class ProducedSplits implements ConnectorSplitSource {
+    private static final int SPLITS_AHEAD = 100;
+
+    private final Executor executor;
+    private final Pipe<ConnectorSplit> splits;
+    private final AtomicReference<Future<?>> producing = new AtomicReference<>();
+    private final Supplier<List<Object>> state;
+    private volatile boolean finished;
+
+    /** @param state what a table procedure's last step gets */
+    public ProducedSplits(
+            Executor executor, Consumer<Consumer<ConnectorSplit>> producer, Supplier<List<Object>> state) {
+        this.executor = executor;
+        this.state = state;
+        this.splits = Pipe.start(
+                task -> {
+                    FutureTask<?> future = new FutureTask<>(task, true);
+                    producing.set(future);
+                    executor.execute(future);
+                },
+                SPLITS_AHEAD,
+                producer);
+    }
+
+    @Override
+    public CompletableFuture<List<ConnectorSplit>> getNextBatch(int maxSize, DynamicFilterSnapshot dynamicFilter) {
+        // Not supplyAsync, whose wrapper would put a class name before the error that the user sees.
+        return MoreFutures.toCompletableFuture(Futures.submit(() -> nextBatch(maxSize), executor));
+    }
+
+    private List<ConnectorSplit> nextBatch(int maxSize) {
+        List<ConnectorSplit> batch = new ArrayList<>();
+        while (!finished && batch.size() < maxSize && (batch.isEmpty() || splits.isReady())) {
+            splits.take().ifPresentOrElse(batch::add, () -> finished = true);
+        }
+        return batch;
+    }
+
+    @Override
+    public boolean isFinished() {
+        return finished;
+    }
+
+    @Override
+    public Optional<List<Object>> getTableExecuteSplitsInfo() {
+        return Optional.of(state.get()).filter(values -> !values.isEmpty());
+    }
+
+    @Override
+    public void close() {
+        splits.close();
+        producing.get().cancel(true);
+    }
+}

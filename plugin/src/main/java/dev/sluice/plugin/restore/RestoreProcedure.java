@@ -1,0 +1,153 @@
+package dev.sluice.plugin.restore;
+
+import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import com.google.inject.Inject;
+import com.google.inject.Provider;
+import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.transaction.Operation;
+import dev.sluice.metastore.TableEntry;
+import dev.sluice.optimizeprocedure.folder.Job;
+import dev.sluice.optimizeprocedure.restore.Restore;
+import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.catalog.Tables;
+import dev.sluice.plugin.catalog.Transactions;
+import dev.sluice.plugin.clone.Arguments;
+import dev.sluice.plugin.clone.AsOf;
+import dev.sluice.plugin.clone.CloneSessionProperties;
+import dev.sluice.plugin.clone.Jobs;
+import dev.sluice.plugin.commit.Commits;
+import dev.sluice.plugin.commit.Write;
+import dev.sluice.plugin.execute.CoordinatorProcedure;
+import dev.sluice.plugin.execute.Execution;
+import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.procedure.SystemProcedures;
+import dev.sluice.plugin.statistics.StatisticsFiles;
+import io.trino.spi.TrinoException;
+import io.trino.spi.classloader.ThreadContextClassLoader;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.TableProcedureExecutionMode;
+import io.trino.spi.connector.TableProcedureMetadata;
+import io.trino.spi.procedure.Procedure;
+import jakarta.annotation.Nullable;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** {@code CALL system.restore} and {@code ALTER TABLE EXECUTE restore}. */
+public final class RestoreProcedure implements CoordinatorProcedure, Provider<Procedure> {
+    private final Transactions transactions;
+    private final Commits commits;
+    private final StatisticsFiles statistics;
+    private final TypeMapping types;
+    private final Jobs jobs;
+
+    @Inject
+    RestoreProcedure(
+            Transactions transactions, Commits commits, StatisticsFiles statistics, TypeMapping types, Jobs jobs) {
+        this.transactions = transactions;
+        this.commits = commits;
+        this.statistics = statistics;
+        this.types = types;
+        this.jobs = jobs;
+    }
+
+    @Override
+    public Procedure get() {
+        return SystemProcedures.of(
+                "restore",
+                this,
+                "call",
+                new Procedure.Argument("SCHEMA_NAME", VARCHAR),
+                new Procedure.Argument("TABLE_NAME", VARCHAR),
+                Arguments.VERSION,
+                Arguments.TIMESTAMP);
+    }
+
+    public void call(
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            String schemaName,
+            String tableName,
+            @Nullable Long version,
+            @Nullable String timestamp) {
+        try (ThreadContextClassLoader _ =
+                new ThreadContextClassLoader(getClass().getClassLoader())) {
+            Tables tables = transactions.outsideTransaction(session);
+            execute(
+                    session,
+                    tables,
+                    plan(
+                            session,
+                            accessControl,
+                            tables,
+                            SystemProcedures.tableName(schemaName, tableName),
+                            AsOf.of(session, version, timestamp)));
+        }
+    }
+
+    @Override
+    public TableProcedureMetadata signature() {
+        return new TableProcedureMetadata(
+                RestorePlan.PROCEDURE,
+                TableProcedureExecutionMode.coordinatorOnly(),
+                List.of(Arguments.VERSION_PROPERTY, Arguments.TIMESTAMP_PROPERTY));
+    }
+
+    @Override
+    public Execution prepare(Invocation invocation) {
+        return plan(
+                invocation.session(),
+                invocation.accessControl(),
+                invocation.tables(),
+                invocation.table().name(),
+                AsOf.of(invocation));
+    }
+
+    private RestorePlan plan(
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            Tables tables,
+            SchemaTableName name,
+            AsOf asOf) {
+        if (asOf.isLatest()) {
+            throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "Give the version or the timestamp to restore");
+        }
+        accessControl.checkCanInsertIntoTable(null, name, Optional.empty());
+        accessControl.checkCanDeleteFromTable(null, name, Optional.empty());
+        TableEntry table = Arguments.existing(tables, name);
+        Snapshot wanted = asOf.readable(session, accessControl, tables, table, types);
+        Snapshot current = tables.latest(session, table);
+        if (!TableErrors.naming(name, () -> new Restore(current, wanted).definition())
+                .isEmpty()) {
+            // It takes back what only someone who may alter the table could have done.
+            accessControl.checkCanSetTableProperties(null, name, Map.of());
+        }
+        return new RestorePlan(
+                table, current.version(), wanted.version(), asOf.time().map(Instant::toString));
+    }
+
+    @Override
+    public Map<String, Long> execute(ConnectorSession session, Tables tables, Execution execution) {
+        RestorePlan plan = (RestorePlan) execution;
+        SchemaTableName name = plan.table().name();
+        Snapshot current = tables.at(session, plan.table(), plan.readVersion());
+        Operation named = new Operation("RESTORE").withParameter("version", Long.toString(plan.version()));
+        Operation restore = plan.timestamp()
+                .map(time -> named.withParameter("timestamp", time))
+                .orElse(named);
+        Job job = jobs.start(session, "restore of %s to version %s".formatted(name, plan.version()));
+        return TableErrors.naming(
+                name,
+                () -> new Restore(current, tables.at(session, plan.table(), plan.version()))
+                        .run(restore, CloneSessionProperties.unwritable(session), job, (operation, actions) -> {
+                            commits.commit(session, current, new Write(name, operation, List.of(), actions, List.of()));
+                            statistics.forget(current.storage());
+                        }));
+    }
+}
