@@ -8,14 +8,22 @@ import dev.sluice.cache.range.Lifetime;
 import dev.sluice.cache.statistics.TierCounters;
 import dev.sluice.cache.statistics.TierStatistics;
 import jakarta.annotation.Nullable;
+import java.util.LinkedHashSet;
 import java.util.Optional;
+import java.util.SequencedSet;
 
 /** Immutable objects made from files, under a cap on their size. */
 public final class MemoryTier {
     /** The key, the entry and the cache's own node. */
     private static final int ENTRY_OVERHEAD = 256;
 
+    /** The needs take at most 0.2% of the heap, at about 100 bytes each. */
+    private static final long MAX_NEEDS = Runtime.getRuntime().maxMemory() / 500 / 100;
+
     private final Cache<EntryKey, Entry> entries;
+    /** Only hashes, since a collision merely keeps something early. The oldest go first, so that a new need always gets in. */
+    private final SequencedSet<Long> needs = new LinkedHashSet<>();
+
     private final com.github.benmanes.caffeine.cache.Policy.Eviction<EntryKey, Entry> eviction;
     private final TierCounters counters = new TierCounters();
     private volatile long maxBytes;
@@ -55,6 +63,19 @@ public final class MemoryTier {
         return entries.policy().getIfPresentQuietly(new EntryKey(file, part)) != null;
     }
 
+    /** Returns whether the need was known. */
+    public boolean noteNeed(FileKey file, Object part) {
+        long hash = file.low() + part.hashCode();
+        synchronized (needs) {
+            boolean known = needs.remove(hash);
+            needs.add(hash);
+            if (needs.size() > MAX_NEEDS) {
+                needs.removeFirst();
+            }
+            return known;
+        }
+    }
+
     public void put(FileKey file, Object part, Entry entry) {
         if (entry.bytes() + ENTRY_OVERHEAD <= Math.min(maxBytes, Integer.MAX_VALUE)) {
             entries.put(new EntryKey(file, part), entry);
@@ -67,6 +88,9 @@ public final class MemoryTier {
 
     public void clear() {
         entries.invalidateAll();
+        synchronized (needs) {
+            needs.clear();
+        }
     }
 
     /** Lets go of what has expired, which otherwise waits for the next use of the tier. */

@@ -97,13 +97,13 @@ public final class CachedFile {
         return node == null ? source : new CachedInputFile(source, this);
     }
 
-    public boolean usesMemory() {
+    private boolean usesMemory() {
         return node != null && node.memory().isEnabled();
     }
 
-    /** Whether {@link #keep} has any effect. */
-    public boolean fillsMemory() {
-        return fills && usesMemory();
+    /** Notes a need for something that is costly to keep, and returns whether it was needed not long ago too. */
+    public boolean isWantedAgain(Object part) {
+        return fills && usesMemory() && requireNonNull(node).memory().noteNeed(key, part);
     }
 
     /**
@@ -118,7 +118,7 @@ public final class CachedFile {
             return found.get();
         }
         T loaded = loader.load();
-        if (fillsMemory()) {
+        if (fills && usesMemory()) {
             keep(part, loaded, retainedBytes.applyAsLong(loaded));
         }
         return loaded;

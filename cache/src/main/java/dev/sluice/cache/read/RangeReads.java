@@ -53,9 +53,9 @@ final class RangeReads {
         } finally {
             // Others may be waiting for them already.
             downloads.stream().skip(awaited ? 1 : 0).forEach(node::inBackground);
-        }
-        if (awaited && !downloads.isEmpty()) {
-            downloads.getFirst().run();
+            if (awaited && !downloads.isEmpty()) {
+                downloads.getFirst().run();
+            }
         }
         return ranges.stream().map(reads::get).toList();
     }

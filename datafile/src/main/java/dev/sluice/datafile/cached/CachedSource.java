@@ -26,6 +26,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * A data file's bytes through the cache. Column chunks are fetched ahead; dictionaries, Bloom filters and page indexes,
@@ -34,6 +36,8 @@ import java.util.Map;
 public final class CachedSource implements ParquetDataSource {
     /** Indexes lie far apart or side by side, and what is between them is not kept. */
     private static final int INDEX_MERGE_DISTANCE = 16 * 1024;
+
+    private static final int MAX_RANGE_BYTES = 1 << 30;
 
     private final CachedFile file;
     private final ParquetDataSourceId id;
@@ -104,7 +108,7 @@ public final class CachedSource implements ParquetDataSource {
         Map<K, ChunkedInputStream> streams = new HashMap<>();
         for (K key : ranges.keySet()) {
             List<ByteRange> sorted = ranges.get(key).stream()
-                    .map(CachedSource::toBytes)
+                    .flatMap(this::toParts)
                     .sorted(Comparator.comparingLong(ByteRange::offset))
                     .toList();
             if (key instanceof ChunkKey column) {
@@ -123,6 +127,15 @@ public final class CachedSource implements ParquetDataSource {
         Map<ChunkKey, List<? extends ChunkReader>> planned =
                 requireNonNull(chunks).plan(columns);
         return Maps.toMap(ranges.keySet(), key -> new ChunkedInputStream(requireNonNull(planned.get((ChunkKey) key))));
+    }
+
+    /** A column chunk may be longer than any one range. One that claims to be longer than its file is not cut up. */
+    private Stream<ByteRange> toParts(DiskRange range) {
+        if (range.end() > size) {
+            return Stream.of(toBytes(range));
+        }
+        return LongStream.iterate(range.offset(), start -> start < range.end(), start -> start + MAX_RANGE_BYTES)
+                .mapToObj(start -> ByteRange.between(start, Math.min(range.end(), start + MAX_RANGE_BYTES)));
     }
 
     private static ByteRange toBytes(DiskRange range) {

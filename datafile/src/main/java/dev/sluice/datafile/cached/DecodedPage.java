@@ -3,7 +3,6 @@ package dev.sluice.datafile.cached;
 import static com.google.common.base.Preconditions.checkState;
 import static io.airlift.slice.SizeOf.sizeOf;
 
-import dev.sluice.cache.read.CachedFile;
 import dev.sluice.datafile.skipping.RowRun;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
@@ -16,16 +15,16 @@ import java.util.function.ObjLongConsumer;
 
 /** A page of the Parquet reader's, in the table's types. The reader decodes only the blocks that the memory tier lacks. */
 public final class DecodedPage implements SourcePage {
-    private final CachedFile file;
+
     private final SourcePage stored;
     private final List<RowRun> rows;
-    private final List<DecodedColumn> columns;
+    private final List<DecodedChunk> columns;
     private final Block[] blocks;
     private @Nullable int[] selected;
 
     /** @param rows those that the stored page holds */
-    public DecodedPage(CachedFile file, SourcePage stored, List<RowRun> rows, List<DecodedColumn> columns) {
-        this.file = file;
+    public DecodedPage(SourcePage stored, List<RowRun> rows, List<DecodedChunk> columns) {
+
         this.stored = stored;
         this.rows = rows;
         this.columns = columns;
@@ -79,14 +78,13 @@ public final class DecodedPage implements SourcePage {
     }
 
     private Block load(int channel) {
-        DecodedColumn column = columns.get(channel);
-        Object key = column.keyOf(rows);
-        Optional<Block> held = file.find(key, Block.class);
+        DecodedChunk column = columns.get(channel);
+        Optional<Block> held = column.find(rows);
         if (held.isPresent()) {
             return select(held.get());
         }
         Block read = stored.getBlock(channel);
-        if (!file.fillsMemory()) {
+        if (!column.isWorthKeeping()) {
             return column.conversion().apply(select(read));
         }
         Block whole;
@@ -104,7 +102,7 @@ public final class DecodedPage implements SourcePage {
                 "a column has %s values for %s rows",
                 whole.getPositionCount(),
                 stored.getPositionCount());
-        file.keep(key, whole, whole.getRetainedSizeInBytes());
+        column.keep(rows, whole);
         return select(whole);
     }
 

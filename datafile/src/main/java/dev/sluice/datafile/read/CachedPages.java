@@ -3,6 +3,7 @@ package dev.sluice.datafile.read;
 import dev.sluice.cache.read.CachedFile;
 import dev.sluice.datafile.cached.CachedSource;
 import dev.sluice.datafile.cached.ColumnForecast;
+import dev.sluice.datafile.cached.DecodedChunk;
 import dev.sluice.datafile.cached.DecodedColumn;
 import dev.sluice.datafile.cached.DecodedPage;
 import dev.sluice.datafile.column.Conversion;
@@ -37,8 +38,10 @@ final class CachedPages implements StoredPages {
     private final List<DecodedColumn> columns;
     private final List<Projection.Channel> channels;
     private final RowPositions positions;
-    private final Queue<ParquetReader> readers = new ArrayDeque<>();
+    private final Queue<RowGroup> rowGroupsLeft = new ArrayDeque<>();
     private Metrics finishedMetrics = Metrics.EMPTY;
+
+    private record RowGroup(ParquetReader reader, List<DecodedChunk> chunks) {}
 
     interface ReaderFactory {
         ParquetReader open(List<RowGroupInfo> rowGroups, ParquetReaderOptions options) throws IOException;
@@ -74,8 +77,13 @@ final class CachedPages implements StoredPages {
         }
         List<PrimitiveField> leaves = projection.leaves();
         for (RowGroupInfo rowGroup : selection.rowGroups()) {
-            readers.add(factory.open(
-                    List.of(rowGroup), withSteadyPages(request.options(), rowGroup.prunedBlockMetadata(), leaves)));
+            rowGroupsLeft.add(new RowGroup(
+                    factory.open(
+                            List.of(rowGroup),
+                            withSteadyPages(request.options(), rowGroup.prunedBlockMetadata(), leaves)),
+                    columns.stream()
+                            .map(column -> new DecodedChunk(file, column, rowGroup.fileRowOffset()))
+                            .toList()));
         }
     }
 
@@ -114,11 +122,12 @@ final class CachedPages implements StoredPages {
 
     @Override
     public @Nullable Batch next() throws IOException {
-        while (!readers.isEmpty()) {
-            SourcePage page = readers.element().nextPage();
+        while (!rowGroupsLeft.isEmpty()) {
+            SourcePage page = rowGroupsLeft.element().reader().nextPage();
             if (page != null) {
                 List<RowRun> rows = positions.take(page.getPositionCount());
-                return new Batch(new DecodedPage(file, page, rows, columns), rows);
+                return new Batch(
+                        new DecodedPage(page, rows, rowGroupsLeft.element().chunks()), rows);
             }
             finishReader();
         }
@@ -126,7 +135,7 @@ final class CachedPages implements StoredPages {
     }
 
     private void finishReader() throws IOException {
-        try (ParquetReader reader = readers.remove()) {
+        try (ParquetReader reader = rowGroupsLeft.remove().reader()) {
             finishedMetrics = finishedMetrics.mergeWith(reader.getMetrics());
         }
     }
@@ -142,14 +151,18 @@ final class CachedPages implements StoredPages {
     }
 
     @Override
+    public BytesBySource bytes() {
+        return new BytesBySource(file.bytesFromMemory(), file.bytesFromDisk(), file.bytesFromStorage());
+    }
+
+    @Override
     public Metrics metrics() {
-        return finishedMetrics.mergeWith(
-                StoredPages.bytesBySource(file.bytesFromMemory(), file.bytesFromDisk(), file.bytesFromStorage()));
+        return finishedMetrics;
     }
 
     @Override
     public void close() throws IOException {
-        while (!readers.isEmpty()) {
+        while (!rowGroupsLeft.isEmpty()) {
             finishReader();
         }
     }

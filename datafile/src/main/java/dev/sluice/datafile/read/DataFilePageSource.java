@@ -2,6 +2,7 @@ package dev.sluice.datafile.read;
 
 import static java.lang.Math.toIntExact;
 
+import com.google.common.collect.ImmutableMap;
 import dev.sluice.log.deletionvector.DeletionVector;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.plugin.base.metrics.LongCount;
@@ -9,12 +10,12 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.block.LongArrayBlock;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.SourcePage;
+import io.trino.spi.metrics.Metric;
 import io.trino.spi.metrics.Metrics;
 import jakarta.annotation.Nullable;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
@@ -124,9 +125,16 @@ final class DataFilePageSource implements ConnectorPageSource {
 
     @Override
     public Metrics getMetrics() {
-        return pages.metrics()
-                .mergeWith(skipping)
-                .mergeWith(new Metrics(Map.of("rowsDeletedByVector", new LongCount(rowsDeleted))));
+        // Trino asks after every page, so this makes one map.
+        StoredPages.BytesBySource bytes = pages.bytes();
+        return new Metrics(ImmutableMap.<String, Metric<?>>builder()
+                .putAll(pages.metrics().getMetrics())
+                .putAll(skipping.getMetrics())
+                .put("rowsDeletedByVector", new LongCount(rowsDeleted))
+                .put("bytesFromMemory", new LongCount(bytes.memory()))
+                .put("bytesFromDisk", new LongCount(bytes.disk()))
+                .put("bytesFromStorage", new LongCount(bytes.storage()))
+                .buildOrThrow());
     }
 
     @Override

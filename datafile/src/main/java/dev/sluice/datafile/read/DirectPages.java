@@ -24,7 +24,12 @@ record DirectPages(ParquetReader reader, RowPositions positions, List<Projection
 
     @Override
     public Metrics metrics() {
-        return reader.getMetrics().mergeWith(StoredPages.bytesBySource(0, 0, source().getReadBytes()));
+        return reader.getMetrics();
+    }
+
+    @Override
+    public BytesBySource bytes() {
+        return new BytesBySource(0, 0, source().getReadBytes());
     }
 
     @Override

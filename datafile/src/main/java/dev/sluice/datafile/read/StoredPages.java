@@ -2,14 +2,12 @@ package dev.sluice.datafile.read;
 
 import dev.sluice.datafile.skipping.RowRun;
 import io.trino.parquet.ParquetDataSource;
-import io.trino.plugin.base.metrics.LongCount;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.metrics.Metrics;
 import jakarta.annotation.Nullable;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 
 /** The pages of a split's row groups, before any row is deleted. */
 interface StoredPages extends Closeable {
@@ -24,16 +22,10 @@ interface StoredPages extends Closeable {
 
     Metrics metrics();
 
+    BytesBySource bytes();
+
     /** @param rows the positions in the file of the page's rows */
     record Batch(SourcePage page, List<RowRun> rows) {}
 
-    static Metrics bytesBySource(long memory, long disk, long storage) {
-        return new Metrics(Map.of(
-                "bytesFromMemory",
-                new LongCount(memory),
-                "bytesFromDisk",
-                new LongCount(disk),
-                "bytesFromStorage",
-                new LongCount(storage)));
-    }
+    record BytesBySource(long memory, long disk, long storage) {}
 }

@@ -136,6 +136,7 @@ final class Scan {
         List<String> expected = rows(pages);
         TableCache cache = cache();
         assertThat(rows(pages(cache))).as("through the cache").isEqualTo(expected);
+        pages(cache);
         assertThat(rows(pages(cache))).as("from the cache").isEqualTo(expected);
         assertThat(metric("bytesFromStorage") + metric("bytesFromDisk")).isZero();
         metrics = uncached;

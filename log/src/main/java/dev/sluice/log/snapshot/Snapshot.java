@@ -85,6 +85,11 @@ public final class Snapshot {
         return held.files().proof().file();
     }
 
+    /** Fails unless storage would let another user read this version too, as when a view's owner loaded it. */
+    public void checkAccess(TableStorage reader) {
+        held.files().proof().checkAccess(reader);
+    }
+
     /** Whether the log still is the one that this version was read from. */
     public boolean isStillInLog() {
         return held.files().proof().holds(storage, LogListing.list(storage, version(), version()));

@@ -28,7 +28,9 @@ final class TestCacheFreshness {
             PLAIN.reopen(Caches.on(Caches.newDirectory()), Caches.watched(file -> READ.add(file.toString())));
     private static final Instant LONG_AGO = Instant.parse("2024-01-01T00:00:00Z");
 
+    /** Blocks are kept from their second read on. */
     private static void assertSame(String sql) {
+        CACHED.run(sql);
         assertThat(CACHED.run(sql).getMaterializedRows())
                 .as(sql)
                 .containsExactlyInAnyOrderElementsOf(PLAIN.run(sql).getMaterializedRows());
@@ -41,7 +43,7 @@ final class TestCacheFreshness {
         Log log = new Log(PLAIN.folder("first"));
         Log other = new Log(PLAIN.folder("second"));
         Caches.age(log.table(), LONG_AGO);
-        CACHED.assertRows("TABLE first", "VALUES 1");
+        assertSame("TABLE first");
 
         Files.copy(
                 other.table().resolve(other.action(0, "add").get("path").asText()),
@@ -62,7 +64,6 @@ final class TestCacheFreshness {
         Caches.age(log.table(), LONG_AGO);
         String history = "SELECT version, operation FROM \"logged$history\"";
         assertSame("TABLE logged");
-        assertSame(history);
         assertSame(history);
         assertThat(READ)
                 .filteredOn(file -> file.endsWith(log.commit(1).toString()))

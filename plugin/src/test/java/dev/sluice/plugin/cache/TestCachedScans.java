@@ -38,6 +38,10 @@ final class TestCachedScans {
                 .as("only the columns that were read")
                 .isLessThan(lake.count("SELECT sum(size) * 6 / 10 FROM \"lineitem$files\""));
 
+        Map<String, Long> second = lake.metrics(SCAN);
+        assertThat(second).containsEntry("bytesFromStorage", 0L);
+        assertThat(second.get("bytesFromDisk")).isPositive();
+
         Map<String, Long> warm = lake.metrics(SCAN);
         assertThat(warm).containsEntry("bytesFromStorage", 0L).containsEntry("bytesFromDisk", 0L);
         assertThat(lake.run(SCAN).getMaterializedRows())
@@ -58,7 +62,9 @@ final class TestCachedScans {
     @Test
     void blocksServeQueriesThatSkipOtherRowGroups() {
         Lake lake = cached(Caches.newDirectory());
-        lake.run("SELECT sum(orderkey), max(comment) FROM lineitem WHERE linenumber % 9 <> 8");
+        for (int round = 0; round < 2; round++) {
+            lake.run("SELECT sum(orderkey), max(comment) FROM lineitem WHERE linenumber % 9 <> 8");
+        }
         Map<String, Long> later =
                 lake.metrics("SELECT sum(orderkey), max(comment) FROM lineitem WHERE orderkey > 45000");
         assertThat(later.get("rowGroupsPruned")).isPositive();
