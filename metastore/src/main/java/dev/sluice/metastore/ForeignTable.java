@@ -2,5 +2,5 @@ package dev.sluice.metastore;
 
 import io.trino.spi.connector.SchemaTableName;
 
-/** Anything else in a shared metastore: a Hive or Iceberg table, a Hive view, a materialized view. */
-public record ForeignTable(SchemaTableName name) implements Relation {}
+/** Anything else in a shared metastore: a Hive or Iceberg table, or a view of Hive's or a materialized one. */
+public record ForeignTable(SchemaTableName name, boolean view) implements Relation {}

@@ -15,7 +15,7 @@ public interface Metastore {
     /** Succeeds if the same query has already created the schema, so that a request can be retried. */
     void createSchema(SchemaEntry schema, String owner, String queryId);
 
-    /** With {@code deleteData}, the metastore may delete the schema's folder and everything in it. */
+    /** Refuses a schema that has entries. With {@code deleteData}, the metastore may delete its folder and everything in it. */
     void dropSchema(String name, boolean deleteData);
 
     /** Refuses where the metastore would move files. */
@@ -25,6 +25,12 @@ public interface Metastore {
 
     Optional<Relation> getRelation(SchemaTableName name);
 
+    /** Those of a schema's relations that the metastore can give in a few requests: all, some or none. */
+    List<Relation> getRelationsInBulk(String schema);
+
+    /** Does nothing if the name now stands for another table, or the metastore has no room for the description. */
+    void storeDescription(TableEntry table, TableDescription description);
+
     /**
      * Succeeds if the same query has already created the table, so that a request can be retried.
      *
@@ -32,7 +38,10 @@ public interface Metastore {
      */
     void createTable(TableEntry table, String owner, String queryId);
 
-    /** Deletes the table's files only if {@code deleteData} is set and the table is managed. */
+    /**
+     * Deletes the table's files only if {@code deleteData} is set and the table is managed. Refuses if the name no
+     * longer stands for the table that this transaction read.
+     */
     void dropTable(SchemaTableName name, boolean deleteData);
 
     /** Renames a table or view. Refuses where the metastore would move files. */

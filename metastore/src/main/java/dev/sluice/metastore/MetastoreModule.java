@@ -1,5 +1,6 @@
 package dev.sluice.metastore;
 
+import dev.sluice.metastore.hive.TransactionCacheConfig;
 import static com.google.inject.multibindings.OptionalBinder.newOptionalBinder;
 import static io.airlift.configuration.ConfigBinder.configBinder;
 
@@ -26,7 +27,8 @@ public final class MetastoreModule extends AbstractConfigurationAwareModule {
     protected void setup(Binder binder) {
         install(new HiveMetastoreModule(Optional.empty(), false));
         binder.bind(Key.get(boolean.class, HideDeltaLakeTables.class)).toInstance(false);
-        newOptionalBinder(binder, GlueCache.class);
+        configBinder(binder).bindConfig(TransactionCacheConfig.class);
+newOptionalBinder(binder, GlueCache.class);
         newOptionalBinder(binder, LocalFileSystemConfig.class);
 
         // The checks tie a managed table to the folder of its entry, but its location is the schema's to decide.

@@ -1,5 +1,6 @@
 package dev.sluice.plugin;
 
+import dev.sluice.plugin.monitor.MonitoredSplitManager;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Sets;
@@ -54,7 +55,7 @@ final class SluiceConnector implements Connector {
     private final CheckpointScheduler checkpoints;
     private final Transactions transactions;
     private final MetadataFactory metadata;
-    private final SplitRouter splits;
+    private final MonitoredSplitManager splits;
     private final PageSourceRouter pageSources;
     private final PageSinkRouter pageSinks;
 
@@ -68,7 +69,7 @@ final class SluiceConnector implements Connector {
             CheckpointScheduler checkpoints,
             Transactions transactions,
             MetadataFactory metadata,
-            SplitRouter splits,
+            MonitoredSplitManager splits,
             PageSourceRouter pageSources,
             PageSinkRouter pageSinks,
             TableProperties tableProperties,

@@ -1,5 +1,7 @@
 package dev.sluice.plugin;
 
+import dev.sluice.plugin.metastore.SharedMetastoreModule;
+import dev.sluice.plugin.monitor.MonitorModule;
 import static io.airlift.configuration.ConfigBinder.configBinder;
 
 import com.google.inject.Binder;
@@ -117,7 +119,7 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
         Multibinder.newSetBinder(binder, SystemTable.class);
         Multibinder.newSetBinder(binder, TableSetting.class);
         List.of(
-                        new ExecuteModule(),
+                        new MonitorModule(), new SharedMetastoreModule(), new ExecuteModule(),
                         new CacheModule(),
                         new AnswersModule(),
                         new IndexModule(),

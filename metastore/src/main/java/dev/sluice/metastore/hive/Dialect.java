@@ -1,4 +1,8 @@
 package dev.sluice.metastore.hive;
+import dev.sluice.metastore.TableDescription;
+import java.util.Map;
+import io.trino.plugin.hive.metastore.MetastoreUtil;
+import io.trino.metastore.PrincipalPrivileges;
 
 import io.trino.metastore.HiveMetastore;
 import io.trino.metastore.Table;
@@ -14,6 +18,21 @@ public interface Dialect {
 
     default List<TableInfo> listRelations(HiveMetastore client, String schema) {
         return client.getTables(schema);
+    }
+
+    /** Empty where a listing gives only names. */
+    default List<Table> listEntries(String schema) {
+        return List.of();
+    }
+
+    default boolean canStore(TableDescription description) {
+        return true;
+    }
+
+    default void store(HiveMetastore client, Table table, TableDescription description) {
+        client.replaceTable(table.getDatabaseName(), table.getTableName(),
+            Table.builder(table).setParameters(HiveEntries.withDescription(table.getParameters(), description)).build(),
+            table.getOwner().map(MetastoreUtil::buildInitialPrivilegeSet).orElse(PrincipalPrivileges.NO_PRIVILEGES), Map.of());
     }
 
     default void dropSchema(HiveMetastore client, String name, boolean deleteData) {

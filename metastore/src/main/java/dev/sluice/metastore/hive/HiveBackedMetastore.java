@@ -1,4 +1,7 @@
 package dev.sluice.metastore.hive;
+import dev.sluice.metastore.TableDescription;
+import io.trino.spi.StandardErrorCode;
+import io.trino.metastore.cache.CachingHiveMetastore;
 
 import static io.trino.plugin.hive.HiveErrorCode.HIVE_FILESYSTEM_ERROR;
 import static io.trino.plugin.hive.metastore.MetastoreUtil.buildInitialPrivilegeSet;
@@ -11,7 +14,6 @@ import dev.sluice.metastore.TableEntry;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.metastore.Database;
-import io.trino.metastore.HiveMetastore;
 import io.trino.metastore.SchemaAlreadyExistsException;
 import io.trino.metastore.Table;
 import io.trino.metastore.TableAlreadyExistsException;
@@ -33,13 +35,13 @@ import java.util.Optional;
 
 /** A {@link Metastore} on any of Trino's Hive metastore clients. */
 final class HiveBackedMetastore implements Metastore {
-    private final HiveMetastore client;
+    private final CachingHiveMetastore client;
+private final SharedEntries shared;
     private final Dialect dialect;
     private final TrinoFileSystem fileSystem;
     private final NodeVersion version;
 
-    HiveBackedMetastore(HiveMetastore client, Dialect dialect, TrinoFileSystem fileSystem, NodeVersion version) {
-        this.client = client;
+    HiveBackedMetastore(CachingHiveMetastore client, SharedEntries shared, Dialect dialect, TrinoFileSystem fileSystem, NodeVersion version) { this.client = client; this.shared = shared;
         this.dialect = dialect;
         this.fileSystem = fileSystem;
         this.version = version;
@@ -99,7 +101,21 @@ final class HiveBackedMetastore implements Metastore {
     }
 
     @Override
-    public void createTable(TableEntry table, String owner, String queryId) {
+    public List<Relation> getRelationsInBulk(String schema) {
+        return dialect.listEntries(schema).stream().filter(table -> !HiveEntries.isDelta(table) || HiveEntries.findLocation(table).isPresent()).map(HiveEntries::toRelation).toList();
+    }
+
+    @Override
+    public void storeDescription(TableEntry table, TableDescription description) {
+        if (!dialect.canStore(description)) {
+            return;
+        }
+        shared.exclusively(table.name(), () -> findAfresh(table.name())
+            .filter(entry -> HiveEntries.toRelation(entry).equals(table) && !HiveEntries.hasDescription(entry, description))
+            .ifPresent(entry -> dialect.store(client, entry, description)));
+    }
+
+    @Override public void createTable(TableEntry table, String owner, String queryId) {
         // Each client takes an entry with this query's id for its own earlier attempt.
         client.createTable(HiveEntries.table(table, owner, queryId), buildInitialPrivilegeSet(owner));
     }
@@ -111,11 +127,11 @@ final class HiveBackedMetastore implements Metastore {
             throw notDelta(name);
         }
         if (!deleteData || !HiveEntries.isManaged(table)) {
-            dialect.dropRelation(client, name, false);
+            ifUnchanged(table, () -> dialect.dropRelation(client, name, false));
             return;
         }
         Location location = Location.of(HiveEntries.location(table));
-        dialect.dropRelation(client, name, true);
+        ifUnchanged(table, () -> dialect.dropRelation(client, name, true));
         // A metastore may have no access to the files, or know them only by Spark's placeholder.
         try {
             fileSystem.deleteDirectory(location);
@@ -133,10 +149,10 @@ final class HiveBackedMetastore implements Metastore {
         if (!HiveEntries.isDelta(table) && !ViewReaderUtil.isTrinoView(table)) {
             throw notDelta(from);
         }
-        if (find(to).isPresent()) {
+        if (findAfresh(to).isPresent()) {
             throw new TableAlreadyExistsException(to);
         }
-        dialect.renameRelation(client, table, to);
+        ifUnchanged(table, () -> dialect.renameRelation(client, table, to));
     }
 
     @Override
@@ -171,7 +187,23 @@ final class HiveBackedMetastore implements Metastore {
     }
 
     private boolean isView(SchemaTableName name) {
-        return find(name).filter(ViewReaderUtil::isTrinoView).isPresent();
+        return findAfresh(name).filter(ViewReaderUtil::isTrinoView).isPresent(); }
+
+    /** A cached entry may be of a table that has since been renamed, and whose files are still in use. */
+    private void ifUnchanged(Table seen, Runnable change) {
+        SchemaTableName name = seen.getSchemaTableName();
+        shared.exclusively(name, () -> {
+            if (!HiveEntries.isSame(seen, findAfresh(name).orElseThrow(() -> new TableNotFoundException(name)))) {
+                throw new TrinoException(StandardErrorCode.TRANSACTION_CONFLICT, "The name %s now stands for another table than the one that this statement read".formatted(name));
+            }
+            change.run();
+        });
+    }
+
+    private Optional<Table> findAfresh(SchemaTableName name) {
+        shared.forget(name);
+        client.invalidateTable(name.getSchemaName(), name.getTableName());
+        return find(name);
     }
 
     private Optional<Table> find(SchemaTableName name) {

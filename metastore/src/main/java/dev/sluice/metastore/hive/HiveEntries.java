@@ -1,5 +1,6 @@
 package dev.sluice.metastore.hive;
 
+import dev.sluice.metastore.TableDescription;
 import static io.trino.plugin.hive.HiveErrorCode.HIVE_INVALID_METADATA;
 
 import dev.sluice.metastore.ForeignTable;
@@ -28,6 +29,8 @@ final class HiveEntries {
     private static final String PROVIDER = "spark.sql.sources.provider";
     private static final String DELTA = "DELTA";
     private static final String PATH = "path";
+private static final String VERSION = "trino_last_transaction_version";
+private static final String SCHEMA = "trino_metadata_schema_string";
     // A metastore insists on columns and a format. These are the stand-ins that Spark uses.
     private static final Column TABLE_COLUMN =
             new Column("col", HiveType.valueOf("array<string>"), Optional.empty(), Map.of());
@@ -46,27 +49,52 @@ final class HiveEntries {
         if (isDelta(table)) {
             return new TableEntry(table.getSchemaTableName(), location(table), isManaged(table));
         }
-        return new ForeignTable(table.getSchemaTableName());
+        return new ForeignTable(table.getSchemaTableName(), hasType(table, TableType.VIRTUAL_VIEW) || hasType(table, TableType.MATERIALIZED_VIEW));
     }
 
     static boolean isDelta(Table table) {
         return DELTA.equalsIgnoreCase(table.getParameters().get(PROVIDER)) && !hasType(table, TableType.VIRTUAL_VIEW);
     }
 
-    /** Hive 4 stores a managed table that is not transactional as an external one, and marks it so. */
+    /** Hive goes by the parameter, whatever the type says. */
     static boolean isManaged(Table table) {
-        return hasType(table, TableType.MANAGED_TABLE)
-                || (isSet(table, "TRANSLATED_TO_EXTERNAL") && isSet(table, "external.table.purge"));
+        return (hasType(table, TableType.MANAGED_TABLE) && !isSet(table, "EXTERNAL"))
+                || (isTranslated(table) && isSet(table, "external.table.purge"));
+    }
+
+    /** Hive 4 stores a managed table that is not transactional as an external one, and marks it so. */
+    static boolean isTranslated(Table table) {
+        return isSet(table, "TRANSLATED_TO_EXTERNAL");
+    }
+
+    /** Whether two entries lead to the same files on the same terms, or are the same view. */
+    static boolean isSame(Table first, Table second) {
+        return isDelta(first) == isDelta(second) && isManaged(first) == isManaged(second)
+            && findLocation(first).equals(findLocation(second)) && first.getViewOriginalText().equals(second.getViewOriginalText());
+    }
+
+    static boolean hasDescription(Table table, TableDescription description) {
+        Map<String, String> stored = table.getParameters();
+        return  stored.equals(withDescription(stored, description));
+    }
+
+    static Map<String, String> withDescription(Map<String, String> parameters, TableDescription description) {
+        Map<String, String> changed = new HashMap<>(parameters);
+        changed.put(VERSION, Long.toString(description.version()));
+        changed.put(SCHEMA, description.schema());
+        changed.compute(Table.TABLE_COMMENT, (_, _) -> description.comment().orElse(null));
+        return changed;
+    }
+
+    static String location(Table table) {
+        return findLocation(table).orElseThrow(() -> new TrinoException(HIVE_INVALID_METADATA, "The metastore has no location for table " + table.getSchemaTableName()));
     }
 
     /** The SerDe's path comes first, because Spark may leave a placeholder as the storage location. */
-    static String location(Table table) {
+    static Optional<String> findLocation(Table table) {
         return Optional.ofNullable(table.getStorage().getSerdeParameters().get(PATH))
                 .or(() -> table.getStorage().getOptionalLocation())
-                .filter(location -> !location.isEmpty() && !location.endsWith("__PLACEHOLDER__"))
-                .orElseThrow(() -> new TrinoException(
-                        HIVE_INVALID_METADATA,
-                        "The metastore has no location for table " + table.getSchemaTableName()));
+                .filter(location -> !location.isEmpty() && !location.endsWith("__PLACEHOLDER__"));
     }
 
     static Table table(TableEntry entry, String owner, String queryId) {

@@ -1,4 +1,6 @@
 package dev.sluice.metastore.hive;
+import dev.sluice.metastore.TableDescription;
+import com.google.common.base.Utf8;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
@@ -9,10 +11,18 @@ import io.trino.spi.connector.SchemaTableName;
 
 /** A Hive metastore service, which has its own access to the files. */
 public final class ThriftDialect implements Dialect {
+    /** The width of the column in the service's database, in its older schemas. */
+    private static final int MAX_PARAMETER_BYTES = 4000;
+
+    @Override
+    public boolean canStore(TableDescription description) {
+        return Utf8.encodedLength(description.schema()) <= MAX_PARAMETER_BYTES && Utf8.encodedLength(description.comment().orElse("")) <= MAX_PARAMETER_BYTES;
+    }
+
     @Override
     public void renameRelation(HiveMetastore client, Table table, SchemaTableName to) {
         // The service may move a managed table's folder, and would leave the entry's path pointing at the old one.
-        if (HiveEntries.isManaged(table)) {
+        if (HiveEntries.isManaged(table) || HiveEntries.isTranslated(table)) {
             throw new TrinoException(
                     NOT_SUPPORTED,
                     "Cannot rename managed table %s: the Hive metastore may move its files. Unregister it, and register it under the new name"

@@ -1,5 +1,8 @@
 package dev.sluice.plugin.catalog;
 
+import dev.sluice.plugin.monitor.Monitor;
+import io.airlift.log.Logger;
+import java.util.concurrent.TimeUnit;
 import com.google.inject.Inject;
 import io.airlift.concurrent.BoundedExecutor;
 import io.airlift.concurrent.Threads;
@@ -11,16 +14,19 @@ import java.util.concurrent.Executors;
 
 /** The catalog's threads. They come and go with the work, and each job bounds its own share. */
 public final class CatalogThreads {
-    private static final int BACKGROUND_JOBS = 2;
+    private static final Logger LOG = Logger.get(CatalogThreads.class);
+private static final int BACKGROUND_JOBS = 2;
+private static final int STOP_SECONDS = 10;
 
     private final ExecutorService executor;
     private final Executor background;
 
     @Inject
-    CatalogThreads(CatalogName catalog) {
+    CatalogThreads(CatalogName catalog, Monitor monitor) {
         executor = Executors.newCachedThreadPool(
                 Threads.daemonThreadsNamed("sluice-" + catalog.toString().replace("%", "%%") + "-%s"));
-        background = new BoundedExecutor(executor, BACKGROUND_JOBS);
+        Executor bounded = new BoundedExecutor(executor, BACKGROUND_JOBS);
+background = job -> bounded.execute(() -> monitor.background("after-commit", () -> { job.run(); return true; }));
     }
 
     public Executor executor() {
@@ -33,7 +39,9 @@ public final class CatalogThreads {
     }
 
     @PreDestroy
-    public void stop() {
-        executor.shutdownNow();
-    }
+    public void stop() throws InterruptedException {
+executor.shutdownNow();
+if (!executor.awaitTermination(STOP_SECONDS, TimeUnit.SECONDS)) {
+LOG.warn("Some of the catalog's work did not stop within %s seconds", STOP_SECONDS);
+}}
 }

@@ -1,5 +1,6 @@
 package dev.sluice.plugin.catalog;
 
+import dev.sluice.plugin.monitor.Monitor;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
 
 import dev.sluice.log.segment.LogListing;
@@ -33,6 +34,7 @@ public final class Tables {
     private final Metastore metastore;
     private final Snapshots snapshots;
     private final Storage storage;
+private final Monitor monitor;
     private final Map<VersionKey, Snapshot> pinned = new ConcurrentHashMap<>();
     private final AtomicReference<Runnable> rollback = new AtomicReference<>();
     private final PendingWrite write = new PendingWrite();
@@ -40,7 +42,8 @@ public final class Tables {
 
     private record VersionKey(Location table, long version) {}
 
-    Tables(Metastore metastore, Snapshots snapshots, Storage storage) {
+    Tables(Metastore metastore, Snapshots snapshots, Storage storage, Monitor monitor) {
+this.monitor = monitor;
         this.metastore = metastore;
         this.snapshots = snapshots;
         this.storage = storage;
@@ -94,7 +97,7 @@ public final class Tables {
             VersionKey key = new VersionKey(folder.root(), version);
             Snapshot snapshot = pinned.get(key);
             if (snapshot == null) {
-                Snapshot loaded = loader.apply(folder);
+                Snapshot loaded = monitor.snapshot(table.name(), () -> loader.apply(folder));
                 Snapshot atVersion =
                         pinned.computeIfAbsent(new VersionKey(folder.root(), loaded.version()), _ -> loaded);
                 snapshot = pinned.computeIfAbsent(key, _ -> atVersion);

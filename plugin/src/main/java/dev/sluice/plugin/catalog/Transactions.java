@@ -1,5 +1,6 @@
 package dev.sluice.plugin.catalog;
 
+import dev.sluice.plugin.monitor.Monitor;
 import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
@@ -20,13 +21,15 @@ public final class Transactions {
     private final MetastoreFactory metastores;
     private final Snapshots snapshots;
     private final Storage storage;
+private final Monitor monitor;
     private final Map<ConnectorTransactionHandle, Tables> open = new ConcurrentHashMap<>();
     private final Map<Object, Use> otherUses = new ConcurrentHashMap<>();
 
     private record Use(Location root, long beganMillis) {}
 
     @Inject
-    Transactions(MetastoreFactory metastores, Snapshots snapshots, Storage storage) {
+    Transactions(MetastoreFactory metastores, Snapshots snapshots, Storage storage, Monitor monitor) {
+this.monitor = monitor;
         this.metastores = metastores;
         this.snapshots = snapshots;
         this.storage = storage;
@@ -38,7 +41,7 @@ public final class Transactions {
 
     /** For a procedure, which Trino gives no transaction. */
     public Tables outsideTransaction(ConnectorSession session) {
-        return new Tables(metastores.create(session.getIdentity()), snapshots, storage);
+        return new Tables(metastores.create(session.getIdentity()), snapshots, storage, monitor);
     }
 
     public Optional<Tables> end(ConnectorTransactionHandle transaction) {

@@ -1,5 +1,7 @@
 package dev.sluice.plugin.commit;
 
+import dev.sluice.plugin.metastore.StoredMetadata;
+import dev.sluice.plugin.monitor.Monitor;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import com.google.inject.Inject;
@@ -36,6 +38,8 @@ public final class Commits {
     private static final Logger LOG = Logger.get(Commits.class);
 
     private final Committer committer;
+private final Monitor monitor;
+private final StoredMetadata storedMetadata;
     private final StatisticsFiles statistics;
 
     /** It commits through this class. */
@@ -45,7 +49,9 @@ public final class Commits {
     private final String engine;
 
     @Inject
-    Commits(Committer committer, StatisticsFiles statistics, Provider<AutoCompaction> autoCompaction, Node node) {
+    Commits(Committer committer, StatisticsFiles statistics, Provider<AutoCompaction> autoCompaction, Node node, Monitor monitor, StoredMetadata storedMetadata) {
+this.monitor = monitor;
+this.storedMetadata = storedMetadata;
         this.autoCompaction = autoCompaction;
         this.statistics = statistics;
         this.committer = committer;
@@ -69,7 +75,7 @@ public final class Commits {
 
     /** Writes a table's first version. */
     public void create(ConnectorSession session, TableStorage storage, Write write) {
-        attempt(storage, write, () -> {
+        attempt(session, storage, write, () -> {
             committer.create(storage, change(session, write));
             return 0L;
         });
@@ -78,7 +84,7 @@ public final class Commits {
 
     /** Writes a first version that adds further files, too many to hold in memory. */
     public void create(ConnectorSession session, TableStorage storage, Write write, StreamedFiles files) {
-        attempt(storage, write, () -> {
+        attempt(session, storage, write, () -> {
             committer.create(storage, change(session, write), files);
             return 0L;
         });
@@ -112,7 +118,7 @@ public final class Commits {
 
     private boolean commitBatch(ConnectorSession session, Snapshot read, Write write, SetTransaction batch) {
         boolean committed =
-                attempt(read.storage(), write, () -> committer.commitOnce(read, change(session, write), batch));
+                attempt(session, read.storage(), write, () -> committer.commitOnce(read, change(session, write), batch));
         if (committed) {
             autoCompaction.get().afterCommit(session, read, write);
         } else {
@@ -123,16 +129,18 @@ public final class Commits {
 
     /** For every other statement. */
     public void commit(ConnectorSession session, Snapshot read, Write write) {
-        attempt(read.storage(), write, () -> committer.commit(read, change(session, write)));
+        attempt(session, read.storage(), write, () -> committer.commit(read, change(session, write)));
         if (write.operation().name().equals("TRUNCATE")) {
             statistics.forget(read.storage());
         }
         autoCompaction.get().afterCommit(session, read, write);
     }
 
-    private static <T> T attempt(TableStorage storage, Write write, Supplier<T> commit) {
+    private <T> T attempt(ConnectorSession session, TableStorage storage, Write write, Supplier<T> commit) {
         try {
-            return commit.get();
+            T result = monitor.commit(write.table(), write.operation().name(), commit);
+storedMetadata.committed(session, write.table());
+return result;
         } catch (CommitOutcomeUnknownException e) {
             throw TableErrors.named(write.table(), e);
         } catch (TrinoException e) {

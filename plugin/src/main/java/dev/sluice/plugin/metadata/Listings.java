@@ -1,19 +1,17 @@
 package dev.sluice.plugin.metadata;
 
-import static com.google.common.collect.ImmutableMap.toImmutableMap;
-
 import com.google.inject.Inject;
 import dev.sluice.log.concurrent.Parallel;
-import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.metastore.ViewEntry;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.config.CatalogConfig;
+import dev.sluice.plugin.metastore.Redirects;
+import dev.sluice.plugin.metastore.Relations;
+import dev.sluice.plugin.metastore.SharedMetastoreConfig;
 import io.airlift.log.Logger;
-import io.trino.metastore.TableInfo;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.RelationColumnsMetadata;
 import io.trino.spi.connector.RelationCommentMetadata;
 import io.trino.spi.connector.RelationType;
@@ -22,86 +20,67 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import dev.sluice.metastore.Relation;
 /** Lists of tables, columns and comments. They load no file lists, and a broken table is left out rather than fail them. */
 public final class Listings {
     private static final Logger LOG = Logger.get(Listings.class);
 
     private final TableDescriptions descriptions;
+    private final Relations relations;
     private final Parallel parallel;
+    private final boolean hideOtherTables;
 
     @Inject
-    Listings(TableDescriptions descriptions, Parallel parallel, CatalogConfig config) {
+    Listings(TableDescriptions descriptions, Relations relations, Parallel parallel, CatalogConfig config, SharedMetastoreConfig sharing) {
         this.descriptions = descriptions;
+        this.relations = relations;
         this.parallel = parallel.withParallelism(config.getMetadataParallelism());
+        this.hideOtherTables = sharing.isHideOtherTables();
     }
 
     Map<SchemaTableName, RelationType> relations(Tables tables, Optional<String> schema) {
-        List<String> schemas = schema.map(List::of).orElseGet(tables.metastore()::listSchemas);
-        return parallel.map(schemas, tables.metastore()::listRelations).stream()
-                .flatMap(List::stream)
-                .collect(toImmutableMap(
-                        TableInfo::tableName,
-                        info -> info.extendedRelationType().toRelationType(),
-                        (first, _) -> first));
+        Map<SchemaTableName, RelationType> all = relations.list(tables.metastore(), schema);
+        if (!hideOtherTables) {
+            return all;
+        }
+        return relations.read(tables.metastore(), all.keySet()).stream().filter(relation -> !(relation instanceof ForeignTable))
+            .collect(toImmutableMap(Relation::name, relation -> all.get(relation.name())));
     }
 
-    List<RelationColumnsMetadata> columns(
-            ConnectorSession session,
-            Tables tables,
-            Optional<String> schema,
-            UnaryOperator<Set<SchemaTableName>> filter) {
-        return describe(
-                session,
-                tables,
-                schema,
-                filter,
-                (name, header) -> RelationColumnsMetadata.forTable(name, descriptions.columns(header)),
-                (name, view) -> RelationColumnsMetadata.forView(name, view.getColumns()),
-                _ -> Optional.empty());
+    List<RelationColumnsMetadata> columns(ConnectorSession session, Tables tables, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter) {
+        return describe(tables, schema, filter, relation -> switch (relation) {
+            case TableEntry table -> Optional.of(RelationColumnsMetadata.forTable(table.name(), descriptions.columns(tables.header(session, table))));
+            case ViewEntry(SchemaTableName name) -> tables.metastore().getView(name).map(view -> RelationColumnsMetadata.forView(name, view.getColumns()));
+            case ForeignTable other -> redirected(session, other).map(RelationColumnsMetadata::forRedirectedTable);
+        }, _ -> Optional.empty());
     }
 
-    List<RelationCommentMetadata> comments(
-            ConnectorSession session,
-            Tables tables,
-            Optional<String> schema,
-            UnaryOperator<Set<SchemaTableName>> filter) {
-        // JDBC clients list tables through their comments, so a broken table stays in this list.
-        return describe(
-                session,
-                tables,
-                schema,
-                filter,
-                (name, header) -> RelationCommentMetadata.forRelation(
-                        name, header.metadata().description()),
-                (name, view) -> RelationCommentMetadata.forRelation(name, view.getComment()),
-                name -> Optional.of(RelationCommentMetadata.forRelation(name, Optional.empty())));
+    List<RelationCommentMetadata> comments(ConnectorSession session, Tables tables, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter) {
+        // Clients list tables through their comments too, so a broken table stays in this list.
+        return describe(tables, schema, filter, relation -> switch (relation) {
+            case TableEntry table -> Optional.of(RelationCommentMetadata.forRelation(table.name(), tables.header(session, table).metadata().description()));
+            case ViewEntry(SchemaTableName name) -> tables.metastore().getView(name).map(view -> RelationCommentMetadata.forRelation(name, view.getComment()));
+            case ForeignTable other -> redirected(session, other).map(RelationCommentMetadata::forRedirectedTable);
+        }, name -> Optional.of(RelationCommentMetadata.forRelation(name, Optional.empty())));
     }
 
-    private <T> List<T> describe(
-            ConnectorSession session,
-            Tables tables,
-            Optional<String> schema,
-            UnaryOperator<Set<SchemaTableName>> filter,
-            BiFunction<SchemaTableName, TableHeader, T> ofTable,
-            BiFunction<SchemaTableName, ConnectorViewDefinition, T> ofView,
-            Function<SchemaTableName, Optional<T>> ofBroken) {
-        List<Optional<T>> described =
-                parallel.map(List.copyOf(filter.apply(relations(tables, schema).keySet())), name -> {
-                    try {
-                        return tables.metastore().getRelation(name).flatMap(relation -> switch (relation) {
-                            case TableEntry table -> Optional.of(ofTable.apply(name, tables.header(session, table)));
-                            case ViewEntry _ -> tables.metastore().getView(name).map(view -> ofView.apply(name, view));
-                            case ForeignTable _ -> Optional.empty();
-                        });
-                    } catch (RuntimeException e) {
-                        LOG.warn("The table %s is not described in a listing: %s", name, e.getMessage());
-                        return ofBroken.apply(name);
-                    }
-                });
+    private Optional<SchemaTableName> redirected(ConnectorSession session, ForeignTable table) {
+        return Optional.of(table.name()).filter(_ -> !hideOtherTables && Redirects.applies(session, table));
+    }
+
+    private <T> List<T> describe(Tables tables, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter, Function<Relation, Optional<T>> describe, Function<SchemaTableName, Optional<T>> ofBroken) {
+        Set<SchemaTableName> names = filter.apply(relations.list(tables.metastore(), schema).keySet());
+        List<Optional<T>> described = parallel.map(relations.read(tables.metastore(), names), relation -> {
+            try {
+                return describe.apply(relation);
+            } catch (RuntimeException e) {
+                LOG.warn("The table %s is not described in a listing: %s", relation.name(), e.getMessage());
+                return ofBroken.apply(relation.name());
+            }
+        });
         return described.stream().flatMap(Optional::stream).toList();
     }
 }

@@ -1,5 +1,7 @@
 package dev.sluice.plugin.metadata;
 
+import dev.sluice.plugin.metastore.Redirects;
+import io.trino.spi.connector.CatalogSchemaTableName;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.Views;
 import io.trino.spi.connector.ConnectorSession;
@@ -78,7 +80,11 @@ interface SchemaDispatcher extends Dispatcher {
     }
 
     @Override
-    default List<SchemaTableName> listViews(ConnectorSession session, Optional<String> schemaName) {
+default Optional<CatalogSchemaTableName> redirectTable(ConnectorSession session, SchemaTableName name) {
+return Redirects.find(session, tables().metastore(), name);
+}
+
+@Override default List<SchemaTableName> listViews(ConnectorSession session, Optional<String> schemaName) {
         return views().list(schemaName);
     }
 

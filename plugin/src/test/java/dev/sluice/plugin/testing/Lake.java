@@ -1,5 +1,6 @@
 package dev.sluice.plugin.testing;
 
+import java.util.concurrent.ConcurrentHashMap;
 import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
 import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +10,7 @@ import com.google.common.collect.ImmutableMap;
 import dev.sluice.plugin.SluiceConnectorFactory;
 import dev.sluice.plugin.SluicePlugin;
 import io.trino.Session;
+import io.trino.spi.security.Identity;
 import io.trino.execution.QueryInfo;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
@@ -42,6 +44,7 @@ import java.util.function.UnaryOperator;
 public final class Lake {
     private static final Supplier<QueryRunner> TRINO = Suppliers.memoize(Lake::startTrino);
     private static final AtomicInteger NAMES = new AtomicInteger();
+private static final Map<String, Connector> CONNECTORS = new ConcurrentHashMap<>();
 
     private final Path root;
     private final Session session;
@@ -92,7 +95,23 @@ public final class Lake {
         return open(root, properties, fileSystem);
     }
 
+    /** A catalog with just these properties, and no schema yet. */
+    public static Lake ofCatalog(Path root, Map<String, String> properties) {
+        return start(root, properties, UnaryOperator.identity());
+    }
+
     private static Lake open(Path root, Map<String, String> properties, UnaryOperator<TrinoFileSystem> fileSystem) {
+        return start(root, ImmutableMap.<String, String>builder()
+                                .put("hive.metastore", "file")
+                                .put("hive.metastore.catalog.dir", "file://" + root.resolve("metastore"))
+                                .put("fs.local.enabled", "true")
+                                .put("local.location", "/")
+                                .put("delta.register-table-procedure.enabled", "true")
+                                .putAll(properties)
+                                .buildKeepingLast(), fileSystem);
+    }
+
+    private static Lake start(Path root, Map<String, String> properties, UnaryOperator<TrinoFileSystem> fileSystem) {
         String name = "lake" + NAMES.incrementAndGet();
         TRINO.get().installPlugin(new Plugin() {
             @Override
@@ -100,25 +119,8 @@ public final class Lake {
                 return List.of(new NamedFactory(name, new SluiceConnectorFactory(fileSystem)));
             }
         });
-        TRINO.get()
-                .createCatalog(
-                        name,
-                        name,
-                        ImmutableMap.<String, String>builder()
-                                .put("hive.metastore", "file")
-                                .put("hive.metastore.catalog.dir", "file://" + root.resolve("metastore"))
-                                .put("fs.local.enabled", "true")
-                                .put("local.location", "/")
-                                .put("delta.register-table-procedure.enabled", "true")
-                                .putAll(properties)
-                                .buildKeepingLast());
-        return new Lake(
-                root,
-                TestingSession.testSessionBuilder()
-                        .setCatalog(name)
-                        .setSchema("s")
-                        .setTimeZoneKey(UTC_KEY)
-                        .build());
+        TRINO.get().createCatalog(name, name, properties);
+        return new Lake(root, TestingSession.testSessionBuilder().setCatalog(name).setSchema("s").setTimeZoneKey(UTC_KEY).build());
     }
 
     private record NamedFactory(String name, ConnectorFactory factory) implements ConnectorFactory {
@@ -129,7 +131,9 @@ public final class Lake {
 
         @Override
         public Connector create(String catalogName, Map<String, String> config, ConnectorContext context) {
-            return factory.create(catalogName, config, context);
+            Connector connector = factory.create(catalogName, config, context);
+CONNECTORS.put(catalogName, connector);
+return connector;
         }
     }
 
@@ -163,6 +167,15 @@ public final class Lake {
         return new Lake(
                 root,
                 Session.builder(session).setSystemProperty(property, value).build());
+    }
+
+    public Lake as(String user) {
+        return new Lake(root, Session.builder(session).setIdentity(Identity.ofUser(user)).setOriginalIdentity(Identity.ofUser(user)).build());
+    }
+
+    /** Stops the connector, as Trino does when it ends or drops the catalog. */
+    public void shutDown() {
+        CONNECTORS.remove(catalog()).shutdown();
     }
 
     public MaterializedResult run(String sql) {

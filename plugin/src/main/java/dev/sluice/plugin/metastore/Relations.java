@@ -1,0 +1,68 @@
+package dev.sluice.plugin.metastore;
+
+import com.google.inject.Inject;
+import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.metastore.Metastore;
+import dev.sluice.plugin.config.CatalogConfig;
+import io.airlift.log.Logger;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.RelationType;
+import io.trino.spi.connector.SchemaTableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.trino.plugin.hive.HiveErrorCode.HIVE_METASTORE_ERROR;
+import dev.sluice.metastore.Relation;
+import io.trino.metastore.TableInfo;
+/** Reads many entries of the metastore at once. */
+public final class Relations {
+    private static final Logger LOG = Logger.get(Relations.class);
+    /** From here on, reading a schema's entries by the page is likely to take fewer requests. */
+    private static final int MIN_BULK = 10;
+
+    private final Parallel parallel;
+
+    @Inject
+    Relations(Parallel parallel, CatalogConfig config) {
+        this.parallel = parallel.withParallelism(config.getMetadataParallelism());
+    }
+
+    public Map<SchemaTableName, RelationType> list(Metastore metastore, Optional<String> schema) {
+        List<String> schemas = schema.map(List::of).orElseGet(metastore::listSchemas);
+        return parallel.map(schemas, metastore::listRelations).stream().flatMap(List::stream)
+            .collect(toImmutableMap(TableInfo::tableName, info -> info.extendedRelationType().toRelationType(), (first, _) -> first));
+    }
+
+    /** Leaves out an entry that is gone or cannot be read. */
+    public List<Relation> read(Metastore metastore, Set<SchemaTableName> names) {
+        return read(metastore, names, _ -> false);
+    }
+
+    /** Leaves out an entry that is gone or malformed, but fails if the metastore does. */
+    public List<Relation> readAll(Metastore metastore) {
+        return read(metastore, list(metastore, Optional.empty()).keySet(), e -> e instanceof TrinoException known && known.getErrorCode().equals(HIVE_METASTORE_ERROR.toErrorCode()));
+    }
+
+    private List<Relation> read(Metastore metastore, Set<SchemaTableName> names, Predicate<RuntimeException> isFatal) {
+        List<String> largeSchemas = names.stream().collect(Collectors.groupingBy(SchemaTableName::getSchemaName, Collectors.counting()))
+            .entrySet().stream().filter(schema -> schema.getValue() >= MIN_BULK).map(Map.Entry::getKey).toList();
+        Map<SchemaTableName, Relation> known = parallel.map(largeSchemas, metastore::getRelationsInBulk).stream().flatMap(List::stream)
+            .collect(toImmutableMap(Relation::name, relation -> relation, (first, _) -> first));
+        List<Optional<Relation>> found = parallel.map(List.copyOf(names), name -> {
+            try {
+                return Optional.ofNullable(known.get(name)).or(() -> metastore.getRelation(name));
+            } catch (RuntimeException e) {
+                if (isFatal.test(e)) {
+                    throw e;
+                }
+                LOG.warn("The metastore's entry for %s cannot be read: %s", name, e.getMessage());
+                return Optional.empty();
+            }
+        });
+        return found.stream().flatMap(Optional::stream).toList();
+    }
+}

@@ -1,0 +1,53 @@
+package dev.sluice.plugin.metastore;
+
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static org.assertj.core.api.Assertions.assertThat;
+import io.trino.hive.thrift.metastore.Table;
+import static io.trino.testing.assertions.Assert.assertEventually;
+import dev.sluice.plugin.testing.Lake;
+final class TestThriftMetastore {
+    @Test
+    void tablesThatHiveMadeExternalStayManaged(@TempDir Path root) throws Exception {
+        try (ThriftServer hive = new ThriftServer()) {
+            Lake lake = Lake.ofCatalog(root, Map.of("hive.metastore.uri", hive.uri(), "fs.local.enabled", "true", "local.location", "/",
+                "delta.register-table-procedure.enabled", "true", "delta.metastore.store-table-metadata-interval", "0s"));
+            lake.run("CREATE SCHEMA s WITH (location = 'file://%s/s')".formatted(root));
+            lake.run("CREATE TABLE managed AS SELECT 1 AS x");
+            lake.run("CREATE TABLE outside WITH (location = 'file://%s/outside') AS SELECT 2 AS x".formatted(root));
+            Path managed = lake.folder("managed");
+
+            lake.with("store_table_metadata", "true").run("COMMENT ON TABLE managed IS 'kept'");
+            assertEventually(() -> assertThat(hive.tables().get("s.managed").getParameters())
+                .containsEntry("comment", "kept").containsEntry("trino_last_transaction_version", "1").containsEntry("TRANSLATED_TO_EXTERNAL", "TRUE"));
+            assertThat(hive.tables().get("s.outside").getParameters()).doesNotContainKey("trino_last_transaction_version");
+
+            // Hive moves such a table's folder on a rename, whether or not it would purge it.
+            lake.assertFails("ALTER TABLE managed RENAME TO moved", NOT_SUPPORTED, "may move its files");
+            Table unpurged = copy(hive, "outside", "unpurged");
+            unpurged.putToParameters("TRANSLATED_TO_EXTERNAL", "TRUE");
+            lake.assertFails("ALTER TABLE unpurged RENAME TO moved", NOT_SUPPORTED, "may move its files");
+            lake.run("ALTER TABLE outside RENAME TO renamed");
+
+            copy(hive, "renamed", "purged").putToParameters("external.table.purge", "TRUE");
+            copy(hive, "renamed", "mistyped").setTableType("MANAGED_TABLE");
+            lake.run("CREATE VIEW v AS TABLE renamed");
+            lake.assertRows("TABLE v UNION ALL TABLE managed", "VALUES 1, 2");
+            lake.run("DROP SCHEMA s CASCADE");
+
+            assertThat(hive.tables()).isEmpty();
+            assertThat(hive.droppedWithData()).containsExactly("s.managed");
+            assertThat(managed).doesNotExist();
+            assertThat(root.resolve("outside/_delta_log/00000000000000000000.json")).exists();
+        }
+    }
+
+    private static Table copy(ThriftServer hive, String from, String to) {
+        Table copy = hive.tables().get("s." + from).deepCopy().setTableName(to);
+        hive.tables().put("s." + to, copy);
+        return copy;
+    }
+}
