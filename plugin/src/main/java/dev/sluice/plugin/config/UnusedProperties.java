@@ -6,10 +6,11 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.sluice.plugin.cache.CacheConfig;
 import io.airlift.log.Logger;
+import io.trino.spi.TrinoException;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-
+import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
 /** Properties of the built-in connector that have no meaning here. Trino would refuse a catalog that has them. */
 public final class UnusedProperties {
     private static final Logger LOG = Logger.get(UnusedProperties.class);
@@ -18,24 +19,48 @@ public final class UnusedProperties {
             "delta.checkpoint-filtering.enabled",
             "delta.checkpoint-processing.parallelism",
             "delta.enable-non-concurrent-writes",
+            "delta.experimental.ignore-checkpoint-write-failures",
+            "delta.legacy-create-table-with-existing-location.enabled",
             "delta.load-metadata-from-checksum-file",
+            "delta.max-initial-split-size",
+            "delta.max-initial-splits",
             "delta.max-outstanding-splits",
+            "delta.metadata.cache-size",
             "delta.metadata.live-files.cache-size",
             "delta.metadata.live-files.cache-ttl",
             "delta.metadata.virtual-threads-enabled",
-            "delta.per-transaction-metastore-cache-maximum-size");
+            "delta.object-store-layout.enabled",
+            "delta.parquet.time-zone",
+            "hive.metastore.assume-canonical-partition-keys",
+            "hive.parquet.time-zone",
+            "parquet.selected-positions-pushdown-enabled",
+            "parquet.writer.validation-percentage",
+            "s3.checksum-algorithm",
+            "s3.chunked-encoding-enabled",
+            "s3.expect-continue-enabled");
+
+    /** Switches that are harmless only when off, each with what to do instead. */
+    private static final ImmutableMap<String, String> REFUSED_SWITCHES = ImmutableMap.of(
+            "fs.hadoop.enabled", "Sluice has no HDFS client. For an object store, use fs.s3.enabled, fs.azure.enabled or fs.gcs.enabled",
+            "fs.alluxio.enabled", "Trino no longer has the Alluxio file system",
+            "s3.use-web-identity-token-credentials-provider", "without it other credentials would be used. Set s3.auth-type=WEB_IDENTITY instead");
 
     private UnusedProperties() {}
 
     public static Map<String, String> without(String catalogName, Map<String, String> properties) {
-        Set<String> unused = new TreeSet<>(Sets.filter(
-                properties.keySet(),
-                name -> NAMES.contains(name) || (name.startsWith(FILE_CACHE_PREFIX) && !CacheConfig.isKnown(name))));
+        REFUSED_SWITCHES.forEach((name, advice) -> {
+            if (!properties.getOrDefault(name, "false").strip().equalsIgnoreCase("false")) {
+                throw new TrinoException(CONFIGURATION_INVALID, "Catalog %s sets %s, which is not supported: %s".formatted(catalogName, name, advice));
+            }
+        });
+        Set<String> unused = new TreeSet<>(Sets.filter(properties.keySet(), UnusedProperties::isUnused));
         if (!unused.isEmpty()) {
-            LOG.warn(
-                    "Catalog %s has properties that have no effect in Sluice: %s",
-                    catalogName, String.join(", ", unused));
+            LOG.warn("Catalog %s has properties that have no effect in Sluice: %s", catalogName, String.join(", ", unused));
         }
-        return ImmutableMap.copyOf(Maps.filterKeys(properties, name -> !unused.contains(name)));
+        return ImmutableMap.copyOf(Maps.filterKeys(properties, name -> !unused.contains(name) && !REFUSED_SWITCHES.containsKey(name)));
+    }
+
+    private static boolean isUnused(String name) {
+        return NAMES.contains(name) || (name.startsWith(FILE_CACHE_PREFIX) && !CacheConfig.isKnown(name));
     }
 }
