@@ -1,6 +1,5 @@
 package dev.sluice.metastore;
 
-import dev.sluice.metastore.hive.TransactionCacheConfig;
 import static com.google.inject.multibindings.OptionalBinder.newOptionalBinder;
 import static io.airlift.configuration.ConfigBinder.configBinder;
 
@@ -12,6 +11,7 @@ import dev.sluice.metastore.hive.FileDialect;
 import dev.sluice.metastore.hive.GlueDialect;
 import dev.sluice.metastore.hive.HiveBackedMetastoreFactory;
 import dev.sluice.metastore.hive.ThriftDialect;
+import dev.sluice.metastore.hive.TransactionCacheConfig;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.trino.filesystem.local.LocalFileSystemConfig;
 import io.trino.plugin.hive.HideDeltaLakeTables;
@@ -28,7 +28,7 @@ public final class MetastoreModule extends AbstractConfigurationAwareModule {
         install(new HiveMetastoreModule(Optional.empty(), false));
         binder.bind(Key.get(boolean.class, HideDeltaLakeTables.class)).toInstance(false);
         configBinder(binder).bindConfig(TransactionCacheConfig.class);
-newOptionalBinder(binder, GlueCache.class);
+        newOptionalBinder(binder, GlueCache.class);
         newOptionalBinder(binder, LocalFileSystemConfig.class);
 
         // The checks tie a managed table to the folder of its entry, but its location is the schema's to decide.

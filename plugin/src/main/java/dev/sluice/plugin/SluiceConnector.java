@@ -1,6 +1,5 @@
 package dev.sluice.plugin;
 
-import dev.sluice.plugin.monitor.MonitoredSplitManager;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Sets;
@@ -13,8 +12,8 @@ import dev.sluice.plugin.config.TableProperties;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.execute.PageSinkRouter;
 import dev.sluice.plugin.execute.PageSourceRouter;
-import dev.sluice.plugin.execute.SplitRouter;
 import dev.sluice.plugin.metadata.MetadataFactory;
+import dev.sluice.plugin.monitor.MonitoredSplitManager;
 import dev.sluice.plugin.procedure.TableProcedures;
 import io.airlift.bootstrap.LifeCycleManager;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;

@@ -1,7 +1,5 @@
 package dev.sluice.plugin;
 
-import dev.sluice.plugin.metastore.SharedMetastoreModule;
-import dev.sluice.plugin.monitor.MonitorModule;
 import static io.airlift.configuration.ConfigBinder.configBinder;
 
 import com.google.inject.Binder;
@@ -41,6 +39,8 @@ import dev.sluice.plugin.merge.MergeModule;
 import dev.sluice.plugin.metadata.Listings;
 import dev.sluice.plugin.metadata.MetadataFactory;
 import dev.sluice.plugin.metadata.TableDescriptions;
+import dev.sluice.plugin.metastore.SharedMetastoreModule;
+import dev.sluice.plugin.monitor.MonitorModule;
 import dev.sluice.plugin.optimize.OptimizeModule;
 import dev.sluice.plugin.procedure.TableProcedures;
 import dev.sluice.plugin.rules.RulesModule;
@@ -119,7 +119,9 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
         Multibinder.newSetBinder(binder, SystemTable.class);
         Multibinder.newSetBinder(binder, TableSetting.class);
         List.of(
-                        new MonitorModule(), new SharedMetastoreModule(), new ExecuteModule(),
+                        new MonitorModule(),
+                        new SharedMetastoreModule(),
+                        new ExecuteModule(),
                         new CacheModule(),
                         new AnswersModule(),
                         new IndexModule(),

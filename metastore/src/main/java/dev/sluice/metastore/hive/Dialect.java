@@ -1,14 +1,14 @@
 package dev.sluice.metastore.hive;
-import dev.sluice.metastore.TableDescription;
-import java.util.Map;
-import io.trino.plugin.hive.metastore.MetastoreUtil;
-import io.trino.metastore.PrincipalPrivileges;
 
+import dev.sluice.metastore.TableDescription;
 import io.trino.metastore.HiveMetastore;
+import io.trino.metastore.PrincipalPrivileges;
 import io.trino.metastore.Table;
 import io.trino.metastore.TableInfo;
+import io.trino.plugin.hive.metastore.MetastoreUtil;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.List;
+import java.util.Map;
 
 /** The operations in which metastores differ. The defaults leave each to the client. */
 public interface Dialect {
@@ -30,9 +30,14 @@ public interface Dialect {
     }
 
     default void store(HiveMetastore client, Table table, TableDescription description) {
-        client.replaceTable(table.getDatabaseName(), table.getTableName(),
-            Table.builder(table).setParameters(HiveEntries.withDescription(table.getParameters(), description)).build(),
-            table.getOwner().map(MetastoreUtil::buildInitialPrivilegeSet).orElse(PrincipalPrivileges.NO_PRIVILEGES), Map.of());
+        client.replaceTable(
+                table.getDatabaseName(),
+                table.getTableName(),
+                Table.builder(table)
+                        .setParameters(HiveEntries.withDescription(table.getParameters(), description))
+                        .build(),
+                table.getOwner().map(MetastoreUtil::buildInitialPrivilegeSet).orElse(PrincipalPrivileges.NO_PRIVILEGES),
+                Map.of());
     }
 
     default void dropSchema(HiveMetastore client, String name, boolean deleteData) {

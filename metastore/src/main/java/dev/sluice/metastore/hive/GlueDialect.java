@@ -1,29 +1,30 @@
 package dev.sluice.metastore.hive;
-import com.google.common.base.Utf8;
+
+import static io.trino.plugin.hive.HiveErrorCode.HIVE_METASTORE_ERROR;
+import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_EMPTY;
 
 import com.google.common.base.Utf8;
 import com.google.inject.Inject;
 import dev.sluice.metastore.TableDescription;
 import io.airlift.log.Logger;
+import io.trino.metastore.HiveMetastore;
+import io.trino.metastore.Table;
+import io.trino.metastore.TableAlreadyExistsException;
+import io.trino.plugin.hive.metastore.glue.GlueConverter;
+import io.trino.plugin.hive.metastore.glue.GlueHiveMetastore;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import static io.trino.plugin.hive.HiveErrorCode.HIVE_METASTORE_ERROR;
-import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_EMPTY;
-import io.trino.metastore.HiveMetastore;
-import io.trino.metastore.Table;
-import io.trino.metastore.TableAlreadyExistsException;
-import io.trino.plugin.hive.metastore.glue.GlueConverter;
-import io.trino.plugin.hive.metastore.glue.GlueHiveMetastore;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.glue.GlueClient;
 import software.amazon.awssdk.services.glue.model.AccessDeniedException;
 import software.amazon.awssdk.services.glue.model.ConcurrentModificationException;
 import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
 import software.amazon.awssdk.services.glue.model.TableInput;
+
 /** AWS Glue. It never moves files, and has no rename and no check that a schema is empty. */
 public final class GlueDialect implements Dialect {
     private static final Logger LOG = Logger.get(GlueDialect.class);
@@ -42,7 +43,9 @@ public final class GlueDialect implements Dialect {
     public List<Table> listEntries(String schema) {
         List<Table> entries = new ArrayList<>();
         try {
-            for (var entry : glue.getTablesPaginator(request -> request.databaseName(schema)).stream().flatMap(page -> page.tableList().stream()).toList()) {
+            for (var entry : glue.getTablesPaginator(request -> request.databaseName(schema)).stream()
+                    .flatMap(page -> page.tableList().stream())
+                    .toList()) {
                 try {
                     entries.add(GlueConverter.fromGlueTable(entry, schema));
                 } catch (RuntimeException e) {
@@ -61,7 +64,8 @@ public final class GlueDialect implements Dialect {
     @Override
     public void dropSchema(HiveMetastore client, String name, boolean deleteData) {
         try {
-            if (glue.getTablesPaginator(request -> request.databaseName(name)).stream().anyMatch(page -> !page.tableList().isEmpty())) {
+            if (glue.getTablesPaginator(request -> request.databaseName(name)).stream()
+                    .anyMatch(page -> !page.tableList().isEmpty())) {
                 throw new TrinoException(SCHEMA_NOT_EMPTY, "Cannot drop non-empty schema '%s'".formatted(name));
             }
         } catch (EntityNotFoundException e) {
@@ -79,8 +83,11 @@ public final class GlueDialect implements Dialect {
             Dialect.super.renameRelation(client, table, to);
         } catch (TrinoException failure) {
             try {
-                if (client.getTable(to.getSchemaName(), to.getTableName()).filter(copy -> HiveEntries.isSame(copy, table)).isPresent()) {
-                    if (client.getTable(table.getDatabaseName(), table.getTableName()).isEmpty()) {
+                if (client.getTable(to.getSchemaName(), to.getTableName())
+                        .filter(copy -> HiveEntries.isSame(copy, table))
+                        .isPresent()) {
+                    if (client.getTable(table.getDatabaseName(), table.getTableName())
+                            .isEmpty()) {
                         return;
                     }
                     if (failure instanceof TableAlreadyExistsException) {
@@ -99,7 +106,8 @@ public final class GlueDialect implements Dialect {
 
     @Override
     public boolean canStore(TableDescription description) {
-        return Utf8.encodedLength(description.schema()) <= MAX_PARAMETER_BYTES && description.comment().orElse("").length() <= MAX_DESCRIPTION_LENGTH;
+        return Utf8.encodedLength(description.schema()) <= MAX_PARAMETER_BYTES
+                && description.comment().orElse("").length() <= MAX_DESCRIPTION_LENGTH;
     }
 
     /** The client would overwrite a concurrent change, and put a stand-in for the columns that a crawler stored. */
@@ -120,13 +128,20 @@ public final class GlueDialect implements Dialect {
     }
 
     private void storeOnce(Table table, TableDescription description) {
-        var current = glue.getTable(request -> request.databaseName(table.getDatabaseName()).name(table.getTableName())).table();
+        var current = glue.getTable(
+                        request -> request.databaseName(table.getDatabaseName()).name(table.getTableName()))
+                .table();
         if (!HiveEntries.isSame(GlueConverter.fromGlueTable(current, table.getDatabaseName()), table)) {
             return;
         }
         Map<String, String> parameters = HiveEntries.withDescription(current.parameters(), description);
         String comment = parameters.remove(Table.TABLE_COMMENT);
-        TableInput changed = GlueHiveMetastore.asTableInputBuilder(current).parameters(parameters).description(comment).build();
-        glue.updateTable(request -> request.databaseName(table.getDatabaseName()).tableInput(changed).versionId(current.versionId()));
+        TableInput changed = GlueHiveMetastore.asTableInputBuilder(current)
+                .parameters(parameters)
+                .description(comment)
+                .build();
+        glue.updateTable(request -> request.databaseName(table.getDatabaseName())
+                .tableInput(changed)
+                .versionId(current.versionId()));
     }
 }

@@ -1,7 +1,4 @@
 package dev.sluice.metastore.hive;
-import dev.sluice.metastore.TableDescription;
-import io.trino.spi.StandardErrorCode;
-import io.trino.metastore.cache.CachingHiveMetastore;
 
 import static io.trino.plugin.hive.HiveErrorCode.HIVE_FILESYSTEM_ERROR;
 import static io.trino.plugin.hive.metastore.MetastoreUtil.buildInitialPrivilegeSet;
@@ -10,6 +7,7 @@ import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
 import dev.sluice.metastore.Metastore;
 import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.SchemaEntry;
+import dev.sluice.metastore.TableDescription;
 import dev.sluice.metastore.TableEntry;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
@@ -18,10 +16,12 @@ import io.trino.metastore.SchemaAlreadyExistsException;
 import io.trino.metastore.Table;
 import io.trino.metastore.TableAlreadyExistsException;
 import io.trino.metastore.TableInfo;
+import io.trino.metastore.cache.CachingHiveMetastore;
 import io.trino.plugin.hive.TrinoViewUtil;
 import io.trino.plugin.hive.ViewAlreadyExistsException;
 import io.trino.plugin.hive.ViewReaderUtil;
 import io.trino.spi.NodeVersion;
+import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
@@ -36,12 +36,19 @@ import java.util.Optional;
 /** A {@link Metastore} on any of Trino's Hive metastore clients. */
 final class HiveBackedMetastore implements Metastore {
     private final CachingHiveMetastore client;
-private final SharedEntries shared;
+    private final SharedEntries shared;
     private final Dialect dialect;
     private final TrinoFileSystem fileSystem;
     private final NodeVersion version;
 
-    HiveBackedMetastore(CachingHiveMetastore client, SharedEntries shared, Dialect dialect, TrinoFileSystem fileSystem, NodeVersion version) { this.client = client; this.shared = shared;
+    HiveBackedMetastore(
+            CachingHiveMetastore client,
+            SharedEntries shared,
+            Dialect dialect,
+            TrinoFileSystem fileSystem,
+            NodeVersion version) {
+        this.client = client;
+        this.shared = shared;
         this.dialect = dialect;
         this.fileSystem = fileSystem;
         this.version = version;
@@ -102,7 +109,11 @@ private final SharedEntries shared;
 
     @Override
     public List<Relation> getRelationsInBulk(String schema) {
-        return dialect.listEntries(schema).stream().filter(table -> !HiveEntries.isDelta(table) || HiveEntries.findLocation(table).isPresent()).map(HiveEntries::toRelation).toList();
+        return dialect.listEntries(schema).stream()
+                .filter(table -> !HiveEntries.isDelta(table)
+                        || HiveEntries.findLocation(table).isPresent())
+                .map(HiveEntries::toRelation)
+                .toList();
     }
 
     @Override
@@ -110,12 +121,16 @@ private final SharedEntries shared;
         if (!dialect.canStore(description)) {
             return;
         }
-        shared.exclusively(table.name(), () -> findAfresh(table.name())
-            .filter(entry -> HiveEntries.toRelation(entry).equals(table) && !HiveEntries.hasDescription(entry, description))
-            .ifPresent(entry -> dialect.store(client, entry, description)));
+        shared.exclusively(
+                table.name(),
+                () -> findAfresh(table.name())
+                        .filter(entry -> HiveEntries.toRelation(entry).equals(table)
+                                && !HiveEntries.hasDescription(entry, description))
+                        .ifPresent(entry -> dialect.store(client, entry, description)));
     }
 
-    @Override public void createTable(TableEntry table, String owner, String queryId) {
+    @Override
+    public void createTable(TableEntry table, String owner, String queryId) {
         // Each client takes an entry with this query's id for its own earlier attempt.
         client.createTable(HiveEntries.table(table, owner, queryId), buildInitialPrivilegeSet(owner));
     }
@@ -187,14 +202,18 @@ private final SharedEntries shared;
     }
 
     private boolean isView(SchemaTableName name) {
-        return findAfresh(name).filter(ViewReaderUtil::isTrinoView).isPresent(); }
+        return findAfresh(name).filter(ViewReaderUtil::isTrinoView).isPresent();
+    }
 
     /** A cached entry may be of a table that has since been renamed, and whose files are still in use. */
     private void ifUnchanged(Table seen, Runnable change) {
         SchemaTableName name = seen.getSchemaTableName();
         shared.exclusively(name, () -> {
             if (!HiveEntries.isSame(seen, findAfresh(name).orElseThrow(() -> new TableNotFoundException(name)))) {
-                throw new TrinoException(StandardErrorCode.TRANSACTION_CONFLICT, "The name %s now stands for another table than the one that this statement read".formatted(name));
+                throw new TrinoException(
+                        StandardErrorCode.TRANSACTION_CONFLICT,
+                        "The name %s now stands for another table than the one that this statement read"
+                                .formatted(name));
             }
             change.run();
         });

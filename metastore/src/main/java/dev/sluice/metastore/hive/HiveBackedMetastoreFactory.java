@@ -4,14 +4,15 @@ import com.google.inject.Inject;
 import dev.sluice.metastore.Metastore;
 import dev.sluice.metastore.MetastoreFactory;
 import io.trino.filesystem.TrinoFileSystemFactory;
+import io.trino.metastore.HiveMetastore;
+import io.trino.metastore.HiveMetastoreFactory;
+import io.trino.metastore.cache.CachingHiveMetastore;
+import io.trino.plugin.hive.metastore.glue.GlueCache;
+import io.trino.spi.NodeVersion;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.ConnectorIdentity;
 import java.util.Optional;
-import io.trino.metastore.cache.CachingHiveMetastore;
-import io.trino.metastore.HiveMetastore;
-import io.trino.metastore.HiveMetastoreFactory;
-import io.trino.plugin.hive.metastore.glue.GlueCache;
-import io.trino.spi.NodeVersion;
+
 public final class HiveBackedMetastoreFactory implements MetastoreFactory {
     private final HiveMetastoreFactory clients;
     private final Dialect dialect;
@@ -21,7 +22,13 @@ public final class HiveBackedMetastoreFactory implements MetastoreFactory {
     private final long transactionCacheSize;
 
     @Inject
-    public HiveBackedMetastoreFactory(HiveMetastoreFactory clients, Dialect dialect, TrinoFileSystemFactory fileSystems, NodeVersion version, Optional<GlueCache> glueCache, TransactionCacheConfig config) {
+    public HiveBackedMetastoreFactory(
+            HiveMetastoreFactory clients,
+            Dialect dialect,
+            TrinoFileSystemFactory fileSystems,
+            NodeVersion version,
+            Optional<GlueCache> glueCache,
+            TransactionCacheConfig config) {
         this.clients = clients;
         this.dialect = dialect;
         this.fileSystems = fileSystems;
@@ -36,7 +43,12 @@ public final class HiveBackedMetastoreFactory implements MetastoreFactory {
         if (client instanceof CachingHiveMetastore cache) {
             shared.add(cache);
         }
-        return new HiveBackedMetastore(CachingHiveMetastore.createPerTransactionCache(client, transactionCacheSize), shared, dialect, fileSystems.create(identity), version);
+        return new HiveBackedMetastore(
+                CachingHiveMetastore.createPerTransactionCache(client, transactionCacheSize),
+                shared,
+                dialect,
+                fileSystems.create(identity),
+                version);
     }
 
     @Override

@@ -1,10 +1,10 @@
 package dev.sluice.metastore.hive;
 
-import dev.sluice.metastore.TableDescription;
 import static io.trino.plugin.hive.HiveErrorCode.HIVE_INVALID_METADATA;
 
 import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.Relation;
+import dev.sluice.metastore.TableDescription;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.metastore.ViewEntry;
 import io.trino.metastore.Column;
@@ -29,8 +29,8 @@ final class HiveEntries {
     private static final String PROVIDER = "spark.sql.sources.provider";
     private static final String DELTA = "DELTA";
     private static final String PATH = "path";
-private static final String VERSION = "trino_last_transaction_version";
-private static final String SCHEMA = "trino_metadata_schema_string";
+    private static final String VERSION = "trino_last_transaction_version";
+    private static final String SCHEMA = "trino_metadata_schema_string";
     // A metastore insists on columns and a format. These are the stand-ins that Spark uses.
     private static final Column TABLE_COLUMN =
             new Column("col", HiveType.valueOf("array<string>"), Optional.empty(), Map.of());
@@ -49,7 +49,9 @@ private static final String SCHEMA = "trino_metadata_schema_string";
         if (isDelta(table)) {
             return new TableEntry(table.getSchemaTableName(), location(table), isManaged(table));
         }
-        return new ForeignTable(table.getSchemaTableName(), hasType(table, TableType.VIRTUAL_VIEW) || hasType(table, TableType.MATERIALIZED_VIEW));
+        return new ForeignTable(
+                table.getSchemaTableName(),
+                hasType(table, TableType.VIRTUAL_VIEW) || hasType(table, TableType.MATERIALIZED_VIEW));
     }
 
     static boolean isDelta(Table table) {
@@ -69,13 +71,15 @@ private static final String SCHEMA = "trino_metadata_schema_string";
 
     /** Whether two entries lead to the same files on the same terms, or are the same view. */
     static boolean isSame(Table first, Table second) {
-        return isDelta(first) == isDelta(second) && isManaged(first) == isManaged(second)
-            && findLocation(first).equals(findLocation(second)) && first.getViewOriginalText().equals(second.getViewOriginalText());
+        return isDelta(first) == isDelta(second)
+                && isManaged(first) == isManaged(second)
+                && findLocation(first).equals(findLocation(second))
+                && first.getViewOriginalText().equals(second.getViewOriginalText());
     }
 
     static boolean hasDescription(Table table, TableDescription description) {
         Map<String, String> stored = table.getParameters();
-        return  stored.equals(withDescription(stored, description));
+        return stored.equals(withDescription(stored, description));
     }
 
     static Map<String, String> withDescription(Map<String, String> parameters, TableDescription description) {
@@ -87,7 +91,10 @@ private static final String SCHEMA = "trino_metadata_schema_string";
     }
 
     static String location(Table table) {
-        return findLocation(table).orElseThrow(() -> new TrinoException(HIVE_INVALID_METADATA, "The metastore has no location for table " + table.getSchemaTableName()));
+        return findLocation(table)
+                .orElseThrow(() -> new TrinoException(
+                        HIVE_INVALID_METADATA,
+                        "The metastore has no location for table " + table.getSchemaTableName()));
     }
 
     /** The SerDe's path comes first, because Spark may leave a placeholder as the storage location. */

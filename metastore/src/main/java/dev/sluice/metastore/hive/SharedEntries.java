@@ -1,19 +1,21 @@
 package dev.sluice.metastore.hive;
 
-import io.trino.spi.connector.SchemaTableName;
-import java.util.Collections;
-import java.util.Optional;
-import java.util.Set;
 import com.google.common.collect.MapMaker;
 import com.google.common.util.concurrent.Striped;
 import io.trino.metastore.cache.CachingHiveMetastore;
 import io.trino.plugin.hive.metastore.glue.GlueCache;
+import io.trino.spi.connector.SchemaTableName;
+import java.util.Collections;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.Lock;
+
 /** What the transactions of a catalog share: the caches of entries, and the turns at changing one. */
 final class SharedEntries {
     private final Optional<GlueCache> glueCache;
     // With impersonation each user has a cache, and the client factory does not list them.
-    private final Set<CachingHiveMetastore> caches = Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+    private final Set<CachingHiveMetastore> caches =
+            Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
     private final Striped<Lock> locks = Striped.lazyWeakLock(1024);
 
     SharedEntries(Optional<GlueCache> glueCache) {

@@ -1,9 +1,9 @@
 package dev.sluice.metastore.hive;
-import dev.sluice.metastore.TableDescription;
-import com.google.common.base.Utf8;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
+import com.google.common.base.Utf8;
+import dev.sluice.metastore.TableDescription;
 import io.trino.metastore.HiveMetastore;
 import io.trino.metastore.Table;
 import io.trino.spi.TrinoException;
@@ -16,7 +16,8 @@ public final class ThriftDialect implements Dialect {
 
     @Override
     public boolean canStore(TableDescription description) {
-        return Utf8.encodedLength(description.schema()) <= MAX_PARAMETER_BYTES && Utf8.encodedLength(description.comment().orElse("")) <= MAX_PARAMETER_BYTES;
+        return Utf8.encodedLength(description.schema()) <= MAX_PARAMETER_BYTES
+                && Utf8.encodedLength(description.comment().orElse("")) <= MAX_PARAMETER_BYTES;
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.sluice.plugin.catalog;
 
-import dev.sluice.plugin.monitor.Monitor;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
 
 import dev.sluice.log.segment.LogListing;
@@ -13,6 +12,7 @@ import dev.sluice.metastore.Metastore;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.metastore.ViewEntry;
 import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.monitor.Monitor;
 import dev.sluice.plugin.transaction.PendingWrite;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
@@ -34,7 +34,7 @@ public final class Tables {
     private final Metastore metastore;
     private final Snapshots snapshots;
     private final Storage storage;
-private final Monitor monitor;
+    private final Monitor monitor;
     private final Map<VersionKey, Snapshot> pinned = new ConcurrentHashMap<>();
     private final AtomicReference<Runnable> rollback = new AtomicReference<>();
     private final PendingWrite write = new PendingWrite();
@@ -43,7 +43,7 @@ private final Monitor monitor;
     private record VersionKey(Location table, long version) {}
 
     Tables(Metastore metastore, Snapshots snapshots, Storage storage, Monitor monitor) {
-this.monitor = monitor;
+        this.monitor = monitor;
         this.metastore = metastore;
         this.snapshots = snapshots;
         this.storage = storage;

@@ -1,10 +1,10 @@
 package dev.sluice.plugin.catalog;
 
-import dev.sluice.plugin.monitor.Monitor;
 import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.MetastoreFactory;
+import dev.sluice.plugin.monitor.Monitor;
 import io.trino.filesystem.Location;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTransactionHandle;
@@ -21,7 +21,7 @@ public final class Transactions {
     private final MetastoreFactory metastores;
     private final Snapshots snapshots;
     private final Storage storage;
-private final Monitor monitor;
+    private final Monitor monitor;
     private final Map<ConnectorTransactionHandle, Tables> open = new ConcurrentHashMap<>();
     private final Map<Object, Use> otherUses = new ConcurrentHashMap<>();
 
@@ -29,7 +29,7 @@ private final Monitor monitor;
 
     @Inject
     Transactions(MetastoreFactory metastores, Snapshots snapshots, Storage storage, Monitor monitor) {
-this.monitor = monitor;
+        this.monitor = monitor;
         this.metastores = metastores;
         this.snapshots = snapshots;
         this.storage = storage;

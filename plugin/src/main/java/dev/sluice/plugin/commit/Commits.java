@@ -1,7 +1,5 @@
 package dev.sluice.plugin.commit;
 
-import dev.sluice.plugin.metastore.StoredMetadata;
-import dev.sluice.plugin.monitor.Monitor;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import com.google.inject.Inject;
@@ -20,6 +18,8 @@ import dev.sluice.log.transaction.StreamedFiles;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.metastore.StoredMetadata;
+import dev.sluice.plugin.monitor.Monitor;
 import dev.sluice.plugin.optimize.AutoCompaction;
 import dev.sluice.plugin.statistics.StatisticsFiles;
 import io.airlift.log.Logger;
@@ -38,8 +38,8 @@ public final class Commits {
     private static final Logger LOG = Logger.get(Commits.class);
 
     private final Committer committer;
-private final Monitor monitor;
-private final StoredMetadata storedMetadata;
+    private final Monitor monitor;
+    private final StoredMetadata storedMetadata;
     private final StatisticsFiles statistics;
 
     /** It commits through this class. */
@@ -49,9 +49,15 @@ private final StoredMetadata storedMetadata;
     private final String engine;
 
     @Inject
-    Commits(Committer committer, StatisticsFiles statistics, Provider<AutoCompaction> autoCompaction, Node node, Monitor monitor, StoredMetadata storedMetadata) {
-this.monitor = monitor;
-this.storedMetadata = storedMetadata;
+    Commits(
+            Committer committer,
+            StatisticsFiles statistics,
+            Provider<AutoCompaction> autoCompaction,
+            Node node,
+            Monitor monitor,
+            StoredMetadata storedMetadata) {
+        this.monitor = monitor;
+        this.storedMetadata = storedMetadata;
         this.autoCompaction = autoCompaction;
         this.statistics = statistics;
         this.committer = committer;
@@ -117,8 +123,8 @@ this.storedMetadata = storedMetadata;
     }
 
     private boolean commitBatch(ConnectorSession session, Snapshot read, Write write, SetTransaction batch) {
-        boolean committed =
-                attempt(session, read.storage(), write, () -> committer.commitOnce(read, change(session, write), batch));
+        boolean committed = attempt(
+                session, read.storage(), write, () -> committer.commitOnce(read, change(session, write), batch));
         if (committed) {
             autoCompaction.get().afterCommit(session, read, write);
         } else {
@@ -139,8 +145,8 @@ this.storedMetadata = storedMetadata;
     private <T> T attempt(ConnectorSession session, TableStorage storage, Write write, Supplier<T> commit) {
         try {
             T result = monitor.commit(write.table(), write.operation().name(), commit);
-storedMetadata.committed(session, write.table());
-return result;
+            storedMetadata.committed(session, write.table());
+            return result;
         } catch (CommitOutcomeUnknownException e) {
             throw TableErrors.named(write.table(), e);
         } catch (TrinoException e) {

@@ -48,7 +48,7 @@ public final class SessionProperties {
     private static final String OLD_ROW_GROUP_SIZE = "parquet_writer_block_size";
     private static final String ROW_GROUP_ROWS = "parquet_writer_row_group_max_row_count";
     private static final String OLD_ROW_GROUP_ROWS = "parquet_writer_block_row_count";
-private static final String PAGE_SIZE = "parquet_writer_page_size";
+    private static final String PAGE_SIZE = "parquet_writer_page_size";
     private static final String PAGE_VALUES = "parquet_writer_page_value_count";
     private static final String BATCH_SIZE = "parquet_writer_batch_size";
 
@@ -97,8 +97,12 @@ private static final String PAGE_SIZE = "parquet_writer_page_size";
                         "Refuse a scan without a filter on a partition column",
                         scan.isPartitionFilterRequired(),
                         false),
-                booleanProperty("load_metadata_from_checksum_file", "Has no effect; accepted for scripts that set it", true, true),
-booleanProperty(STATISTICS, "Give statistics to the optimizer", scan.isStatisticsEnabled(), false));
+                booleanProperty(
+                        "load_metadata_from_checksum_file",
+                        "Has no effect; accepted for scripts that set it",
+                        true,
+                        true),
+                booleanProperty(STATISTICS, "Give statistics to the optimizer", scan.isStatisticsEnabled(), false));
     }
 
     private static List<PropertyMetadata<?>> readerProperties(ParquetReaderConfig reader) {
@@ -168,8 +172,14 @@ booleanProperty(STATISTICS, "Give statistics to the optimizer", scan.isStatistic
                         writer.getRowGroupMaxRowCount(),
                         ParquetWriterConfig.PARQUET_WRITER_MIN_ROW_GROUP_ROW_COUNT,
                         Integer.MAX_VALUE),
-                count(OLD_ROW_GROUP_ROWS, "Another name of " + ROW_GROUP_ROWS, null, ParquetWriterConfig.PARQUET_WRITER_MIN_ROW_GROUP_ROW_COUNT, Integer.MAX_VALUE),
-size(PAGE_SIZE,
+                count(
+                        OLD_ROW_GROUP_ROWS,
+                        "Another name of " + ROW_GROUP_ROWS,
+                        null,
+                        ParquetWriterConfig.PARQUET_WRITER_MIN_ROW_GROUP_ROW_COUNT,
+                        Integer.MAX_VALUE),
+                size(
+                        PAGE_SIZE,
                         "Parquet: size of a page",
                         writer.getPageSize(),
                         ParquetWriterConfig.PARQUET_WRITER_MIN_PAGE_SIZE,
@@ -262,7 +272,9 @@ size(PAGE_SIZE,
                 .setMaxBlockSize(requireNonNullElse(
                         session.getProperty(OLD_ROW_GROUP_SIZE, DataSize.class),
                         session.getProperty(ROW_GROUP_SIZE, DataSize.class)))
-                .setMaxRowGroupRowCount(requireNonNullElse(session.getProperty(OLD_ROW_GROUP_ROWS, Integer.class), session.getProperty(ROW_GROUP_ROWS, Integer.class)))
+                .setMaxRowGroupRowCount(requireNonNullElse(
+                        session.getProperty(OLD_ROW_GROUP_ROWS, Integer.class),
+                        session.getProperty(ROW_GROUP_ROWS, Integer.class)))
                 .setMaxPageSize(session.getProperty(PAGE_SIZE, DataSize.class))
                 .setMaxPageValueCount(session.getProperty(PAGE_VALUES, Integer.class))
                 .setBatchSize(session.getProperty(BATCH_SIZE, Integer.class))

@@ -1,5 +1,7 @@
 package dev.sluice.plugin.config;
 
+import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
+
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
@@ -10,7 +12,7 @@ import io.trino.spi.TrinoException;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
+
 /** Properties of the built-in connector that have no meaning here. Trino would refuse a catalog that has them. */
 public final class UnusedProperties {
     private static final Logger LOG = Logger.get(UnusedProperties.class);
@@ -41,23 +43,30 @@ public final class UnusedProperties {
 
     /** Switches that are harmless only when off, each with what to do instead. */
     private static final ImmutableMap<String, String> REFUSED_SWITCHES = ImmutableMap.of(
-            "fs.hadoop.enabled", "Sluice has no HDFS client. For an object store, use fs.s3.enabled, fs.azure.enabled or fs.gcs.enabled",
+            "fs.hadoop.enabled",
+                    "Sluice has no HDFS client. For an object store, use fs.s3.enabled, fs.azure.enabled or fs.gcs.enabled",
             "fs.alluxio.enabled", "Trino no longer has the Alluxio file system",
-            "s3.use-web-identity-token-credentials-provider", "without it other credentials would be used. Set s3.auth-type=WEB_IDENTITY instead");
+            "s3.use-web-identity-token-credentials-provider",
+                    "without it other credentials would be used. Set s3.auth-type=WEB_IDENTITY instead");
 
     private UnusedProperties() {}
 
     public static Map<String, String> without(String catalogName, Map<String, String> properties) {
         REFUSED_SWITCHES.forEach((name, advice) -> {
             if (!properties.getOrDefault(name, "false").strip().equalsIgnoreCase("false")) {
-                throw new TrinoException(CONFIGURATION_INVALID, "Catalog %s sets %s, which is not supported: %s".formatted(catalogName, name, advice));
+                throw new TrinoException(
+                        CONFIGURATION_INVALID,
+                        "Catalog %s sets %s, which is not supported: %s".formatted(catalogName, name, advice));
             }
         });
         Set<String> unused = new TreeSet<>(Sets.filter(properties.keySet(), UnusedProperties::isUnused));
         if (!unused.isEmpty()) {
-            LOG.warn("Catalog %s has properties that have no effect in Sluice: %s", catalogName, String.join(", ", unused));
+            LOG.warn(
+                    "Catalog %s has properties that have no effect in Sluice: %s",
+                    catalogName, String.join(", ", unused));
         }
-        return ImmutableMap.copyOf(Maps.filterKeys(properties, name -> !unused.contains(name) && !REFUSED_SWITCHES.containsKey(name)));
+        return ImmutableMap.copyOf(
+                Maps.filterKeys(properties, name -> !unused.contains(name) && !REFUSED_SWITCHES.containsKey(name)));
     }
 
     private static boolean isUnused(String name) {

@@ -1,8 +1,11 @@
 package dev.sluice.plugin.metadata;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
 import com.google.inject.Inject;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.metastore.ForeignTable;
+import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.metastore.ViewEntry;
 import dev.sluice.plugin.catalog.Tables;
@@ -22,8 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import dev.sluice.metastore.Relation;
+
 /** Lists of tables, columns and comments. They load no file lists, and a broken table is left out rather than fail them. */
 public final class Listings {
     private static final Logger LOG = Logger.get(Listings.class);
@@ -34,7 +36,12 @@ public final class Listings {
     private final boolean hideOtherTables;
 
     @Inject
-    Listings(TableDescriptions descriptions, Relations relations, Parallel parallel, CatalogConfig config, SharedMetastoreConfig sharing) {
+    Listings(
+            TableDescriptions descriptions,
+            Relations relations,
+            Parallel parallel,
+            CatalogConfig config,
+            SharedMetastoreConfig sharing) {
         this.descriptions = descriptions;
         this.relations = relations;
         this.parallel = parallel.withParallelism(config.getMetadataParallelism());
@@ -46,33 +53,71 @@ public final class Listings {
         if (!hideOtherTables) {
             return all;
         }
-        return relations.read(tables.metastore(), all.keySet()).stream().filter(relation -> !(relation instanceof ForeignTable))
-            .collect(toImmutableMap(Relation::name, relation -> all.get(relation.name())));
+        return relations.read(tables.metastore(), all.keySet()).stream()
+                .filter(relation -> !(relation instanceof ForeignTable))
+                .collect(toImmutableMap(Relation::name, relation -> all.get(relation.name())));
     }
 
-    List<RelationColumnsMetadata> columns(ConnectorSession session, Tables tables, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter) {
-        return describe(tables, schema, filter, relation -> switch (relation) {
-            case TableEntry table -> Optional.of(RelationColumnsMetadata.forTable(table.name(), descriptions.columns(tables.header(session, table))));
-            case ViewEntry(SchemaTableName name) -> tables.metastore().getView(name).map(view -> RelationColumnsMetadata.forView(name, view.getColumns()));
-            case ForeignTable other -> redirected(session, other).map(RelationColumnsMetadata::forRedirectedTable);
-        }, _ -> Optional.empty());
+    List<RelationColumnsMetadata> columns(
+            ConnectorSession session,
+            Tables tables,
+            Optional<String> schema,
+            UnaryOperator<Set<SchemaTableName>> filter) {
+        return describe(
+                tables,
+                schema,
+                filter,
+                relation -> switch (relation) {
+                    case TableEntry table ->
+                        Optional.of(RelationColumnsMetadata.forTable(
+                                table.name(), descriptions.columns(tables.header(session, table))));
+                    case ViewEntry(SchemaTableName name) ->
+                        tables.metastore()
+                                .getView(name)
+                                .map(view -> RelationColumnsMetadata.forView(name, view.getColumns()));
+                    case ForeignTable other ->
+                        redirected(session, other).map(RelationColumnsMetadata::forRedirectedTable);
+                },
+                _ -> Optional.empty());
     }
 
-    List<RelationCommentMetadata> comments(ConnectorSession session, Tables tables, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter) {
+    List<RelationCommentMetadata> comments(
+            ConnectorSession session,
+            Tables tables,
+            Optional<String> schema,
+            UnaryOperator<Set<SchemaTableName>> filter) {
         // Clients list tables through their comments too, so a broken table stays in this list.
-        return describe(tables, schema, filter, relation -> switch (relation) {
-            case TableEntry table -> Optional.of(RelationCommentMetadata.forRelation(table.name(), tables.header(session, table).metadata().description()));
-            case ViewEntry(SchemaTableName name) -> tables.metastore().getView(name).map(view -> RelationCommentMetadata.forRelation(name, view.getComment()));
-            case ForeignTable other -> redirected(session, other).map(RelationCommentMetadata::forRedirectedTable);
-        }, name -> Optional.of(RelationCommentMetadata.forRelation(name, Optional.empty())));
+        return describe(
+                tables,
+                schema,
+                filter,
+                relation -> switch (relation) {
+                    case TableEntry table ->
+                        Optional.of(RelationCommentMetadata.forRelation(
+                                table.name(),
+                                tables.header(session, table).metadata().description()));
+                    case ViewEntry(SchemaTableName name) ->
+                        tables.metastore()
+                                .getView(name)
+                                .map(view -> RelationCommentMetadata.forRelation(name, view.getComment()));
+                    case ForeignTable other ->
+                        redirected(session, other).map(RelationCommentMetadata::forRedirectedTable);
+                },
+                name -> Optional.of(RelationCommentMetadata.forRelation(name, Optional.empty())));
     }
 
     private Optional<SchemaTableName> redirected(ConnectorSession session, ForeignTable table) {
         return Optional.of(table.name()).filter(_ -> !hideOtherTables && Redirects.applies(session, table));
     }
 
-    private <T> List<T> describe(Tables tables, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter, Function<Relation, Optional<T>> describe, Function<SchemaTableName, Optional<T>> ofBroken) {
-        Set<SchemaTableName> names = filter.apply(relations.list(tables.metastore(), schema).keySet());
+    private <T> List<T> describe(
+            Tables tables,
+            Optional<String> schema,
+            UnaryOperator<Set<SchemaTableName>> filter,
+            Function<Relation, Optional<T>> describe,
+            Function<SchemaTableName, Optional<T>> ofBroken) {
+        Set<SchemaTableName> names =
+                filter.apply(relations.list(tables.metastore(), schema).keySet());
         List<Optional<T>> described = parallel.map(relations.read(tables.metastore(), names), relation -> {
             try {
                 return describe.apply(relation);

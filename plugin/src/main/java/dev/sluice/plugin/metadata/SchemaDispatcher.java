@@ -1,9 +1,9 @@
 package dev.sluice.plugin.metadata;
 
-import dev.sluice.plugin.metastore.Redirects;
-import io.trino.spi.connector.CatalogSchemaTableName;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.Views;
+import dev.sluice.plugin.metastore.Redirects;
+import io.trino.spi.connector.CatalogSchemaTableName;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.RelationColumnsMetadata;
@@ -80,11 +80,12 @@ interface SchemaDispatcher extends Dispatcher {
     }
 
     @Override
-default Optional<CatalogSchemaTableName> redirectTable(ConnectorSession session, SchemaTableName name) {
-return Redirects.find(session, tables().metastore(), name);
-}
+    default Optional<CatalogSchemaTableName> redirectTable(ConnectorSession session, SchemaTableName name) {
+        return Redirects.find(session, tables().metastore(), name);
+    }
 
-@Override default List<SchemaTableName> listViews(ConnectorSession session, Optional<String> schemaName) {
+    @Override
+    default List<SchemaTableName> listViews(ConnectorSession session, Optional<String> schemaName) {
         return views().list(schemaName);
     }
 

@@ -1,10 +1,15 @@
 package dev.sluice.plugin.metastore;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.trino.plugin.hive.HiveErrorCode.HIVE_METASTORE_ERROR;
+
 import com.google.inject.Inject;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.metastore.Metastore;
+import dev.sluice.metastore.Relation;
 import dev.sluice.plugin.config.CatalogConfig;
 import io.airlift.log.Logger;
+import io.trino.metastore.TableInfo;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
@@ -14,10 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import static io.trino.plugin.hive.HiveErrorCode.HIVE_METASTORE_ERROR;
-import dev.sluice.metastore.Relation;
-import io.trino.metastore.TableInfo;
+
 /** Reads many entries of the metastore at once. */
 public final class Relations {
     private static final Logger LOG = Logger.get(Relations.class);
@@ -33,8 +35,12 @@ public final class Relations {
 
     public Map<SchemaTableName, RelationType> list(Metastore metastore, Optional<String> schema) {
         List<String> schemas = schema.map(List::of).orElseGet(metastore::listSchemas);
-        return parallel.map(schemas, metastore::listRelations).stream().flatMap(List::stream)
-            .collect(toImmutableMap(TableInfo::tableName, info -> info.extendedRelationType().toRelationType(), (first, _) -> first));
+        return parallel.map(schemas, metastore::listRelations).stream()
+                .flatMap(List::stream)
+                .collect(toImmutableMap(
+                        TableInfo::tableName,
+                        info -> info.extendedRelationType().toRelationType(),
+                        (first, _) -> first));
     }
 
     /** Leaves out an entry that is gone or cannot be read. */
@@ -44,14 +50,24 @@ public final class Relations {
 
     /** Leaves out an entry that is gone or malformed, but fails if the metastore does. */
     public List<Relation> readAll(Metastore metastore) {
-        return read(metastore, list(metastore, Optional.empty()).keySet(), e -> e instanceof TrinoException known && known.getErrorCode().equals(HIVE_METASTORE_ERROR.toErrorCode()));
+        return read(
+                metastore,
+                list(metastore, Optional.empty()).keySet(),
+                e -> e instanceof TrinoException known
+                        && known.getErrorCode().equals(HIVE_METASTORE_ERROR.toErrorCode()));
     }
 
     private List<Relation> read(Metastore metastore, Set<SchemaTableName> names, Predicate<RuntimeException> isFatal) {
-        List<String> largeSchemas = names.stream().collect(Collectors.groupingBy(SchemaTableName::getSchemaName, Collectors.counting()))
-            .entrySet().stream().filter(schema -> schema.getValue() >= MIN_BULK).map(Map.Entry::getKey).toList();
-        Map<SchemaTableName, Relation> known = parallel.map(largeSchemas, metastore::getRelationsInBulk).stream().flatMap(List::stream)
-            .collect(toImmutableMap(Relation::name, relation -> relation, (first, _) -> first));
+        List<String> largeSchemas = names.stream()
+                .collect(Collectors.groupingBy(SchemaTableName::getSchemaName, Collectors.counting()))
+                .entrySet()
+                .stream()
+                .filter(schema -> schema.getValue() >= MIN_BULK)
+                .map(Map.Entry::getKey)
+                .toList();
+        Map<SchemaTableName, Relation> known = parallel.map(largeSchemas, metastore::getRelationsInBulk).stream()
+                .flatMap(List::stream)
+                .collect(toImmutableMap(Relation::name, relation -> relation, (first, _) -> first));
         List<Optional<Relation>> found = parallel.map(List.copyOf(names), name -> {
             try {
                 return Optional.ofNullable(known.get(name)).or(() -> metastore.getRelation(name));

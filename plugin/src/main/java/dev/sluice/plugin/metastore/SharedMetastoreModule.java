@@ -1,7 +1,7 @@
 package dev.sluice.plugin.metastore;
-import com.google.inject.Module;
 
 import com.google.inject.Binder;
+import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
 import io.airlift.configuration.ConfigBinder;
@@ -13,7 +13,9 @@ public final class SharedMetastoreModule implements Module {
     public void configure(Binder binder) {
         ConfigBinder.configBinder(binder).bindConfig(SharedMetastoreConfig.class);
         binder.bind(Relations.class).in(Scopes.SINGLETON);
-binder.bind(StoredMetadata.class).in(Scopes.SINGLETON);
-        Multibinder.newSetBinder(binder, SessionPropertiesProvider.class).addBinding().to(SharedMetastoreSessionProperties.class);
+        binder.bind(StoredMetadata.class).in(Scopes.SINGLETON);
+        Multibinder.newSetBinder(binder, SessionPropertiesProvider.class)
+                .addBinding()
+                .to(SharedMetastoreSessionProperties.class);
     }
 }

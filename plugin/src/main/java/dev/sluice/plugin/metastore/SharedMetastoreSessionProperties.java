@@ -21,12 +21,21 @@ public final class SharedMetastoreSessionProperties implements SessionProperties
     @Override
     public List<PropertyMetadata<?>> getSessionProperties() {
         return List.of(
-            PropertyMetadata.stringProperty(HIVE_CATALOG, "The catalog that serves the metastore's other tables", config.getHiveCatalogName().orElse(null), true),
-            PropertyMetadata.booleanProperty(STORE_METADATA, "Copy a table's version, schema and comment into the metastore after a commit", config.isStoreTableMetadata(), false));
+                PropertyMetadata.stringProperty(
+                        HIVE_CATALOG,
+                        "The catalog that serves the metastore's other tables",
+                        config.getHiveCatalogName().orElse(null),
+                        true),
+                PropertyMetadata.booleanProperty(
+                        STORE_METADATA,
+                        "Copy a table's version, schema and comment into the metastore after a commit",
+                        config.isStoreTableMetadata(),
+                        false));
     }
 
     static Optional<String> hiveCatalog(ConnectorSession session) {
-        return Optional.ofNullable(session.getProperty(HIVE_CATALOG, String.class)).filter(name -> !name.isEmpty());
+        return Optional.ofNullable(session.getProperty(HIVE_CATALOG, String.class))
+                .filter(name -> !name.isEmpty());
     }
 
     static boolean isStoreTableMetadata(ConnectorSession session) {

@@ -8,19 +8,20 @@ import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.catalog.Transactions;
 import dev.sluice.plugin.monitor.Monitor;
+import io.airlift.concurrent.Threads;
 import io.airlift.log.Logger;
+import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import jakarta.annotation.PreDestroy;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import io.airlift.concurrent.Threads;
-import java.time.Duration;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import io.trino.spi.catalog.CatalogName;
+
 /** Copies a table's version, schema and comment into its metastore entry, shortly after a commit. Sluice never reads the copy. */
 public final class StoredMetadata {
     private static final Logger LOG = Logger.get(StoredMetadata.class);
@@ -39,8 +40,10 @@ public final class StoredMetadata {
         this.transactions = transactions;
         this.monitor = monitor;
         this.delay = config.getStoreInterval().toJavaTime();
-        this.executor = new ScheduledThreadPoolExecutor(Math.max(1, config.getStoreThreads()),
-            Threads.daemonThreadsNamed("sluice-" + catalog.toString().replace("%", "%%") + "-metastore-%s"), new ThreadPoolExecutor.DiscardPolicy());
+        this.executor = new ScheduledThreadPoolExecutor(
+                Math.max(1, config.getStoreThreads()),
+                Threads.daemonThreadsNamed("sluice-" + catalog.toString().replace("%", "%%") + "-metastore-%s"),
+                new ThreadPoolExecutor.DiscardPolicy());
         executor.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     }
 
@@ -81,7 +84,13 @@ public final class StoredMetadata {
         Optional<TableEntry> entry = tables.entry(name);
         entry.ifPresent(table -> {
             TableHeader header = tables.header(session, table);
-            tables.metastore().storeDescription(table, new TableDescription(header.version(), header.metadata().schemaString(), header.metadata().description()));
+            tables.metastore()
+                    .storeDescription(
+                            table,
+                            new TableDescription(
+                                    header.version(),
+                                    header.metadata().schemaString(),
+                                    header.metadata().description()));
         });
         return entry.isPresent();
     }

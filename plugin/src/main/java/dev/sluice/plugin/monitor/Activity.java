@@ -1,13 +1,14 @@
 package dev.sluice.plugin.monitor;
 
+import io.airlift.stats.TimeStat;
+import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.StatusCode;
 import jakarta.annotation.Nullable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
-import io.airlift.stats.TimeStat;
 import org.weakref.jmx.Managed;
 import org.weakref.jmx.Nested;
-import io.opentelemetry.api.trace.Span;
-import io.opentelemetry.api.trace.StatusCode;
+
 /** One kind of work in JMX. */
 public final class Activity {
     private final LongAdder running = new LongAdder();
@@ -25,7 +26,9 @@ public final class Activity {
             running.increment();
         }
 
-        Span span() { return span; }
+        Span span() {
+            return span;
+        }
 
         void end(@Nullable Throwable failure) {
             running.decrement();
@@ -45,15 +48,23 @@ public final class Activity {
     }
 
     @Managed
-    public long getRunning() { return running.sum(); }
+    public long getRunning() {
+        return running.sum();
+    }
 
     @Managed
-    public long getCompleted() { return completed.sum(); }
+    public long getCompleted() {
+        return completed.sum();
+    }
 
     @Managed
-    public long getFailed() { return failed.sum(); }
+    public long getFailed() {
+        return failed.sum();
+    }
 
     @Managed
     @Nested
-    public TimeStat getTime() { return time; }
+    public TimeStat getTime() {
+        return time;
+    }
 }

@@ -1,17 +1,18 @@
 package dev.sluice.plugin.monitor;
 
 import com.google.inject.Inject;
+import io.opentelemetry.api.trace.SpanBuilder;
+import io.opentelemetry.api.trace.Tracer;
+import io.opentelemetry.context.Scope;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
+import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.weakref.jmx.Managed;
 import org.weakref.jmx.Nested;
-import io.opentelemetry.api.trace.SpanBuilder;
-import io.opentelemetry.api.trace.Tracer;
-import io.opentelemetry.context.Scope;
-import io.trino.spi.catalog.CatalogName;
+
 /** Gives the catalog's main kinds of work a tracing span and figures in JMX. */
 public final class Monitor {
     private final Tracer tracer;
@@ -63,7 +64,9 @@ public final class Monitor {
     }
 
     private SpanBuilder span(String name, SchemaTableName table) {
-        return span(name).setAttribute("trino.schema", table.getSchemaName()).setAttribute("trino.table", table.getTableName());
+        return span(name)
+                .setAttribute("trino.schema", table.getSchemaName())
+                .setAttribute("trino.table", table.getTableName());
     }
 
     private static <T> T observe(Activity activity, SpanBuilder span, Supplier<T> work) {
@@ -81,26 +84,40 @@ public final class Monitor {
 
     @Managed
     @Nested
-    public Activity getSnapshots() { return snapshots; }
+    public Activity getSnapshots() {
+        return snapshots;
+    }
 
     @Managed
     @Nested
-    public Activity getPruning() { return pruning; }
+    public Activity getPruning() {
+        return pruning;
+    }
 
     @Managed
     @Nested
-    public Activity getCommits() { return commits; }
+    public Activity getCommits() {
+        return commits;
+    }
 
     @Managed
     @Nested
-    public Activity getBackground() { return background; }
+    public Activity getBackground() {
+        return background;
+    }
 
     @Managed
-    public long getCommitConflicts() { return conflicts.sum(); }
+    public long getCommitConflicts() {
+        return conflicts.sum();
+    }
 
     @Managed
-    public long getFilesConsidered() { return filesConsidered.sum(); }
+    public long getFilesConsidered() {
+        return filesConsidered.sum();
+    }
 
     @Managed
-    public long getFilesSelected() { return filesSelected.sum(); }
+    public long getFilesSelected() {
+        return filesSelected.sum();
+    }
 }

@@ -31,17 +31,28 @@ public final class MonitoredSplitManager implements ConnectorSplitManager {
     }
 
     @Override
-    public ConnectorSplitSource getSplits(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableHandle handle, Set<ColumnHandle> dynamicFilterColumns, Constraint constraint) {
+    public ConnectorSplitSource getSplits(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorTableHandle handle,
+            Set<ColumnHandle> dynamicFilterColumns,
+            Constraint constraint) {
         ConnectorSplitSource source = splits.getSplits(transaction, session, handle, dynamicFilterColumns, constraint);
-        return throttle(handle instanceof SluiceTable table ? new ObservedSplitSource(source, table.entry().name(), monitor) : source);
+        return throttle(
+                handle instanceof SluiceTable table
+                        ? new ObservedSplitSource(source, table.entry().name(), monitor)
+                        : source);
     }
 
     @Override
-    public ConnectorSplitSource getSplits(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableFunctionHandle function) {
+    public ConnectorSplitSource getSplits(
+            ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableFunctionHandle function) {
         return throttle(splits.getSplits(transaction, session, function));
     }
 
     private ConnectorSplitSource throttle(ConnectorSplitSource source) {
-        return splitsPerSecond == Integer.MAX_VALUE ? source : new ThrottledSplitSource(source, splitsPerSecond, executor);
+        return splitsPerSecond == Integer.MAX_VALUE
+                ? source
+                : new ThrottledSplitSource(source, splitsPerSecond, executor);
     }
 }

@@ -4,6 +4,7 @@ import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.DynamicFilterSnapshot;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.metrics.Count;
 import jakarta.annotation.Nullable;
 import java.util.HashMap;
 import java.util.List;
@@ -11,7 +12,7 @@ import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import io.trino.spi.metrics.Count;
+
 /** A scan's pruning as one span, from its start until Trino has all the splits that it wants. */
 final class ObservedSplitSource extends ForwardingSplitSource {
     private final Monitor monitor;

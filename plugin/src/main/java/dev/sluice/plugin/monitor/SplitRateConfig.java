@@ -9,9 +9,14 @@ public final class SplitRateConfig {
     private int maxSplitsPerSecond = Integer.MAX_VALUE;
 
     @Min(1)
-    public int getMaxSplitsPerSecond() { return maxSplitsPerSecond; }
+    public int getMaxSplitsPerSecond() {
+        return maxSplitsPerSecond;
+    }
 
     @Config("delta.max-splits-per-second")
     @ConfigDescription("The rate at which one scan hands out splits")
-    public SplitRateConfig setMaxSplitsPerSecond(int value) { maxSplitsPerSecond = value; return this; }
+    public SplitRateConfig setMaxSplitsPerSecond(int value) {
+        maxSplitsPerSecond = value;
+        return this;
+    }
 }

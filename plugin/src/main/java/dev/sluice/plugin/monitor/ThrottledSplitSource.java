@@ -23,14 +23,16 @@ final class ThrottledSplitSource extends ForwardingSplitSource {
     public CompletableFuture<List<ConnectorSplit>> getNextBatch(int maxSize, DynamicFilterSnapshot dynamicFilter) {
         // Not a chain of futures, whose wrapper would put a class name before the error that the user sees.
         CompletableFuture<List<ConnectorSplit>> released = new CompletableFuture<>();
-        var _ = super.getNextBatch(Math.min(maxSize, splitsPerSecond), dynamicFilter).whenComplete((splits, failure) -> {
-            if (failure != null) {
-                released.completeExceptionally(failure);
-                return;
-            }
-            long nanos = TimeUnit.SECONDS.toNanos(splits.size()) / splitsPerSecond;
-            CompletableFuture.delayedExecutor(nanos, TimeUnit.NANOSECONDS, executor).execute(() -> released.complete(splits));
-        });
+        var _ = super.getNextBatch(Math.min(maxSize, splitsPerSecond), dynamicFilter)
+                .whenComplete((splits, failure) -> {
+                    if (failure != null) {
+                        released.completeExceptionally(failure);
+                        return;
+                    }
+                    long nanos = TimeUnit.SECONDS.toNanos(splits.size()) / splitsPerSecond;
+                    CompletableFuture.delayedExecutor(nanos, TimeUnit.NANOSECONDS, executor)
+                            .execute(() -> released.complete(splits));
+                });
         return released;
     }
 }

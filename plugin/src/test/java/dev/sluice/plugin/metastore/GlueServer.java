@@ -3,18 +3,19 @@ package dev.sluice.plugin.metastore;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
 import dev.sluice.log.json.LogJson;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Consumer;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+
 /** Glue's catalog on loopback: it pages, folds names to lower case, checks versions and drops a schema with its tables. */
 public final class GlueServer implements AutoCloseable {
     private static final int PAGE_SIZE = 4;
@@ -29,7 +30,9 @@ public final class GlueServer implements AutoCloseable {
     static final class Refusal extends RuntimeException {
         private static final long serialVersionUID = 1;
 
-        Refusal(String type) { super(type); }
+        Refusal(String type) {
+            super(type);
+        }
     }
 
     public GlueServer() throws IOException {
@@ -44,22 +47,39 @@ public final class GlueServer implements AutoCloseable {
 
     /** What points a Glue client here. */
     public Map<String, String> clientProperties() {
-        return Map.of("hive.metastore.glue.endpoint-url", "http://" + address(), "hive.metastore.glue.region", "us-east-1",
-            "hive.metastore.glue.aws-access-key", "sluice", "hive.metastore.glue.aws-secret-key", "sluice-secret");
+        return Map.of(
+                "hive.metastore.glue.endpoint-url",
+                "http://" + address(),
+                "hive.metastore.glue.region",
+                "us-east-1",
+                "hive.metastore.glue.aws-access-key",
+                "sluice",
+                "hive.metastore.glue.aws-secret-key",
+                "sluice-secret");
     }
 
     /** The tables by {@code schema.table}. */
-    Map<String, ObjectNode> tables() { return tables; }
+    Map<String, ObjectNode> tables() {
+        return tables;
+    }
 
-    List<String> calls() { return calls; }
+    List<String> calls() {
+        return calls;
+    }
 
-    void beforeCall(Consumer<String> action) { beforeCall = action; }
+    void beforeCall(Consumer<String> action) {
+        beforeCall = action;
+    }
 
     void put(String schema, JsonNode input) {
         String key = key(schema, input.get("Name").asText());
         int version = tables.containsKey(key) ? tables.get(key).get("VersionId").asInt() + 1 : 0;
         ObjectNode table = input.deepCopy();
-        tables.put(key, table.put("Name", lower(input.get("Name").asText())).put("DatabaseName", lower(schema)).put("VersionId", Integer.toString(version)));
+        tables.put(
+                key,
+                table.put("Name", lower(input.get("Name").asText()))
+                        .put("DatabaseName", lower(schema))
+                        .put("VersionId", Integer.toString(version)));
     }
 
     private void serve(HttpExchange exchange) throws IOException {
@@ -94,7 +114,9 @@ public final class GlueServer implements AutoCloseable {
             case "GetDatabase" -> response.set("Database", found(databases.get(name)));
             case "CreateDatabase" -> {
                 ObjectNode database = request.get("DatabaseInput").deepCopy();
-                refuseIf(databases.putIfAbsent(lower(database.get("Name").asText()), database) != null, "AlreadyExistsException");
+                refuseIf(
+                        databases.putIfAbsent(lower(database.get("Name").asText()), database) != null,
+                        "AlreadyExistsException");
             }
             case "DeleteDatabase" -> {
                 found(databases.remove(name));
@@ -102,7 +124,12 @@ public final class GlueServer implements AutoCloseable {
             }
             case "GetTables" -> {
                 found(databases.get(schema));
-                page(List.copyOf(Maps.filterKeys(tables, key -> key.startsWith(schema + ".")).values()), request, response, "TableList");
+                page(
+                        List.copyOf(Maps.filterKeys(tables, key -> key.startsWith(schema + "."))
+                                .values()),
+                        request,
+                        response,
+                        "TableList");
             }
             case "GetTable" -> response.set("Table", found(tables.get(key(schema, name))));
             case "CreateTable" -> {
@@ -112,7 +139,9 @@ public final class GlueServer implements AutoCloseable {
             }
             case "UpdateTable" -> {
                 JsonNode version = found(tables.get(inputKey)).get("VersionId");
-                refuseIf(request.has("VersionId") && !request.get("VersionId").equals(version), "ConcurrentModificationException");
+                refuseIf(
+                        request.has("VersionId") && !request.get("VersionId").equals(version),
+                        "ConcurrentModificationException");
                 put(schema, input);
             }
             case "DeleteTable" -> found(tables.remove(key(schema, name)));
@@ -140,10 +169,16 @@ public final class GlueServer implements AutoCloseable {
         }
     }
 
-    private static String key(String schema, String table) { return lower(schema + "." + table); }
+    private static String key(String schema, String table) {
+        return lower(schema + "." + table);
+    }
 
-    private static String lower(String name) { return name.toLowerCase(Locale.ROOT); }
+    private static String lower(String name) {
+        return name.toLowerCase(Locale.ROOT);
+    }
 
     @Override
-    public void close() { server.stop(0); }
+    public void close() {
+        server.stop(0);
+    }
 }

@@ -1,9 +1,18 @@
 package dev.sluice.plugin.metastore;
 
-import io.trino.spi.StandardErrorCode;
+import static io.trino.plugin.hive.HiveErrorCode.HIVE_METASTORE_ERROR;
+import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_EMPTY;
+import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
+import static io.trino.testing.assertions.Assert.assertEventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableMap;
 import dev.sluice.log.json.LogJson;
+import dev.sluice.plugin.testing.Lake;
+import io.trino.spi.StandardErrorCode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -15,14 +24,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.trino.testing.assertions.Assert.assertEventually;
-import static io.trino.plugin.hive.HiveErrorCode.HIVE_METASTORE_ERROR;
-import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_EMPTY;
-import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
-import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
-import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
-import dev.sluice.plugin.testing.Lake;
+
 final class TestGlueMetastore {
     @TempDir
     private Path root;
@@ -30,10 +32,14 @@ final class TestGlueMetastore {
     private GlueServer glue;
 
     @BeforeEach
-    void start() throws IOException { glue = new GlueServer(); }
+    void start() throws IOException {
+        glue = new GlueServer();
+    }
 
     @AfterEach
-    void stop() { glue.close(); }
+    void stop() {
+        glue.close();
+    }
 
     @Test
     void writesTheEntriesThatOtherEnginesRead() {
@@ -44,9 +50,19 @@ final class TestGlueMetastore {
 
         ObjectNode entry = glue.tables().get("s.outside");
         String location = "file://" + root.resolve("outside");
-        assertThat(Stream.of("/TableType", "/Parameters/spark.sql.sources.provider", "/Parameters/EXTERNAL", "/Parameters/numFiles", "/Parameters/totalSize", "/Parameters/location",
-                "/StorageDescriptor/Location", "/StorageDescriptor/SerdeInfo/Parameters/path", "/StorageDescriptor/Columns/0/Type").map(field -> entry.at(field).asText()))
-            .containsExactly("EXTERNAL_TABLE", "DELTA", "TRUE", "-1", "-1", location, location, location, "array<string>");
+        assertThat(Stream.of(
+                                "/TableType",
+                                "/Parameters/spark.sql.sources.provider",
+                                "/Parameters/EXTERNAL",
+                                "/Parameters/numFiles",
+                                "/Parameters/totalSize",
+                                "/Parameters/location",
+                                "/StorageDescriptor/Location",
+                                "/StorageDescriptor/SerdeInfo/Parameters/path",
+                                "/StorageDescriptor/Columns/0/Type")
+                        .map(field -> entry.at(field).asText()))
+                .containsExactly(
+                        "EXTERNAL_TABLE", "DELTA", "TRUE", "-1", "-1", location, location, location, "array<string>");
         assertThat(glue.tables().get("s.managed").get("TableType").asText()).isEqualTo("MANAGED_TABLE");
 
         lake.run("ALTER TABLE managed RENAME TO renamed");
@@ -78,9 +94,13 @@ final class TestGlueMetastore {
             }
         });
 
-        assertThat(lake.count("SELECT count(*) FROM information_schema.tables WHERE table_schema = 's'")).isEqualTo(17);
+        assertThat(lake.count("SELECT count(*) FROM information_schema.tables WHERE table_schema = 's'"))
+                .isEqualTo(17);
         glue.calls().clear();
-        assertThat(lake.count("SELECT count(*) FROM system.metadata.table_comments WHERE catalog_name = '%s' AND schema_name = 's' AND comment = 'one'".formatted(lake.catalog()))).isEqualTo(15);
+        assertThat(lake.count(
+                        "SELECT count(*) FROM system.metadata.table_comments WHERE catalog_name = '%s' AND schema_name = 's' AND comment = 'one'"
+                                .formatted(lake.catalog())))
+                .isEqualTo(15);
         // Only the two malformed entries are asked for by name, and each may be throttled once.
         assertThat(Collections.frequency(glue.calls(), "GetTable")).isBetween(2, 4);
         lake.run("INSERT INTO \"SPARK_3\" VALUES 8");
@@ -101,13 +121,18 @@ final class TestGlueMetastore {
 
         lake.assertRows("SHOW TABLES", "VALUES 't', 'hive_table', 'hive_view'");
         lake.assertRows(columns, "VALUES ('t', 'x')");
-        for (String sql : List.of("TABLE hive_table", "DROP TABLE hive_table", "DROP SCHEMA s CASCADE", "CALL system.unregister_table('s', 'hive_table')")) {
+        for (String sql : List.of(
+                "TABLE hive_table",
+                "DROP TABLE hive_table",
+                "DROP SCHEMA s CASCADE",
+                "CALL system.unregister_table('s', 'hive_table')")) {
             lake.assertFails(sql, UNSUPPORTED_TABLE_TYPE, "s.hive_table is not a Delta Lake table");
         }
 
-        lake.assertFails("CREATE OR REPLACE TABLE hive_table (x int)", StandardErrorCode.TABLE_ALREADY_EXISTS, "hive_table");
+        lake.assertFails(
+                "CREATE OR REPLACE TABLE hive_table (x int)", StandardErrorCode.TABLE_ALREADY_EXISTS, "hive_table");
 
-Lake redirecting = open(Map.of("delta.hive-catalog-name", other.catalog()));
+        Lake redirecting = open(Map.of("delta.hive-catalog-name", other.catalog()));
         redirecting.run("INSERT INTO hive_table VALUES 6");
         redirecting.assertRows("TABLE hive_table", "VALUES 5, 6");
         redirecting.assertRows(columns, "VALUES ('t', 'x'), ('hive_table', 'y')");
@@ -123,9 +148,16 @@ Lake redirecting = open(Map.of("delta.hive-catalog-name", other.catalog()));
 
     @Test
     void storedMetadataNeverOverwritesAConcurrentChange() {
-        Lake lake = withSchema(Map.of("delta.metastore.store-table-metadata", "true", "delta.metastore.store-table-metadata-interval", "0s", "hive.metastore.glue.max-error-retries", "1"));
+        Lake lake = withSchema(Map.of(
+                "delta.metastore.store-table-metadata",
+                "true",
+                "delta.metastore.store-table-metadata-interval",
+                "0s",
+                "hive.metastore.glue.max-error-retries",
+                "1"));
         lake.run("CREATE TABLE t (x int) COMMENT 'first'");
-        assertEventually(() -> assertThat(stored("trino_last_transaction_version")).isEqualTo("0"));
+        assertEventually(
+                () -> assertThat(stored("trino_last_transaction_version")).isEqualTo("0"));
         assertThat(glue.tables().get("s.t").path("Description").asText()).isEqualTo("first");
 
         AtomicBoolean raced = new AtomicBoolean();
@@ -138,10 +170,15 @@ Lake redirecting = open(Map.of("delta.hive-catalog-name", other.catalog()));
             }
         });
         lake.run("ALTER TABLE t ADD COLUMN added int");
-        assertEventually(() -> assertThat(stored("trino_last_transaction_version")).isEqualTo("1"));
+        assertEventually(
+                () -> assertThat(stored("trino_last_transaction_version")).isEqualTo("1"));
         assertThat(stored("trino_metadata_schema_string")).contains("\"name\":\"added\"");
         assertThat(stored("steward")).isEqualTo("dana");
-        assertThat(glue.tables().get("s.t").at("/StorageDescriptor/Columns/0/Name").asText()).isEqualTo("crawled");
+        assertThat(glue.tables()
+                        .get("s.t")
+                        .at("/StorageDescriptor/Columns/0/Name")
+                        .asText())
+                .isEqualTo("crawled");
     }
 
     @Test
@@ -211,7 +248,15 @@ Lake redirecting = open(Map.of("delta.hive-catalog-name", other.catalog()));
     }
 
     private Lake open(Map<String, String> properties) {
-        return Lake.ofCatalog(root, ImmutableMap.<String, String>builder().put("hive.metastore", "glue").putAll(glue.clientProperties())
-            .put("hive.metastore.glue.default-warehouse-dir", "file://" + root).put("fs.local.enabled", "true").put("local.location", "/").putAll(properties).buildOrThrow());
+        return Lake.ofCatalog(
+                root,
+                ImmutableMap.<String, String>builder()
+                        .put("hive.metastore", "glue")
+                        .putAll(glue.clientProperties())
+                        .put("hive.metastore.glue.default-warehouse-dir", "file://" + root)
+                        .put("fs.local.enabled", "true")
+                        .put("local.location", "/")
+                        .putAll(properties)
+                        .buildOrThrow());
     }
 }

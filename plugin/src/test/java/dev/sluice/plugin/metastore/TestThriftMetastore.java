@@ -1,20 +1,33 @@
 package dev.sluice.plugin.metastore;
 
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.testing.assertions.Assert.assertEventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.plugin.testing.Lake;
+import io.trino.hive.thrift.metastore.Table;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.trino.hive.thrift.metastore.Table;
-import static io.trino.testing.assertions.Assert.assertEventually;
-import dev.sluice.plugin.testing.Lake;
+
 final class TestThriftMetastore {
     @Test
     void tablesThatHiveMadeExternalStayManaged(@TempDir Path root) throws Exception {
         try (ThriftServer hive = new ThriftServer()) {
-            Lake lake = Lake.ofCatalog(root, Map.of("hive.metastore.uri", hive.uri(), "fs.local.enabled", "true", "local.location", "/",
-                "delta.register-table-procedure.enabled", "true", "delta.metastore.store-table-metadata-interval", "0s"));
+            Lake lake = Lake.ofCatalog(
+                    root,
+                    Map.of(
+                            "hive.metastore.uri",
+                            hive.uri(),
+                            "fs.local.enabled",
+                            "true",
+                            "local.location",
+                            "/",
+                            "delta.register-table-procedure.enabled",
+                            "true",
+                            "delta.metastore.store-table-metadata-interval",
+                            "0s"));
             lake.run("CREATE SCHEMA s WITH (location = 'file://%s/s')".formatted(root));
             lake.run("CREATE TABLE managed AS SELECT 1 AS x");
             lake.run("CREATE TABLE outside WITH (location = 'file://%s/outside') AS SELECT 2 AS x".formatted(root));
@@ -22,8 +35,11 @@ final class TestThriftMetastore {
 
             lake.with("store_table_metadata", "true").run("COMMENT ON TABLE managed IS 'kept'");
             assertEventually(() -> assertThat(hive.tables().get("s.managed").getParameters())
-                .containsEntry("comment", "kept").containsEntry("trino_last_transaction_version", "1").containsEntry("TRANSLATED_TO_EXTERNAL", "TRUE"));
-            assertThat(hive.tables().get("s.outside").getParameters()).doesNotContainKey("trino_last_transaction_version");
+                    .containsEntry("comment", "kept")
+                    .containsEntry("trino_last_transaction_version", "1")
+                    .containsEntry("TRANSLATED_TO_EXTERNAL", "TRUE"));
+            assertThat(hive.tables().get("s.outside").getParameters())
+                    .doesNotContainKey("trino_last_transaction_version");
 
             // Hive moves such a table's folder on a rename, whether or not it would purge it.
             lake.assertFails("ALTER TABLE managed RENAME TO moved", NOT_SUPPORTED, "may move its files");
@@ -41,7 +57,8 @@ final class TestThriftMetastore {
             assertThat(hive.tables()).isEmpty();
             assertThat(hive.droppedWithData()).containsExactly("s.managed");
             assertThat(managed).doesNotExist();
-            assertThat(root.resolve("outside/_delta_log/00000000000000000000.json")).exists();
+            assertThat(root.resolve("outside/_delta_log/00000000000000000000.json"))
+                    .exists();
         }
     }
 

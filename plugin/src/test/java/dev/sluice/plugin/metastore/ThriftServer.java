@@ -1,8 +1,6 @@
 package dev.sluice.plugin.metastore;
 
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
+import com.google.common.reflect.Reflection;
 import io.trino.hive.thrift.metastore.AlreadyExistsException;
 import io.trino.hive.thrift.metastore.Database;
 import io.trino.hive.thrift.metastore.GetTableRequest;
@@ -11,16 +9,19 @@ import io.trino.hive.thrift.metastore.NoSuchObjectException;
 import io.trino.hive.thrift.metastore.Table;
 import io.trino.hive.thrift.metastore.TableMeta;
 import io.trino.hive.thrift.metastore.ThriftHiveMetastore;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.apache.thrift.TException;
 import org.apache.thrift.server.TServer;
 import org.apache.thrift.server.TThreadPoolServer;
 import org.apache.thrift.transport.TServerSocket;
 import org.apache.thrift.transport.TTransportException;
-import com.google.common.reflect.Reflection;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.CopyOnWriteArrayList;
+
 /** A Hive metastore on loopback that, like Hive 4, stores managed tables as external ones. It deletes no files. */
 public final class ThriftServer implements AutoCloseable {
     private final Map<String, Database> databases = new ConcurrentSkipListMap<>();
@@ -31,8 +32,11 @@ public final class ThriftServer implements AutoCloseable {
 
     public ThriftServer() throws TTransportException {
         socket = new TServerSocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-        ThriftHiveMetastore.Iface service = Reflection.newProxy(ThriftHiveMetastore.Iface.class, (_, method, arguments) -> answer(method.getName(), arguments));
-        server = new TThreadPoolServer(new TThreadPoolServer.Args(socket).minWorkerThreads(1).processor(new ThriftHiveMetastore.Processor<>(service)));
+        ThriftHiveMetastore.Iface service = Reflection.newProxy(
+                ThriftHiveMetastore.Iface.class, (_, method, arguments) -> answer(method.getName(), arguments));
+        server = new TThreadPoolServer(new TThreadPoolServer.Args(socket)
+                .minWorkerThreads(1)
+                .processor(new ThriftHiveMetastore.Processor<>(service)));
         Thread.ofPlatform().daemon().start(server::serve);
     }
 
@@ -41,10 +45,14 @@ public final class ThriftServer implements AutoCloseable {
     }
 
     /** The tables by {@code schema.table}. */
-    Map<String, Table> tables() { return tables; }
+    Map<String, Table> tables() {
+        return tables;
+    }
 
     /** The tables whose files a real service would have been free to delete. */
-    List<String> droppedWithData() { return droppedWithData; }
+    List<String> droppedWithData() {
+        return droppedWithData;
+    }
 
     private Object answer(String call, Object[] arguments) throws TException {
         return switch (call) {
@@ -53,8 +61,12 @@ public final class ThriftServer implements AutoCloseable {
             case "getDatabase" -> found(databases.get((String) arguments[0]));
             case "createDatabase" -> databases.put(((Database) arguments[0]).getName(), (Database) arguments[0]);
             case "dropDatabase" -> found(databases.remove((String) arguments[0]));
-            case "getTableMeta" -> tables.values().stream().filter(table -> table.getDbName().equals(arguments[0]))
-                .map(table -> new TableMeta(table.getDbName(), table.getTableName(), table.getTableType()).setComments(table.getParameters().get("comment"))).toList();
+            case "getTableMeta" ->
+                tables.values().stream()
+                        .filter(table -> table.getDbName().equals(arguments[0]))
+                        .map(table -> new TableMeta(table.getDbName(), table.getTableName(), table.getTableType())
+                                .setComments(table.getParameters().get("comment")))
+                        .toList();
             case "getTableReq" -> {
                 GetTableRequest request = (GetTableRequest) arguments[0];
                 yield new GetTableResult(found(tables.get(request.getDbName() + "." + request.getTblName())));
@@ -76,7 +88,8 @@ public final class ThriftServer implements AutoCloseable {
         found(databases.get(table.getDbName()));
         if (table.getTableType().equals("MANAGED_TABLE")) {
             table.setTableType("EXTERNAL_TABLE");
-            Stream.of("EXTERNAL", "TRANSLATED_TO_EXTERNAL", "external.table.purge").forEach(name -> table.putToParameters(name, "TRUE"));
+            Stream.of("EXTERNAL", "TRANSLATED_TO_EXTERNAL", "external.table.purge")
+                    .forEach(name -> table.putToParameters(name, "TRUE"));
         }
         if (tables.putIfAbsent(key(table), table) != null) {
             throw new AlreadyExistsException(key(table));
@@ -93,7 +106,9 @@ public final class ThriftServer implements AutoCloseable {
         return table;
     }
 
-    private static String key(Table table) { return table.getDbName() + "." + table.getTableName(); }
+    private static String key(Table table) {
+        return table.getDbName() + "." + table.getTableName();
+    }
 
     private static <T> T found(T object) throws NoSuchObjectException {
         if (object == null) {
@@ -103,5 +118,7 @@ public final class ThriftServer implements AutoCloseable {
     }
 
     @Override
-    public void close() { server.stop(); }
+    public void close() {
+        server.stop();
+    }
 }

@@ -1,6 +1,5 @@
 package dev.sluice.plugin.testing;
 
-import java.util.concurrent.ConcurrentHashMap;
 import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
 import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,7 +9,6 @@ import com.google.common.collect.ImmutableMap;
 import dev.sluice.plugin.SluiceConnectorFactory;
 import dev.sluice.plugin.SluicePlugin;
 import io.trino.Session;
-import io.trino.spi.security.Identity;
 import io.trino.execution.QueryInfo;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
@@ -24,6 +22,7 @@ import io.trino.spi.connector.ConnectorContext;
 import io.trino.spi.connector.ConnectorFactory;
 import io.trino.spi.metrics.Count;
 import io.trino.spi.metrics.Metrics;
+import io.trino.spi.security.Identity;
 import io.trino.testing.MaterializedResult;
 import io.trino.testing.QueryRunner;
 import io.trino.testing.StandaloneQueryRunner;
@@ -36,6 +35,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -44,7 +44,7 @@ import java.util.function.UnaryOperator;
 public final class Lake {
     private static final Supplier<QueryRunner> TRINO = Suppliers.memoize(Lake::startTrino);
     private static final AtomicInteger NAMES = new AtomicInteger();
-private static final Map<String, Connector> CONNECTORS = new ConcurrentHashMap<>();
+    private static final Map<String, Connector> CONNECTORS = new ConcurrentHashMap<>();
 
     private final Path root;
     private final Session session;
@@ -101,14 +101,17 @@ private static final Map<String, Connector> CONNECTORS = new ConcurrentHashMap<>
     }
 
     private static Lake open(Path root, Map<String, String> properties, UnaryOperator<TrinoFileSystem> fileSystem) {
-        return start(root, ImmutableMap.<String, String>builder()
-                                .put("hive.metastore", "file")
-                                .put("hive.metastore.catalog.dir", "file://" + root.resolve("metastore"))
-                                .put("fs.local.enabled", "true")
-                                .put("local.location", "/")
-                                .put("delta.register-table-procedure.enabled", "true")
-                                .putAll(properties)
-                                .buildKeepingLast(), fileSystem);
+        return start(
+                root,
+                ImmutableMap.<String, String>builder()
+                        .put("hive.metastore", "file")
+                        .put("hive.metastore.catalog.dir", "file://" + root.resolve("metastore"))
+                        .put("fs.local.enabled", "true")
+                        .put("local.location", "/")
+                        .put("delta.register-table-procedure.enabled", "true")
+                        .putAll(properties)
+                        .buildKeepingLast(),
+                fileSystem);
     }
 
     private static Lake start(Path root, Map<String, String> properties, UnaryOperator<TrinoFileSystem> fileSystem) {
@@ -120,7 +123,13 @@ private static final Map<String, Connector> CONNECTORS = new ConcurrentHashMap<>
             }
         });
         TRINO.get().createCatalog(name, name, properties);
-        return new Lake(root, TestingSession.testSessionBuilder().setCatalog(name).setSchema("s").setTimeZoneKey(UTC_KEY).build());
+        return new Lake(
+                root,
+                TestingSession.testSessionBuilder()
+                        .setCatalog(name)
+                        .setSchema("s")
+                        .setTimeZoneKey(UTC_KEY)
+                        .build());
     }
 
     private record NamedFactory(String name, ConnectorFactory factory) implements ConnectorFactory {
@@ -132,8 +141,8 @@ private static final Map<String, Connector> CONNECTORS = new ConcurrentHashMap<>
         @Override
         public Connector create(String catalogName, Map<String, String> config, ConnectorContext context) {
             Connector connector = factory.create(catalogName, config, context);
-CONNECTORS.put(catalogName, connector);
-return connector;
+            CONNECTORS.put(catalogName, connector);
+            return connector;
         }
     }
 
@@ -170,7 +179,12 @@ return connector;
     }
 
     public Lake as(String user) {
-        return new Lake(root, Session.builder(session).setIdentity(Identity.ofUser(user)).setOriginalIdentity(Identity.ofUser(user)).build());
+        return new Lake(
+                root,
+                Session.builder(session)
+                        .setIdentity(Identity.ofUser(user))
+                        .setOriginalIdentity(Identity.ofUser(user))
+                        .build());
     }
 
     /** Stops the connector, as Trino does when it ends or drops the catalog. */
