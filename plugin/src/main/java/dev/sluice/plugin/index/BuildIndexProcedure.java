@@ -78,8 +78,8 @@ final class BuildIndexProcedure implements DistributedProcedure {
     @Override
     public Execution prepare(Invocation invocation) {
         SluiceTable table = invocation.table();
-// Trino's file-based rules let anyone run a table procedure, and this one writes into the table's folder.
-invocation.accessControl().checkCanInsertIntoTable(null, table.name(), Optional.empty());
+        // Trino's file-based rules let anyone run a table procedure, and this one writes into the table's folder.
+        invocation.accessControl().checkCanInsertIntoTable(null, table.name(), Optional.empty());
         return new IndexBuild(table.entry(), table.version(), table.mappingMode());
     }
 

@@ -104,30 +104,32 @@ final class TestIndexFaults {
     }
 
     @Test
-void aMergeDoesNotUndoAVacuumThatOvertakesIt() {
-    ObjectStore store = new ObjectStore();
-    AtomicReference<Runnable> beforeSegment = new AtomicReference<>(() -> {});
-    Lake lake = Lake.create(Map.of(), _ -> store.through(request -> {
-        if (isIndex(request) && request.method().equals("create")) {
-            beforeSegment.getAndSet(() -> {}).run();
-        }
-        return request.send().call();
-    }));
-    Lake other = lake.reopen(Map.of("delta.vacuum.min-retention", "0s"), _ -> store.direct());
-    lake.run("CREATE TABLE t (a bigint) WITH (location = 'memory:///t', indexed_columns = ARRAY['a'])");
-    Indexed table = new Indexed(lake, "t").insert("id", 10, 0, 1, 2);
-    long firstSegmentBytes = lake.count("SELECT size_bytes FROM \"t$indexes\"");
-    table.insert("id", 10, 1, 2, 2);
-    beforeSegment.set(() -> {
-        other.run("DELETE FROM t WHERE a % 2 = 1");
-        other.run("ALTER TABLE t EXECUTE vacuum(retention => '0s')");
-    });
-    table.alter("EXECUTE build_index");
-    table.assertCoverage("('a', 'sorted', 1, 1, 1)");
-    assertThat(lake.count("SELECT size_bytes FROM \"t$indexes\"")).isEqualTo(firstSegmentBytes);
-}
+    void aMergeDoesNotUndoAVacuumThatOvertakesIt() {
+        ObjectStore store = new ObjectStore();
+        AtomicReference<Runnable> beforeSegment = new AtomicReference<>(() -> {});
+        Lake lake = Lake.create(
+                Map.of(),
+                _ -> store.through(request -> {
+                    if (isIndex(request) && request.method().equals("create")) {
+                        beforeSegment.getAndSet(() -> {}).run();
+                    }
+                    return request.send().call();
+                }));
+        Lake other = lake.reopen(Map.of("delta.vacuum.min-retention", "0s"), _ -> store.direct());
+        lake.run("CREATE TABLE t (a bigint) WITH (location = 'memory:///t', indexed_columns = ARRAY['a'])");
+        Indexed table = new Indexed(lake, "t").insert("id", 10, 0, 1, 2);
+        long firstSegmentBytes = lake.count("SELECT size_bytes FROM \"t$indexes\"");
+        table.insert("id", 10, 1, 2, 2);
+        beforeSegment.set(() -> {
+            other.run("DELETE FROM t WHERE a % 2 = 1");
+            other.run("ALTER TABLE t EXECUTE vacuum(retention => '0s')");
+        });
+        table.alter("EXECUTE build_index");
+        table.assertCoverage("('a', 'sorted', 1, 1, 1)");
+        assertThat(lake.count("SELECT size_bytes FROM \"t$indexes\"")).isEqualTo(firstSegmentBytes);
+    }
 
-private static boolean isIndex(ObjectStore.Request request) {
+    private static boolean isIndex(ObjectStore.Request request) {
         return request.location().path().contains("_sluice/indexes");
     }
 }
