@@ -57,7 +57,7 @@ final class TestSluiceConnectorTest extends BaseConnectorTest {
     protected boolean hasBehavior(TestingConnectorBehavior behavior) {
         return switch (behavior) {
             case SUPPORTS_CREATE_OR_REPLACE_TABLE, SUPPORTS_REPORTING_WRITTEN_BYTES -> true;
-            // Trino finishes these itself, and Delta Lake has no materialized views.
+            // Trino keeps its own limits and most aggregations, and Delta Lake has no materialized views.
             case SUPPORTS_AGGREGATION_PUSHDOWN,
                     SUPPORTS_LIMIT_PUSHDOWN,
                     SUPPORTS_TOPN_PUSHDOWN,

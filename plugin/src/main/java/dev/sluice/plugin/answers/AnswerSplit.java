@@ -25,7 +25,12 @@ public record AnswerSplit(List<Block> known, List<OpenFile> openFiles) implement
     public record Question(int aggregate, Optional<OrderKey> bound) {}
 
     @Override
-    public long getRetainedSizeInBytes() {
+public Optional<String> getAffinityKey() {
+return openFiles.stream().findFirst().flatMap(open -> open.file().affinityKey());
+}
+
+@Override
+public long getRetainedSizeInBytes() {
         return instanceSize(AnswerSplit.class)
                 + estimatedSizeOf(known, Block::getRetainedSizeInBytes)
                 + estimatedSizeOf(

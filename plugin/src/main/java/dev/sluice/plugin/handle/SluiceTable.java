@@ -178,10 +178,12 @@ public record SluiceTable(
 
     @Override
     public String toString() {
-        String columns = predicate().getDomains().orElse(Map.of()).keySet().stream()
-                .map(SluiceColumn::name)
-                .collect(joining(", "));
-        return "%s@%s%s%s"
-                .formatted(name(), version, columns.isEmpty() ? "" : " pruned on [" + columns + "]", reduction);
-    }
+return "%s@%s%s%s%s".formatted(name(), version, describe("constraint", enforced),
+describe("pruned", hints.filter((column, domain) -> !domain.contains(enforced.getDomain(column, column.type())))), reduction);
+}
+
+private static String describe(String use, TupleDomain<SluiceColumn> domains) {
+String columns = domains.getDomains().orElse(Map.of()).keySet().stream().map(SluiceColumn::name).collect(joining(", "));
+return columns.isEmpty() ? "" : " %s on [%s]".formatted(use, columns);
+}
 }

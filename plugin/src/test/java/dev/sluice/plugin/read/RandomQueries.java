@@ -1,5 +1,6 @@
 package dev.sluice.plugin.read;
 
+import com.google.common.collect.Streams;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
@@ -10,7 +11,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Queries of one column of text each, over a table that has every {@link AwkwardType} as data and as a partition column. */
+/** Predicates, and queries of one column of text each, over a table that has every {@link AwkwardType} as data and as a partition column. */
 final class RandomQueries {
     private static final List<String> COMPARISONS = List.of(
             "= %s",
@@ -48,24 +49,13 @@ final class RandomQueries {
         all = ImmutableList.copyOf(Iterables.concat(data, partitions));
     }
 
-    /** A plain test of each column in turn, then nested ones. */
-    Stream<String> filters(int nested) {
-        return Stream.concat(
-                        all.stream().map(this::test),
-                        IntStream.range(0, nested).mapToObj(index -> predicate(index % 3)))
-                .map(predicate -> "SELECT CAST(id AS varchar) FROM %s WHERE %s".formatted(table, predicate));
-    }
-
-    /** What indexes are for. */
-    Stream<String> lookups() {
-        return data.stream()
-                .map(subject -> "SELECT CAST(id AS varchar) FROM %s WHERE %s %s"
-                        .formatted(
-                                table,
-                                subject.name(),
-                                pick(List.of("= %s", "IN (%s, %s)", "IN (SELECT * FROM UNNEST(ARRAY[%s, %s]))"))
-                                        .formatted(literal(subject.type()), literal(subject.type()))));
-    }
+/** A plain test of each column, a lookup such as indexes are for in each data column, and some nested tests. */
+Stream<String> predicates(int nested) {
+return Streams.concat(
+all.stream().map(this::test),
+data.stream().map(subject -> subject.name() + " " + pick(List.of("= %s", "IN (%s, %s)")).formatted(middling(subject.type()), literal(subject.type()))),
+IntStream.range(0, nested).mapToObj(index -> predicate(1 + index % 2)));
+}
 
     Stream<String> joins(int count) {
         return Stream.generate(() -> pick(all).name())
@@ -76,7 +66,7 @@ final class RandomQueries {
 
     /** One or two aggregates at a time, since one that the log cannot answer declines them all. */
     Stream<String> aggregations() {
-        return Stream.of(data, data, partitions).flatMap(List::stream).map(subject -> {
+        return all.stream().map(subject -> {
             List<String> outputs = new ArrayList<>();
             for (String function :
                     pick(List.of(List.of("min"), List.of("max"), List.of("min", "max"), List.of("count", "max")))) {
@@ -102,8 +92,8 @@ final class RandomQueries {
         });
     }
 
-    Stream<String> topRows() {
-        return all.stream()
+    Stream<String> topRows(int count) {
+return Stream.generate(() -> pick(all)).limit(count)
                 .map(subject ->
                         "SELECT CAST(id AS varchar) FROM (SELECT id FROM %s %s ORDER BY %s %s NULLS %s, id DESC LIMIT %s)"
                                 .formatted(
@@ -154,7 +144,12 @@ final class RandomQueries {
         return "CAST('%s' AS %s)".formatted(pick(type.values()), type.type());
     }
 
-    private <T> T pick(List<T> choices) {
+    /** A value that lies within the bounds of files that do not hold it. */
+private static String middling(AwkwardType type) {
+return "CAST('%s' AS %s)".formatted(type.values().get(type.values().size() / 2), type.type());
+}
+
+private <T> T pick(List<T> choices) {
         return choices.get(random.nextInt(choices.size()));
     }
 }

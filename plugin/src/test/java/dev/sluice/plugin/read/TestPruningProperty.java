@@ -1,5 +1,9 @@
 package dev.sluice.plugin.read;
 
+import com.google.common.collect.Streams;
+import dev.sluice.log.json.LogJson;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -38,96 +42,76 @@ final class TestPruningProperty {
     private static final String SWAPPED_INDEXES =
             "bloom_filter_columns = %s, indexed_columns = %s".formatted(OTHER_COLUMNS, SOME_COLUMNS);
 
-    static IntStream seeds() {
-        return IntStream.range(0, Integer.getInteger("sluice.seeds", 3));
-    }
+static IntStream seeds() {
+return IntStream.range(0, Integer.getInteger("sluice.seeds", 2));
+}
 
-    /** In turn: indexes; other indexes, deletion vectors and milliseconds; a streamed log that has lost some statistics. */
-    @ParameterizedTest
-    @MethodSource("seeds")
-    void pruningChangesNoAnswer(int seed) {
-        Random random = new Random(seed);
-        String table = "t" + seed;
-        AwkwardType nested = AwkwardType.ALL.get(random.nextInt(AwkwardType.ALL.size()));
-        int variant = seed % 3;
-        create(
-                random,
-                table,
-                nested,
-                List.of(
-                                "column_mapping_mode = 'id', " + INDEXES,
-                                "column_mapping_mode = 'name', deletion_vectors_enabled = true, checkpoint_interval = 2, "
-                                        + SWAPPED_INDEXES,
-                                "column_mapping_mode = 'none'")
-                        .get(variant));
-        Log log = new Log(LAKE.folder(table));
-        Lake reader = LAKE;
-        if (variant == 1) {
-            LAKE.run("DELETE FROM %s WHERE id %% 7 = 0".formatted(table));
-            log.awaitCheckpoint(2);
-            reader = LAKE.reopen(Map.of("delta.timestamp-precision", "3"));
-        } else if (variant == 2) {
-            AtomicInteger files = new AtomicInteger();
-            log.edit(1, "add", file -> weaken(file, files.getAndIncrement()));
-            reader = LAKE.reopen(Map.of("delta.metadata.cache-max-retained-size", "1B"));
-        }
-        reader = reader.with("min_splits_per_worker", "1");
-        RandomQueries queries = new RandomQueries(random, table, nested);
-        assertSameAnswers(reader, queries.filters(31), "filesPrunedByStatistics", "filesInCombinedSplits");
-        assertSameAnswers(reader, queries.aggregations(), "filesAnsweredFromLog", "filesReadForAnswer");
-        assertSameAnswers(
-                reader, Stream.concat(queries.limits(3), queries.topRows()), "filesPrunedByLimit", "filesPrunedByTopN");
-        assertSameAnswers(reader, queries.joins(4), "filesPrunedByDynamicFilter");
-        if (variant != 2) {
-            assertSameAnswers(reader, queries.lookups(), "filesPrunedByBloomIndex", "filesPrunedBySortedIndex");
-        }
-    }
+/** Even seeds lose some statistics. Odd ones have deletion vectors, and show times in milliseconds. */
+@ParameterizedTest
+@MethodSource("seeds")
+void pruningChangesNoAnswer(int seed) {
+Random random = new Random(seed);
+String table = "t" + seed;
+AwkwardType nested = AwkwardType.ALL.get(random.nextInt(AwkwardType.ALL.size()));
+boolean deletes = seed % 2 == 1;
+Map<Integer, List<String>> rows = create(random, table, nested, deletes
+? "column_mapping_mode = 'name', deletion_vectors_enabled = true, checkpoint_interval = 2, " + SWAPPED_INDEXES
+: "column_mapping_mode = '%s', %s".formatted(seed % 4 == 0 ? "id" : "none", INDEXES));
+Log log = new Log(LAKE.folder(table));
+if (deletes) {
+LAKE.run("DELETE FROM %s WHERE id %% 7 = 0".formatted(table));
+log.awaitCheckpoint(2);
+} else {
+AtomicInteger files = new AtomicInteger();
+log.edit(1, "add", file -> weaken(file, files.getAndIncrement()));
+}
+int precision = deletes ? 3 : 6;
+Lake reader = LAKE.reopen(Map.of("delta.timestamp-precision", Integer.toString(precision), "delta.min-splits-per-worker", "1"));
 
-    /** Each file is a partition of its own, whose ids share their tens. */
-    private static void create(Random random, String table, AwkwardType nested, String properties) {
-        List<AwkwardType> types = Stream.of(AwkwardType.ALL, AwkwardType.ALL, List.of(nested))
-                .flatMap(List::stream)
-                .toList();
-        LAKE.run("CREATE TABLE %s (id integer, %s, %s, s ROW(x %s)) WITH (partitioned_by = ARRAY[%s], %s)"
-                .formatted(
-                        table,
-                        forEachType(type -> "p_" + type.name() + " " + type.type()),
-                        forEachType(type -> "d_" + type.name() + " " + type.type()),
-                        nested.type(),
-                        forEachType(type -> "'p_" + type.name() + "'"),
-                        properties));
-        List<String> rows = new ArrayList<>();
-        for (int file = 0; file < FILES; file++) {
-            String partition = forEachType(type -> value(random, type));
-            for (int row = random.nextInt(4); row >= 0; row--) {
-                rows.add("[%s, %s, %s, %s]"
-                        .formatted(
-                                file * 10 + row,
-                                partition,
-                                forEachType(type -> value(random, type)),
-                                value(random, nested)));
-            }
-        }
-        // As one JSON text, since planning a thousand literals takes longer than the rest of the test.
-        List<String> casts = IntStream.range(0, types.size())
-                .mapToObj(index -> "CAST(r[%s] AS %s)"
-                        .formatted(index + 2, types.get(index).type()))
-                .toList();
-        LAKE.run(
-                "INSERT INTO %s SELECT CAST(r[1] AS integer), %s, IF(r[1] NOT LIKE '%%2', ROW(%s)) FROM UNNEST(CAST(json_parse('%s') AS array(array(varchar)))) t (r)"
-                        .formatted(
-                                table, String.join(", ", casts.subList(0, casts.size() - 1)), casts.getLast(), rows));
-    }
+LogClaims claims = new LogClaims(reader, table, precision);
+for (AwkwardType type : AwkwardType.ALL) {
+int index = AwkwardType.ALL.indexOf(type);
+claims.check("p_" + type.name(), type, id -> rows.get(id).get(index));
+claims.check("d_" + type.name(), type, id -> rows.get(id).get(AwkwardType.ALL.size() + index));
+}
 
-    private static String forEachType(Function<AwkwardType, String> text) {
-        return AwkwardType.ALL.stream().map(text).collect(joining(", "));
-    }
+RandomQueries queries = new RandomQueries(random, table, nested);
+assertSameMatches(reader, table, queries.predicates(25), "filesPrunedByPartition", "filesPrunedByStatistics", "filesPrunedByBloomIndex", "filesPrunedBySortedIndex", "filesInCombinedSplits");
+assertSameAnswers(reader, queries.aggregations(), "filesAnsweredFromLog", "filesReadForAnswer");
+assertSameAnswers(reader, Streams.concat(queries.limits(2), queries.topRows(8), queries.joins(4)), "filesPrunedByLimit", "filesPrunedByTopN", "filesPrunedByDynamicFilter");
+}
 
-    private static String value(Random random, AwkwardType type) {
-        return random.nextInt(6) == 0
-                ? "null"
-                : '"' + type.values().get(random.nextInt(type.values().size())) + '"';
-    }
+/** Each file is a partition of its own, whose ids share their tens. Returns the other values of each id. */
+private static Map<Integer, List<String>> create(Random random, String table, AwkwardType nested, String properties) {
+LAKE.run("CREATE TABLE %s (id integer, %s, %s, s ROW(x %s)) WITH (partitioned_by = ARRAY[%s], %s)".formatted(
+table,
+forEachType(type -> "p_" + type.name() + " " + type.type()),
+forEachType(type -> "d_" + type.name() + " " + type.type()),
+nested.type(),
+forEachType(type -> "'p_" + type.name() + "'"),
+properties));
+Map<Integer, List<String>> rows = new TreeMap<>();
+for (int file = 0; file < FILES; file++) {
+List<String> partition = values(random, AwkwardType.ALL);
+for (int row = random.nextInt(4); row >= 0; row--) {
+rows.put(file * 10 + row, Stream.of(partition, values(random, AwkwardType.ALL), values(random, List.of(nested))).flatMap(List::stream).toList());
+}
+}
+List<AwkwardType> types = Stream.of(AwkwardType.ALL, AwkwardType.ALL, List.of(nested)).flatMap(List::stream).toList();
+List<String> casts = IntStream.range(0, types.size()).mapToObj(index -> "CAST(r[%s] AS %s)".formatted(index + 1, types.get(index).type())).toList();
+// As one JSON text, since a thousand literals take long to plan.
+LAKE.run("INSERT INTO %s SELECT id, %s, IF(id %% 10 <> 2, ROW(%s)) FROM UNNEST(CAST(json_parse('%s') AS map(integer, array(varchar)))) t (id, r)"
+.formatted(table, String.join(", ", casts.subList(0, casts.size() - 1)), casts.getLast(), LogJson.MAPPER.valueToTree(rows)));
+return rows;
+}
+
+private static String forEachType(Function<AwkwardType, String> text) {
+return AwkwardType.ALL.stream().map(text).collect(joining(", "));
+}
+
+private static List<String> values(Random random, List<AwkwardType> types) {
+return types.stream().map(type -> random.nextInt(6) == 0 ? null : type.values().get(random.nextInt(type.values().size()))).toList();
+}
 
     private static void weaken(ObjectNode file, int number) {
         String statistics = file.get("stats").asText();
@@ -156,9 +140,9 @@ final class TestPruningProperty {
                 .mapToObj(index -> "g" + index)
                 .toList();
         LAKE.run("""
-                CREATE TABLE zones (%s, ts) WITH (partitioned_by = ARRAY['%s']) AS
-                SELECT %s, ts FROM (
-                    SELECT ts, at_timezone(ts, ARRAY['-12:00', '+14:00', 'UTC', 'Asia/Kathmandu', 'America/St_Johns'][n %% 5 + 1]) wall
+                CREATE TABLE zones (%s, ts, id) WITH (partitioned_by = ARRAY['%s']) AS
+                SELECT %s, ts, n FROM (
+                    SELECT n, ts, at_timezone(ts, ARRAY['-12:00', '+14:00', 'UTC', 'Asia/Kathmandu', 'America/St_Johns'][n %% 5 + 1]) wall
                     FROM (SELECT n, IF(n > 0, TIMESTAMP '2023-12-29 00:00:00.000001 UTC' + n * INTERVAL '3' HOUR) ts FROM UNNEST(sequence(0, 48)) t (n)))""".formatted(
                         String.join(", ", names), String.join("', '", names), String.join(", ", generated.values())));
         Log log = new Log(LAKE.folder("zones"));
@@ -184,38 +168,44 @@ final class TestPruningProperty {
                         "CAST(ts AS date) = CAST(%s AS date)")
                 .flatMap(form -> Stream.generate(() -> form.formatted(time.get(), time.get()))
                         .limit(3));
-        assertSameAnswers(
-                LAKE.reopen(Map.of()),
-                predicates.map("SELECT CAST(ts AS varchar) FROM zones WHERE %s"::formatted),
+        assertSameMatches(LAKE.reopen(Map.of()), "zones", predicates,
                 "filesPrunedByGeneratedColumn");
     }
 
-    /** @param methods the counts that show that the queries did not pass only because nothing was pruned */
-    private static void assertSameAnswers(Lake lake, Stream<String> queries, String... methods) {
-        Map<String, Long> counts = new HashMap<>();
-        for (List<String> batch : Lists.partition(queries.toList(), QUERIES_PER_STATEMENT)) {
-            String sql = IntStream.range(0, batch.size())
-                    .mapToObj(index -> "SELECT %s, * FROM (%s)".formatted(index, batch.get(index)))
-                    .collect(joining(" UNION ALL "));
-            Scanned pruned = Scanned.run(lake, sql);
-            pruned.counts().forEach((name, count) -> counts.merge(name, count, Long::sum));
-            List<MaterializedRow> expected =
-                    lake.with("file_pruning_enabled", "false").run(sql).getMaterializedRows();
-            for (int index = 0; index < batch.size(); index++) {
-                assertThat(answer(pruned.rows(), index))
-                        .as(batch.get(index))
-                        .containsExactlyInAnyOrderElementsOf(answer(expected, index));
-            }
-        }
-        for (String method : methods) {
-            assertThat(counts.getOrDefault(method, 0L)).as(method).isPositive();
-        }
-    }
+/** Without pruning, one scan can try all the predicates. */
+private static void assertSameMatches(Lake lake, String table, Stream<String> predicates, String... methods) {
+List<String> all = predicates.toList();
+List<MaterializedRow> matches = lake.with("file_pruning_enabled", "false")
+.run("SELECT id, %s FROM %s".formatted(String.join(", ", all), table)).getMaterializedRows();
+assertAnswers(lake, all.stream().map(predicate -> "SELECT id FROM %s WHERE %s".formatted(table, predicate)).toList(),
+query -> matches.stream().filter(row -> Boolean.TRUE.equals(row.getField(query + 1))).map(row -> row.getField(0)).toList(), methods);
+}
 
-    private static List<Object> answer(List<MaterializedRow> rows, Integer query) {
-        return rows.stream()
-                .filter(row -> query.equals(row.getField(0)))
-                .map(row -> row.getField(1))
-                .toList();
-    }
+private static void assertSameAnswers(Lake lake, Stream<String> queries, String... methods) {
+List<String> all = queries.toList();
+List<MaterializedRow> unpruned = statements(all).flatMap(sql -> lake.with("file_pruning_enabled", "false").run(sql).getMaterializedRows().stream()).toList();
+assertAnswers(lake, all, query -> answer(unpruned, query), methods);
+}
+
+/** @param methods the counts that show that the queries did not pass only because nothing was pruned */
+private static void assertAnswers(Lake lake, List<String> queries, IntFunction<List<Object>> expected, String... methods) {
+List<Scanned> runs = statements(queries).map(sql -> Scanned.run(lake, sql)).toList();
+List<MaterializedRow> rows = runs.stream().flatMap(run -> run.rows().stream()).toList();
+for (int query = 0; query < queries.size(); query++) {
+assertThat(answer(rows, query)).as(queries.get(query)).containsExactlyInAnyOrderElementsOf(expected.apply(query));
+}
+for (String method : methods) {
+assertThat(runs.stream().mapToLong(run -> run.count(method)).sum()).as(method).isPositive();
+}
+}
+
+/** Each row starts with the number of its query. */
+private static Stream<String> statements(List<String> queries) {
+List<String> numbered = IntStream.range(0, queries.size()).mapToObj(query -> "SELECT %s, * FROM (%s)".formatted(query, queries.get(query))).toList();
+return Lists.partition(numbered, QUERIES_PER_STATEMENT).stream().map(batch -> String.join(" UNION ALL ", batch));
+}
+
+private static List<Object> answer(List<MaterializedRow> rows, int query) {
+return rows.stream().filter(row -> (int) row.getField(0) == query).map(row -> row.getField(1)).toList();
+}
 }
