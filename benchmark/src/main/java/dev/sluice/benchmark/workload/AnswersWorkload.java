@@ -4,16 +4,17 @@ import com.google.common.collect.ImmutableMap;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Options;
+import dev.sluice.benchmark.measure.Query;
 import dev.sluice.benchmark.measure.Report;
 import dev.sluice.benchmark.measure.Series;
 import dev.sluice.benchmark.table.EventTables;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.time.Duration;
-import dev.sluice.benchmark.measure.Query;
+
 /** Queries that the log answers, or narrows to one file, where the peer opens every file. */
 public final class AnswersWorkload implements Workload {
     /** Short queries are mostly engine code, which takes this long to be compiled on two cores. */
@@ -26,7 +27,8 @@ public final class AnswersWorkload implements Workload {
     private static final ImmutableMap<String, Query> QUERIES = ImmutableMap.of(
             "count(*)", new Query("SELECT count(*) FROM events", 1),
             "min(id), max(id)", new Query("SELECT min(id), max(id) FROM events", 1),
-            "ORDER BY ts DESC LIMIT 10", new Query("SELECT id, token, amount FROM events ORDER BY ts DESC LIMIT 10", 10));
+            "ORDER BY ts DESC LIMIT 10",
+                    new Query("SELECT id, token, amount FROM events ORDER BY ts DESC LIMIT 10", 10));
 
     @Override
     public String name() {

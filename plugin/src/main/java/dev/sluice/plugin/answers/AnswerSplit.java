@@ -25,12 +25,12 @@ public record AnswerSplit(List<Block> known, List<OpenFile> openFiles) implement
     public record Question(int aggregate, Optional<OrderKey> bound) {}
 
     @Override
-public Optional<String> getAffinityKey() {
-return openFiles.stream().findFirst().flatMap(open -> open.file().affinityKey());
-}
+    public Optional<String> getAffinityKey() {
+        return openFiles.stream().findFirst().flatMap(open -> open.file().affinityKey());
+    }
 
-@Override
-public long getRetainedSizeInBytes() {
+    @Override
+    public long getRetainedSizeInBytes() {
         return instanceSize(AnswerSplit.class)
                 + estimatedSizeOf(known, Block::getRetainedSizeInBytes)
                 + estimatedSizeOf(

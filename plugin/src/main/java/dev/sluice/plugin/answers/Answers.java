@@ -84,8 +84,9 @@ public final class Answers {
                                 .map(output -> new Assignment(variable(computed, output), output, output.type()))
                                 .toList(),
                         Map.of(),
-// A join on the groups is planned by their distinct values, which Trino derives from the table's.
-!groupBy.isEmpty()));
+                        // A join on the groups is planned by their distinct values, which Trino derives from the
+                        // table's.
+                        !groupBy.isEmpty()));
     }
 
     private static String variable(List<AnswerColumn> all, AnswerColumn aggregate) {

@@ -178,12 +178,22 @@ public record SluiceTable(
 
     @Override
     public String toString() {
-return "%s@%s%s%s%s".formatted(name(), version, describe("constraint", enforced),
-describe("pruned", hints.filter((column, domain) -> !domain.contains(enforced.getDomain(column, column.type())))), reduction);
-}
+        return "%s@%s%s%s%s"
+                .formatted(
+                        name(),
+                        version,
+                        describe("constraint", enforced),
+                        describe(
+                                "pruned",
+                                hints.filter((column, domain) ->
+                                        !domain.contains(enforced.getDomain(column, column.type())))),
+                        reduction);
+    }
 
-private static String describe(String use, TupleDomain<SluiceColumn> domains) {
-String columns = domains.getDomains().orElse(Map.of()).keySet().stream().map(SluiceColumn::name).collect(joining(", "));
-return columns.isEmpty() ? "" : " %s on [%s]".formatted(use, columns);
-}
+    private static String describe(String use, TupleDomain<SluiceColumn> domains) {
+        String columns = domains.getDomains().orElse(Map.of()).keySet().stream()
+                .map(SluiceColumn::name)
+                .collect(joining(", "));
+        return columns.isEmpty() ? "" : " %s on [%s]".formatted(use, columns);
+    }
 }

@@ -1,8 +1,14 @@
 package dev.sluice.plugin.read;
 
+import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
+import static java.lang.Math.floorDiv;
+import static java.util.Locale.ENGLISH;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sluice.log.action.ActionKind;
 import dev.sluice.log.action.ActionParser;
 import dev.sluice.log.action.AddFile;
+import dev.sluice.log.action.Metadata;
 import dev.sluice.log.bounds.End;
 import dev.sluice.log.bounds.OrderKey;
 import dev.sluice.log.files.FileChunk;
@@ -20,9 +26,12 @@ import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.testing.Lake;
+import dev.sluice.plugin.testing.Log;
 import io.airlift.slice.Slices;
 import io.trino.spi.connector.SortOrder;
 import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.predicate.ValueSet;
 import io.trino.spi.type.Type;
@@ -39,14 +48,7 @@ import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
-import static java.lang.Math.floorDiv;
-import static java.util.Locale.ENGLISH;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.sluice.plugin.testing.Lake;
-import dev.sluice.plugin.testing.Log;
-import io.trino.spi.predicate.Range;
-import dev.sluice.log.action.Metadata;
+
 /**
  * Holds what a table's log is taken to prove against the rows themselves. A query takes a tenth of a second and a claim
  * a microsecond, so this tries every range and order of every column.
@@ -63,17 +65,27 @@ final class LogClaims {
         Log log = new Log(lake.folder(table));
         Metadata metadata = (Metadata) ActionParser.parse(ActionKind.METADATA, log.action(0, "metaData"));
         String mapping = metadata.configuration().getOrDefault("delta.columnMapping.mode", "none");
-        schema = new TableSchema(SchemaJson.parseSchema(metadata.schemaString()), ColumnMappingMode.valueOf(mapping.toUpperCase(ENGLISH)), metadata.partitionColumns());
+        schema = new TableSchema(
+                SchemaJson.parseSchema(metadata.schemaString()),
+                ColumnMappingMode.valueOf(mapping.toUpperCase(ENGLISH)),
+                metadata.partitionColumns());
         types = new TypeMapping(lake.trino().getPlannerContext().getTypeManager(), timestampPrecision, false);
         Map<String, AddFile> files = new TreeMap<>();
         for (long version = 1; Files.exists(log.commit(version)); version++) {
-            log.actions(version, "remove").forEach(file -> files.remove(name(file.get("path").asText())));
-            log.actions(version, "add").forEach(file -> files.put(name(file.get("path").asText()), (AddFile) ActionParser.parse(ActionKind.ADD, file)));
+            log.actions(version, "remove")
+                    .forEach(file -> files.remove(name(file.get("path").asText())));
+            log.actions(version, "add")
+                    .forEach(file -> files.put(
+                            name(file.get("path").asText()), (AddFile) ActionParser.parse(ActionKind.ADD, file)));
         }
         chunk = new LiveChunk(new FileChunk(List.copyOf(files.values())));
-        List<MaterializedRow> rows = lake.run("SELECT id, \"$path\" FROM " + table).getMaterializedRows();
+        List<MaterializedRow> rows =
+                lake.run("SELECT id, \"$path\" FROM " + table).getMaterializedRows();
         ids = files.keySet().stream()
-                .map(file -> rows.stream().filter(row -> name((String) row.getField(1)).equals(file)).map(row -> (Integer) row.getField(0)).toList())
+                .map(file -> rows.stream()
+                        .filter(row -> name((String) row.getField(1)).equals(file))
+                        .map(row -> (Integer) row.getField(0))
+                        .toList())
                 .toList();
         assertThat(ids.stream().mapToInt(List::size).sum()).isEqualTo(rows.size());
     }
@@ -84,8 +96,15 @@ final class LogClaims {
 
     /** @param textOfRow by its id, null for NULL */
     void check(String name, AwkwardType awkward, IntFunction<String> textOfRow) {
-        SluiceColumn column = SluiceColumn.visible(schema, types).stream().filter(candidate -> candidate.name().equals(name)).findAny().orElseThrow();
-        List<List<Object>> values = ids.stream().map(file -> file.stream().map(id -> stored(column, textOfRow.apply(id))).toList()).toList();
+        SluiceColumn column = SluiceColumn.visible(schema, types).stream()
+                .filter(candidate -> candidate.name().equals(name))
+                .findAny()
+                .orElseThrow();
+        List<List<Object>> values = ids.stream()
+                .map(file -> file.stream()
+                        .map(id -> stored(column, textOfRow.apply(id)))
+                        .toList())
+                .toList();
         domains(column, awkward).forEach(domain -> checkVerdicts(column, domain, values));
         checkFacts(column, values);
         if (!awkward.isFloatingPoint()) {
@@ -107,21 +126,29 @@ final class LogClaims {
                 .map(text -> StoredValues.toTrino(type, stored(column, text)))
                 .filter(value -> value != null && !TypeUtils.isFloatingPointNaN(type, value))
                 .toList();
-        List<ValueSet> above = constants.stream().flatMap(value -> Stream.of(Range.greaterThan(type, value), Range.greaterThanOrEqual(type, value))).map(range -> ValueSet.ofRanges(range)).toList();
+        List<ValueSet> above = constants.stream()
+                .flatMap(value -> Stream.of(Range.greaterThan(type, value), Range.greaterThanOrEqual(type, value)))
+                .map(range -> ValueSet.ofRanges(range))
+                .toList();
         // Rays, the ranges between two of them, and all that lies outside those.
-        return Stream.concat(above.stream(), above.stream().flatMap(low -> above.stream().map(low::subtract)))
+        return Stream.concat(
+                        above.stream(),
+                        above.stream().flatMap(low -> above.stream().map(low::subtract)))
                 .flatMap(values -> Stream.of(values, values.complement()))
                 .flatMap(values -> Stream.of(Domain.create(values, false), Domain.create(values, true)));
     }
 
     private void checkVerdicts(SluiceColumn column, Domain domain, List<List<Object>> values) {
-        Selection selection = new FilePruner(null, TupleDomain.withColumnDomains(Map.of(column.fileColumn(), domain)), Optional.empty()).select(chunk);
+        Selection selection = new FilePruner(
+                        null, TupleDomain.withColumnDomains(Map.of(column.fileColumn(), domain)), Optional.empty())
+                .select(chunk);
         for (int file = 0; file < values.size(); file++) {
             Verdict verdict = selection.verdict(file);
             for (Object value : values.get(file)) {
                 boolean matches = domain.includesNullableValue(StoredValues.toTrino(column.type(), value));
                 if (verdict == (matches ? Verdict.NO_ROW : Verdict.ALL_ROWS)) {
-                    throw new AssertionError("%s in %s gives %s for %s".formatted(column, domain, verdict, values.get(file)));
+                    throw new AssertionError(
+                            "%s in %s gives %s for %s".formatted(column, domain, verdict, values.get(file)));
                 }
             }
         }
@@ -132,17 +159,26 @@ final class LogClaims {
         ColumnFacts facts = ColumnFacts.of(chunk, List.of(column.fileColumn())).getFirst();
         for (int file = 0; file < values.size(); file++) {
             String subject = column + " with " + values.get(file);
-            List<Object> present = values.get(file).stream().filter(Objects::nonNull).toList();
-            facts.valueCount(file).ifPresent(count -> assertThat(count).as(subject).isEqualTo(present.size()));
+            List<Object> present =
+                    values.get(file).stream().filter(Objects::nonNull).toList();
+            facts.valueCount(file)
+                    .ifPresent(count -> assertThat(count).as(subject).isEqualTo(present.size()));
             for (End end : End.values()) {
                 Optional<Object> extreme = present.stream()
-                        .filter(value -> !TypeUtils.isFloatingPointNaN(column.type(), StoredValues.toTrino(column.type(), value)))
+                        .filter(value -> !TypeUtils.isFloatingPointNaN(
+                                column.type(), StoredValues.toTrino(column.type(), value)))
                         .min(Comparator.comparing(value -> OrderKey.of(type, value), end::compare));
                 if (facts.mayHoldValue(file) && facts.isExact(file, end)) {
-                    assertThat(extreme).as(subject).contains(facts.outer(file, end).toStored(type));
+                    assertThat(extreme)
+                            .as(subject)
+                            .contains(facts.outer(file, end).toStored(type));
                 }
                 if (facts.mayHoldValue(file)) {
-                    facts.inner(file, end).ifPresent(key -> assertThat(extreme.filter(value -> !end.isBeyond(key, OrderKey.of(type, value)))).as(subject).isPresent());
+                    facts.inner(file, end)
+                            .ifPresent(key -> assertThat(
+                                            extreme.filter(value -> !end.isBeyond(key, OrderKey.of(type, value))))
+                                    .as(subject)
+                                    .isPresent());
                 }
             }
         }
@@ -150,16 +186,24 @@ final class LogClaims {
 
     private void checkTop(SluiceColumn column, SortOrder order, int rows, List<List<Object>> values) {
         boolean inMilliseconds = column.type().equals(TIMESTAMP_TZ_MILLIS);
-        Comparator<Object> ascending = Comparator.comparing(value -> OrderKey.of(column.ref().type(), inMilliseconds ? (Object) floorDiv((Long) value, 1000) : value));
+        Comparator<Object> ascending = Comparator.comparing(value ->
+                OrderKey.of(column.ref().type(), inMilliseconds ? (Object) floorDiv((Long) value, 1000) : value));
         Comparator<Object> ofValues = order.isAscending() ? ascending : ascending.reversed();
-        Comparator<Object> comparator = order.isNullsFirst() ? Comparator.nullsFirst(ofValues) : Comparator.nullsLast(ofValues);
-        List<Object> first = values.stream().flatMap(List::stream).sorted(comparator).limit(rows).toList();
+        Comparator<Object> comparator =
+                order.isNullsFirst() ? Comparator.nullsFirst(ofValues) : Comparator.nullsLast(ofValues);
+        List<Object> first = values.stream()
+                .flatMap(List::stream)
+                .sorted(comparator)
+                .limit(rows)
+                .toList();
         TopFiles top = new TopFiles(column.fileColumn(), order, rows, inMilliseconds);
         top.survey(new FilePruner(null, TupleDomain.all(), Optional.empty()).select(chunk));
         BitSet needed = top.narrow(chunk, chunk.live());
         for (int file = 0; file < values.size(); file++) {
-            if (!needed.get(file) && values.get(file).stream().anyMatch(value -> comparator.compare(value, first.getLast()) <= 0)) {
-                throw new AssertionError("The first %s of %s %s skip %s".formatted(rows, column, order, values.get(file)));
+            if (!needed.get(file)
+                    && values.get(file).stream().anyMatch(value -> comparator.compare(value, first.getLast()) <= 0)) {
+                throw new AssertionError(
+                        "The first %s of %s %s skip %s".formatted(rows, column, order, values.get(file)));
             }
         }
     }

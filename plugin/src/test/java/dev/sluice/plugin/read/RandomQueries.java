@@ -1,10 +1,10 @@
 package dev.sluice.plugin.read;
 
-import com.google.common.collect.Streams;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -49,13 +49,16 @@ final class RandomQueries {
         all = ImmutableList.copyOf(Iterables.concat(data, partitions));
     }
 
-/** A plain test of each column, a lookup such as indexes are for in each data column, and some nested tests. */
-Stream<String> predicates(int nested) {
-return Streams.concat(
-all.stream().map(this::test),
-data.stream().map(subject -> subject.name() + " " + pick(List.of("= %s", "IN (%s, %s)")).formatted(middling(subject.type()), literal(subject.type()))),
-IntStream.range(0, nested).mapToObj(index -> predicate(1 + index % 2)));
-}
+    /** A plain test of each column, a lookup such as indexes are for in each data column, and some nested tests. */
+    Stream<String> predicates(int nested) {
+        return Streams.concat(
+                all.stream().map(this::test),
+                data.stream()
+                        .map(subject -> subject.name() + " "
+                                + pick(List.of("= %s", "IN (%s, %s)"))
+                                        .formatted(middling(subject.type()), literal(subject.type()))),
+                IntStream.range(0, nested).mapToObj(index -> predicate(1 + index % 2)));
+    }
 
     Stream<String> joins(int count) {
         return Stream.generate(() -> pick(all).name())
@@ -93,7 +96,8 @@ IntStream.range(0, nested).mapToObj(index -> predicate(1 + index % 2)));
     }
 
     Stream<String> topRows(int count) {
-return Stream.generate(() -> pick(all)).limit(count)
+        return Stream.generate(() -> pick(all))
+                .limit(count)
                 .map(subject ->
                         "SELECT CAST(id AS varchar) FROM (SELECT id FROM %s %s ORDER BY %s %s NULLS %s, id DESC LIMIT %s)"
                                 .formatted(
@@ -145,11 +149,11 @@ return Stream.generate(() -> pick(all)).limit(count)
     }
 
     /** A value that lies within the bounds of files that do not hold it. */
-private static String middling(AwkwardType type) {
-return "CAST('%s' AS %s)".formatted(type.values().get(type.values().size() / 2), type.type());
-}
+    private static String middling(AwkwardType type) {
+        return "CAST('%s' AS %s)".formatted(type.values().get(type.values().size() / 2), type.type());
+    }
 
-private <T> T pick(List<T> choices) {
+    private <T> T pick(List<T> choices) {
         return choices.get(random.nextInt(choices.size()));
     }
 }

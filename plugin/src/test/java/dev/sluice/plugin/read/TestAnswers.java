@@ -160,20 +160,21 @@ final class TestAnswers {
     }
 
     @Test
-void aStreamedTableIsAnsweredAtItsLatestVersion() {
-Lake streamed = LAKE.reopen(Map.of("delta.metadata.cache-max-retained-size", "1B"));
-streamed.run("CREATE TABLE growing WITH (partitioned_by = ARRAY['file']) AS SELECT id, file FROM events WHERE id < 30");
-assertThat(streamed.count("SELECT count(*) FROM growing")).isEqualTo(30);
-streamed.run("INSERT INTO growing VALUES (77, 7)");
-Scanned scanned = Scanned.run(streamed, """
+    void aStreamedTableIsAnsweredAtItsLatestVersion() {
+        Lake streamed = LAKE.reopen(Map.of("delta.metadata.cache-max-retained-size", "1B"));
+        streamed.run(
+                "CREATE TABLE growing WITH (partitioned_by = ARRAY['file']) AS SELECT id, file FROM events WHERE id < 30");
+        assertThat(streamed.count("SELECT count(*) FROM growing")).isEqualTo(30);
+        streamed.run("INSERT INTO growing VALUES (77, 7)");
+        Scanned scanned = Scanned.run(streamed, """
         SELECT count(*), max(id), (SELECT id FROM growing ORDER BY id LIMIT 1), (SELECT sum(sign(id + 1)) FROM (SELECT id FROM growing LIMIT 12))
         FROM growing""");
-assertThat(scanned.rows().getFirst().getFields()).containsExactly(31L, 77L, 0L, 12L);
-assertThat(scanned.counts()).containsEntry("filesAnsweredFromLog", 4L).containsEntry("filesPrunedByTopN", 3L);
-}
+        assertThat(scanned.rows().getFirst().getFields()).containsExactly(31L, 77L, 0L, 12L);
+        assertThat(scanned.counts()).containsEntry("filesAnsweredFromLog", 4L).containsEntry("filesPrunedByTopN", 3L);
+    }
 
-@Test
-void tinyFilesAreCombined() {
+    @Test
+    void tinyFilesAreCombined() {
         Lake combining = LAKE.with("min_splits_per_worker", "1").with("max_files_per_split", "8");
         assertThat(assertSameRows(combining, "SELECT id, file, \"$path\" FROM events")
                         .counts())

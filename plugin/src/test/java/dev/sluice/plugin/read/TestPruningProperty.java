@@ -1,9 +1,7 @@
 package dev.sluice.plugin.read;
 
-import com.google.common.collect.Streams;
-import dev.sluice.log.json.LogJson;
-import java.util.TreeMap;
-import java.util.function.IntFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,17 +9,19 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
+import dev.sluice.log.json.LogJson;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
 import io.trino.testing.MaterializedRow;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,7 +32,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Random tables of awkward values and random queries give the same rows with pruning on and off. */
 final class TestPruningProperty {
     private static final Lake LAKE = Lake.create();
-    private static final int FILES = 20;
+    private static final Pattern REAL_LIST = Pattern.compile("IN \\(CAST\\('[^']*' AS real");
+private static final int FILES = 20;
     private static final int QUERIES_PER_STATEMENT = 18;
 
     private static final String SOME_COLUMNS = "ARRAY['d_tiny', 'd_price', 'd_text', 'd_local']";
@@ -42,76 +43,115 @@ final class TestPruningProperty {
     private static final String SWAPPED_INDEXES =
             "bloom_filter_columns = %s, indexed_columns = %s".formatted(OTHER_COLUMNS, SOME_COLUMNS);
 
-static IntStream seeds() {
-return IntStream.range(0, Integer.getInteger("sluice.seeds", 2));
-}
+    static IntStream seeds() {
+        return IntStream.range(0, Integer.getInteger("sluice.seeds", 2));
+    }
 
-/** Even seeds lose some statistics. Odd ones have deletion vectors, and show times in milliseconds. */
-@ParameterizedTest
-@MethodSource("seeds")
-void pruningChangesNoAnswer(int seed) {
-Random random = new Random(seed);
-String table = "t" + seed;
-AwkwardType nested = AwkwardType.ALL.get(random.nextInt(AwkwardType.ALL.size()));
-boolean deletes = seed % 2 == 1;
-Map<Integer, List<String>> rows = create(random, table, nested, deletes
-? "column_mapping_mode = 'name', deletion_vectors_enabled = true, checkpoint_interval = 2, " + SWAPPED_INDEXES
-: "column_mapping_mode = '%s', %s".formatted(seed % 4 == 0 ? "id" : "none", INDEXES));
-Log log = new Log(LAKE.folder(table));
-if (deletes) {
-LAKE.run("DELETE FROM %s WHERE id %% 7 = 0".formatted(table));
-log.awaitCheckpoint(2);
-} else {
-AtomicInteger files = new AtomicInteger();
-log.edit(1, "add", file -> weaken(file, files.getAndIncrement()));
-}
-int precision = deletes ? 3 : 6;
-Lake reader = LAKE.reopen(Map.of("delta.timestamp-precision", Integer.toString(precision), "delta.min-splits-per-worker", "1"));
+    /** Even seeds lose some statistics. Odd ones have deletion vectors, and show times in milliseconds. */
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void pruningChangesNoAnswer(int seed) {
+        Random random = new Random(seed);
+        String table = "t" + seed;
+        AwkwardType nested = AwkwardType.ALL.get(random.nextInt(AwkwardType.ALL.size()));
+        boolean deletes = seed % 2 == 1;
+        Map<Integer, List<String>> rows = create(
+                random,
+                table,
+                nested,
+                deletes
+                        ? "column_mapping_mode = 'name', deletion_vectors_enabled = true, checkpoint_interval = 2, "
+                                + SWAPPED_INDEXES
+                        : "column_mapping_mode = '%s', %s".formatted(seed % 4 == 0 ? "id" : "none", INDEXES));
+        Log log = new Log(LAKE.folder(table));
+        if (deletes) {
+            LAKE.run("DELETE FROM %s WHERE id %% 7 = 0".formatted(table));
+            log.awaitCheckpoint(2);
+        } else {
+            AtomicInteger files = new AtomicInteger();
+            log.edit(1, "add", file -> weaken(file, files.getAndIncrement()));
+        }
+        int precision = deletes ? 3 : 6;
+        Lake reader = LAKE.reopen(
+                Map.of("delta.timestamp-precision", Integer.toString(precision), "delta.min-splits-per-worker", "1"));
 
-LogClaims claims = new LogClaims(reader, table, precision);
-for (AwkwardType type : AwkwardType.ALL) {
-int index = AwkwardType.ALL.indexOf(type);
-claims.check("p_" + type.name(), type, id -> rows.get(id).get(index));
-claims.check("d_" + type.name(), type, id -> rows.get(id).get(AwkwardType.ALL.size() + index));
-}
+        LogClaims claims = new LogClaims(reader, table, precision);
+        for (AwkwardType type : AwkwardType.ALL) {
+            int index = AwkwardType.ALL.indexOf(type);
+            claims.check("p_" + type.name(), type, id -> rows.get(id).get(index));
+            claims.check("d_" + type.name(), type, id -> rows.get(id).get(AwkwardType.ALL.size() + index));
+        }
 
-RandomQueries queries = new RandomQueries(random, table, nested);
-assertSameMatches(reader, table, queries.predicates(25), "filesPrunedByPartition", "filesPrunedByStatistics", "filesPrunedByBloomIndex", "filesPrunedBySortedIndex", "filesInCombinedSplits");
-assertSameAnswers(reader, queries.aggregations(), "filesAnsweredFromLog", "filesReadForAnswer");
-assertSameAnswers(reader, Streams.concat(queries.limits(2), queries.topRows(8), queries.joins(4)), "filesPrunedByLimit", "filesPrunedByTopN", "filesPrunedByDynamicFilter");
-}
+        RandomQueries queries = new RandomQueries(random, table, nested);
+// Outside a filter, Trino's IN compares reals by their bits, so such a predicate is its own reference.
+Map<Boolean, List<String>> byRealList = queries.predicates(25).collect(Collectors.partitioningBy(REAL_LIST.asPredicate()));
+        assertSameMatches(
+                reader,
+                table, byRealList.get(false).stream(), "filesPrunedByPartition",
+                "filesPrunedByStatistics",
+                "filesPrunedByBloomIndex",
+                "filesPrunedBySortedIndex",
+                "filesInCombinedSplits");
+        assertSameAnswers(reader, queries.aggregations(), "filesAnsweredFromLog", "filesReadForAnswer");
+        assertSameAnswers(
+                reader,
+                Streams.concat(queries.limits(2), queries.topRows(8), queries.joins(4), byRealList.get(true).stream().map(predicate -> "SELECT CAST(id AS varchar) FROM %s WHERE %s".formatted(table, predicate))),
+                "filesPrunedByLimit",
+                "filesPrunedByTopN",
+                "filesPrunedByDynamicFilter");
+    }
 
-/** Each file is a partition of its own, whose ids share their tens. Returns the other values of each id. */
-private static Map<Integer, List<String>> create(Random random, String table, AwkwardType nested, String properties) {
-LAKE.run("CREATE TABLE %s (id integer, %s, %s, s ROW(x %s)) WITH (partitioned_by = ARRAY[%s], %s)".formatted(
-table,
-forEachType(type -> "p_" + type.name() + " " + type.type()),
-forEachType(type -> "d_" + type.name() + " " + type.type()),
-nested.type(),
-forEachType(type -> "'p_" + type.name() + "'"),
-properties));
-Map<Integer, List<String>> rows = new TreeMap<>();
-for (int file = 0; file < FILES; file++) {
-List<String> partition = values(random, AwkwardType.ALL);
-for (int row = random.nextInt(4); row >= 0; row--) {
-rows.put(file * 10 + row, Stream.of(partition, values(random, AwkwardType.ALL), values(random, List.of(nested))).flatMap(List::stream).toList());
-}
-}
-List<AwkwardType> types = Stream.of(AwkwardType.ALL, AwkwardType.ALL, List.of(nested)).flatMap(List::stream).toList();
-List<String> casts = IntStream.range(0, types.size()).mapToObj(index -> "CAST(r[%s] AS %s)".formatted(index + 1, types.get(index).type())).toList();
-// As one JSON text, since a thousand literals take long to plan.
-LAKE.run("INSERT INTO %s SELECT id, %s, IF(id %% 10 <> 2, ROW(%s)) FROM UNNEST(CAST(json_parse('%s') AS map(integer, array(varchar)))) t (id, r)"
-.formatted(table, String.join(", ", casts.subList(0, casts.size() - 1)), casts.getLast(), LogJson.MAPPER.valueToTree(rows)));
-return rows;
-}
+    /** Each file is a partition of its own, whose ids share their tens. Returns the other values of each id. */
+    private static Map<Integer, List<String>> create(
+            Random random, String table, AwkwardType nested, String properties) {
+        LAKE.run("CREATE TABLE %s (id integer, %s, %s, s ROW(x %s)) WITH (partitioned_by = ARRAY[%s], %s)"
+                .formatted(
+                        table,
+                        forEachType(type -> "p_" + type.name() + " " + type.type()),
+                        forEachType(type -> "d_" + type.name() + " " + type.type()),
+                        nested.type(),
+                        forEachType(type -> "'p_" + type.name() + "'"),
+                        properties));
+        Map<Integer, List<String>> rows = new TreeMap<>();
+        for (int file = 0; file < FILES; file++) {
+            List<String> partition = values(random, AwkwardType.ALL);
+            for (int row = random.nextInt(4); row >= 0; row--) {
+                rows.put(
+                        file * 10 + row,
+                        Stream.of(partition, values(random, AwkwardType.ALL), values(random, List.of(nested)))
+                                .flatMap(List::stream)
+                                .toList());
+            }
+        }
+        List<AwkwardType> types = Stream.of(AwkwardType.ALL, AwkwardType.ALL, List.of(nested))
+                .flatMap(List::stream)
+                .toList();
+        List<String> casts = IntStream.range(0, types.size())
+                .mapToObj(index -> "CAST(r[%s] AS %s)"
+                        .formatted(index + 1, types.get(index).type()))
+                .toList();
+        // As one JSON text, since a thousand literals take long to plan.
+        LAKE.run(
+                "INSERT INTO %s SELECT id, %s, IF(id %% 10 <> 2, ROW(%s)) FROM UNNEST(CAST(json_parse('%s') AS map(integer, array(varchar)))) t (id, r)"
+                        .formatted(
+                                table,
+                                String.join(", ", casts.subList(0, casts.size() - 1)),
+                                casts.getLast(),
+                                LogJson.MAPPER.valueToTree(rows)));
+        return rows;
+    }
 
-private static String forEachType(Function<AwkwardType, String> text) {
-return AwkwardType.ALL.stream().map(text).collect(joining(", "));
-}
+    private static String forEachType(Function<AwkwardType, String> text) {
+        return AwkwardType.ALL.stream().map(text).collect(joining(", "));
+    }
 
-private static List<String> values(Random random, List<AwkwardType> types) {
-return types.stream().map(type -> random.nextInt(6) == 0 ? null : type.values().get(random.nextInt(type.values().size()))).toList();
-}
+    private static List<String> values(Random random, List<AwkwardType> types) {
+        return types.stream()
+                .map(type -> random.nextInt(6) == 0
+                        ? null
+                        : type.values().get(random.nextInt(type.values().size())))
+                .toList();
+    }
 
     private static void weaken(ObjectNode file, int number) {
         String statistics = file.get("stats").asText();
@@ -168,44 +208,67 @@ return types.stream().map(type -> random.nextInt(6) == 0 ? null : type.values().
                         "CAST(ts AS date) = CAST(%s AS date)")
                 .flatMap(form -> Stream.generate(() -> form.formatted(time.get(), time.get()))
                         .limit(3));
-        assertSameMatches(LAKE.reopen(Map.of()), "zones", predicates,
-                "filesPrunedByGeneratedColumn");
+        assertSameMatches(LAKE.reopen(Map.of()), "zones", predicates, "filesPrunedByGeneratedColumn");
     }
 
-/** Without pruning, one scan can try all the predicates. */
-private static void assertSameMatches(Lake lake, String table, Stream<String> predicates, String... methods) {
-List<String> all = predicates.toList();
-List<MaterializedRow> matches = lake.with("file_pruning_enabled", "false")
-.run("SELECT id, %s FROM %s".formatted(String.join(", ", all), table)).getMaterializedRows();
-assertAnswers(lake, all.stream().map(predicate -> "SELECT id FROM %s WHERE %s".formatted(table, predicate)).toList(),
-query -> matches.stream().filter(row -> Boolean.TRUE.equals(row.getField(query + 1))).map(row -> row.getField(0)).toList(), methods);
-}
+    /** Without pruning, one scan can try all the predicates. */
+    private static void assertSameMatches(Lake lake, String table, Stream<String> predicates, String... methods) {
+        List<String> all = predicates.toList();
+        List<MaterializedRow> matches = lake.with("file_pruning_enabled", "false")
+                .run("SELECT id, %s FROM %s".formatted(String.join(", ", all), table))
+                .getMaterializedRows();
+        assertAnswers(
+                lake,
+                all.stream()
+                        .map(predicate -> "SELECT id FROM %s WHERE %s".formatted(table, predicate))
+                        .toList(),
+                query -> matches.stream()
+                        .filter(row -> Boolean.TRUE.equals(row.getField(query + 1)))
+                        .map(row -> row.getField(0))
+                        .toList(),
+                methods);
+    }
 
-private static void assertSameAnswers(Lake lake, Stream<String> queries, String... methods) {
-List<String> all = queries.toList();
-List<MaterializedRow> unpruned = statements(all).flatMap(sql -> lake.with("file_pruning_enabled", "false").run(sql).getMaterializedRows().stream()).toList();
-assertAnswers(lake, all, query -> answer(unpruned, query), methods);
-}
+    private static void assertSameAnswers(Lake lake, Stream<String> queries, String... methods) {
+        List<String> all = queries.toList();
+        List<MaterializedRow> unpruned = statements(all)
+                .flatMap(sql -> lake.with("file_pruning_enabled", "false").run(sql).getMaterializedRows().stream())
+                .toList();
+        assertAnswers(lake, all, query -> answer(unpruned, query), methods);
+    }
 
-/** @param methods the counts that show that the queries did not pass only because nothing was pruned */
-private static void assertAnswers(Lake lake, List<String> queries, IntFunction<List<Object>> expected, String... methods) {
-List<Scanned> runs = statements(queries).map(sql -> Scanned.run(lake, sql)).toList();
-List<MaterializedRow> rows = runs.stream().flatMap(run -> run.rows().stream()).toList();
-for (int query = 0; query < queries.size(); query++) {
-assertThat(answer(rows, query)).as(queries.get(query)).containsExactlyInAnyOrderElementsOf(expected.apply(query));
-}
-for (String method : methods) {
-assertThat(runs.stream().mapToLong(run -> run.count(method)).sum()).as(method).isPositive();
-}
-}
+    /** @param methods the counts that show that the queries did not pass only because nothing was pruned */
+    private static void assertAnswers(
+            Lake lake, List<String> queries, IntFunction<List<Object>> expected, String... methods) {
+        List<Scanned> runs =
+                statements(queries).map(sql -> Scanned.run(lake, sql)).toList();
+        List<MaterializedRow> rows =
+                runs.stream().flatMap(run -> run.rows().stream()).toList();
+        for (int query = 0; query < queries.size(); query++) {
+            assertThat(answer(rows, query))
+                    .as(queries.get(query))
+                    .containsExactlyInAnyOrderElementsOf(expected.apply(query));
+        }
+        for (String method : methods) {
+            assertThat(runs.stream().mapToLong(run -> run.count(method)).sum())
+                    .as(method)
+                    .isPositive();
+        }
+    }
 
-/** Each row starts with the number of its query. */
-private static Stream<String> statements(List<String> queries) {
-List<String> numbered = IntStream.range(0, queries.size()).mapToObj(query -> "SELECT %s, * FROM (%s)".formatted(query, queries.get(query))).toList();
-return Lists.partition(numbered, QUERIES_PER_STATEMENT).stream().map(batch -> String.join(" UNION ALL ", batch));
-}
+    /** Each row starts with the number of its query. */
+    private static Stream<String> statements(List<String> queries) {
+        List<String> numbered = IntStream.range(0, queries.size())
+                .mapToObj(query -> "SELECT %s, * FROM (%s)".formatted(query, queries.get(query)))
+                .toList();
+        return Lists.partition(numbered, QUERIES_PER_STATEMENT).stream()
+                .map(batch -> String.join(" UNION ALL ", batch));
+    }
 
-private static List<Object> answer(List<MaterializedRow> rows, int query) {
-return rows.stream().filter(row -> (int) row.getField(0) == query).map(row -> row.getField(1)).toList();
-}
+    private static List<Object> answer(List<MaterializedRow> rows, int query) {
+        return rows.stream()
+                .filter(row -> (int) row.getField(0) == query)
+                .map(row -> row.getField(1))
+                .toList();
+    }
 }
