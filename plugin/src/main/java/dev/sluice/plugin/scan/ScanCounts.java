@@ -1,6 +1,7 @@
 package dev.sluice.plugin.scan;
 
 import com.google.common.base.CaseFormat;
+import com.google.common.util.concurrent.AtomicLongMap;
 import dev.sluice.log.pruning.Selection;
 import io.trino.plugin.base.metrics.LongCount;
 import io.trino.spi.metrics.Metric;
@@ -8,7 +9,6 @@ import io.trino.spi.metrics.Metrics;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLongArray;
 
 /** What became of a snapshot's files in one scan, for {@code EXPLAIN ANALYZE VERBOSE}. Thread-safe. */
 public final class ScanCounts {
@@ -27,10 +27,10 @@ public final class ScanCounts {
         FILES_IN_COMBINED_SPLITS
     }
 
-    private final AtomicLongArray counts = new AtomicLongArray(Count.values().length);
+    private final AtomicLongMap<Count> counts = AtomicLongMap.create();
 
     public void add(Count count, long files) {
-        counts.addAndGet(count.ordinal(), files);
+        counts.addAndGet(count, files);
     }
 
     public void addPruned(Selection selection) {
@@ -49,7 +49,7 @@ public final class ScanCounts {
         for (Count count : Count.values()) {
             metrics.put(
                     CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, count.name()),
-                    new LongCount(counts.get(count.ordinal())));
+                    new LongCount(counts.get(count)));
         }
         return new Metrics(metrics);
     }

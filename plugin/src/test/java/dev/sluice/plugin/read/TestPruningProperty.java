@@ -1,7 +1,5 @@
 package dev.sluice.plugin.read;
 
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,6 +21,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 final class TestPruningProperty {
     private static final Lake LAKE = Lake.create();
     private static final Pattern REAL_LIST = Pattern.compile("IN \\(CAST\\('[^']*' AS real");
-private static final int FILES = 20;
+    private static final int FILES = 20;
     private static final int QUERIES_PER_STATEMENT = 18;
 
     private static final String SOME_COLUMNS = "ARRAY['d_tiny', 'd_price', 'd_text', 'd_local']";
@@ -83,11 +83,14 @@ private static final int FILES = 20;
         }
 
         RandomQueries queries = new RandomQueries(random, table, nested);
-// Outside a filter, Trino's IN compares reals by their bits, so such a predicate is its own reference.
-Map<Boolean, List<String>> byRealList = queries.predicates(25).collect(Collectors.partitioningBy(REAL_LIST.asPredicate()));
+        // Outside a filter, Trino's IN compares reals by their bits, so such a predicate is its own reference.
+        Map<Boolean, List<String>> byRealList =
+                queries.predicates(25).collect(Collectors.partitioningBy(REAL_LIST.asPredicate()));
         assertSameMatches(
                 reader,
-                table, byRealList.get(false).stream(), "filesPrunedByPartition",
+                table,
+                byRealList.get(false).stream(),
+                "filesPrunedByPartition",
                 "filesPrunedByStatistics",
                 "filesPrunedByBloomIndex",
                 "filesPrunedBySortedIndex",
@@ -95,7 +98,13 @@ Map<Boolean, List<String>> byRealList = queries.predicates(25).collect(Collector
         assertSameAnswers(reader, queries.aggregations(), "filesAnsweredFromLog", "filesReadForAnswer");
         assertSameAnswers(
                 reader,
-                Streams.concat(queries.limits(2), queries.topRows(8), queries.joins(4), byRealList.get(true).stream().map(predicate -> "SELECT CAST(id AS varchar) FROM %s WHERE %s".formatted(table, predicate))),
+                Streams.concat(
+                        queries.limits(2),
+                        queries.topRows(8),
+                        queries.joins(4),
+                        byRealList.get(true).stream()
+                                .map(predicate ->
+                                        "SELECT CAST(id AS varchar) FROM %s WHERE %s".formatted(table, predicate))),
                 "filesPrunedByLimit",
                 "filesPrunedByTopN",
                 "filesPrunedByDynamicFilter");
