@@ -8,6 +8,7 @@ import com.google.common.collect.Streams;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -29,6 +30,10 @@ final class RandomQueries {
             "NOT BETWEEN %s AND %s",
             "IS NULL",
             "IS NOT NULL");
+
+    /** Unless a filter is pushed down, Trino's IN compares reals by their bits: NaN matches, and the other zero does not. */
+    private static final Pattern MISJUDGED_LIST =
+            Pattern.compile("IN \\((CAST\\('[^']*' AS real\\), )?CAST\\('(NaN|-?0\\.0)' AS real");
 
     private final Random random;
     private final String table;
@@ -52,12 +57,13 @@ final class RandomQueries {
     /** A plain test of each column, a lookup such as indexes are for in each data column, and some nested tests. */
     Stream<String> predicates(int nested) {
         return Streams.concat(
-                all.stream().map(this::test),
-                data.stream()
-                        .map(subject -> subject.name() + " "
-                                + pick(List.of("= %s", "IN (%s, %s)"))
-                                        .formatted(middling(subject.type()), literal(subject.type()))),
-                IntStream.range(0, nested).mapToObj(index -> predicate(1 + index % 2)));
+                        all.stream().map(this::test),
+                        data.stream()
+                                .map(subject -> subject.name() + " "
+                                        + pick(List.of("= %s", "IN (%s, %s)"))
+                                                .formatted(middling(subject.type()), literal(subject.type()))),
+                        IntStream.range(0, nested).mapToObj(index -> predicate(1 + index % 2)))
+                .filter(MISJUDGED_LIST.asPredicate().negate());
     }
 
     Stream<String> joins(int count) {

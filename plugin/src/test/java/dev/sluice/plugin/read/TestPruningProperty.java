@@ -21,8 +21,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -32,7 +30,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Random tables of awkward values and random queries give the same rows with pruning on and off. */
 final class TestPruningProperty {
     private static final Lake LAKE = Lake.create();
-    private static final Pattern REAL_LIST = Pattern.compile("IN \\(CAST\\('[^']*' AS real");
     private static final int FILES = 20;
     private static final int QUERIES_PER_STATEMENT = 18;
 
@@ -83,13 +80,10 @@ final class TestPruningProperty {
         }
 
         RandomQueries queries = new RandomQueries(random, table, nested);
-        // Outside a filter, Trino's IN compares reals by their bits, so such a predicate is its own reference.
-        Map<Boolean, List<String>> byRealList =
-                queries.predicates(25).collect(Collectors.partitioningBy(REAL_LIST.asPredicate()));
         assertSameMatches(
                 reader,
                 table,
-                byRealList.get(false).stream(),
+                queries.predicates(25),
                 "filesPrunedByPartition",
                 "filesPrunedByStatistics",
                 "filesPrunedByBloomIndex",
@@ -98,13 +92,7 @@ final class TestPruningProperty {
         assertSameAnswers(reader, queries.aggregations(), "filesAnsweredFromLog", "filesReadForAnswer");
         assertSameAnswers(
                 reader,
-                Streams.concat(
-                        queries.limits(2),
-                        queries.topRows(8),
-                        queries.joins(4),
-                        byRealList.get(true).stream()
-                                .map(predicate ->
-                                        "SELECT CAST(id AS varchar) FROM %s WHERE %s".formatted(table, predicate))),
+                Streams.concat(queries.limits(2), queries.topRows(8), queries.joins(4)),
                 "filesPrunedByLimit",
                 "filesPrunedByTopN",
                 "filesPrunedByDynamicFilter");
