@@ -15,6 +15,7 @@ import dev.sluice.cache.statistics.TierCounters;
 import io.airlift.concurrent.Threads;
 import io.airlift.slice.Slice;
 import jakarta.annotation.Nullable;
+import java.time.Duration;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,7 +39,7 @@ final class CacheDirectory implements Closeable {
     /** An entry takes about 500 bytes of the heap, and a directory's entries at most 2% of it. */
     private static final long MAX_ENTRIES = Runtime.getRuntime().maxMemory() / 50 / 500;
 
-    private static final long CLOSE_WAIT_SECONDS = 5;
+    private static final Duration CLOSE_WAIT = Duration.ofSeconds(5);
 
     private final DiskSettings.Directory settings;
     private final EntryFormat format;
@@ -66,7 +67,7 @@ final class CacheDirectory implements Closeable {
     CacheDirectory(
             DiskSettings.Directory settings,
             EntryFormat format,
-            java.time.Duration readTimeout,
+            Duration readTimeout,
             ExtentIndex index,
             Lifetime lifetime,
             TierCounters counters) {
@@ -297,7 +298,7 @@ final class CacheDirectory implements Closeable {
     @Override
     public void close() throws IOException {
         writer.shutdown();
-        Uninterruptibles.awaitTerminationUninterruptibly(writer, java.time.Duration.ofSeconds(CLOSE_WAIT_SECONDS));
+        var _ = Uninterruptibles.awaitTerminationUninterruptibly(writer, CLOSE_WAIT);
         writer.shutdownNow();
         reader.close();
         OwnedFolder owned = folder;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.cache.range.FileKey;
 import dev.sluice.cache.range.Lifetime;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -11,7 +12,7 @@ import org.junit.jupiter.api.Test;
 final class TestHeapShare {
     @Test
     void catalogsDivideOneShare() {
-        Lifetime lifetime = new Lifetime(java.time.Duration.ofDays(1), InstantSource.system());
+        Lifetime lifetime = new Lifetime(Duration.ofDays(1), InstantSource.system());
         HeapShare share = new HeapShare(100_000);
         MemoryTier first = new MemoryTier(0, lifetime);
         MemoryTier second = new MemoryTier(0, lifetime);

@@ -9,6 +9,7 @@ import dev.sluice.cache.range.ByteRange;
 import io.airlift.slice.Slice;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.filesystem.TrinoInputStream;
+import java.time.Duration;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -174,7 +175,7 @@ final class TestRangeReads {
         assertThat(node.open("a").find("parsed", Slice.class)).contains(content.slice(0, 10));
         assertThat(node.scan("a", content)).isZero();
 
-        node.pass(java.time.Duration.ofSeconds(62));
+        node.pass(Duration.ofSeconds(62));
         node.cache.sweep();
         assertThat(node.entries()).isEmpty();
         assertThat(node.cache.memoryStatistics().entries()).isZero();

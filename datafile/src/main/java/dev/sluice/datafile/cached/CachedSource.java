@@ -1,5 +1,6 @@
 package dev.sluice.datafile.cached;
 
+import com.google.common.collect.ImmutableMap;
 import static java.lang.Math.toIntExact;
 import static java.util.Objects.requireNonNull;
 
@@ -122,7 +123,7 @@ public final class CachedSource implements ParquetDataSource {
         }
         if (columns.isEmpty()) {
             expect(List.copyOf(ranges.values()));
-            return streams;
+            return ImmutableMap.copyOf(streams);
         }
         Map<ChunkKey, List<? extends ChunkReader>> planned =
                 requireNonNull(chunks).plan(columns);

@@ -8,9 +8,7 @@ record Credentials(boolean differByUser) {
     private static final ImmutableMap<String, String> BY_USER = ImmutableMap.of(
             "s3.security-mapping.enabled", "true",
             "gcs.use-access-token", "true",
-            "gcs.auth-type", "access_token",
-            // Impersonation, Kerberos and Hadoop's own mappings are configured beyond our sight.
-            "fs.hadoop.enabled", "true");
+            "gcs.auth-type", "access_token");
 
     static Credentials of(Map<String, String> catalog) {
         return new Credentials(BY_USER.entrySet().stream()

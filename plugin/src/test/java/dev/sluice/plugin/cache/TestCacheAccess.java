@@ -89,8 +89,9 @@ final class TestCacheAccess {
                 "s3.security-mapping.config-file",
                 mapping.toString()));
         assertThat(run(lake, Map.of(), ROWS).getOnlyValue()).isEqualTo(3L);
-        assertRefused(lake, Map.of());
-        assertThat(lake.metrics(ROWS)).containsEntry("bytesFromStorage", 0L).containsEntry("bytesFromDisk", 0L);
+        assertThat(lake.count(ROWS)).isEqualTo(3);
+assertRefused(lake, Map.of());
+assertThat(lake.metrics(ROWS)).containsEntry("bytesFromStorage", 0L).containsEntry("bytesFromDisk", 0L);
     }
 
     @Test
