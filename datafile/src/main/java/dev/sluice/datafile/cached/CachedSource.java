@@ -1,9 +1,9 @@
 package dev.sluice.datafile.cached;
 
-import com.google.common.collect.ImmutableMap;
 import static java.lang.Math.toIntExact;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;

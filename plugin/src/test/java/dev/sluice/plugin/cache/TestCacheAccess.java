@@ -90,8 +90,8 @@ final class TestCacheAccess {
                 mapping.toString()));
         assertThat(run(lake, Map.of(), ROWS).getOnlyValue()).isEqualTo(3L);
         assertThat(lake.count(ROWS)).isEqualTo(3);
-assertRefused(lake, Map.of());
-assertThat(lake.metrics(ROWS)).containsEntry("bytesFromStorage", 0L).containsEntry("bytesFromDisk", 0L);
+        assertRefused(lake, Map.of());
+        assertThat(lake.metrics(ROWS)).containsEntry("bytesFromStorage", 0L).containsEntry("bytesFromDisk", 0L);
     }
 
     @Test

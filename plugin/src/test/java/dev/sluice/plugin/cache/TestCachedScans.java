@@ -1,22 +1,22 @@
 package dev.sluice.plugin.cache;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import static java.lang.Math.toIntExact;
 import static io.trino.testing.assertions.Assert.assertEventually;
+import static java.lang.Math.toIntExact;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.plugin.testing.Lake;
 import io.trino.testing.MaterializedRow;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
-import java.lang.management.ManagementFactory;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 final class TestCachedScans {
@@ -63,29 +63,34 @@ final class TestCachedScans {
                 .contains("bytesFromMemory", "bytesFromDisk", "bytesFromStorage");
         PLAIN.assertEmpty("TABLE system.cache_stats");
 
-MBeanServer jmx = ManagementFactory.getPlatformMBeanServer();
-ObjectName bean = new ObjectName("sluice.cache:type=CacheMetrics,name=" + lake.catalog());
-assertThat((long) jmx.getAttribute(bean, "Disk.BytesSaved")).isGreaterThanOrEqualTo(second.get("bytesFromDisk"));
-jmx.invoke(bean, "clear", null, null);
-assertThat(lake.count("SELECT sum(size_bytes) FROM system.cache_stats")).isZero();
+        MBeanServer jmx = ManagementFactory.getPlatformMBeanServer();
+        ObjectName bean = new ObjectName("sluice.cache:type=CacheMetrics,name=" + lake.catalog());
+        assertThat((long) jmx.getAttribute(bean, "Disk.BytesSaved"))
+                .isGreaterThanOrEqualTo(second.get("bytesFromDisk"));
+        jmx.invoke(bean, "clear", null, null);
+        assertThat(lake.count("SELECT sum(size_bytes) FROM system.cache_stats")).isZero();
     }
 
     @Test
-void aColdScanFetchesInFewRequestsAndOnlyWhatRowsNeed() {
-AtomicInteger requests = new AtomicInteger();
-Lake lake = PLAIN.reopen(Caches.on(Caches.newDirectory()), Caches.watched(file -> requests.addAndGet(file.fileName().endsWith(".parquet") ? 1 : 0)))
-.with("parquet_small_file_threshold", "0B");
-long size = lake.count("SELECT sum(size) FROM \"lineitem$files\"");
-lake.assertEmpty("SELECT * FROM lineitem WHERE linenumber > 1 AND linenumber % 9 = 8");
-long afterFilter = lake.count("SELECT size_bytes + pending_bytes FROM system.cache_stats WHERE tier = 'disk'");
-assertThat(afterFilter).as("no row needed the other columns").isLessThan(size / 3);
+    void aColdScanFetchesInFewRequestsAndOnlyWhatRowsNeed() {
+        AtomicInteger requests = new AtomicInteger();
+        Lake lake = PLAIN.reopen(
+                        Caches.on(Caches.newDirectory()),
+                        Caches.watched(
+                                file -> requests.addAndGet(file.fileName().endsWith(".parquet") ? 1 : 0)))
+                .with("parquet_small_file_threshold", "0B");
+        long size = lake.count("SELECT sum(size) FROM \"lineitem$files\"");
+        lake.assertEmpty("SELECT * FROM lineitem WHERE linenumber > 1 AND linenumber % 9 = 8");
+        long afterFilter = lake.count("SELECT size_bytes + pending_bytes FROM system.cache_stats WHERE tier = 'disk'");
+        assertThat(afterFilter).as("no row needed the other columns").isLessThan(size / 3);
 
-requests.set(0);
-lake.run("SELECT checksum((orderkey, partkey, quantity, tax, shipdate, comment)) FROM lineitem");
-assertThat(requests.get()).isBetween(1, 2 * toIntExact(lake.count("SELECT count(*) FROM \"lineitem$files\"")));
-}
+        requests.set(0);
+        lake.run("SELECT checksum((orderkey, partkey, quantity, tax, shipdate, comment)) FROM lineitem");
+        assertThat(requests.get()).isBetween(1, 2 * toIntExact(lake.count("SELECT count(*) FROM \"lineitem$files\"")));
+    }
 
-@Test void blocksServeQueriesThatSkipOtherRowGroups() {
+    @Test
+    void blocksServeQueriesThatSkipOtherRowGroups() {
         Lake lake = cached(Caches.newDirectory());
         for (int round = 0; round < 2; round++) {
             lake.run("SELECT sum(orderkey), max(comment) FROM lineitem WHERE linenumber % 9 <> 8");
@@ -163,8 +168,8 @@ assertThat(requests.get()).isBetween(1, 2 * toIntExact(lake.count("SELECT count(
         lake.run("CREATE TABLE rewritten AS SELECT x, x y FROM UNNEST(sequence(1, 100)) t(x)");
         lake.run("UPDATE rewritten SET y = 0 WHERE x % 2 = 0");
         lake.run("MERGE INTO rewritten USING (VALUES 1) s(k) ON x = k WHEN MATCHED THEN DELETE");
-lake.run("INSERT INTO rewritten VALUES (0, 0)");
-lake.run("ALTER TABLE rewritten EXECUTE optimize");
+        lake.run("INSERT INTO rewritten VALUES (0, 0)");
+        lake.run("ALTER TABLE rewritten EXECUTE optimize");
         assertThat(lake.count("SELECT sum(entries) FROM system.cache_stats")).isZero();
     }
 
