@@ -51,7 +51,8 @@ final class HiveEntries {
         }
         return new ForeignTable(
                 table.getSchemaTableName(),
-                hasType(table, TableType.VIRTUAL_VIEW) || hasType(table, TableType.MATERIALIZED_VIEW));
+                hasType(table, TableType.VIRTUAL_VIEW) || hasType(table, TableType.MATERIALIZED_VIEW),
+                findLocation(table).or(() -> icebergLocation(table)));
     }
 
     static boolean isDelta(Table table) {
@@ -148,6 +149,12 @@ final class HiveEntries {
         Map<String, String> serde = new HashMap<>(table.getStorage().getSerdeParameters());
         serde.put(PATH, location(table));
         return copy.withStorage(storage -> storage.setSerdeParameters(serde)).build();
+    }
+
+    /** Glue's client drops the storage of an Iceberg entry. Its metadata file lies in the table's folder {@code metadata}. */
+    private static Optional<String> icebergLocation(Table table) {
+        return Optional.ofNullable(table.getParameters().get("metadata_location"))
+                .map(file -> file.replaceFirst("/metadata/[^/]*$", ""));
     }
 
     private static Table.Builder named(SchemaTableName name, String owner, String queryId) {

@@ -23,6 +23,7 @@ public final class CatalogConfig {
     private VariantRepresentation variantType = VariantRepresentation.JSON;
     private Security security = Security.ALLOW_ALL;
     private boolean registerTableEnabled;
+    private boolean registerTableChecksOtherNames = true;
     private boolean uniqueTableLocation = true;
     private boolean deleteSchemaLocationsFallback;
     private int metadataParallelism = 8;
@@ -73,6 +74,17 @@ public final class CatalogConfig {
     @ConfigDescription("Allow register_table, which lets a user name any location")
     public CatalogConfig setRegisterTableEnabled(boolean value) {
         registerTableEnabled = value;
+        return this;
+    }
+
+    public boolean isRegisterTableChecksOtherNames() {
+        return registerTableChecksOtherNames;
+    }
+
+    @Config("delta.register-table-procedure.check-other-names")
+    @ConfigDescription("Search the metastore for other tables at a location, and require all rights on them")
+    public CatalogConfig setRegisterTableChecksOtherNames(boolean value) {
+        registerTableChecksOtherNames = value;
         return this;
     }
 

@@ -28,6 +28,7 @@ import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.config.TableProperties;
 import dev.sluice.plugin.ddl.TableLocations;
 import dev.sluice.plugin.procedure.SystemProcedures;
+import dev.sluice.plugin.security.LocationChecks;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.classloader.ThreadContextClassLoader;
@@ -50,6 +51,7 @@ public final class ConvertToDelta implements Provider<Procedure> {
     private static final String OPERATION = "CONVERT";
 
     private final Transactions transactions;
+    private final LocationChecks locations;
     private final Commits commits;
     private final SessionProperties sessionProperties;
     private final TypeManager typeManager;
@@ -65,7 +67,9 @@ public final class ConvertToDelta implements Provider<Procedure> {
             TypeManager typeManager,
             TypeMapping types,
             Parallel parallel,
+            LocationChecks locations,
             CatalogConfig config) {
+        this.locations = locations;
         this.transactions = transactions;
         this.commits = commits;
         this.sessionProperties = sessionProperties;
@@ -114,6 +118,8 @@ public final class ConvertToDelta implements Provider<Procedure> {
                 throw new SchemaNotFoundException(name.getSchemaName());
             }
             TableStorage storage = TableLocations.validate(session, tables, location, INVALID_PROCEDURE_ARGUMENT);
+
+            locations.checkNewName(session, accessControl, tables, name, storage);
             convert(
                     session,
                     tables,

@@ -9,6 +9,7 @@ import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.TableProperties;
 import dev.sluice.plugin.ddl.TableLocations;
 import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.security.LocationChecks;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import java.util.List;
@@ -18,9 +19,11 @@ import java.util.Map;
 final class LoadSources {
     private final List<String> allowedLocations;
     private final boolean registerEnabled;
+    private final LocationChecks locations;
 
     @Inject
-    LoadSources(LoadConfig load, CatalogConfig catalog) {
+    LoadSources(LoadConfig load, CatalogConfig catalog, LocationChecks locations) {
+        this.locations = locations;
         this.allowedLocations = load.getAllowedLocations();
         this.registerEnabled = catalog.isRegisterTableEnabled();
     }
@@ -38,6 +41,14 @@ final class LoadSources {
                     .checkCanCreateTable(null, invocation.table().name(), Map.of(TableProperties.LOCATION, location));
         }
         ParquetFolder folder = folder(invocation, location, INVALID_PROCEDURE_ARGUMENT);
+        if (allowedLocations.isEmpty()) {
+            locations.checkNewName(
+                    invocation.session(),
+                    invocation.accessControl(),
+                    invocation.tables(),
+                    invocation.table().name(),
+                    folder.storage());
+        }
         folder.checkOutsideTables(allowedLocations.isEmpty() ? folder.name() : allowedRoot(invocation, folder));
         return folder;
     }

@@ -5,6 +5,7 @@ import static io.trino.spi.StandardErrorCode.INVALID_SCHEMA_PROPERTY;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.inject.Inject;
+import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.SchemaEntry;
@@ -12,6 +13,7 @@ import dev.sluice.metastore.TableEntry;
 import dev.sluice.metastore.ViewEntry;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.config.CatalogConfig;
+import dev.sluice.plugin.security.LocationChecks;
 import io.airlift.log.Logger;
 import io.trino.metastore.TableInfo;
 import io.trino.spi.StandardErrorCode;
@@ -59,9 +61,11 @@ public final class Schemas {
             Map<String, Object> properties,
             TrinoPrincipal owner) {
         Optional<String> location = Optional.ofNullable((String) properties.get(LOCATION))
-                .map(text -> TableLocations.validate(session, tables, text, INVALID_SCHEMA_PROPERTY)
-                        .root()
-                        .toString());
+                .map(text -> {
+                    TableStorage storage = TableLocations.validate(session, tables, text, INVALID_SCHEMA_PROPERTY);
+                    LocationChecks.checkOutsideTables(storage);
+                    return storage.root().toString();
+                });
         tables.metastore().createSchema(new SchemaEntry(name, location), owner.getName(), session.getQueryId());
     }
 

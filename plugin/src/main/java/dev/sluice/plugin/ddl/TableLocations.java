@@ -15,6 +15,7 @@ import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.config.CatalogConfig;
+import dev.sluice.plugin.security.LocationChecks;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -33,9 +34,11 @@ public final class TableLocations {
     private static final int MAX_FOLDER_NAME = 160;
 
     private final boolean unique;
+    private final LocationChecks checks;
 
     @Inject
-    TableLocations(CatalogConfig config) {
+    TableLocations(CatalogConfig config, LocationChecks checks) {
+        this.checks = checks;
         this.unique = config.isUniqueTableLocation();
     }
 
@@ -70,6 +73,9 @@ public final class TableLocations {
         TableEntry table = new TableEntry(name, storage.root().toString(), location.isEmpty());
         if (!isPrivate(table)) {
             checkVacant(storage, table.managed());
+        }
+        if (location.isPresent()) {
+            checks.checkNewTable(session, tables, storage);
         }
         return table;
     }

@@ -15,6 +15,7 @@ import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.TableProperties;
 import dev.sluice.plugin.ddl.TableLocations;
 import dev.sluice.plugin.ddl.TableRemoval;
+import dev.sluice.plugin.security.LocationChecks;
 import io.trino.spi.TrinoException;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -33,6 +34,7 @@ public final class TableProcedures {
     private static final String TABLE_NAME = "TABLE_NAME";
 
     private final Transactions transactions;
+    private final LocationChecks locations;
     private final MetastoreFactory metastores;
     private final Snapshots snapshots;
     private final TableRemoval removal;
@@ -44,7 +46,9 @@ public final class TableProcedures {
             MetastoreFactory metastores,
             Snapshots snapshots,
             TableRemoval removal,
+            LocationChecks locations,
             CatalogConfig config) {
+        this.locations = locations;
         this.transactions = transactions;
         this.metastores = metastores;
         this.snapshots = snapshots;
@@ -95,6 +99,7 @@ public final class TableProcedures {
                 throw new SchemaNotFoundException(name.getSchemaName());
             }
             TableStorage storage = TableLocations.validate(session, tables, location, INVALID_PROCEDURE_ARGUMENT);
+            locations.checkNewName(session, accessControl, tables, name, storage);
             TableEntry table = new TableEntry(name, storage.root().toString(), false);
             snapshots.invalidate(storage);
             // Reading the log refuses a wrong location now, rather than in every later query.

@@ -1,6 +1,7 @@
 package dev.sluice.plugin.security;
 
 import com.google.inject.Binder;
+import com.google.inject.Scopes;
 import dev.sluice.plugin.config.CatalogConfig;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.trino.plugin.base.security.AllowAllSecurityModule;
@@ -11,6 +12,7 @@ import io.trino.plugin.base.security.ReadOnlySecurityModule;
 public final class SecurityModule extends AbstractConfigurationAwareModule {
     @Override
     protected void setup(Binder binder) {
+        binder.bind(LocationChecks.class).in(Scopes.SINGLETON);
         install(new ConnectorAccessControlModule());
         switch (buildConfigObject(CatalogConfig.class).getSecurity()) {
             case ALLOW_ALL -> install(new AllowAllSecurityModule());

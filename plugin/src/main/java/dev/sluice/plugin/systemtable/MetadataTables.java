@@ -5,6 +5,7 @@ import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.concurrent.Pipe;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.catalog.Tables;
@@ -73,14 +74,19 @@ public final class MetadataTables {
     }
 
     public Optional<SystemTable> find(ConnectorSession session, Tables tables, SchemaTableName name) {
-        return baseTable(name).flatMap(tables::entry).map(entry -> {
-            Snapshot snapshot = tables.latest(session, entry);
-            MetadataTable table = kinds.get(name.getTableName()
-                            .substring(entry.name().getTableName().length() + 1))
-                    .apply(snapshot);
-            return new ClassLoaderSafeSystemTable(
-                    new Served(name, entry.name(), snapshot, table), getClass().getClassLoader());
-        });
+        return baseTable(name)
+                .flatMap(tables.metastore()::getRelation)
+                .filter(TableEntry.class::isInstance)
+                .map(TableEntry.class::cast)
+                .map(entry -> {
+                    Snapshot snapshot = tables.latest(session, entry);
+                    MetadataTable table = kinds.get(name.getTableName()
+                                    .substring(entry.name().getTableName().length() + 1))
+                            .apply(snapshot);
+                    return new ClassLoaderSafeSystemTable(
+                            new Served(name, entry.name(), snapshot, table),
+                            getClass().getClassLoader());
+                });
     }
 
     private final class Served implements SystemTable {

@@ -14,6 +14,7 @@ import dev.sluice.log.json.LogJson;
 import dev.sluice.plugin.testing.Lake;
 import io.trino.spi.StandardErrorCode;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -132,9 +133,21 @@ final class TestGlueMetastore {
         lake.assertFails(
                 "CREATE OR REPLACE TABLE hive_table (x int)", StandardErrorCode.TABLE_ALREADY_EXISTS, "hive_table");
 
+        Path hiveFolder = Files.createDirectories(root.resolve("hive/p=1"));
+        Files.writeString(hiveFolder.resolve("000000_0"), "a row");
+        glue.tables()
+                .get("s.hive_table")
+                .withObject("/StorageDescriptor")
+                .put("Location", "file:" + hiveFolder.getParent());
+        lake.assertFails(
+                "CREATE TABLE over (x int) WITH (location = 'file://%s')".formatted(hiveFolder),
+                StandardErrorCode.PERMISSION_DENIED,
+                "holds files of another table");
+
         Lake redirecting = open(Map.of("delta.hive-catalog-name", other.catalog()));
         redirecting.run("INSERT INTO hive_table VALUES 6");
         redirecting.assertRows("TABLE hive_table", "VALUES 5, 6");
+        redirecting.assertRows("SELECT version FROM \"hive_table$history\"", "VALUES BIGINT '0', 1");
         redirecting.assertRows(columns, "VALUES ('t', 'x'), ('hive_table', 'y')");
         redirecting.assertFails("TABLE hive_view", UNSUPPORTED_TABLE_TYPE, "not a Delta Lake table");
         lake.with("hive_catalog_name", other.catalog()).assertRows("TABLE hive_table", "VALUES 5, 6");

@@ -2,6 +2,7 @@ package dev.sluice.plugin.security;
 
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableList;
 import dev.sluice.plugin.testing.Lake;
@@ -10,8 +11,10 @@ import io.trino.spi.security.ViewExpression;
 import io.trino.testing.TestingAccessControlManager;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -20,7 +23,7 @@ import org.junit.jupiter.api.TestInstance;
 final class TestAccessControl {
     private static final String RULES =
             """
-        {"schemas": [{"owner": true}],
+        {"schemas": [{"user": "stranger", "owner": false}, {"owner": true}],
          "functions": [{"privileges": ["EXECUTE"]}],
          "procedures": [{"privileges": ["EXECUTE"]}],
          "tables": [
@@ -42,6 +45,7 @@ final class TestAccessControl {
             "TABLE \"t$files\"",
             "TABLE \"t$txns\"",
             "TABLE \"t$transactions\"",
+            "TABLE \"t$indexes\"",
             "SELECT id FROM TABLE(system.table_changes('s', 't'))");
 
     private Lake open;
@@ -52,6 +56,8 @@ final class TestAccessControl {
         open = Lake.create();
         open.run(
                 "CREATE TABLE t WITH (change_data_feed_enabled = true, partitioned_by = ARRAY['id']) AS SELECT * FROM (VALUES (1, 'one'), (2, 'two')) t(id, secret)");
+        open.run("ALTER TABLE t EXECUTE add_constraint('small', 'id < 10')");
+        open.run("CREATE TABLE other (x int)");
         guarded = open.reopen(Map.of(
                 "delta.security",
                 "FILE",
@@ -72,6 +78,7 @@ final class TestAccessControl {
                 .assertRows(
                         "SELECT column_name FROM information_schema.columns WHERE table_schema = 's' AND table_name LIKE 't'",
                         "VALUES 'id'");
+        guarded.as("stranger").assertEmpty("SHOW TABLES LIKE 't'");
     }
 
     @Test
@@ -84,6 +91,7 @@ final class TestAccessControl {
 
     @Test
     void aReaderChangesNothing() {
+        SoftAssertions softly = new SoftAssertions();
         long version = open.count("SELECT max(version) FROM \"t$history\"");
         Lake readOnly = open.reopen(Map.of("delta.security", "read-only"));
         readOnly.assertRows("SELECT count(*) FROM t, \"t$files\"", "VALUES BIGINT '4'");
@@ -94,12 +102,21 @@ final class TestAccessControl {
                 "DROP TABLE t",
                 "ANALYZE t",
                 "CREATE OR REPLACE TABLE t (x int)",
+                "ALTER TABLE t EXECUTE build_index",
+                "ALTER TABLE t EXECUTE vacuum",
+                "ALTER TABLE t EXECUTE restore(version => 0)",
+                "ALTER TABLE t EXECUTE copy_into('file://%s/incoming')".formatted(open.root()),
+                "CALL system.vacuum('s', 't', '7d')",
+                "CALL system.restore('s', 't', 0)",
+                "CALL system.clone(source_schema => 's', source_table => 'other', target_schema => 's', target_table => 't', replace => true)",
                 "CALL system.unregister_table('s', 't')",
                 "CALL system.drop_extended_stats('s', 't')",
                 "CALL system.checkpoint('s', 't')")) {
-            readOnly.assertFails(sql, PERMISSION_DENIED, "Access Denied");
-            guarded.as("reader").assertFails(sql, PERMISSION_DENIED, "Access Denied");
+            softly.check(() -> assertDenied(readOnly, sql));
+            softly.check(() -> assertDenied(guarded.as("reader"), sql));
         }
+        softly.assertAll();
+        assertDenied(readOnly, SIDE_READS.getLast());
         readOnly.assertFails("CREATE SCHEMA other", PERMISSION_DENIED, "Access Denied");
         assertThat(open.count("SELECT max(version) FROM \"t$history\"")).isEqualTo(version);
     }
@@ -119,5 +136,65 @@ final class TestAccessControl {
             lake.as("restricted").assertFails(SIDE_READS.getLast(), PERMISSION_DENIED, "row filter");
             lake.run("TABLE \"t$files\"");
         }
+    }
+
+    @Test
+    void aSecondNameNeedsAllRightsOnTheFirst() throws IOException {
+        Path folder = open.folder("t");
+        Path link = Files.createSymbolicLink(open.root().resolve("link"), folder);
+        String register = "CALL system.register_table('s', 'second', '%s')";
+        for (String user : List.of("no_column", "filtered", "masked", "reader")) {
+            guarded.as(user)
+                    .assertFails(register.formatted("file://" + folder), PERMISSION_DENIED, "do not have all rights");
+        }
+        for (String spelling :
+                List.of("local://" + folder + "/", folder + "/../" + folder.getFileName(), "file://" + link)) {
+            guarded.as("masked").assertFails(register.formatted(spelling), PERMISSION_DENIED, "do not have all rights");
+        }
+        guarded.as("admin").run(register.formatted(folder));
+        guarded.as("admin").run("DROP TABLE second");
+        assertThat(open.count("SELECT count(secret) FROM t")).isEqualTo(2);
+    }
+
+    @Test
+    void aCopyNeedsAllOfItsSource() {
+        for (String user : LIMITED_USERS) {
+            assertDenied(guarded.as(user), "CALL system.clone('s', 't', 's', 'copy')");
+            assertDenied(guarded.as(user), "CALL system.clone('s', 't', 's', 'copy', 'shallow')");
+            assertDenied(guarded.as(user), "CALL system.restore('s', 't', 0)");
+            assertDenied(guarded.as(user), "SELECT * FROM TABLE(system.vacuum_candidates('s', 't'))");
+        }
+        assertDenied(
+                guarded.as("no_column"), "ALTER TABLE t EXECUTE clone(target_schema => 's', target_table => 'copy')");
+        Path partition = open.folder("t").resolve("id=2");
+        guarded.as("filtered")
+                .assertFails(
+                        "CALL system.convert_to_delta('s', 'copy', 'file://%s')".formatted(partition),
+                        PERMISSION_DENIED,
+                        "do not have all rights");
+        guarded.as("filtered")
+                .assertFails(
+                        "ALTER TABLE other EXECUTE copy_into('file://%s')".formatted(partition),
+                        PERMISSION_DENIED,
+                        "do not have all rights");
+        open.assertEmpty("SHOW TABLES LIKE 'copy'");
+    }
+
+    @Test
+    void cacheFiguresShowNoNames() {
+        Lake cached = open.reopen(Map.of("fs.cache.enabled", "true"));
+        cached.run("TABLE t");
+        assertThat(cached.run("TABLE system.cache_stats").getMaterializedRows())
+                .isNotEmpty()
+                .asString()
+                .doesNotContain(
+                        open.root().toString(),
+                        ".parquet",
+                        open.folder("t").getFileName().toString());
+    }
+
+    private static void assertDenied(Lake lake, String sql) {
+        assertThatThrownBy(() -> lake.run(sql), "%s as %s", sql, lake.session().getUser())
+                .hasMessageContaining("Access Denied");
     }
 }

@@ -1,0 +1,199 @@
+package dev.sluice.plugin.security;
+
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+
+import com.google.common.base.Splitter;
+import com.google.inject.Inject;
+import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.storage.TableStorage;
+import dev.sluice.metastore.ForeignTable;
+import dev.sluice.metastore.Relation;
+import dev.sluice.metastore.TableEntry;
+import dev.sluice.metastore.ViewEntry;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.plugin.catalog.Tables;
+import dev.sluice.plugin.config.CatalogConfig;
+import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.metastore.Relations;
+import io.airlift.log.Logger;
+import io.trino.filesystem.Location;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.AccessDeniedException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Rights go with a table's name, so a location that a user types must not lead to the files behind another name. */
+public final class LocationChecks {
+    private static final Logger LOG = Logger.get(LocationChecks.class);
+
+    private final Relations relations;
+    private final TypeMapping types;
+    private final boolean checkOtherNames;
+
+    @Inject
+    LocationChecks(Relations relations, TypeMapping types, CatalogConfig config) {
+        this.relations = relations;
+        this.types = types;
+        this.checkOtherNames = config.isRegisterTableChecksOtherNames();
+    }
+
+    /** A table in there could vacuum the outer table's files, or stand in the way of its commits. */
+    public static void checkOutsideTables(TableStorage storage) {
+        Optional<Path> local = realPath(storage);
+        List<String> segments = Splitter.on('/')
+                .splitToList(local.map(Path::toString).orElse(storage.root().path()));
+        if (segments.contains("..") || segments.contains(".")) {
+            throw refusal(storage, "has . or .. in its path, which stores read in different ways");
+        }
+        if (segments.contains(TableStorage.LOG_DIRECTORY)
+                || local.map(LocationChecks::hasLogAbove).orElseGet(() -> hasLogAbove(storage))) {
+            throw refusal(storage, "is inside the folder of a Delta table");
+        }
+    }
+
+    /** For a table that starts without files, and whose vacuum will take any that are there for its own. */
+    public void checkNewTable(ConnectorSession session, Tables tables, TableStorage storage) {
+        checkOutsideTables(storage);
+        if (hasFiles(storage) && !overlapping(session, tables, storage).isEmpty()) {
+            throw refusal(storage, "holds files of another table");
+        }
+    }
+
+    /** For a further name for existing files, which gives the caller every right to them. */
+    public void checkNewName(
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            Tables tables,
+            SchemaTableName name,
+            TableStorage storage) {
+        if (!checkOtherNames) {
+            return;
+        }
+        for (Relation other : overlapping(session, tables, storage)) {
+            if (other.name().equals(name)) {
+                // The metastore refuses that in plainer words.
+                continue;
+            }
+            try {
+                accessControl.checkCanDropTable(null, other.name());
+                accessControl.checkCanInsertIntoTable(null, other.name(), Optional.empty());
+                accessControl.checkCanDeleteFromTable(null, other.name(), Optional.empty());
+                TableAccess.checkCanReadAll(accessControl, other.name(), columns(session, tables, other));
+            } catch (AccessDeniedException _) {
+                // Without the table's name, which the caller may have no right to see.
+                throw refusal(storage, "holds files of a table on which you do not have all rights");
+            }
+        }
+    }
+
+    private List<SluiceColumn> columns(ConnectorSession session, Tables tables, Relation relation) {
+        if (relation instanceof TableEntry table
+                && new TableFolder(tables.storage(session, table.location())).hasLog()) {
+            return SluiceColumn.visible(tables.header(session, table).schema(), types);
+        }
+        return List.of();
+    }
+
+    private List<Relation> overlapping(ConnectorSession session, Tables tables, TableStorage storage) {
+        return relations.readAll(tables.metastore()).stream()
+                .filter(relation -> {
+                    Optional<String> location =
+                            switch (relation) {
+                                case TableEntry table -> Optional.of(table.location());
+                                case ForeignTable table -> table.location();
+                                case ViewEntry _ -> Optional.empty();
+                            };
+                    try {
+                        return location.isPresent() && overlap(storage, tables.storage(session, location.get()));
+                    } catch (TrinoException | IllegalArgumentException _) {
+                        // What this catalog cannot reach is somewhere else.
+                        return false;
+                    }
+                })
+                .toList();
+    }
+
+    private static boolean overlap(TableStorage first, TableStorage second) {
+        Optional<Path> firstPath = realPath(first);
+        Optional<Path> secondPath = realPath(second);
+        if (firstPath.isPresent() && secondPath.isPresent()) {
+            return firstPath.get().startsWith(secondPath.get())
+                    || secondPath.get().startsWith(firstPath.get());
+        }
+        TableFolder one = new TableFolder(first);
+        TableFolder other = new TableFolder(second);
+        return one.contains(other) || other.contains(one);
+    }
+
+    /** With the links resolved in as much of the path as exists. */
+    private static Optional<Path> realPath(TableStorage storage) {
+        return storage.localPath(storage.root()).map(path -> {
+            Path existing = path;
+            while (!Files.exists(existing)) {
+                existing = existing.getParent();
+            }
+            try {
+                return existing.toRealPath().resolve(existing.relativize(path));
+            } catch (IOException e) {
+                throw TableFolder.failure("resolve", path, e);
+            }
+        });
+    }
+
+    private static boolean hasLogAbove(Path folder) {
+        return Stream.iterate(folder.getParent(), Objects::nonNull, Path::getParent)
+                .anyMatch(above -> hasEntries(above.resolve(TableStorage.LOG_DIRECTORY)));
+    }
+
+    private static boolean hasLogAbove(TableStorage storage) {
+        String root = storage.root().toString();
+        int pathStart = root.length() - storage.root().path().length();
+        for (int slash = root.lastIndexOf('/'); slash >= pathStart - 1; slash = root.lastIndexOf('/', slash - 1)) {
+            String log = root.substring(0, slash + 1) + TableStorage.LOG_DIRECTORY;
+            try {
+                if (!storage.root().path().isEmpty()
+                        && storage.fileSystem().listFiles(Location.of(log)).hasNext()) {
+                    return true;
+                }
+            } catch (IOException | TrinoException e) {
+                // Credentials often reach only one prefix of a bucket.
+                LOG.debug(e, "Cannot look for %s", log);
+            }
+        }
+        return false;
+    }
+
+    private static boolean hasFiles(TableStorage storage) {
+        // A local listing would walk the whole tree first.
+        return storage.localPath(storage.root()).map(LocationChecks::hasEntries).orElseGet(() -> {
+            try {
+                return storage.fileSystem().listFiles(storage.root()).hasNext();
+            } catch (IOException e) {
+                throw TableFolder.failure("list", storage.root(), e);
+            }
+        });
+    }
+
+    private static boolean hasEntries(Path folder) {
+        if (!Files.isDirectory(folder)) {
+            return false;
+        }
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.findAny().isPresent();
+        } catch (IOException e) {
+            throw TableFolder.failure("list", folder, e);
+        }
+    }
+
+    private static TrinoException refusal(TableStorage storage, String reason) {
+        return new TrinoException(PERMISSION_DENIED, "The location %s %s".formatted(storage.root(), reason));
+    }
+}
