@@ -16,6 +16,9 @@ public final class TaskPlanner {
     /** For all partitions together, which bounds what the coordinator reads. */
     private static final int MAX_PROBES = 1024;
 
+    /** A task travels to its worker in one request. */
+    private static final int FILES_PER_TASK = 50_000;
+
     private final Workbench bench;
     private final Rewrite rewrite;
     private final long totalBytes;
@@ -31,22 +34,24 @@ public final class TaskPlanner {
 
     /** May read a sample of the partition. */
     public List<RewriteTask> tasks(FileGroup partition, BooleanSupplier cancelled) {
+        int fewestTasks = Math.ceilDiv(partition.files().size(), FILES_PER_TASK);
         if (!rewrite.goal().arrangement().movesRows()) {
             int count = FileCutter.count(
                     rewrite.expectedBytes(partition),
                     Math.max(MIN_PACKED_BYTES, rewrite.goal().targetBytes()));
-            return tasks(partition.divide(count), Optional.empty());
+            return tasks(partition.divide(Math.max(fewestTasks, count)), Optional.empty());
         }
         int buckets = rewrite.expectedFiles(partition);
         double share = (double) partition.bytes() / totalBytes;
-        if (buckets == 1 || share * MAX_SCATTERED_PARTITIONS < 1) {
+        if (fewestTasks == 1 && (buckets == 1 || share * MAX_SCATTERED_PARTITIONS < 1)) {
             return tasks(List.of(partition), Optional.empty());
         }
-        Tiling tiling =
-                new KeySampler(bench, rewrite).tile(partition, buckets, Math.round(share * MAX_PROBES), cancelled);
+        Tiling tiling = new KeySampler(bench, rewrite)
+                .tile(partition, buckets, (long) Math.ceil(share * MAX_PROBES), cancelled);
         RewriteTask.Scatter scatter = new RewriteTask.Scatter(tiling, nextBucket, rewrite.output(partition));
         nextBucket += tiling.bucketCount();
-        return tasks(partition.divide(Math.ceilDiv(partition.bytes(), bytesPerReader)), Optional.of(scatter));
+        long readers = Math.max(fewestTasks, Math.ceilDiv(partition.bytes(), bytesPerReader));
+        return tasks(partition.divide(readers), Optional.of(scatter));
     }
 
     private static List<RewriteTask> tasks(List<FileGroup> groups, Optional<RewriteTask.Scatter> scatter) {

@@ -78,9 +78,12 @@ final class OptimizeProcedure implements DistributedProcedure {
                 NAME, TableProcedureExecutionMode.distributedWithFilteringAndRepartitioning(), OptimizeArguments.all());
     }
 
-    /** Trino has checked the right to execute the procedure, and refuses tables with row filters or masks. */
     @Override
     public Execution prepare(Invocation invocation) {
+        // Trino has asked for the right to execute the procedure, but its file-based rules give that to everyone.
+        invocation
+                .accessControl()
+                .checkCanInsertIntoTable(null, invocation.table().name(), Optional.empty());
         Snapshot snapshot = invocation.snapshot();
         TableHeader header = snapshot.header();
         return TableErrors.naming(invocation.table().name(), () -> {

@@ -8,6 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.ImmutableMap;
 import dev.sluice.plugin.testing.Lake;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
 final class TestAutoCompaction {
@@ -39,5 +42,35 @@ final class TestAutoCompaction {
                 .isEqualTo("true");
         assertThat(t.last("remove")).hasSize(3);
         assertThat(t.byFile("n")).hasSize(6).contains(List.of(3L, 2L, 1L));
+    }
+
+    @Test
+    void aCatalogThatShutsDownTakesItsFilesBack() throws InterruptedException {
+        CountDownLatch writing = new CountDownLatch(1);
+        AtomicReference<Thread> stopper = new AtomicReference<>();
+        Subject other = Subject.create("WITH (auto_compact = true) AS SELECT 1 AS n");
+        other.lake().run("INSERT INTO t VALUES 2");
+        Subject t = other.beforeEachNewFile(THREE_FILES, () -> {
+            if (isBackground()) {
+                writing.countDown();
+                assertEventually(() -> assertThat(stopper.get().getState()).isEqualTo(Thread.State.TIMED_WAITING));
+            }
+        });
+        stopper.set(new Thread(
+                t.lake().trino().getCoordinator().getConnector(t.lake().catalog())::shutdown));
+        t.lake().run("INSERT INTO t VALUES 3");
+        assertThat(writing.await(30, TimeUnit.SECONDS)).isTrue();
+
+        stopper.get().start();
+        stopper.get().join();
+        other.lake().run("DROP CATALOG " + t.lake().catalog());
+
+        assertThat(other.files()).hasSize(3);
+        assertThat(other.version()).isEqualTo(2);
+    }
+
+    /** The catalog's own threads create files only in the background. */
+    private static boolean isBackground() {
+        return Thread.currentThread().getName().startsWith("sluice-");
     }
 }

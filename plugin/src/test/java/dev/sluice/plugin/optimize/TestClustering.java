@@ -48,7 +48,14 @@ final class TestClustering {
                 .summaryStatistics();
         assertThat(skipped.getMin()).isGreaterThan(0.55);
         assertThat(skipped.getAverage()).isGreaterThan(0.60);
-        System.out.println("SKIP " + skipped + metrics);
+        assertThat(
+                        (double)
+                                t.lake()
+                                        .value(
+                                                "SELECT avg(IF(value BETWEEN bounds.a.min AND bounds.a.max, 0e0, 100e0)) FROM \"t$files\", UNNEST(sequence(500, 1000000, 1000)) AS lookups (value)"))
+                .isGreaterThan(55);
+        assertThat(t.lake().metrics("SELECT b FROM t WHERE a = 123456").get("physicalInputRows"))
+                .isLessThan(200_000L * 45 / 100);
         String digest = "SELECT count(*), to_hex(checksum(ROW(a, b, c, d))) FROM t";
         t.lake().assertRows(digest, digest + " FOR VERSION AS OF 0");
         t.assertNothingToDo(arguments);

@@ -293,11 +293,15 @@ final class TestCompaction {
         t.lake().assertFails("SELECT * FROM t WHERE \"$exact_row\" IS NULL", NOT_SUPPORTED, "Only table procedures");
 
         TestingAccessControlManager rights = t.lake().trino().getAccessControl();
+        t.lake().run("ALTER TABLE t RENAME TO not_to_be_optimized");
         rights.deny(TestingAccessControlManager.privilege(
-                t.lake().catalog() + ".s.t.OPTIMIZE",
-                TestingAccessControlManager.TestingPrivilegeType.EXECUTE_TABLE_PROCEDURE));
+                "not_to_be_optimized", TestingAccessControlManager.TestingPrivilegeType.INSERT_TABLE));
         try {
-            t.lake().assertFails("ALTER TABLE t EXECUTE optimize", StandardErrorCode.PERMISSION_DENIED, "OPTIMIZE");
+            t.lake()
+                    .assertFails(
+                            "ALTER TABLE not_to_be_optimized EXECUTE optimize",
+                            StandardErrorCode.PERMISSION_DENIED,
+                            "Cannot insert");
         } finally {
             rights.reset();
         }

@@ -112,6 +112,6 @@ final class TestWriteLayout {
         // Whether Trino adds writers depends on how fast they are, so only the plan is certain.
         assertThat((String)
                         lake.withSystem("task_scale_writers_enabled", "true").value("EXPLAIN INSERT INTO t " + rows))
-                .containsPattern("LocalExchange.*scaleWriters = true");
+                .containsPattern("LocalExchange.*scale writers");
     }
 }
