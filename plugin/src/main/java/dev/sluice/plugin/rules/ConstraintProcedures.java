@@ -100,6 +100,8 @@ final class ConstraintProcedures {
 
     private Execution prepare(String procedure, Invocation invocation) {
         SluiceTable table = invocation.table();
+        // Trino's file-based rules let anyone run any table procedure.
+        invocation.accessControl().checkCanSetTableProperties(null, table.name(), Map.of());
         TableHeader header = invocation.snapshot().header();
         TableErrors.run(table.name(), () -> Protocols.checkWritable(header.protocol()));
         String name = invocation.requiredText(NAME).toLowerCase(ENGLISH);

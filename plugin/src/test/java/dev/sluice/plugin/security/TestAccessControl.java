@@ -102,6 +102,8 @@ final class TestAccessControl {
                 "DROP TABLE t",
                 "ANALYZE t",
                 "CREATE OR REPLACE TABLE t (x int)",
+                "ALTER TABLE t EXECUTE add_constraint('positive', 'id > 0')",
+                "ALTER TABLE t EXECUTE drop_constraint('small')",
                 "ALTER TABLE t EXECUTE build_index",
                 "ALTER TABLE t EXECUTE vacuum",
                 "ALTER TABLE t EXECUTE restore(version => 0)",
