@@ -1,5 +1,19 @@
 package dev.sluice.plugin.acid;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sluice.log.segment.LogFile;
+import dev.sluice.plugin.SluiceConnectorFactory;
+import dev.sluice.plugin.testing.Log;
+import dev.sluice.plugin.testing.ObjectStore;
+import io.trino.spi.connector.ConnectorContext;
+import io.trino.spi.connector.ConnectorFactory;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import io.trino.spi.Plugin;
+import io.trino.spi.connector.Connector;
 import static io.airlift.configuration.ConfigBinder.configBinder;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,7 +37,7 @@ import java.util.UUID;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Under both fault-tolerant retry policies, a write whose task fails and runs again has its rows exactly once. */
+/** What Trino's own tests of the retry policies do not show. */
 final class TestRetriedTasks extends AbstractTestQueryFramework {
     private static final int WRITER_STAGE = 1;
 
@@ -53,32 +67,135 @@ final class TestRetriedTasks extends AbstractTestQueryFramework {
                                     .in(Scopes.SINGLETON);
                         }),
                 Map.of(),
-                List.of(TpchTable.NATION));
+                List.of());
     }
 
     @ParameterizedTest
-    @CsvSource({"TASK, true", "QUERY, false"})
-    void everyWriteLandsOnce(String policy, boolean deletionVectors) {
-        String table = "retried_" + policy;
-        runFailingOnce(
-                policy,
-                "CREATE TABLE %s WITH (deletion_vectors_enabled = %s) AS SELECT nationkey k, regionkey v FROM nation WHERE nationkey < 10"
-                        .formatted(table, deletionVectors));
-        runFailingOnce(
-                policy,
-                "INSERT INTO %s SELECT nationkey, regionkey FROM nation WHERE nationkey BETWEEN 10 AND 19"
-                        .formatted(table));
-        runFailingOnce(policy, "DELETE FROM %s WHERE k %% 10 = 0".formatted(table));
-        runFailingOnce(
-                policy,
-                "MERGE INTO %s USING nation ON k = nationkey WHEN MATCHED THEN UPDATE SET v = v + 100 WHEN NOT MATCHED THEN INSERT VALUES (nationkey, regionkey)"
-                        .formatted(table));
-        assertThat(query("TABLE " + table))
-                .matches(
-                        "SELECT nationkey, regionkey + IF(nationkey < 20 AND nationkey % 10 <> 0, 100, 0) FROM nation");
+@ValueSource(strings = {"NONE", "TASK", "QUERY"})
+    void identityValuesStayUniqueOnSeveralWorkers(String policy) {
+String table = "numbered_" + policy;
+        Log log = new Log(
+                getDistributedQueryRunner().getCoordinator().getBaseDataDir().resolve(table));
+        computeActual(
+                "CREATE TABLE %s (id bigint, k bigint, v bigint) WITH (location = 'file://%s', deletion_vectors_enabled = true)"
+                        .formatted(table, log.table()));
+        ObjectNode metadata = log.action(0, "metaData");
+        ObjectNode schema = Log.json(metadata.get("schemaString").asText());
+        schema.withObject("/fields/0/metadata")
+                .put("delta.identity.start", 1)
+                .put("delta.identity.step", 1)
+                .put("delta.identity.allowExplicitInsert", false);
+        ObjectNode protocol = log.action(0, "protocol");
+        protocol.withArrayProperty("writerFeatures").add("identityColumns");
+        log.writeCommit(
+                1,
+                Log.line("metaData", metadata.put("schemaString", schema.toString())),
+                Log.line("protocol", protocol));
+
+        // TPC-H gives splits to every node.
+        runFailingOnce(policy, "INSERT INTO %s (k, v) SELECT custkey, 0 FROM tpch.tiny.customer WHERE custkey %% 2 = 0".formatted(table));
+        runFailingOnce(policy, 
+                "MERGE INTO %s USING tpch.tiny.customer ON k = custkey WHEN MATCHED AND k %% 4 = 0 THEN UPDATE SET v = v + 1 WHEN NOT MATCHED THEN INSERT (k, v) VALUES (custkey, 0)".formatted(table));
+        runFailingOnce(policy, "INSERT INTO %s (k, v) SELECT -custkey, 0 FROM tpch.tiny.customer".formatted(table));
+        assertThat(query("SELECT count(*), count(DISTINCT id), count(DISTINCT k), sum(v) FROM %s".formatted(table)))
+                .matches("VALUES (BIGINT '3000', BIGINT '3000', BIGINT '3000', BIGINT '375')");
+    }
+
+
+@ParameterizedTest
+@CsvSource({"TASK", "QUERY"})
+void optimizeLandsOnce(String policy) {
+    String table = "optimized_" + policy;
+    assertUpdate("CREATE TABLE %s AS SELECT orderkey, custkey FROM tpch.tiny.orders".formatted(table), 15_000);
+    assertUpdate("INSERT INTO %s VALUES (0, 0)".formatted(table), 1);
+    runFailingOnce(policy, "ALTER TABLE %s EXECUTE optimize".formatted(table));
+    runFailingOnce(policy, "ALTER TABLE %s EXECUTE optimize(zorder_by => ARRAY['orderkey', 'custkey'], target_file_size => '5kB')".formatted(table));
+
+    assertThat(query("TABLE " + table)).matches("SELECT orderkey, custkey FROM tpch.tiny.orders UNION ALL VALUES (0, 0)");
+    assertThat(query("SELECT count(*) FROM \"%s$history\" WHERE operation = 'OPTIMIZE'".formatted(table))).matches("VALUES BIGINT '2'");
+}
+
+    /** Under {@code TASK} Trino also retries the task that commits, and storage may be sound again by then. */
+    @Test
+    void aFailedCommitIsNotMadeAgain() {
+        Session retrying = Session.builder(getSession()).setSystemProperty("retry_policy", "TASK").build();
+ObjectStore store = new ObjectStore();
+        AtomicReference<ObjectStore.Network> network =
+                new AtomicReference<>(request -> request.send().call());
+        createCatalog(
+                "faulty",
+                new SluiceConnectorFactory(
+                        _ -> store.through(request -> network.get().carry(request))));
+        computeActual("CREATE SCHEMA faulty.s");
+        computeActual("CREATE TABLE faulty.s.t (v) WITH (location = 'memory:///t') AS VALUES 1");
+
+        // The insert fails for certain and removes its file, which a second attempt would then commit.
+        AtomicInteger stage = new AtomicInteger();
+        network.set(request -> {
+            if (request.method().equals("create")) {
+                stage.compareAndSet(0, 1);
+            } else if (request.method().equals("listFilesStartingFrom") && stage.compareAndSet(1, 2)) {
+                throw new IOException("listing lost");
+            }
+            return request.send().call();
+        });
+        assertQueryFails(retrying, "INSERT INTO faulty.s.t VALUES 5", ".*listing lost.*");
+        assertThat(query("TABLE faulty.s.t")).matches("VALUES 1");
+
+        // The update lands unnoticed. A second attempt would conflict with it, and remove the files that it committed.
+        AtomicInteger attempts = new AtomicInteger();
+        network.set(request -> {
+            if (request.isCommit() && attempts.getAndIncrement() == 0) {
+                request.send().call();
+            }
+            if (attempts.get() > 0 && request.location().path().endsWith(LogFile.commitName(1))) {
+                if (attempts.get() == 7 && !request.isCommit()) {
+                    network.set(later -> later.send().call());
+                }
+                throw new IOException("unreachable");
+            }
+            return request.send().call();
+        });
+        assertQueryFails(retrying, "UPDATE faulty.s.t SET v = v + 1", ".*Storage did not say whether.*");
+        assertThat(query("TABLE faulty.s.t")).matches("VALUES 2");
+    }
+
+    private void createCatalog(String name, ConnectorFactory sluice) {
+        ConnectorFactory renamed = new ConnectorFactory() {
+            @Override
+            public String getName() {
+                return name;
+            }
+
+            @Override
+            public Connector create(String catalog, Map<String, String> properties, ConnectorContext context) {
+                return sluice.create(catalog, properties, context);
+            }
+        };
+        getQueryRunner().installPlugin(new Plugin() {
+            @Override
+            public Iterable<ConnectorFactory> getConnectorFactories() {
+                return List.of(renamed);
+            }
+        });
+        getQueryRunner()
+                .createCatalog(
+                        name,
+                        name,
+                        Map.of(
+                                "hive.metastore", "file",
+                                "hive.metastore.catalog.dir",
+                                        "file://"
+                                                + getDistributedQueryRunner()
+                                                        .getCoordinator()
+                                                        .getBaseDataDir()
+                                                        .resolve(name),
+                                "fs.local.enabled", "true",
+                                "local.location", "/"));
     }
 
     private void runFailingOnce(String policy, String sql) {
+if (policy.equals("NONE")) { computeActual(sql); return; }
         String token = UUID.randomUUID().toString();
         getQueryRunner()
                 .injectTaskFailure(
@@ -89,7 +206,7 @@ final class TestRetriedTasks extends AbstractTestQueryFramework {
                         FailureInjector.InjectedFailureType.TASK_FAILURE,
                         Optional.of(ErrorType.INTERNAL_ERROR));
         Session session = Session.builder(getSession())
-                .setSystemProperty("retry_policy", policy)
+                .setSystemProperty("retry_policy", policy).setSystemProperty("task_max_writer_count", "2")
                 .setTraceToken(Optional.of(token))
                 .build();
         QueryId query = getQueryRunner().executeWithPlan(session, sql).queryId();
