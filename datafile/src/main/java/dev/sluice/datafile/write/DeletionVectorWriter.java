@@ -3,6 +3,7 @@ package dev.sluice.datafile.write;
 import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.deletionvector.DeletionVector;
 import dev.sluice.log.deletionvector.DeletionVectorFile;
+import dev.sluice.log.storage.FileIds;
 import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.Location;
 import io.trino.memory.context.AggregatedMemoryContext;
@@ -15,17 +16,19 @@ public final class DeletionVectorWriter {
     private static final int TARGET_FILE_BYTES = 2 << 20;
 
     private final CreatedFiles files;
+    private final FileIds ids;
     private @Nullable DeletionVectorFile open;
     private long writtenBytes;
 
     public DeletionVectorWriter(TableStorage storage) {
         this.files = new CreatedFiles(storage);
+        this.ids = storage.fileIds();
     }
 
     /** The descriptor may be committed only after {@link #finish()}. */
     public DeletionVectorDescriptor write(DeletionVector vector) {
         if (open == null) {
-            open = new DeletionVectorFile();
+            open = new DeletionVectorFile(ids.next());
         }
         DeletionVectorDescriptor descriptor = open.append(vector);
         if (open.size() >= TARGET_FILE_BYTES) {

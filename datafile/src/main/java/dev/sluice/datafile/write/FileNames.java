@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.escape.Escaper;
 import com.google.common.net.PercentEscaper;
 import dev.sluice.log.schema.ColumnMappingMode;
+import dev.sluice.log.storage.FileIds;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 
@@ -23,10 +23,12 @@ public final class FileNames {
     private static final int DEFAULT_PREFIX_LENGTH = 2;
     private static final int MAX_PREFIX_LENGTH = 64;
 
+    private final FileIds ids;
     private final boolean randomPrefixes;
     private final int prefixLength;
 
-    public FileNames(WriteTarget target) {
+    public FileNames(WriteTarget target, FileIds ids) {
+        this.ids = ids;
         this.randomPrefixes = target.schema().mappingMode() != ColumnMappingMode.NONE
                 || target.text("delta.randomizeFilePrefixes").equals("true");
         this.prefixLength =
@@ -35,7 +37,7 @@ public final class FileNames {
 
     /** A path that no file has had. */
     public String next(Map<String, String> partitionValues) {
-        return folders(partitionValues) + "part-" + UUID.randomUUID() + ".parquet";
+        return folders(partitionValues) + "part-" + ids.next() + ".parquet";
     }
 
     private String folders(Map<String, String> partitionValues) {

@@ -71,7 +71,7 @@ public final class TableWriter {
         this.preparer = new RowPreparer(kind.extend(target), pageTypes, types.typeOperators());
         this.partitioner = new Partitioner(target.schema(), pageIndexers, types.typeOperators());
         this.format = new FileFormat(target, kind, settings, types.typeOperators());
-        this.names = new FileNames(target);
+        this.names = new FileNames(target, storage.fileIds());
         this.files = new CreatedFiles(storage);
         this.indexes = new NewFileIndexes(storage, target, kind, types.typeOperators());
     }

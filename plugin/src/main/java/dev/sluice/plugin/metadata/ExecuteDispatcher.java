@@ -63,6 +63,7 @@ interface ExecuteDispatcher extends Dispatcher {
                 .procedures()
                 .onWorkers(handle)
                 .begin(session, tables(), (Execution) handle, readable(source));
+        services().leftovers().watch(session, tables(), readable(source).entry());
         return new BeginTableExecuteResult<>(begun, readable(source).feeding(begun));
     }
 

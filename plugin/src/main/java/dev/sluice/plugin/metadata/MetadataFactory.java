@@ -13,6 +13,7 @@ import dev.sluice.plugin.execute.ProcedureRegistry;
 import dev.sluice.plugin.merge.RowChanges;
 import dev.sluice.plugin.statistics.Statistics;
 import dev.sluice.plugin.systemtable.MetadataTables;
+import dev.sluice.plugin.transaction.Leftovers;
 import dev.sluice.plugin.write.Inserts;
 import io.trino.spi.connector.ConnectorMetadata;
 
@@ -31,6 +32,7 @@ public record MetadataFactory(
         ProcedureRegistry procedures,
         TableSettings settings,
         Answers answers,
+        Leftovers leftovers,
         Statistics statistics) {
     @Inject
     public MetadataFactory {}

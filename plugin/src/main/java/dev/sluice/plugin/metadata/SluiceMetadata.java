@@ -226,7 +226,9 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             Optional<ConnectorTableLayout> layout,
             RetryMode retryMode,
             boolean replace) {
-        return services.creation().begin(session, tables, table, replace);
+        NewTable created = services.creation().begin(session, tables, table, replace);
+        services.leftovers().watch(session, tables, created.destination().table());
+        return created;
     }
 
     @Override
@@ -259,7 +261,9 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
     @Override
     public ConnectorInsertTableHandle beginInsert(
             ConnectorSession session, ConnectorTableHandle table, List<ColumnHandle> columns, RetryMode retryMode) {
-        return services.inserts().begin(session, tables, readable(table), columns);
+        Insert insert = services.inserts().begin(session, tables, readable(table), columns);
+        services.leftovers().watch(session, tables, readable(table).entry());
+        return insert;
     }
 
     @Override
@@ -312,7 +316,10 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             ConnectorTableHandle table,
             Map<Integer, Collection<ColumnHandle>> updateCaseColumns,
             RetryMode retryMode) {
-        return services.rowChanges().begin(session, tables, readable(table), updateCaseColumns);
+        ConnectorMergeTableHandle merge =
+                services.rowChanges().begin(session, tables, readable(table), updateCaseColumns);
+        services.leftovers().watch(session, tables, readable(table).entry());
+        return merge;
     }
 
     @Override

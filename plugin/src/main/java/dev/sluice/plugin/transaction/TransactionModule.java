@@ -5,6 +5,7 @@ import static io.airlift.configuration.ConfigBinder.configBinder;
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Provides;
+import com.google.inject.Scopes;
 import com.google.inject.Singleton;
 import dev.sluice.log.transaction.StoreGuard;
 
@@ -13,6 +14,7 @@ public final class TransactionModule implements Module {
     @Override
     public void configure(Binder binder) {
         configBinder(binder).bindConfig(CommitConfig.class);
+        binder.bind(Leftovers.class).in(Scopes.SINGLETON);
     }
 
     @Provides

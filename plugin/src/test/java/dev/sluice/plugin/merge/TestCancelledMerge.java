@@ -11,7 +11,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 final class TestCancelledMerge {
-    /** Trino does not abort a merge sink, so its files go when it is collected. */
+    /** Trino does not abort a merge sink, so the coordinator finds its files by their names. */
     @Test
     void unfinishedWritersRemoveTheirFiles() {
         Target t = Target.ofThreeFiles(false);
@@ -27,10 +27,7 @@ final class TestCancelledMerge {
                         "MERGE INTO t USING (%s) s ON t.id = cancelled_key WHEN NOT MATCHED THEN INSERT VALUES (cancelled_key, 0)"
                                 .formatted(source)))
                 .hasMessageContaining("canceled");
-        assertEventually(() -> {
-            System.gc();
-            assertThat(t.files()).isEqualTo(before);
-        });
+        assertEventually(() -> assertThat(t.files()).isEqualTo(before));
         assertThat(t.version()).isEqualTo(3);
     }
 }
