@@ -1,0 +1,78 @@
+package dev.sluice.plugin.acid;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
+import com.google.inject.Module;
+import dev.sluice.plugin.testing.Cluster;
+import dev.sluice.plugin.testing.Log;
+import io.trino.Session;
+import io.trino.execution.FailureInjector;
+import io.trino.operator.RetryPolicy;
+import io.trino.spi.ErrorType;
+import io.trino.spi.QueryId;
+import io.trino.testing.BaseFailureRecoveryTest;
+import io.trino.testing.QueryRunner;
+import io.trino.tpch.TpchTable;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** Trino's own tests of a retry policy, with column mapping as the catalog's default. */
+@Tag("slow")
+@ExtendWith(OverlappingTests.class)
+abstract class BaseSluiceFailureRecoveryTest extends BaseFailureRecoveryTest {
+    BaseSluiceFailureRecoveryTest(RetryPolicy retryPolicy) {
+        super(retryPolicy);
+    }
+
+    @Override
+    protected QueryRunner createQueryRunner(
+            List<TpchTable<?>> tables,
+            Map<String, String> properties,
+            Map<String, String> coordinatorProperties,
+            Module failureInjection)
+            throws Exception {
+        QueryRunner trino = Cluster.start(
+                Cluster.builder()
+                        .withExchange(
+                                "filesystem",
+                                Map.of(
+                                        "exchange.base-directories",
+                                        Path.of("target", "exchange")
+                                                .toAbsolutePath()
+                                                .toString()))
+                        .setExtraProperties(properties)
+                        .amendSession(session -> session.setSystemProperty("task_concurrency", "1"))
+                        .setCoordinatorProperties(coordinatorProperties)
+                        .setAdditionalModule(failureInjection),
+                // Otherwise ANALYZE would find nothing left to read.
+                Map.of("delta.extended-statistics.collect-on-write", "false"),
+                Iterables.filter(tables, table -> table != TpchTable.ORDERS));
+        // The tests copy this table some hundred times. It has the columns that they name, and rows of each kind that
+        // they change.
+        trino.execute(
+                "CREATE TABLE orders AS SELECT orderkey, custkey, orderstatus, clerk, shippriority FROM tpch.tiny.orders WHERE orderkey < 2000 OR custkey = 1");
+        return trino;
+    }
+
+    @Override
+    protected boolean areWriteRetriesSupported() {
+        return true;
+    }
+
+    /** Sluice has no materialized views, so the test's first statement must be refused. */
+    @Test
+    @Override
+    protected void testRefreshMaterializedView() {
+        assertThatThrownBy(super::testRefreshMaterializedView)
+                .hasMessageContaining("This connector does not support creating materialized views");
+    }
+}
