@@ -2,19 +2,19 @@ package dev.sluice.producttests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.trino.jdbc.TrinoConnection;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -36,17 +36,42 @@ final class TestConcurrentWrites {
         String schema = servers.getFirst().newSchema(catalog);
         servers.getFirst().update("CREATE TABLE " + schema + ".t (id bigint)");
 
+        int writers = WRITERS_PER_SERVER * servers.size();
         List<Long> counts = inParallel(
-                WRITERS_PER_SERVER * servers.size(),
-                appends,
-                id -> servers.get(id % servers.size()).update("INSERT INTO %s.t VALUES %d".formatted(schema, id + 1)));
+                writers,
+                writers,
+                writer -> append(
+                        servers.get(writer % servers.size()),
+                        catalog,
+                        schema + ".t",
+                        range(1, appends).stream()
+                                .filter(id -> id % writers == writer)
+                                .toList()));
 
-        assertThat(counts).containsOnly(1L);
+        assertThat(counts).containsOnly((long) appends / writers);
         for (Sql server : servers) {
             assertThat(server.column("SELECT id FROM " + schema + ".t ORDER BY id"))
                     .isEqualTo(range(1, appends));
             assertThat(server.column("SELECT version FROM " + schema + ".\"t$history\" ORDER BY version"))
                     .isEqualTo(range(0, appends));
+        }
+    }
+
+    /** One statement for each id, on one connection. Returns the rows written. */
+    private static long append(Sql sql, String catalog, String table, List<Long> ids) {
+        try (Connection connection = sql.server().connect();
+                Statement statement = connection.createStatement()) {
+            long rows = 0;
+            for (long id : ids) {
+                rows += statement.executeLargeUpdate("INSERT INTO %s VALUES %d".formatted(table, id));
+                // All writers' first appends have raced for the statistics file, which is no part of a commit.
+                connection
+                        .unwrap(TrinoConnection.class)
+                        .setSessionProperty(catalog + ".extended_statistics_collect_on_write", "false");
+            }
+            return rows;
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
         }
     }
 
@@ -85,41 +110,31 @@ final class TestConcurrentWrites {
     @Test
     void aKilledServerKeepsWhatItAcknowledged(Lake lake) throws Exception {
         Sql sql = new Sql(lake.server());
-        List<String> tables = List.of(sql.newSchema(Lake.DISK) + ".t", sql.newSchema(Lake.S3) + ".t");
-        tables.forEach(table -> sql.update(
-                "CREATE TABLE %s (id integer, p integer) WITH (partitioned_by = ARRAY['p'], checkpoint_interval = 3)"
-                        .formatted(table)));
-
-        Set<Integer> acknowledged = ConcurrentHashMap.newKeySet();
-        AtomicBoolean killed = new AtomicBoolean();
-        // The client would retry a dead server for minutes, so the writers are left behind rather than awaited.
-        ExecutorService writers =
-                Executors.newFixedThreadPool(4, Thread.ofPlatform().daemon().factory());
-        CountDownLatch enough = new CountDownLatch(16);
-        IntStream.range(0, 100)
-                .forEach(id -> writers.execute(() -> {
-                    if (!killed.get()) {
-                        sql.update("INSERT INTO %s VALUES (%s, 1), (%s, 2), (%s, 3)"
-                                .formatted(tables.get(id % 2), id, id, id));
-                        acknowledged.add(id);
-                        enough.countDown();
-                    }
-                }));
-        assertThat(enough.await(2, TimeUnit.MINUTES)).isTrue();
-        killed.set(true);
+        List<ScriptedWriter> writers = new ArrayList<>();
+        for (String catalog : List.of(Lake.DISK, Lake.S3)) {
+            String table = sql.newSchema(catalog) + ".t";
+            sql.update(
+                    "CREATE TABLE %s (%s) WITH (partitioned_by = ARRAY['writer', 'half'], checkpoint_interval = 3, deletion_vectors_enabled = %s)"
+                            .formatted(table, ScriptedWriter.COLUMNS, catalog.equals(Lake.S3)));
+            writers.add(new ScriptedWriter(sql, table, 1));
+            writers.add(new ScriptedWriter(sql, table, 2));
+        }
+        // Each goes on writing until the kill, which so finds them in different kinds of statement.
+        CompletableFuture.allOf(writers.stream().map(ScriptedWriter::start).toArray(CompletableFuture[]::new))
+                .get(2, TimeUnit.MINUTES);
+        writers.forEach(ScriptedWriter::stop);
         lake.server().kill();
-        writers.shutdownNow();
+        List<Integer> acknowledged =
+                writers.stream().map(ScriptedWriter::acknowledged).toList();
         lake.server().restart();
 
-        List<List<Object>> statements =
-                sql.rows("SELECT id, count(*), count(DISTINCT p) FROM (TABLE %s UNION ALL TABLE %s) GROUP BY id"
-                        .formatted(tables.get(0), tables.get(1)));
-        assertThat(statements)
-                .allSatisfy(statement -> assertThat(statement).endsWith(3L, 3L))
-                .extracting(List::getFirst)
-                .containsAll(acknowledged);
-        tables.forEach(table -> assertThat(sql.update("INSERT INTO %s VALUES (-1, 1)".formatted(table)))
-                .isEqualTo(1));
+        for (int index = 0; index < writers.size(); index++) {
+            ScriptedWriter writer = writers.get(index);
+            assertThat(writer.rows())
+                    .isIn(writer.rowsAfter(acknowledged.get(index)), writer.rowsAfter(acknowledged.get(index) + 1));
+            assertThat(sql.update("INSERT INTO %s VALUES (0, 0, 0, 0)".formatted(writer.table())))
+                    .isEqualTo(1);
+        }
     }
 
     private static <T> List<T> inParallel(int threads, int tasks, IntFunction<T> task)

@@ -57,6 +57,7 @@ final class Spark implements AutoCloseable {
             "spark.sql.session.timeZone=UTC",
             "spark.sql.datetime.java8API.enabled=true",
             "spark.sql.extensions=io.delta.sql.DeltaSparkSessionExtension",
+            "spark.delta.logStore.file.impl=dev.sluice.sparkshell.RacingLogStore",
             "spark.sql.catalog.spark_catalog=org.apache.spark.sql.delta.catalog.DeltaCatalog");
     private static final List<String> TINY_DATA = List.of(
             "spark.default.parallelism=1",

@@ -7,10 +7,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.producttests.spark.Sluice.Catalog;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -385,5 +391,106 @@ final class TestSparkRoundTrips {
 
     private static String escape(String json) {
         return json.replace("\\", "\\\\").replace("\"", "\\\"");
+    }
+
+    /** Spark has worked out each change and waits just before its commit. It judges conflicts by partition. */
+    @Test
+    @Execution(ExecutionMode.CONCURRENT)
+    void racingCommits() throws Exception {
+        try (SharedTable table = engines.table("races")) {
+            table.createInSluice("id integer, v integer", "partitioned_by = ARRAY['id']");
+            table.sluice("INSERT INTO $table VALUES (1, 0), (2, 0)");
+            String increment = "UPDATE $table SET v = v + 1 WHERE id = ";
+
+            HeldCommit disjoint = HeldCommit.of(table, increment + 1);
+            table.sluice(increment + 2);
+            table.sluice("INSERT INTO $table VALUES (3, 0)");
+            disjoint.release();
+            assertThat(disjoint.failure()).isEmpty();
+
+            HeldCommit overtaken = HeldCommit.of(table, increment + 2);
+            table.sluice(increment + 2);
+            overtaken.release();
+            assertThat(overtaken.failure()).get().asString().contains("DELTA_CONCURRENT");
+
+            // Spark goes on as soon as Sluice has begun to write, so nearly always it wins.
+            HeldCommit overtaking = HeldCommit.of(table, increment + 3);
+            Path partition = table.folder().resolve("id=3");
+            long files = parquetFiles(partition);
+            CompletableFuture<Optional<String>> sluice = HeldCommit.attempt(() -> table.querySluice(increment + 3));
+            HeldCommit.await(() -> sluice.isDone() || parquetFiles(partition) > files);
+            overtaking.release();
+            assertThat(Stream.of(overtaking.failure(), sluice.join()).flatMap(Optional::stream))
+                    .singleElement()
+                    .asString()
+                    .containsAnyOf("Version 6 (UPDATE) was committed while this statement ran", "DELTA_CONCURRENT");
+
+            table.assertRows("id, v", "1, 1", "2, 2", "3, 1");
+        }
+    }
+
+    private static long parquetFiles(Path folder) {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.filter(file -> file.toString().endsWith(".parquet")).count();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Dropping a feature, Spark writes checkpoints that may go only together with all the history before them. */
+    @Test
+    @Execution(ExecutionMode.CONCURRENT)
+    void protectedCheckpointsOutliveACleanup() throws IOException {
+        try (SharedTable table = engines.table("protected")) {
+            table.createInSluice(
+                    "id integer",
+                    "extra_properties = MAP(ARRAY['delta.feature.vacuumProtocolCheck'], ARRAY['supported'])");
+            insertUntilCheckpoint(table);
+            table.spark("ALTER TABLE $table DROP FEATURE vacuumProtocolCheck");
+            table.assertFeatures("checkpointProtection");
+            long protectedBefore = Long.parseLong(table.querySluice(
+                            "SELECT value FROM \"$table$properties\" WHERE key = 'delta.requireCheckpointProtectionBeforeVersion'")
+                    .getFirst());
+            assertThat(protectedBefore).isGreaterThan(4);
+
+            // The checkpoint at 3 has expired, and would let the versions before it go.
+            expireUpTo(table, 4);
+            insertUntilCheckpoint(table);
+            assertThat(table.logFile(0, "json")).exists();
+
+            expireUpTo(table, Long.MAX_VALUE);
+            insertUntilCheckpoint(table);
+            for (long version = 0; version < protectedBefore; version++) {
+                assertThat(table.logFile(version, "json")).doesNotExist();
+                assertThat(table.logFile(version, "checkpoint.parquet")).doesNotExist();
+            }
+            table.spark("INSERT INTO $table VALUES 0");
+            assertThat(table.sameRows("id")).contains("0", "1", "2", "3");
+        }
+    }
+
+    /** Also waits for the cleanup that follows, as removing the table's name does. */
+    private static void insertUntilCheckpoint(SharedTable table) {
+        long version = Long.parseLong(
+                table.querySluice("SELECT max(version) FROM \"$table$history\"").getFirst());
+        do {
+            version++;
+            table.sluice("INSERT INTO $table VALUES " + version);
+        } while (version % SharedTable.CHECKPOINT_INTERVAL != 0);
+        table.querySluice("CALL system.unregister_table('%s', '$table')".formatted(Sluice.SCHEMA));
+        table.querySluice(
+                "CALL system.register_table('%s', '$table', 'file://%s')".formatted(Sluice.SCHEMA, table.folder()));
+    }
+
+    private static void expireUpTo(SharedTable table, long lastVersion) throws IOException {
+        Instant longAgo = Instant.now().minus(Duration.ofDays(40));
+        for (long version = 0; version <= lastVersion && Files.exists(table.logFile(version, "json")); version++) {
+            for (String kind : List.of("json", "crc", "checkpoint.parquet")) {
+                if (Files.exists(table.logFile(version, kind))) {
+                    Files.setLastModifiedTime(
+                            table.logFile(version, kind), FileTime.from(longAgo.plusSeconds(version)));
+                }
+            }
+        }
     }
 }
