@@ -1,26 +1,17 @@
 package dev.sluice.plugin.acid;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import com.google.inject.Module;
 import dev.sluice.plugin.testing.Cluster;
-import dev.sluice.plugin.testing.Log;
-import io.trino.Session;
-import io.trino.execution.FailureInjector;
 import io.trino.operator.RetryPolicy;
-import io.trino.spi.ErrorType;
-import io.trino.spi.QueryId;
 import io.trino.testing.BaseFailureRecoveryTest;
 import io.trino.testing.QueryRunner;
 import io.trino.tpch.TpchTable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.UUID;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;

@@ -1,7 +1,5 @@
 package dev.sluice.plugin.acid;
 
-import io.trino.testing.MaterializedRow;
-import java.util.List;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,7 +10,9 @@ import dev.sluice.log.segment.LogFile;
 import dev.sluice.plugin.commit.Logs;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
+import io.trino.testing.MaterializedRow;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -91,8 +91,10 @@ final class TestCarriedState {
         LAKE.assertEmpty("SELECT x FROM vectored WHERE x IS NULL");
         LAKE.run("ANALYZE vectored WITH (mode = 'full_refresh')");
         List<MaterializedRow> statistics = LAKE.run("SHOW STATS FOR vectored").getMaterializedRows();
-assertThat((double) statistics.getFirst().getField(2)).as("an estimate of distinct values").isBetween(1.5, 2.0);
-assertThat(statistics.getLast().getField(4)).as("rows").isEqualTo(2.0);
+        assertThat((double) statistics.getFirst().getField(2))
+                .as("an estimate of distinct values")
+                .isBetween(1.5, 2.0);
+        assertThat(statistics.getLast().getField(4)).as("rows").isEqualTo(2.0);
 
         LAKE.run("TRUNCATE TABLE vectored");
         assertThat(log.action(3, "remove").get("deletionVector")).isEqualTo(vector);

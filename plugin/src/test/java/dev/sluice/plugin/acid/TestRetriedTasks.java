@@ -1,41 +1,40 @@
 package dev.sluice.plugin.acid;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.sluice.log.segment.LogFile;
-import dev.sluice.plugin.SluiceConnectorFactory;
-import dev.sluice.plugin.testing.Log;
-import dev.sluice.plugin.testing.ObjectStore;
-import io.trino.spi.connector.ConnectorContext;
-import io.trino.spi.connector.ConnectorFactory;
-import java.io.IOException;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.trino.spi.Plugin;
-import io.trino.spi.connector.Connector;
 import static io.airlift.configuration.ConfigBinder.configBinder;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.OptionalBinder;
+import dev.sluice.log.segment.LogFile;
+import dev.sluice.plugin.SluiceConnectorFactory;
 import dev.sluice.plugin.testing.Cluster;
+import dev.sluice.plugin.testing.Log;
+import dev.sluice.plugin.testing.ObjectStore;
 import io.trino.Session;
 import io.trino.execution.FailureInjector;
 import io.trino.execution.TestingFailureInjectionConfig;
 import io.trino.execution.TestingFailureInjector;
 import io.trino.spi.ErrorType;
+import io.trino.spi.Plugin;
 import io.trino.spi.QueryId;
+import io.trino.spi.connector.Connector;
+import io.trino.spi.connector.ConnectorContext;
+import io.trino.spi.connector.ConnectorFactory;
 import io.trino.testing.AbstractTestQueryFramework;
 import io.trino.testing.QueryRunner;
-import io.trino.tpch.TpchTable;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What Trino's own tests of the retry policies do not show. */
 final class TestRetriedTasks extends AbstractTestQueryFramework {
@@ -71,9 +70,9 @@ final class TestRetriedTasks extends AbstractTestQueryFramework {
     }
 
     @ParameterizedTest
-@ValueSource(strings = {"NONE", "TASK", "QUERY"})
+    @ValueSource(strings = {"NONE", "TASK", "QUERY"})
     void identityValuesStayUniqueOnSeveralWorkers(String policy) {
-String table = "numbered_" + policy;
+        String table = "numbered_" + policy;
         Log log = new Log(
                 getDistributedQueryRunner().getCoordinator().getBaseDataDir().resolve(table));
         computeActual(
@@ -93,33 +92,44 @@ String table = "numbered_" + policy;
                 Log.line("protocol", protocol));
 
         // TPC-H gives splits to every node.
-        runFailingOnce(policy, "INSERT INTO %s (k, v) SELECT custkey, 0 FROM tpch.tiny.customer WHERE custkey %% 2 = 0".formatted(table));
-        runFailingOnce(policy, 
-                "MERGE INTO %s USING tpch.tiny.customer ON k = custkey WHEN MATCHED AND k %% 4 = 0 THEN UPDATE SET v = v + 1 WHEN NOT MATCHED THEN INSERT (k, v) VALUES (custkey, 0)".formatted(table));
+        runFailingOnce(
+                policy,
+                "INSERT INTO %s (k, v) SELECT custkey, 0 FROM tpch.tiny.customer WHERE custkey %% 2 = 0"
+                        .formatted(table));
+        runFailingOnce(
+                policy,
+                "MERGE INTO %s USING tpch.tiny.customer ON k = custkey WHEN MATCHED AND k %% 4 = 0 THEN UPDATE SET v = v + 1 WHEN NOT MATCHED THEN INSERT (k, v) VALUES (custkey, 0)"
+                        .formatted(table));
         runFailingOnce(policy, "INSERT INTO %s (k, v) SELECT -custkey, 0 FROM tpch.tiny.customer".formatted(table));
         assertThat(query("SELECT count(*), count(DISTINCT id), count(DISTINCT k), sum(v) FROM %s".formatted(table)))
                 .matches("VALUES (BIGINT '3000', BIGINT '3000', BIGINT '3000', BIGINT '375')");
     }
 
+    @ParameterizedTest
+    @CsvSource({"TASK", "QUERY"})
+    void optimizeLandsOnce(String policy) {
+        String table = "optimized_" + policy;
+        assertUpdate("CREATE TABLE %s AS SELECT orderkey, custkey FROM tpch.tiny.orders".formatted(table), 15_000);
+        assertUpdate("INSERT INTO %s VALUES (0, 0)".formatted(table), 1);
+        runFailingOnce(policy, "ALTER TABLE %s EXECUTE optimize".formatted(table));
+        runFailingOnce(
+                policy,
+                "ALTER TABLE %s EXECUTE optimize(zorder_by => ARRAY['orderkey', 'custkey'], target_file_size => '5kB')"
+                        .formatted(table));
 
-@ParameterizedTest
-@CsvSource({"TASK", "QUERY"})
-void optimizeLandsOnce(String policy) {
-    String table = "optimized_" + policy;
-    assertUpdate("CREATE TABLE %s AS SELECT orderkey, custkey FROM tpch.tiny.orders".formatted(table), 15_000);
-    assertUpdate("INSERT INTO %s VALUES (0, 0)".formatted(table), 1);
-    runFailingOnce(policy, "ALTER TABLE %s EXECUTE optimize".formatted(table));
-    runFailingOnce(policy, "ALTER TABLE %s EXECUTE optimize(zorder_by => ARRAY['orderkey', 'custkey'], target_file_size => '5kB')".formatted(table));
-
-    assertThat(query("TABLE " + table)).matches("SELECT orderkey, custkey FROM tpch.tiny.orders UNION ALL VALUES (0, 0)");
-    assertThat(query("SELECT count(*) FROM \"%s$history\" WHERE operation = 'OPTIMIZE'".formatted(table))).matches("VALUES BIGINT '2'");
-}
+        assertThat(query("TABLE " + table))
+                .matches("SELECT orderkey, custkey FROM tpch.tiny.orders UNION ALL VALUES (0, 0)");
+        assertThat(query("SELECT count(*) FROM \"%s$history\" WHERE operation = 'OPTIMIZE'".formatted(table)))
+                .matches("VALUES BIGINT '2'");
+    }
 
     /** Under {@code TASK} Trino also retries the task that commits, and storage may be sound again by then. */
     @Test
     void aFailedCommitIsNotMadeAgain() {
-        Session retrying = Session.builder(getSession()).setSystemProperty("retry_policy", "TASK").build();
-ObjectStore store = new ObjectStore();
+        Session retrying = Session.builder(getSession())
+                .setSystemProperty("retry_policy", "TASK")
+                .build();
+        ObjectStore store = new ObjectStore();
         AtomicReference<ObjectStore.Network> network =
                 new AtomicReference<>(request -> request.send().call());
         createCatalog(
@@ -195,7 +205,10 @@ ObjectStore store = new ObjectStore();
     }
 
     private void runFailingOnce(String policy, String sql) {
-if (policy.equals("NONE")) { computeActual(sql); return; }
+        if (policy.equals("NONE")) {
+            computeActual(sql);
+            return;
+        }
         String token = UUID.randomUUID().toString();
         getQueryRunner()
                 .injectTaskFailure(
@@ -206,7 +219,8 @@ if (policy.equals("NONE")) { computeActual(sql); return; }
                         FailureInjector.InjectedFailureType.TASK_FAILURE,
                         Optional.of(ErrorType.INTERNAL_ERROR));
         Session session = Session.builder(getSession())
-                .setSystemProperty("retry_policy", policy).setSystemProperty("task_max_writer_count", "2")
+                .setSystemProperty("retry_policy", policy)
+                .setSystemProperty("task_max_writer_count", "2")
                 .setTraceToken(Optional.of(token))
                 .build();
         QueryId query = getQueryRunner().executeWithPlan(session, sql).queryId();
