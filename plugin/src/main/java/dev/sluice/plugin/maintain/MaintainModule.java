@@ -1,11 +1,15 @@
 package dev.sluice.plugin.maintain;
 
+import static io.airlift.configuration.ConfigBinder.configBinder;
+
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
 import dev.sluice.plugin.convert.ConvertModule;
+import dev.sluice.plugin.execute.TableProcedure;
 import dev.sluice.plugin.systemtable.MetadataTable;
+import io.trino.spi.connector.SystemTable;
 import io.trino.spi.procedure.Procedure;
 
 /** Looking after tables: checkpoints, health, scheduled maintenance and loading. */
@@ -16,5 +20,17 @@ public final class MaintainModule implements Module {
         Multibinder.newSetBinder(binder, MetadataTable.Kind.class);
         Multibinder<Procedure> procedures = Multibinder.newSetBinder(binder, Procedure.class);
         procedures.addBinding().toProvider(CheckpointProcedure.class).in(Scopes.SINGLETON);
+        procedures.addBinding().toProvider(MaintainProcedure.class).in(Scopes.SINGLETON);
+        Multibinder.newSetBinder(binder, TableProcedure.class)
+                .addBinding()
+                .to(MaintainTable.class)
+                .in(Scopes.SINGLETON);
+        Multibinder.newSetBinder(binder, SystemTable.class)
+                .addBinding()
+                .to(HealthTable.class)
+                .in(Scopes.SINGLETON);
+        configBinder(binder).bindConfig(MaintainConfig.class);
+        binder.bind(Maintenance.class).in(Scopes.SINGLETON);
+        binder.bind(HealthSurvey.class).in(Scopes.SINGLETON);
     }
 }

@@ -2,7 +2,6 @@ package dev.sluice.plugin.systemtable;
 
 import com.google.inject.Inject;
 import dev.sluice.log.concurrent.Parallel;
-import dev.sluice.log.concurrent.Pipe;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.metastore.TableEntry;
@@ -12,7 +11,6 @@ import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.security.TableAccess;
 import io.trino.plugin.base.classloader.ClassLoaderSafeSystemTable;
-import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
@@ -32,7 +30,6 @@ import java.util.function.Function;
 
 /** Finds the {@code $} tables, and serves them to those who may read all of the table itself. */
 public final class MetadataTables {
-    private static final int PAGES_AHEAD = 4;
 
     private final Map<String, Function<Snapshot, MetadataTable>> kinds;
     private final TypeMapping types;
@@ -119,18 +116,10 @@ public final class MetadataTables {
                 TupleDomain<Integer> constraint,
                 ConnectorAccessControl accessControl) {
             TableAccess.checkCanReadAll(accessControl, base, SluiceColumn.visible(snapshot.schema(), types));
-            return new PipedPageSource(Pipe.start(
+            return Rows.stream(
+                    table.columns(),
                     executor,
-                    PAGES_AHEAD,
-                    output -> TableErrors.run(base, () -> {
-                        Rows rows = new Rows(
-                                table.columns().stream()
-                                        .map(ColumnMetadata::getType)
-                                        .toList(),
-                                output);
-                        table.forEachRow(constraint, rows::add);
-                        rows.flush();
-                    })));
+                    output -> TableErrors.run(base, () -> table.forEachRow(constraint, output)));
         }
     }
 }

@@ -2,12 +2,15 @@ package dev.sluice.plugin.systemtable;
 
 import static io.airlift.slice.Slices.utf8Slice;
 
+import dev.sluice.log.concurrent.Pipe;
 import dev.sluice.log.schema.StoredValues;
 import io.trino.spi.Page;
 import io.trino.spi.PageBuilder;
 import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.block.MapBlockBuilder;
 import io.trino.spi.block.RowBlockBuilder;
+import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.RowType;
 import io.trino.spi.type.Type;
@@ -17,10 +20,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** Turns plain values into pages: native values, strings, lists for rows, maps, and optionals or null for NULL. */
-final class Rows {
+public final class Rows {
+    private static final int PAGES_AHEAD = 4;
+
     private final List<Type> types;
     private final Consumer<Page> output;
     private final PageBuilder page;
@@ -72,7 +78,17 @@ final class Rows {
     }
 
     /** A time as the stored value that {@link #add} takes; empty where a writer recorded nonsense. */
-    static Optional<Long> time(long epochMillis) {
+    public static Optional<Long> time(long epochMillis) {
         return Math.abs(epochMillis) < 1L << 50 ? Optional.of(epochMillis * 1000) : Optional.empty();
+    }
+
+    /** The rows that a job passes on from any of its threads, as it goes. */
+    public static ConnectorPageSource stream(
+            List<ColumnMetadata> columns, Executor executor, Consumer<Consumer<List<?>>> job) {
+        return new PipedPageSource(Pipe.start(executor, PAGES_AHEAD, output -> {
+            Rows rows = new Rows(columns.stream().map(ColumnMetadata::getType).toList(), output);
+            job.accept(rows::add);
+            rows.flush();
+        }));
     }
 }

@@ -132,6 +132,19 @@ final class TestConvertToDelta {
     }
 
     @Test
+    void aFirstVersionOfManyFilesGetsACheckpoint() throws IOException {
+        Path folder = LAKE.root().resolve("many");
+        Path file = PlainFiles.write(folder.resolve("a"), ID, row(1));
+        for (int copy = 1; copy < 10_000; copy++) {
+            Files.createLink(folder.resolve("b" + copy), file);
+        }
+        PlainFiles.write(folder.resolve("c"), "optional int32 late;", row(2));
+        LAKE.run(call("many", folder, "NULL"));
+        assertThat(new Log(folder).awaitCheckpoint(0)).exists();
+        LAKE.reopen(Map.of()).assertRows("SELECT id, late FROM many WHERE id IS NULL OR id > 1", "VALUES (NULL, 2)");
+    }
+
+    @Test
     void refusesBeforeAnythingChanges() throws IOException {
         Path folder = LAKE.root().resolve("bad");
         String call = call("bad", folder, "NULL");

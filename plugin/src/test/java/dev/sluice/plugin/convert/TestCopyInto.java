@@ -81,6 +81,10 @@ final class TestCopyInto {
         assertThat(load(restarted, "once", folder, "")).containsExactly(0L, 0L, 6L, 0L);
         LAKE.assertRows("SELECT id FROM once", "VALUES BIGINT '1', 2, 3, 4, 5, 6, 7, 9");
 
+        LAKE.run("CALL system.clone('s', 'once', 's', 'deep')");
+        LAKE.run("CALL system.clone('s', 'once', 's', 'shallow', 'shallow')");
+        assertThat(load(LAKE, "shallow", folder, "")).containsExactly(6L, 6L, 0L, 0L);
+
         Path newest = log.file(
                 "_sluice/loads/load-%s.json.gz".formatted(log.action(6, "txn").get("version")));
         try (OutputStream output = new GZIPOutputStream(Files.newOutputStream(newest))) {
@@ -89,6 +93,7 @@ final class TestCopyInto {
         LAKE.assertFails(statement("once", folder, ""), SLUICE_UNSUPPORTED_FEATURE, "has version 2");
         Files.delete(newest);
         LAKE.assertFails(statement("once", folder, ""), SLUICE_MISSING_FILE, "record of loaded files");
+        assertThat(load(LAKE, "deep", folder, "")).containsExactly(0L, 0L, 6L, 0L);
     }
 
     @Test
