@@ -53,6 +53,7 @@ final class Sluice implements AutoCloseable {
             properties.put("hive.metastore", "file");
             properties.put("hive.metastore.catalog.dir", "file://" + directory.resolve("warehouse"));
             properties.put("delta.register-table-procedure.enabled", "true");
+            properties.put("delta.vacuum.min-retention", "0s");
             properties.put("delta.timestamp-precision", Integer.toString(catalog.timestampPrecision));
             properties.put("delta.variant-type", catalog.variantType);
             builder.catalog(catalog.sqlName(), properties);

@@ -22,13 +22,11 @@ record StoredTable(Spark spark, Sluice sluice, String name, String location) {
         inSluice("CALL system.register_table('%s', '$table', '$location')".formatted(Sluice.SCHEMA));
     }
 
-    /** Runs a table procedure, and returns one of its metrics. */
-    long execute(String procedure, String metric) {
-        List<String> metrics = inSluice("ALTER TABLE $table EXECUTE " + procedure);
-        return metrics.stream()
-                .filter(row -> row.startsWith(metric + ", "))
-                .mapToLong(row -> Long.parseLong(row.substring(metric.length() + 2)))
-                .findAny()
-                .orElseThrow(() -> new AssertionError("%s gave no %s: %s".formatted(procedure, metric, metrics)));
+    void execute(String procedure) {
+        inSluice("ALTER TABLE $table EXECUTE " + procedure);
+    }
+
+    List<String> files() {
+        return inSluice("SELECT path FROM \"$table$files\" ORDER BY path");
     }
 }
