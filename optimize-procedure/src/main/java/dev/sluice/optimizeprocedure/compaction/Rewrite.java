@@ -57,7 +57,7 @@ public record Rewrite(WriteTarget target, Optional<RowTracking> tracking, Goal g
         long overhead = OVERHEAD_BYTES_PER_COLUMN * (schema().leafColumns().size() + 1);
         return group.files().stream()
                 .filter(file -> file.liveRows() > 0)
-                .mapToDouble(file -> Math.max(file.size() - overhead, file.size() / 10.0)
+                .mapToDouble(file -> Math.max((double) (file.size() - overhead), file.size() / 10.0)
                         * file.liveRows()
                         / file.rowCount().orElseThrow())
                 .sum();

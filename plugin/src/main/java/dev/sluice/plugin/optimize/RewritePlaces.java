@@ -1,38 +1,40 @@
 package dev.sluice.plugin.optimize;
 
 import com.google.inject.Inject;
-import java.util.LinkedHashSet;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Optional;
-import java.util.SequencedSet;
 import java.util.concurrent.CompletableFuture;
 
 /** Bounds the rewrites that run on a node. Trino starts several splits for each core, and a writer needs far more memory than a reader. */
 final class RewritePlaces {
-    private final SequencedSet<CompletableFuture<Void>> waiting = new LinkedHashSet<>();
+    private final Deque<Place> waiting = new ArrayDeque<>();
     private int free;
+
+    /** Its turn completes once the holder may start. */
+    record Place(CompletableFuture<Void> turn) {}
 
     @Inject
     RewritePlaces(OptimizeConfig config) {
         this.free = config.getMaxRewriters();
     }
 
-    /** Completes once the caller has a place. */
-    synchronized CompletableFuture<Void> acquire() {
+    synchronized Place acquire() {
         if (free > 0) {
             free--;
-            return CompletableFuture.completedFuture(null);
+            return new Place(CompletableFuture.completedFuture(null));
         }
-        CompletableFuture<Void> turn = new CompletableFuture<>();
-        waiting.add(turn);
-        return turn;
+        Place place = new Place(new CompletableFuture<>());
+        waiting.add(place);
+        return place;
     }
 
     /** Gives up a place, or the wait for one. */
-    void release(CompletableFuture<Void> place) {
-        successor(place).ifPresent(next -> next.complete(null));
+    void release(Place place) {
+        successor(place).ifPresent(next -> next.turn().complete(null));
     }
 
-    private synchronized Optional<CompletableFuture<Void>> successor(CompletableFuture<Void> place) {
+    private synchronized Optional<Place> successor(Place place) {
         if (waiting.remove(place)) {
             return Optional.empty();
         }

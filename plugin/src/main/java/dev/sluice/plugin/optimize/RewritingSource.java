@@ -18,7 +18,7 @@ final class RewritingSource implements ConnectorPageSource {
     private final GroupRewriter rewriter;
     private final RewritePages pages;
     private final RewritePlaces places;
-    private final CompletableFuture<Void> place;
+    private final RewritePlaces.Place place;
     private final MemoryContext memory;
     private boolean reported;
     private boolean closed;
@@ -35,7 +35,7 @@ final class RewritingSource implements ConnectorPageSource {
 
     @Override
     public @Nullable SourcePage getNextSourcePage() {
-        if (!place.isDone() || isFinished()) {
+        if (!place.turn().isDone() || isFinished()) {
             return null;
         }
         if (TableErrors.naming(table, rewriter::step)) {
@@ -50,7 +50,7 @@ final class RewritingSource implements ConnectorPageSource {
     @Override
     public CompletableFuture<?> isBlocked() {
         // A copy, since Trino may cancel what it is given.
-        return place.isDone() ? NOT_BLOCKED : place.copy();
+        return place.turn().isDone() ? NOT_BLOCKED : place.turn().copy();
     }
 
     @Override

@@ -6,11 +6,19 @@ import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import dev.sluice.plugin.testing.Lake;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
 
 final class TestAutoCompaction {
@@ -72,5 +80,32 @@ final class TestAutoCompaction {
     /** The catalog's own threads create files only in the background. */
     private static boolean isBackground() {
         return Thread.currentThread().getName().startsWith("sluice-");
+    }
+
+    @Test
+    void aFailureIsCountedAndTheNextWriteTriesAgain() throws JMException {
+        AtomicBoolean broken = new AtomicBoolean(true);
+        Subject t = Subject.create("WITH (auto_compact = true) AS SELECT 1 AS n")
+                .beforeEachNewFile(THREE_FILES, () -> {
+                    if (broken.get() && isBackground()) {
+                        throw new UncheckedIOException(new IOException("The disk is full"));
+                    }
+                });
+        MBeanServer beans = ManagementFactory.getPlatformMBeanServer();
+        ObjectName counts = Iterables.getOnlyElement(beans.queryNames(
+                new ObjectName(
+                        "*:type=AutoCompaction,name=%s,*".formatted(t.lake().catalog())),
+                null));
+        t.lake().run("INSERT INTO t VALUES 2");
+        t.lake().run("INSERT INTO t VALUES 3");
+        assertEventually(
+                () -> assertThat((long) beans.getAttribute(counts, "Failed")).isPositive());
+
+        broken.set(false);
+        t.lake().run("INSERT INTO t VALUES 4");
+
+        assertEventually(
+                () -> assertThat((long) beans.getAttribute(counts, "Committed")).isOne());
+        assertThat(t.byFile("n")).flatMap(file -> file).containsExactlyInAnyOrder(1L, 2L, 3L, 4L);
     }
 }
