@@ -84,7 +84,9 @@ final class OffLimits {
                 || (hasIcebergMetadata && path.startsWith(ICEBERG_FOLDER))
                 || Splitter.on('/').splitToStream(path).anyMatch(this::isHidden)
                 // A name that could not be decoded cannot be compared with the log's.
-                || path.indexOf(UNDECODABLE) >= 0;
+                || path.indexOf(UNDECODABLE) >= 0
+ // Engines disagree on which object such a path means.
+ || path.startsWith("/") || path.contains("//");
     }
 
     private boolean isHidden(String name) {

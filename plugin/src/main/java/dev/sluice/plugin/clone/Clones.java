@@ -1,5 +1,6 @@
 package dev.sluice.plugin.clone;
 
+import dev.sluice.plugin.catalog.Transactions;
 import static java.util.Locale.ENGLISH;
 
 import com.google.inject.Inject;
@@ -37,6 +38,7 @@ import java.util.function.Consumer;
 final class Clones {
     private static final Logger LOG = Logger.get(Clones.class);
 
+    private final Transactions transactions;
     private final Commits commits;
     private final StatisticsFiles statistics;
     private final IndexMaintenance indexes;
@@ -45,14 +47,13 @@ final class Clones {
     private final int copyThreads;
 
     @Inject
-    Clones(
-            Commits commits,
+    Clones(Transactions transactions, Commits commits,
             StatisticsFiles statistics,
             IndexMaintenance indexes,
             TableRemoval removal,
             Jobs jobs,
             CloneConfig config) {
-        this.commits = commits;
+        this.transactions = transactions; this.commits = commits;
         this.statistics = statistics;
         this.indexes = indexes;
         this.removal = removal;
@@ -183,12 +184,17 @@ final class Clones {
         private void checkSourceIsNotBeingDropped() {
             if (origin.mode() == CloneMode.SHALLOW
                     && plan.source().managed()
-                    && !tables.entry(plan.source().name()).equals(Optional.of(plan.source()))) {
+                    && !currentNames().entry(plan.source().name()).equals(Optional.of(plan.source()))) {
                 throw new TrinoException(
                         StandardErrorCode.TRANSACTION_CONFLICT,
                         "The table %s was dropped or renamed while this statement ran"
                                 .formatted(plan.source().name()));
             }
+        }
+
+        /** The statement's own view of the metastore remembers what it saw first. */
+        private Tables currentNames() {
+            return transactions.outsideTransaction(session);
         }
 
         private void giveName() {
@@ -199,9 +205,7 @@ final class Clones {
                 // though.
                 if (e.getErrorCode().getType() == ErrorType.USER_ERROR
                         && job.snapshots().latest(target.storage()).version() == 0
-                        && TableNames.at(
-                                        session,
-                                        tables,
+                        && TableNames.at(session, currentNames(),
                                         target.uri(),
                                         plan.target().name())
                                 .isEmpty()) {
