@@ -39,6 +39,27 @@ UNION ALL SELECT 'now', count(*), max(year) FROM orders ORDER BY orders;
 -- The live data files, with the partition values and bounds that pruning goes by.
 SELECT partition, rows, size, bounds.orderdate FROM "orders$files" ORDER BY path;
 
+-- A deep clone is a copy of its own. A late batch gives its partitions a second, small file.
+DROP TABLE IF EXISTS sales_test;
+DROP TABLE IF EXISTS sales;
+CALL system.clone('demo', 'orders', 'demo', 'sales');
+INSERT INTO sales SELECT * FROM orders WHERE orderkey < 100;
+
+-- Optimize packs the files again, beside any readers and writers.
+ALTER TABLE sales EXECUTE optimize;
+SELECT 'optimized' AS state, count(*) AS files FROM "sales$files";
+
+-- A shallow clone, here of version 0, copies no data. Delete from it by mistake, and restore it.
+CALL system.clone('demo', 'sales', 'demo', 'sales_test', 'shallow', 0);
+DELETE FROM sales_test WHERE year < 1997;
+ALTER TABLE sales_test EXECUTE restore(version => 0);
+
+-- Vacuum deletes the files that optimize replaced, but for those that the clone needs. The usual retention is a week.
+SET SESSION lake.vacuum_min_retention = '0s';
+CALL system.vacuum('demo', 'sales', '0s');
+SELECT version, operation FROM "sales$history" ORDER BY version;
+SELECT 'restored' AS clone, count(*) AS orders, sum(price) AS revenue FROM sales_test;
+
 -- To query a table of your own, whichever engine wrote it, register its folder. No file is copied or changed:
 --   CALL system.register_table('demo', 'mine', 'file:///path/to/table');
 --   SELECT * FROM mine LIMIT 10;

@@ -4,6 +4,11 @@
   <formats>
     <format>zip</format>
   </formats>
+  <files>
+    <file>
+      <source>${project.basedir}/../LICENSE</source>
+    </file>
+  </files>
   <dependencySets>
     <dependencySet>
       <!-- With the group, because several libraries have artifacts of the same name. -->

@@ -5,6 +5,10 @@ import static java.util.stream.Collectors.joining;
 import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.Report;
 import dev.sluice.benchmark.measure.WrongAnswerException;
+import dev.sluice.benchmark.workload.AnswersWorkload;
+import dev.sluice.benchmark.workload.CloneWorkload;
+import dev.sluice.benchmark.workload.ClusteringWorkload;
+import dev.sluice.benchmark.workload.IndexWorkload;
 import dev.sluice.benchmark.workload.JoinWorkload;
 import dev.sluice.benchmark.workload.ScanWorkload;
 import dev.sluice.benchmark.workload.StructStatisticsWorkload;
@@ -18,8 +22,14 @@ import java.util.stream.Stream;
 
 /** Arguments: the benchmark's folder, the unpacked peer, then the user's own. */
 public final class BenchmarkMain {
-    private static final List<Workload> DEFAULT_WORKLOADS =
-            List.of(new WideWorkload(), new JoinWorkload(), new ScanWorkload());
+    private static final List<Workload> DEFAULT_WORKLOADS = List.of(
+            new WideWorkload(),
+            new JoinWorkload(),
+            new ScanWorkload(),
+            new AnswersWorkload(),
+            new IndexWorkload(),
+            new ClusteringWorkload(),
+            new CloneWorkload());
     private static final List<Workload> OPTIONAL_WORKLOADS = List.of(new StructStatisticsWorkload());
 
     private BenchmarkMain() {}

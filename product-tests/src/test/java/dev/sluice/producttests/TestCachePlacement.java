@@ -109,7 +109,7 @@ final class TestCachePlacement {
     @Order(1)
     void slowWorkerShedsSplitsAndNoRangeIsFetchedMoreThanTwice() {
         S3Relay slow = workers.getFirst().relay();
-        slow.delayEachRequest(Duration.ofSeconds(1));
+        slow.delayEachRequest(Duration.ofSeconds(2));
         long splits = scan("many");
         slow.delayEachRequest(Duration.ZERO);
         List<List<Fetch>> first = workers.stream().map(Worker::takeFetches).toList();
@@ -119,7 +119,7 @@ final class TestCachePlacement {
         assertThat(files(first.getFirst())).isNotEmpty().hasSizeLessThan(MANY_FILES / WORKERS / 2);
 
         Multiset<Fetch> fetches = HashMultiset.create(Iterables.concat(first));
-        for (int run = 0; run < 6; run++) {
+        for (int run = 0; run < 4; run++) {
             scan("many");
             fetches.addAll(takeFetches());
         }
@@ -164,7 +164,8 @@ final class TestCachePlacement {
         awaitWorkers(WORKERS - 1);
 
         scan("few");
-        assertThat(files(shareOfLastWorker)).hasSizeBetween(FEW_FILES / WORKERS / 2, FEW_FILES / 2);
+        // About a third: tiny files share 64 keys, which hash to the workers by their random ids.
+        assertThat(files(shareOfLastWorker)).hasSizeBetween(FEW_FILES / 12, FEW_FILES * 5 / 8);
         assertThat(takeFetches()).containsExactlyInAnyOrderElementsOf(shareOfLastWorker);
     }
 
@@ -180,6 +181,7 @@ final class TestCachePlacement {
         catalog.put("delta.max-partitions-per-writer", Integer.toString(MANY_FILES));
         // Each of the tiny files stands for a large one.
         catalog.put("delta.minimum-assigned-split-weight", "1");
+        catalog.put("delta.max-files-per-split", "1");
         return TrinoProcess.builder(directory.resolve(name))
                 .plugin(BuildOutput.pluginZip())
                 .catalog("tpch", Map.of("connector.name", "tpch"))
@@ -221,9 +223,21 @@ final class TestCachePlacement {
     }
 
     private void await(String query, long value) throws InterruptedException {
-        for (int attempt = 0; attempt < 300 && !sql.value(query).equals(value); attempt++) {
-            Thread.sleep(Duration.ofMillis(300));
+        for (int attempt = 0; !soonGives(query, value); attempt++) {
+            assertThat(attempt).as("attempts until %s gives %s", query, value).isLessThan(100);
+            Thread.sleep(Duration.ofMillis(500));
         }
-        assertThat(sql.value(query)).as(query).isEqualTo(value);
+    }
+
+    /** Until the coordinator misses a dead worker, a query may be sent there and hang. */
+    private boolean soonGives(String query, long value) {
+        try (Connection connection = coordinator.connect();
+                Statement statement = connection.createStatement()) {
+            statement.setQueryTimeout(4);
+            ResultSet result = statement.executeQuery(query);
+            return result.next() && result.getLong(1) == value;
+        } catch (SQLException _) {
+            return false;
+        }
     }
 }

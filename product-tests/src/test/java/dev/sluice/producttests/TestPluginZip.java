@@ -28,9 +28,9 @@ final class TestPluginZip {
         String folder = BuildOutput.pluginZip().getFileName().toString().replace(".zip", "/");
         try (ZipFile zip = new ZipFile(BuildOutput.pluginZip().toFile())) {
             assertThat(zip.stream().filter(entry -> !entry.isDirectory()).map(ZipEntry::getName))
-                    .isNotEmpty()
+                    .contains(folder + "LICENSE")
                     .allMatch(name -> name.startsWith(folder)
-                            && name.substring(folder.length()).matches("[^/]+\\.jar"))
+                            && name.substring(folder.length()).matches("[^/]+\\.jar|LICENSE"))
                     .noneMatch(name -> name.matches(".*(coral|alluxio|rocksdb|trino-orc|trino-main|junit).*"));
         }
     }

@@ -26,7 +26,7 @@ final class TestRestart {
             sql.assertSameRows("TABLE " + table, "SELECT * FROM tpch.tiny.nation WHERE nationkey < 20");
             sql.update("INSERT INTO " + table + " SELECT * FROM tpch.tiny.nation WHERE nationkey >= 20");
             sql.assertSameRows("TABLE " + table, "TABLE tpch.tiny.nation");
-            assertThat(sql.value("SELECT count(*) FROM " + table + " FOR VERSION AS OF 0"))
+            assertThat(sql.value("SELECT count_if(random() >= 0) FROM " + table + " FOR VERSION AS OF 0"))
                     .isEqualTo(10L);
         }
     }

@@ -1,19 +1,20 @@
 package dev.sluice.benchmark.workload;
 
+import dev.sluice.benchmark.measure.Client;
+import dev.sluice.benchmark.measure.Engines;
+import dev.sluice.benchmark.measure.Options;
+import dev.sluice.benchmark.measure.Query;
+import dev.sluice.benchmark.measure.Report;
+import dev.sluice.benchmark.measure.Run;
+import dev.sluice.benchmark.measure.Series;
 import dev.sluice.benchmark.table.StatisticsFormat;
 import dev.sluice.benchmark.table.WideTable;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import dev.sluice.benchmark.measure.Query;
-import dev.sluice.benchmark.measure.Options;
-import dev.sluice.benchmark.measure.Report;
-import dev.sluice.benchmark.measure.Engines;
-import dev.sluice.benchmark.measure.Client;
-import dev.sluice.benchmark.measure.Run;
-import dev.sluice.benchmark.measure.Series;
-import java.sql.SQLException;
+
 /**
  * A shallow clone of a table of very many files. The peer has no clones, so it only reads the source as a check. A clone
  * of the latest version asks for none of its files, and so it does not matter that most of this table's do not exist.
@@ -51,11 +52,23 @@ public final class CloneWorkload implements Workload {
                 // This also waits for the last clone's checkpoint, which would take a core.
                 sluice.execute("DROP TABLE IF EXISTS wide_clone");
                 sluice.query(lookup);
-                clones.add(sluice.query(new Query("ALTER TABLE wide EXECUTE clone(target_schema => 'benchmark', target_table => 'wide_clone', mode => 'shallow')", 6)));
-                Report.progress(String.format(Locale.ROOT, "clone %d of %d: %.3f s", round + 1, ROUNDS, clones.getLast().seconds()));
+                clones.add(sluice.query(new Query(
+                        "ALTER TABLE wide EXECUTE clone(target_schema => 'benchmark', target_table => 'wide_clone', mode => 'shallow')",
+                        6)));
+                Report.progress(String.format(
+                        Locale.ROOT,
+                        "clone %d of %d: %.3f s",
+                        round + 1,
+                        ROUNDS,
+                        clones.getLast().seconds()));
             }
             Series times = new Series(clones);
-            report.figure("shallow clone", times.describe(), "", TARGET_SECONDS + " s", times.medianSeconds() <= TARGET_SECONDS);
+            report.figure(
+                    "shallow clone",
+                    times.describe(),
+                    "",
+                    TARGET_SECONDS + " s",
+                    times.medianSeconds() <= TARGET_SECONDS);
 
             Query cloneLookup = WideLookups.lookup("wide_clone", table.lookupId());
             Run answer = sluice.query(cloneLookup);

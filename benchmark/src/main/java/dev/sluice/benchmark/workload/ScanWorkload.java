@@ -24,9 +24,9 @@ import java.util.Map;
 /** Five queries that spend their time reading, on an object store that is slow to answer. */
 public final class ScanWorkload implements Workload {
     private static final Duration LATENCY = Duration.ofMillis(20);
-    private static final Duration WARM_UP = Duration.ofSeconds(20);
+    private static final Duration WARM_UP = Duration.ofSeconds(40);
     private static final int ROUNDS = 5;
-    private static final int COLD_ROUNDS = 3;
+    private static final int SHORT_ROUNDS = 3;
     private static final long DISK_BYTES = 10L << 30;
     private static final String TABLE = "lineitem";
     private static final List<Query> QUERIES = ImmutableList.of(
@@ -59,19 +59,19 @@ public final class ScanWorkload implements Workload {
             Client cached = catalogs.cached(engines.sluice(), "cached", DISK_BYTES, Map.of());
             Client uncachedPeer = catalogs.uncached(engines.peer());
             Client cachedPeer = catalogs.cached(engines.peer(), "cached", DISK_BYTES, Map.of());
+
+            engines.warmUp(WARM_UP, QUERIES, cached, uncachedPeer, cachedPeer);
+            List<Series> warm = engines.measureAll("warm", ROUNDS, _ -> QUERIES, cached, uncachedPeer, cachedPeer);
+            report.comparison("warm; the peer uncached", warm.get(0), warm.get(1), 3);
+            report.comparison("warm; the peer cached", warm.get(0), warm.get(2), 2);
+
             Client disk =
                     catalogs.cached(engines.sluice(), "disk", DISK_BYTES, Map.of("fs.cache.memory.max-size", "0B"));
-            Client uncached = catalogs.uncached(engines.sluice());
-
-            engines.warmUp(WARM_UP, QUERIES, cached, disk, uncachedPeer, cachedPeer);
-            engines.warmUp(WARM_UP.dividedBy(4), QUERIES, uncached);
-            List<Series> warm =
-                    engines.measureAll("warm", ROUNDS, _ -> QUERIES, cached, disk, uncached, uncachedPeer, cachedPeer);
-            report.comparison("warm; the peer uncached", warm.get(0), warm.get(3), 3);
-            report.comparison("warm; the peer cached", warm.get(0), warm.get(4), 2);
-            report.comparison("SSD tier alone; the peer uncached", warm.get(1), warm.get(3));
-            report.comparison("SSD tier alone; the peer cached", warm.get(1), warm.get(4));
-            report.comparison("neither has a cache", warm.get(2), warm.get(3));
+            engines.warmUp(WARM_UP.dividedBy(4), QUERIES, disk);
+            List<Series> bytes =
+                    engines.measureAll("SSD tier alone", SHORT_ROUNDS, _ -> QUERIES, disk, uncachedPeer, cachedPeer);
+            report.comparison("SSD tier alone; the peer uncached", bytes.get(0), bytes.get(1));
+            report.comparison("SSD tier alone; the peer cached", bytes.get(0), bytes.get(2));
 
             long diskSet = heldBytes(disk, "disk");
             long memorySet = heldBytes(cached, "memory");
@@ -79,7 +79,7 @@ public final class ScanWorkload implements Workload {
             Client small = catalogs.cached(
                     engines.sluice(), "small", diskSet / 10, Map.of("fs.cache.memory.max-size", memorySet / 10 + "B"));
             engines.warmUp(WARM_UP.dividedBy(4), QUERIES, small);
-            List<Series> overfull = engines.measureAll("a tenth fits", ROUNDS, _ -> QUERIES, small, uncachedPeer);
+            List<Series> overfull = engines.measureAll("a tenth fits", SHORT_ROUNDS, _ -> QUERIES, small, uncachedPeer);
             report.comparison("ten times the cache; the peer uncached", overfull.get(0), overfull.get(1));
 
             List<Series> cold = measureCold(engines, catalogs, cached, uncachedPeer);
@@ -92,7 +92,7 @@ public final class ScanWorkload implements Workload {
     private static List<Series> measureCold(Engines engines, Catalogs catalogs, Client... clients)
             throws IOException, SQLException {
         List<List<Query>> rounds = new ArrayList<>();
-        for (int round = 0; round <= COLD_ROUNDS; round++) {
+        for (int round = 0; round <= SHORT_ROUNDS; round++) {
             List<Query> queries = new ArrayList<>();
             for (Query query : QUERIES) {
                 String copy = "copy_%d_%d".formatted(round, queries.size());
@@ -102,7 +102,7 @@ public final class ScanWorkload implements Workload {
             rounds.add(queries);
         }
         engines.measureAll("cold, untimed", 1, _ -> rounds.getLast(), clients);
-        return engines.measureAll("cold", COLD_ROUNDS, rounds::get, clients);
+        return engines.measureAll("cold", SHORT_ROUNDS, rounds::get, clients);
     }
 
     private static long heldBytes(Client client, String tier) throws SQLException {

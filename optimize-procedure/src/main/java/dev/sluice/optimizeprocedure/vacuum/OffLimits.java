@@ -85,8 +85,9 @@ final class OffLimits {
                 || Splitter.on('/').splitToStream(path).anyMatch(this::isHidden)
                 // A name that could not be decoded cannot be compared with the log's.
                 || path.indexOf(UNDECODABLE) >= 0
- // Engines disagree on which object such a path means.
- || path.startsWith("/") || path.contains("//");
+                // Engines disagree on which object such a path means.
+                || path.startsWith("/")
+                || path.contains("//");
     }
 
     private boolean isHidden(String name) {

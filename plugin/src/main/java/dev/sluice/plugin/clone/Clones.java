@@ -1,6 +1,5 @@
 package dev.sluice.plugin.clone;
 
-import dev.sluice.plugin.catalog.Transactions;
 import static java.util.Locale.ENGLISH;
 
 import com.google.inject.Inject;
@@ -19,6 +18,7 @@ import dev.sluice.optimizeprocedure.handshake.CloneIdentity;
 import dev.sluice.optimizeprocedure.index.IndexMaintenance;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.catalog.Tables;
+import dev.sluice.plugin.catalog.Transactions;
 import dev.sluice.plugin.commit.Commits;
 import dev.sluice.plugin.commit.Write;
 import dev.sluice.plugin.ddl.TableRemoval;
@@ -47,13 +47,16 @@ final class Clones {
     private final int copyThreads;
 
     @Inject
-    Clones(Transactions transactions, Commits commits,
+    Clones(
+            Transactions transactions,
+            Commits commits,
             StatisticsFiles statistics,
             IndexMaintenance indexes,
             TableRemoval removal,
             Jobs jobs,
             CloneConfig config) {
-        this.transactions = transactions; this.commits = commits;
+        this.transactions = transactions;
+        this.commits = commits;
         this.statistics = statistics;
         this.indexes = indexes;
         this.removal = removal;
@@ -205,7 +208,9 @@ final class Clones {
                 // though.
                 if (e.getErrorCode().getType() == ErrorType.USER_ERROR
                         && job.snapshots().latest(target.storage()).version() == 0
-                        && TableNames.at(session, currentNames(),
+                        && TableNames.at(
+                                        session,
+                                        currentNames(),
                                         target.uri(),
                                         plan.target().name())
                                 .isEmpty()) {

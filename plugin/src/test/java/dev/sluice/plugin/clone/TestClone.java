@@ -1,34 +1,36 @@
 package dev.sluice.plugin.clone;
 
-import java.net.URI;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.Iterables;
-import com.google.common.collect.Sets;
-import dev.sluice.log.error.SluiceErrorCode;
-import dev.sluice.log.features.TableConfiguration;
-import io.trino.spi.StandardErrorCode;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import dev.sluice.plugin.testing.Log;
-import dev.sluice.plugin.testing.Lake;
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_MISSING_FILE;
 import static dev.sluice.plugin.clone.Folders.ageCommit;
 import static dev.sluice.plugin.clone.Folders.execute;
 import static dev.sluice.plugin.clone.Folders.files;
 import static dev.sluice.plugin.clone.Folders.vacuum;
 import static dev.sluice.plugin.clone.Folders.writeOld;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_MISSING_FILE;
 import static io.trino.spi.StandardErrorCode.ALREADY_EXISTS;
+import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
+import dev.sluice.log.error.SluiceErrorCode;
+import dev.sluice.log.features.TableConfiguration;
+import dev.sluice.plugin.testing.Lake;
+import dev.sluice.plugin.testing.Log;
+import io.trino.spi.StandardErrorCode;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
 final class TestClone {
     private static final Stores STORES = new Stores();
     private static final Lake LAKE = Lake.create(Map.of("delta.vacuum.min-retention", "0s"), STORES);
@@ -39,7 +41,9 @@ final class TestClone {
                 CREATE TABLE %s WITH (partitioned_by = ARRAY['p'], deletion_vectors_enabled = true,
                     extra_properties = MAP(ARRAY['delta.enableRowTracking', 'delta.enableInCommitTimestamps'], ARRAY['true', 'true'])) AS
                 SELECT x, ARRAY['a:b', '100%%', 'a+b é'][x / 10 + 1] p FROM UNNEST(sequence(0, 29)) v(x)""".formatted(table));
-        LAKE.with("txn_app_id", "stream").with("txn_version", "7").run("DELETE FROM %s WHERE x IN (1, 11)".formatted(table));
+        LAKE.with("txn_app_id", "stream")
+                .with("txn_version", "7")
+                .run("DELETE FROM %s WHERE x IN (1, 11)".formatted(table));
         return LAKE.folder(table);
     }
 
@@ -48,26 +52,41 @@ final class TestClone {
     }
 
     private static List<String> vectorKinds(Path table, long version) {
-        return new Log(table).actions(version, "add").stream().flatMap(add -> add.findValuesAsText("storageType").stream()).toList();
+        return new Log(table)
+                .actions(version, "add").stream()
+                        .flatMap(add -> add.findValuesAsText("storageType").stream())
+                        .toList();
     }
 
     @Test
     void shallowCloneNamesTheSourcesFilesAndNeverTouchesThem() {
         Path source = createRich("source");
         Set<String> sourceFiles = files(source);
-        assertThat(execute(LAKE, "source", "clone(target_schema => 's', target_table => 'shallow', mode => 'shallow')")).containsEntry("source_num_of_files", 3L).containsEntry("num_copied_files", 0L);
+        assertThat(execute(LAKE, "source", "clone(target_schema => 's', target_table => 'shallow', mode => 'shallow')"))
+                .containsEntry("source_num_of_files", 3L)
+                .containsEntry("num_copied_files", 0L);
         assertSame("shallow", "source");
         Path clone = LAKE.folder("shallow");
         Log log = new Log(clone);
         assertThat(files(clone)).isEmpty();
-        assertThat(log.actions(0, "add")).hasSize(3).allMatch(add -> add.path("dataChange").asBoolean() && Files.exists(Path.of(URI.create(add.path("path").asText()))));
-        assertThat(log.actions(0, "add")).extracting(add -> add.path("baseRowId").asLong()).containsExactlyInAnyOrder(0L, 10L, 20L);
+        assertThat(log.actions(0, "add"))
+                .hasSize(3)
+                .allMatch(add -> add.path("dataChange").asBoolean()
+                        && Files.exists(Path.of(URI.create(add.path("path").asText()))));
+        assertThat(log.actions(0, "add"))
+                .extracting(add -> add.path("baseRowId").asLong())
+                .containsExactlyInAnyOrder(0L, 10L, 20L);
         assertThat(vectorKinds(clone, 0)).containsExactly("p", "p");
         assertThat(log.actions(0, "txn")).isEmpty();
-        assertThat(log.action(0, "commitInfo").at("/operationParameters/sourceVersion").asText()).isEqualTo("1");
+        assertThat(log.action(0, "commitInfo")
+                        .at("/operationParameters/sourceVersion")
+                        .asText())
+                .isEqualTo("1");
         JsonNode original = new Log(source).action(0, "metaData");
         for (String own : List.of("/id", "/configuration/" + TableConfiguration.ROW_ID_COLUMN)) {
-            assertThat(log.action(0, "metaData").at(own).asText()).isNotEmpty().isNotEqualTo(original.at(own).asText());
+            assertThat(log.action(0, "metaData").at(own).asText())
+                    .isNotEmpty()
+                    .isNotEqualTo(original.at(own).asText());
         }
 
         LAKE.run("UPDATE shallow SET x = -x WHERE x IN (2, 22)");
@@ -81,7 +100,8 @@ final class TestClone {
 
     @Test
     void vacuumAndDropRespectLivingClones() {
-        LAKE.run("CREATE TABLE root WITH (partitioned_by = ARRAY['p'], deletion_vectors_enabled = true) AS SELECT x, x / 10 p FROM UNNEST(sequence(0, 29)) v(x)");
+        LAKE.run(
+                "CREATE TABLE root WITH (partitioned_by = ARRAY['p'], deletion_vectors_enabled = true) AS SELECT x, x / 10 p FROM UNNEST(sequence(0, 29)) v(x)");
         LAKE.run("DELETE FROM root WHERE x = 1");
         Path root = LAKE.folder("root");
         LAKE.run("CALL system.clone('s', 'root', 's', 'child', 'shallow')");
@@ -90,7 +110,9 @@ final class TestClone {
         LAKE.run("ALTER TABLE grandchild RENAME TO renamed");
         LAKE.run("TRUNCATE TABLE root");
 
-        assertThat(execute(LAKE, "root", "vacuum(retention => '0s')")).containsEntry("deleted_files", 0L).containsEntry("files_kept_for_clones", 4L);
+        assertThat(execute(LAKE, "root", "vacuum(retention => '0s')"))
+                .containsEntry("deleted_files", 0L)
+                .containsEntry("files_kept_for_clones", 4L);
         assertThat(LAKE.count("SELECT sum(x) FROM child FOR VERSION AS OF 0")).isEqualTo(434);
         LAKE.assertFails("DROP TABLE root", NOT_SUPPORTED, "s.child, s.renamed");
 
@@ -107,7 +129,8 @@ final class TestClone {
         LAKE.run("CALL system.clone('s', 'copy', 's', 'renamed', 'deep', NULL, NULL, NULL, true)");
         LAKE.assertFails("DROP TABLE root", NOT_SUPPORTED, "files: s.renamed");
         vacuum(LAKE, "renamed");
-        assertThat(execute(LAKE, "root", "vacuum(retention => '0s', mode => 'lite')")).containsEntry("deleted_files", 3L);
+        assertThat(execute(LAKE, "root", "vacuum(retention => '0s', mode => 'lite')"))
+                .containsEntry("deleted_files", 3L);
         LAKE.run("DROP TABLE root");
         assertThat(root).doesNotExist();
         assertThat(LAKE.count("SELECT sum(x) FROM renamed")).isEqualTo(189);
@@ -120,24 +143,33 @@ final class TestClone {
         Path source = LAKE.folder("robbed");
         Files.delete(source.resolve(files(source).iterator().next()));
         LAKE.assertFails("SELECT * FROM victim", SLUICE_MISSING_FILE, source.toString());
-        LAKE.assertFails("CALL system.clone('s', 'victim', 's', 'victim_copy')", SLUICE_MISSING_FILE, source.toString());
+        LAKE.assertFails(
+                "CALL system.clone('s', 'victim', 's', 'victim_copy')", SLUICE_MISSING_FILE, source.toString());
     }
 
     @Test
     void deepCloneIsAReplicaThatCopiesOnlyWhatChanged() {
         Path source = createRich("main");
-        String replicate = "clone(target_schema => 's', target_table => 'replica', location => 'memory:///replica', replace => true)";
-        assertThat(execute(LAKE, "main", replicate)).containsEntry("num_copied_files", (long) files(source).size());
+        String replicate =
+                "clone(target_schema => 's', target_table => 'replica', location => 'memory:///replica', replace => true)";
+        assertThat(execute(LAKE, "main", replicate))
+                .containsEntry("num_copied_files", (long) files(source).size());
         assertSame("replica", "main");
-        assertThat(STORES.objects().dataFiles("memory:///replica")).containsExactlyInAnyOrderElementsOf(Iterables.transform(files(source), path -> "replica/" + path));
-        LAKE.with("txn_app_id", "stream").with("txn_version", "7").run("INSERT INTO replica VALUES (100, 'sent twice')");
+        assertThat(STORES.objects().dataFiles("memory:///replica"))
+                .containsExactlyInAnyOrderElementsOf(Iterables.transform(files(source), path -> "replica/" + path));
+        LAKE.with("txn_app_id", "stream")
+                .with("txn_version", "7")
+                .run("INSERT INTO replica VALUES (100, 'sent twice')");
 
         LAKE.run("ALTER TABLE main ADD COLUMN y varchar");
         LAKE.run("UPDATE main SET y = 'new' WHERE x = 2");
-        assertThat(execute(LAKE, "main", replicate)).containsEntry("num_copied_files", 2L).containsEntry("num_removed_files", 1L);
+        assertThat(execute(LAKE, "main", replicate))
+                .containsEntry("num_copied_files", 2L)
+                .containsEntry("num_removed_files", 1L);
         assertThat(execute(LAKE, "main", replicate)).containsEntry("num_copied_files", 0L);
         assertSame("replica", "main");
-        LAKE.assertRows("SELECT version, operation FROM \"replica$history\"", "VALUES (BIGINT '0', 'CLONE'), (1, 'CLONE')");
+        LAKE.assertRows(
+                "SELECT version, operation FROM \"replica$history\"", "VALUES (BIGINT '0', 'CLONE'), (1, 'CLONE')");
 
         // Back to the disk, from the replica's first version.
         LAKE.run("CALL system.clone('s', 'replica', 's', 'recovered', 'DEEP', 0)");
@@ -154,9 +186,16 @@ final class TestClone {
             LAKE.run("CREATE TABLE plain%s AS SELECT %s x".formatted(value, value));
             Path folder = LAKE.folder("plain" + value);
             Files.move(folder.resolve(Iterables.getOnlyElement(files(folder))), folder.resolve("part-0.parquet"));
-            new Log(folder).edit(0, "add", add -> add.put("path", "part-0.parquet").put("modificationTime", 0).remove("stats"));
+            new Log(folder)
+                    .edit(
+                            0,
+                            "add",
+                            add -> add.put("path", "part-0.parquet")
+                                    .put("modificationTime", 0)
+                                    .remove("stats"));
             LAKE.run("CALL system.flush_metadata_cache()");
-            LAKE.run("CALL system.clone('s', 'plain%s', 's', 'overwritten', 'deep', NULL, NULL, NULL, true)".formatted(value));
+            LAKE.run("CALL system.clone('s', 'plain%s', 's', 'overwritten', 'deep', NULL, NULL, NULL, true)"
+                    .formatted(value));
         }
         LAKE.assertRows("TABLE overwritten", "VALUES 2");
         LAKE.assertRows("SELECT * FROM overwritten FOR VERSION AS OF 0", "VALUES 1");
@@ -179,7 +218,8 @@ final class TestClone {
     @Test
     void anInterruptedCloneResumes() {
         LAKE.run("CREATE SCHEMA far WITH (location = 'memory:///far')");
-        LAKE.run("CREATE TABLE big WITH (partitioned_by = ARRAY['p']) AS SELECT p x, p FROM UNNEST(sequence(1, 6)) v(p)");
+        LAKE.run(
+                "CREATE TABLE big WITH (partitioned_by = ARRAY['p']) AS SELECT p x, p FROM UNNEST(sequence(1, 6)) v(p)");
         String clone = "CALL system.clone('s', 'big', 'far', 'big')";
         STORES.fail("create memory:///far/.*parquet", 3);
         LAKE.assertFails(clone, SluiceErrorCode.SLUICE_FILESYSTEM_ERROR, "the store is down");
@@ -206,27 +246,47 @@ final class TestClone {
         LAKE.run("CREATE TABLE good AS SELECT 1 x");
         LAKE.run("UPDATE good SET x = 2");
         vacuum(LAKE, "good");
-        LAKE.run("CREATE TABLE ledger WITH (extra_properties = MAP(ARRAY['delta.appendOnly'], ARRAY['true'])) AS SELECT 1 x");
+        LAKE.run(
+                "CREATE TABLE ledger WITH (extra_properties = MAP(ARRAY['delta.appendOnly'], ARRAY['true'])) AS SELECT 1 x");
         Path occupied = LAKE.root().resolve("occupied");
         writeOld(occupied, "someone/file.parquet");
         Path good = LAKE.folder("good");
         Path ledger = LAKE.folder("ledger");
         Set<String> before = files(LAKE.root());
-        String call = "CALL system.clone(source_schema => 's', source_table => 'good', target_schema => 's', target_table => %s)";
+        String call =
+                "CALL system.clone(source_schema => 's', source_table => 'good', target_schema => 's', target_table => %s)";
 
         LAKE.assertFails(call.formatted("'ledger'"), TABLE_ALREADY_EXISTS, "s.ledger", "replace");
         LAKE.assertFails(call.formatted("'ledger', replace => true"), NOT_SUPPORTED, "append-only");
-        LAKE.assertFails(call.formatted("'ledger', replace => true, location => 'memory:///other'"), INVALID_PROCEDURE_ARGUMENT, "cannot have another");
+        LAKE.assertFails(
+                call.formatted("'ledger', replace => true, location => 'memory:///other'"),
+                INVALID_PROCEDURE_ARGUMENT,
+                "cannot have another");
         LAKE.assertFails(call.formatted("'good', replace => true"), INVALID_PROCEDURE_ARGUMENT, "source's folder");
-        LAKE.assertFails(call.formatted("'bad', location => 'local://%s/x/../in'".formatted(good)), INVALID_PROCEDURE_ARGUMENT, "lies inside");
-        LAKE.assertFails(call.formatted("'bad', location => '%s/in'".formatted(ledger)), INVALID_PROCEDURE_ARGUMENT, "inside the table at");
-        LAKE.assertFails(call.formatted("'bad', location => '%s'".formatted(ledger)), ALREADY_EXISTS, "already holds a Delta table");
+        LAKE.assertFails(
+                call.formatted("'bad', location => 'local://%s/x/../in'".formatted(good)),
+                INVALID_PROCEDURE_ARGUMENT,
+                "lies inside");
+        LAKE.assertFails(
+                call.formatted("'bad', location => '%s/in'".formatted(ledger)),
+                INVALID_PROCEDURE_ARGUMENT,
+                "inside the table at");
+        LAKE.assertFails(
+                call.formatted("'bad', location => '%s'".formatted(ledger)),
+                ALREADY_EXISTS,
+                "already holds a Delta table");
         LAKE.assertFails(call.formatted("'bad', location => '%s'".formatted(occupied)), ALREADY_EXISTS, "not empty");
         LAKE.assertFails(call.formatted("'bad', mode => 'thin'"), INVALID_PROCEDURE_ARGUMENT, "'deep' or 'shallow'");
         LAKE.assertFails(call.formatted("'bad', version => 9"), SluiceErrorCode.SLUICE_VERSION_NOT_FOUND, "Version 9");
-        LAKE.assertFails(call.formatted("'bad', version => 1, timestamp => '2026-01-01'"), INVALID_PROCEDURE_ARGUMENT, "not both");
+        LAKE.assertFails(
+                call.formatted("'bad', version => 1, timestamp => '2026-01-01'"),
+                INVALID_PROCEDURE_ARGUMENT,
+                "not both");
         LAKE.assertFails(call.formatted("'bad', version => 0"), SLUICE_MISSING_FILE, "Version 0 has been vacuumed");
-        LAKE.assertFails(call.formatted("'bad', version => 0, mode => 'shallow'"), SLUICE_MISSING_FILE, "Version 0 has been vacuumed");
+        LAKE.assertFails(
+                call.formatted("'bad', version => 0, mode => 'shallow'"),
+                SLUICE_MISSING_FILE,
+                "Version 0 has been vacuumed");
         LAKE.assertFails("CALL system.clone('s', 'good', 'absent', 'bad')", StandardErrorCode.NOT_FOUND, "absent");
         String execute = "ALTER TABLE good EXECUTE clone(target_schema => 's', target_table => 'bad')";
         for (String condition : List.of("x = 2", "\"$file_size\" > 1")) {
@@ -234,7 +294,8 @@ final class TestClone {
             assertThatThrownBy(() -> LAKE.run(execute + " WHERE " + condition)).hasMessageContaining("WHERE");
         }
         LAKE.run("EXPLAIN " + execute);
-        assertThat(Sets.filter(files(LAKE.root()), path -> !path.endsWith(".crc"))).isSubsetOf(before);
+        assertThat(Sets.filter(files(LAKE.root()), path -> !path.endsWith(".crc")))
+                .isSubsetOf(before);
     }
 
     @Test
@@ -243,7 +304,12 @@ final class TestClone {
         LAKE.run("CREATE TABLE live.a WITH (column_mapping_mode = 'name') AS SELECT 1 x");
         LAKE.run("CREATE TABLE live.b AS SELECT 2 x");
         for (String table : List.of("a", "b")) {
-            ageCommit(new Log(Path.of(((String) LAKE.value("SELECT value FROM live.\"%s$properties\" WHERE key = 'location'".formatted(table))).substring("file://".length()))), 0, 3);
+            ageCommit(
+                    new Log(Path.of(((String) LAKE.value(
+                                    "SELECT value FROM live.\"%s$properties\" WHERE key = 'location'".formatted(table)))
+                            .substring("file://".length()))),
+                    0,
+                    3);
         }
         LAKE.run("INSERT INTO live.a VALUES 10");
         LAKE.run("CREATE TABLE live.later AS SELECT 3 x");
@@ -255,7 +321,8 @@ final class TestClone {
         LAKE.run("DROP TABLE test.b");
         LAKE.run(clone);
         LAKE.assertRows("TABLE test.a UNION ALL TABLE test.b", "VALUES 1, 2");
-        LAKE.run("CALL system.clone_schema(source_schema => 'live', target_schema => 'test', mode => 'shallow', replace => true)");
+        LAKE.run(
+                "CALL system.clone_schema(source_schema => 'live', target_schema => 'test', mode => 'shallow', replace => true)");
         LAKE.assertRows("TABLE test.a UNION ALL TABLE test.later", "VALUES 1, 10, 3");
 
         LAKE.run("CALL system.clone('live', 'a', 'live', 'z', 'shallow')");

@@ -1,29 +1,31 @@
 package dev.sluice.plugin.clone;
 
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_MISSING_FILE;
+import static dev.sluice.plugin.clone.Folders.vacuum;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.google.common.collect.Iterables;
 import dev.sluice.log.error.SluiceErrorCode;
+import dev.sluice.plugin.testing.Lake;
+import dev.sluice.plugin.testing.Log;
 import io.trino.filesystem.FileIterator;
+import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.nio.file.Path;
-import io.trino.filesystem.Location;
-import dev.sluice.plugin.testing.Log;
-import dev.sluice.plugin.testing.Lake;
-import static dev.sluice.plugin.clone.Folders.vacuum;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_MISSING_FILE;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
+
 /** A second cluster runs a whole statement between two requests of the first. */
 final class TestHandshake {
     private static final Stores STORES = new Stores();
@@ -63,20 +65,27 @@ final class TestHandshake {
         for (FileIterator files = STORES.objects().direct().listFiles(Location.of("memory:///m")); files.hasNext(); ) {
             notes.add(files.next().location());
         }
-        return notes.stream().filter(note -> note.path().startsWith("m/" + table + "-") && note.fileName().startsWith(kind)).toList();
+        return notes.stream()
+                .filter(note -> note.path().startsWith("m/" + table + "-")
+                        && note.fileName().startsWith(kind))
+                .toList();
     }
 
     private static void edit(Location note, String regex, String replacement) throws IOException {
         TrinoFileSystem files = STORES.objects().direct();
         try (InputStream input = files.newInputFile(note).newStream()) {
-            files.newOutputFile(note).createOrOverwrite(new String(input.readAllBytes(), UTF_8).replaceAll(regex, replacement).getBytes(UTF_8));
+            files.newOutputFile(note)
+                    .createOrOverwrite(new String(input.readAllBytes(), UTF_8)
+                            .replaceAll(regex, replacement)
+                            .getBytes(UTF_8));
         }
     }
 
     @Test
     void aVacuumThatEndsBeforeTheClaimFailsTheClone() throws IOException {
         create("early");
-        STORES.before(claimOf("early"), () -> assertThat(vacuum(OTHER, "m.early")).isEqualTo(1));
+        STORES.before(
+                claimOf("early"), () -> assertThat(vacuum(OTHER, "m.early")).isEqualTo(1));
         LAKE.assertFails(shallow("early", 0), SLUICE_MISSING_FILE, "Version 0 has been vacuumed");
         assertThat(notes("early", "claim")).isEmpty();
         assertThat(notes("early_clone", "")).isEmpty();
@@ -100,7 +109,10 @@ final class TestHandshake {
             OTHER.assertFails(shallow("during", 0), TRANSACTION_CONFLICT, "The vacuum of m.during");
             OTHER.assertFails("CALL system.restore('m', 'during', 0)", TRANSACTION_CONFLICT, "The vacuum of m.during");
             OTHER.run(shallow("during", 1));
-            OTHER.assertFails("CALL system.clone('m', 'during_clone', 'm', 'during', 'deep', NULL, NULL, NULL, true)", TRANSACTION_CONFLICT, "The vacuum of m.during");
+            OTHER.assertFails(
+                    "CALL system.clone('m', 'during_clone', 'm', 'during', 'deep', NULL, NULL, NULL, true)",
+                    TRANSACTION_CONFLICT,
+                    "The vacuum of m.during");
             assertThat(vacuum(OTHER, "m.during")).isEqualTo(1);
         });
         vacuum(LAKE, "m.during");
@@ -110,12 +122,16 @@ final class TestHandshake {
     @Test
     void aRestoreBeforeTheAnnouncementIsSeen() {
         create("restored");
-        STORES.before("createOrOverwrite memory:///m/restored-.*/running.*", () -> OTHER.run("CALL system.restore('m', 'restored', 0)"));
+        STORES.before(
+                "createOrOverwrite memory:///m/restored-.*/running.*",
+                () -> OTHER.run("CALL system.restore('m', 'restored', 0)"));
         assertThat(vacuum(LAKE, "m.restored")).isEqualTo(0);
         LAKE.assertRows("TABLE m.restored", "VALUES 1");
 
         // The vacuum's entries in the history are a race, and its retry finds the file.
-        STORES.before(commitOf("restored"), () -> assertThat(vacuum(OTHER, "m.restored")).isEqualTo(0));
+        STORES.before(
+                commitOf("restored"),
+                () -> assertThat(vacuum(OTHER, "m.restored")).isEqualTo(0));
         LAKE.assertFails("CALL system.restore('m', 'restored', 1)", TRANSACTION_CONFLICT, "while this statement ran");
         LAKE.run("CALL system.restore('m', 'restored', 1)");
         LAKE.assertRows("TABLE m.restored", "VALUES 2");
@@ -126,9 +142,15 @@ final class TestHandshake {
         create("primary");
         LAKE.run("CALL system.clone('m', 'primary', 'm', 'standby', 'deep', 0)");
         // The first takes the copy, which is then made again; the second is refused.
-        STORES.before(claimOf("standby"), () -> assertThat(vacuum(OTHER, "m.standby")).isEqualTo(1));
-        STORES.before(commitOf("standby").replace("\\d{20}", "0*3"), () ->
-                OTHER.with("vacuum_min_retention", "0s").assertFails("CALL system.vacuum('m', 'standby', '0s')", TRANSACTION_CONFLICT, "deep clone of m.primary"));
+        STORES.before(
+                claimOf("standby"), () -> assertThat(vacuum(OTHER, "m.standby")).isEqualTo(1));
+        STORES.before(
+                commitOf("standby").replace("\\d{20}", "0*3"),
+                () -> OTHER.with("vacuum_min_retention", "0s")
+                        .assertFails(
+                                "CALL system.vacuum('m', 'standby', '0s')",
+                                TRANSACTION_CONFLICT,
+                                "deep clone of m.primary"));
         LAKE.run("CALL system.clone('m', 'primary', 'm', 'standby', 'deep', NULL, NULL, NULL, true)");
         LAKE.assertRows("TABLE m.standby", "VALUES 2");
     }
@@ -139,7 +161,12 @@ final class TestHandshake {
         LAKE.run("CALL system.clone('s', 'dropped', 's', 'former', 'shallow')");
         LAKE.run("DROP TABLE former");
         // The drop has listed the records, and reads that of the former clone.
-        STORES.before("newStream .*/dropped-.*/claim.*", () -> OTHER.assertFails("CALL system.clone('s', 'dropped', 's', 'late', 'shallow')", TRANSACTION_CONFLICT, "The drop of s.dropped"));
+        STORES.before(
+                "newStream .*/dropped-.*/claim.*",
+                () -> OTHER.assertFails(
+                        "CALL system.clone('s', 'dropped', 's', 'late', 'shallow')",
+                        TRANSACTION_CONFLICT,
+                        "The drop of s.dropped"));
         LAKE.run("DROP TABLE dropped");
 
         // As when a drop has taken the name and deleted its announcement, but not yet the log.
@@ -187,7 +214,8 @@ final class TestHandshake {
         edit(record, "\"formatVersion\":2", "\"formatVersion\":1");
         Log log = new Log(clone);
         log.writeCommit(1, "{\"add\":");
-        careless.assertFails(vacuum, SluiceErrorCode.SLUICE_INVALID_LOG, "Nothing was deleted", "s.doubtful", record.toString());
+        careless.assertFails(
+                vacuum, SluiceErrorCode.SLUICE_INVALID_LOG, "Nothing was deleted", "s.doubtful", record.toString());
 
         log.writeCommit(1, Log.line("metaData", log.action(0, "metaData").put("id", "another table")));
         assertThat(vacuum(LAKE, "m.doubt")).isEqualTo(1);
@@ -199,7 +227,8 @@ final class TestHandshake {
         create("readonly");
         STORES.take("");
         LAKE.run("CALL system.clone('m', 'readonly', 'm', 'deep')");
-        assertThat(STORES.take("(create|delete)\\w* memory:///m/readonly-.*(?<!crc)")).isEqualTo(0);
+        assertThat(STORES.take("(create|delete)\\w* memory:///m/readonly-.*(?<!crc)"))
+                .isEqualTo(0);
 
         STORES.fail(claimOf("readonly"), 0);
         LAKE.assertFails(shallow("readonly", 1), SLUICE_FILESYSTEM_ERROR, "allow_unprotected_clones");

@@ -65,7 +65,7 @@ final class TestConvertToDelta {
         LAKE.run(call);
         LAKE.run(call);
         LAKE.run("DELETE FROM hive WHERE id = 2");
-        assertThat(LAKE.count("SELECT count(*) FROM hive")).isEqualTo(4);
+        assertThat(LAKE.count("SELECT count_if(random() >= 0) FROM hive")).isEqualTo(4);
         LAKE.assertFails(call.replace("'hive'", "'again'"), StandardErrorCode.ALREADY_EXISTS, "register_table");
         LAKE.run("DROP TABLE hive");
         assertThat(folder.resolve("day=__HIVE_DEFAULT_PARTITION__/my Tag=/z.parquet"))

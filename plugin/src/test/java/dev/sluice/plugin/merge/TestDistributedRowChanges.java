@@ -71,7 +71,8 @@ final class TestDistributedRowChanges {
         trino.execute(session, """
                 MERGE INTO t USING UNNEST(sequence(0, 5999, 50)) AS s (id) ON t.id = s.id
                 WHEN MATCHED THEN UPDATE SET p = 7 WHEN NOT MATCHED THEN INSERT VALUES (s.id, 8, NULL, JSON '[1]')""");
-        assertThat(trino.execute(session, "SELECT count(*) FROM t").getOnlyValue())
+        assertThat(trino.execute(session, "SELECT count_if(random() >= 0) FROM t")
+                        .getOnlyValue())
                 .isEqualTo(6000L);
         assertThat(trino.execute(session, """
                 SELECT id, p, text, json_format(doc) FROM t EXCEPT ALL

@@ -121,7 +121,7 @@ final class TestRowChanges {
                 .containsExactlyInAnyOrder(
                         t.log().action(1, "add").get("path"),
                         t.log().action(2, "add").get("path"));
-        assertThat(lake.count("SELECT count(*) FROM t")).isEqualTo(28);
+        assertThat(lake.count("SELECT count_if(random() >= 0) FROM t")).isEqualTo(28);
     }
 
     @Test

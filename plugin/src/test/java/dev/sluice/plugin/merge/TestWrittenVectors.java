@@ -35,7 +35,8 @@ final class TestWrittenVectors {
         assertThat(t.change("DELETE FROM t WHERE id / 10 = 0")).isEqualTo(8);
         assertThat(t.last("add")).isEmpty();
         assertThat(t.last("remove").getFirst().get("deletionVector")).isEqualTo(second);
-        assertThat(t.lake().reopen(Map.of()).count("SELECT count(*) FROM t")).isEqualTo(20);
+        assertThat(t.lake().reopen(Map.of()).count("SELECT count_if(random() >= 0) FROM t"))
+                .isEqualTo(20);
     }
 
     @Test

@@ -44,7 +44,10 @@ final class TestDemo {
         for (String output : List.of(first, second)) {
             assertThat(output)
                     .containsPattern("version 0 +\\| +13654 +\\| +1997")
-                    .containsPattern("now +\\| +15000 +\\| +1998");
+                    .containsPattern("now +\\| +15000 +\\| +1998")
+                    .containsPattern("optimized +\\| +7\\b")
+                    .containsPattern("restored +\\| +15000\\b")
+                    .contains("OPTIMIZE", "VACUUM END");
         }
         assertThatThrownBy(() -> new Socket(Loopback.HOST, port).close()).isInstanceOf(ConnectException.class);
     }
@@ -91,7 +94,8 @@ final class TestDemo {
 
     private List<Path> dataFiles() throws IOException {
         try (Stream<Path> files = Files.walk(directory.resolve("demo data/lake"))) {
-            return files.filter(file -> file.toString().endsWith(".parquet"))
+            return files.filter(file -> file.toString().endsWith(".parquet")
+                            && !file.toString().contains("/sales"))
                     .sorted()
                     .toList();
         }
