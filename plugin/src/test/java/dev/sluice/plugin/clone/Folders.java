@@ -3,17 +3,21 @@ package dev.sluice.plugin.clone;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** What tests of vacuum, clone and restore do to a table's folder. */
 public final class Folders {
@@ -21,14 +25,15 @@ public final class Folders {
 
     /** Every file outside the table's own log, by its path below the folder. */
     public static Set<String> files(Path folder) {
-        try (Stream<Path> paths = Files.walk(folder)) {
-            return paths.filter(Files::isRegularFile)
-                    .map(path -> folder.relativize(path).toString())
-                    .filter(path -> !path.startsWith("_delta_log/"))
-                    .collect(toImmutableSet());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        // Not Files.walk, which fails when a checksum's temporary file vanishes under it.
+        Traverser<File> tree = Traverser.forTree(file -> Files.isSymbolicLink(file.toPath())
+                ? List.of()
+                : List.of(Objects.requireNonNullElse(file.listFiles(), new File[0])));
+        return Streams.stream(tree.breadthFirst(folder.toFile()))
+                .filter(File::isFile)
+                .map(file -> folder.relativize(file.toPath()).toString())
+                .filter(path -> !path.startsWith("_delta_log/") && !path.contains(".crc."))
+                .collect(toImmutableSet());
     }
 
     /** The files that the latest version reads rows from. */
