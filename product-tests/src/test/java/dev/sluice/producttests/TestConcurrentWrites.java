@@ -41,9 +41,7 @@ final class TestConcurrentWrites {
                 writers,
                 writers,
                 writer -> append(
-                        servers.get(writer % servers.size()),
-                        catalog,
-                        schema + ".t",
+                        servers.get(writer % servers.size()), schema + ".t",
                         range(1, appends).stream()
                                 .filter(id -> id % writers == writer)
                                 .toList()));
@@ -58,16 +56,13 @@ final class TestConcurrentWrites {
     }
 
     /** One statement for each id, on one connection. Returns the rows written. */
-    private static long append(Sql sql, String catalog, String table, List<Long> ids) {
+    private static long append(Sql sql, String table, List<Long> ids) {
         try (Connection connection = sql.server().connect();
                 Statement statement = connection.createStatement()) {
             long rows = 0;
             for (long id : ids) {
                 rows += statement.executeLargeUpdate("INSERT INTO %s VALUES %d".formatted(table, id));
-                // All writers' first appends have raced for the statistics file, which is no part of a commit.
-                connection
-                        .unwrap(TrinoConnection.class)
-                        .setSessionProperty(catalog + ".extended_statistics_collect_on_write", "false");
+                
             }
             return rows;
         } catch (SQLException e) {

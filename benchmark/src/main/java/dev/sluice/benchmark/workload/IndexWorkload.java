@@ -123,7 +123,7 @@ public final class IndexWorkload implements Workload {
             throws SQLException {
         Report.progress("Building: " + index);
         client.execute("ALTER TABLE events SET PROPERTIES " + property);
-        double seconds = time(client, "ALTER TABLE events EXECUTE build_index").seconds();
+        double seconds = client.time("ALTER TABLE events EXECUTE build_index").seconds();
         List<Object> built = client.query(new Query(
                         "SELECT size_bytes, segments, indexed_files FROM \"events$indexes\" WHERE coverage = 1", 1))
                 .rows()
@@ -169,7 +169,7 @@ public final class IndexWorkload implements Workload {
         }
         for (int round = 0; round <= INSERT_ROUNDS; round++) {
             for (String table : tables.keySet()) {
-                Run run = time(client, "INSERT INTO %s SELECT * FROM events WHERE id < %s".formatted(table, rows));
+                Run run = client.time("INSERT INTO %s SELECT * FROM events WHERE id < %s".formatted(table, rows));
                 if (round > 0) {
                     runs.put(table, run);
                 }
@@ -183,11 +183,5 @@ public final class IndexWorkload implements Workload {
                     "  added by the %s index".formatted(table.equals("bloom") ? "Bloom" : table),
                     String.format(Locale.ROOT, "%+.3f (%+.0f%%)", added, 100 * added / plain.medianSeconds()));
         }
-    }
-
-    private static Run time(Client client, String statement) throws SQLException {
-        long start = System.nanoTime();
-        client.execute(statement);
-        return new Run("Sluice", List.of(), (System.nanoTime() - start) / 1e9, 0);
     }
 }

@@ -85,10 +85,11 @@ public final class Snapshot {
         return held.files().proof().file();
     }
 
-    /** Fails unless storage would let another user read this version too, as when a view's owner loaded it. */
-    public void checkAccess(TableStorage reader) {
-        held.files().proof().checkAccess(reader);
-    }
+    /** The same version for a reader whose credentials may differ: through views, one query acts as several users. */
+public Snapshot readBy(TableStorage reader) {
+if (reader.cache().view().permits().equals(storage.cache().view().permits())) { return this; }
+held.files().proof().checkAccess(reader);
+return new Snapshot(reader, held, resources, onGrowth); }
 
     /** Whether the log still is the one that this version was read from. */
     public boolean isStillInLog() {

@@ -1,5 +1,8 @@
 package dev.sluice.optimizeprocedure.convert;
 
+import java.io.UncheckedIOException;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
@@ -31,7 +34,10 @@ public final class ParquetFolder {
             ".hoodie",
             "a Hudi table");
 
-    private final TableStorage storage;
+    /** What a conversion leaves that was stopped before its commit. */
+private static final Pattern BEFORE_FIRST_COMMIT = Pattern.compile("_delta_log/(_sluice/probe-[^/]*|\\.0{20}\\.json\\.[^/]*\\.tmp)");
+
+private final TableStorage storage;
     private final String name;
 
     /** @param path below the folder, not escaped */
@@ -72,7 +78,8 @@ public final class ParquetFolder {
                 storage.root().path().isEmpty() ? 0 : storage.root().path().length() + 1;
         List<Entry> entries = new ArrayList<>();
         try {
-            for (FileIterator files = storage.fileSystem().listFiles(storage.root()); files.hasNext(); ) {
+refuseLinkedFolders();
+for (FileIterator files = storage.fileSystem().listFiles(storage.root()); files.hasNext(); ) {
                 FileEntry file = files.next();
                 String path = file.location().path().substring(prefixLength);
                 if (isVisible(path) && file.length() > 0) {
@@ -85,14 +92,24 @@ public final class ParquetFolder {
                             new Entry(path, file.length(), file.lastModified().toEpochMilli()));
                 }
             }
-        } catch (IOException | IllegalArgumentException e) {
+        } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
             throw cannotList(storage.root(), e);
         }
         entries.sort(Comparator.comparing(Entry::path));
         return entries;
     }
 
-    private boolean isVisible(String path) {
+    /** A listing passes over these, and their rows would be missed. */
+private void refuseLinkedFolders() throws IOException {
+Optional<Path> root = storage.localPath(storage.root()).filter(Files::isDirectory);
+if (root.isEmpty()) { return; }
+try (Stream<Path> links = Files.find(root.get(), Integer.MAX_VALUE, (path, attributes) -> attributes.isSymbolicLink() && Files.isDirectory(path))) {
+Optional<String> link = links.map(path -> root.get().relativize(path).toString()).filter(path -> isVisible(path + "/")).findFirst();
+if (link.isPresent()) { throw refuse(link.get().isEmpty() ? "is a symbolic link" : "holds the symbolic link " + link.get()); }
+} }
+
+private boolean isVisible(String path) {
+if (BEFORE_FIRST_COMMIT.matcher(path).matches()) { return false; }
         int start = 0;
         for (String segment : Splitter.on('/').split(path)) {
             if (FOREIGN_LOGS.containsKey(segment)) {
@@ -115,7 +132,8 @@ public final class ParquetFolder {
     public void checkOutsideTables(String listableFrom) {
         Optional<Path> local = storage.localPath(storage.root());
         if (local.isPresent()) {
-            for (Path parent = realPath(local.get()); parent != null; parent = parent.getParent()) {
+            // The listing judges a log in the folder itself.
+for (Path parent = realPath(local.get()).getParent(); parent != null; parent = parent.getParent()) {
                 if (Files.isDirectory(parent.resolve(TableStorage.LOG_DIRECTORY))) {
                     throw insideTable();
                 }

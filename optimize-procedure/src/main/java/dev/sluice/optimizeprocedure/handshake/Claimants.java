@@ -133,9 +133,8 @@ public final class Claimants {
             return false;
         }
         Snapshot latest = job.snapshots().latest(clone.storage());
-        if (!latest.header().metadata().id().equals(identity.tableId())) {
-            return false;
-        }
+        // Some writers change a table's id and keep its files.
+AtomicBoolean lives = new AtomicBoolean(latest.header().metadata().id().equals(identity.tableId()));
         Duration retention = latest.header().configuration().deletedFileRetention();
         long since = Math.max(
                 Math.min(cutoffMillis, System.currentTimeMillis() - retention.toMillis()),
@@ -143,10 +142,9 @@ public final class Claimants {
                 LastVacuum.read(clone, latest).map(LastVacuum::cutoffMillis).orElse(Long.MIN_VALUE));
         RetainedVersions.since(latest, since, job).forEachPath(latest, path -> {
             String absolute = clone.absolute(path);
-            if (clone.relative(path).isEmpty() || table.relative(absolute).isPresent()) {
-                consumer.accept(absolute);
-            }
-        });
-        return true;
+            boolean isSourceFile = table.relative(absolute).isPresent();
+if (isSourceFile) { lives.set(true); }
+if (isSourceFile || clone.relative(path).isEmpty()) { consumer.accept(absolute); } });
+return lives.get();
     }
 }

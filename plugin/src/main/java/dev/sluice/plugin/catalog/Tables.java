@@ -101,11 +101,8 @@ public final class Tables {
                 Snapshot atVersion =
                         pinned.computeIfAbsent(new VersionKey(folder.root(), loaded.version()), _ -> loaded);
                 snapshot = pinned.computeIfAbsent(key, _ -> atVersion);
-            } else {
-                // A view may have pinned it with its owner's credentials.
-                snapshot.checkAccess(folder);
             }
-            return snapshot;
+return snapshot.readBy(folder);
         });
     }
 

@@ -1,5 +1,6 @@
 package dev.sluice.plugin.scan;
 
+import dev.sluice.log.features.TableFeature;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
 
 import com.google.common.collect.ImmutableMap;
@@ -65,6 +66,8 @@ final class FileSelector {
     private Condition condition(TupleDomain<FileColumn> predicate, FilePruner pruner) {
         return new Condition(
                 GeneratedPartitions.of(snapshot.schema(), predicate)
+// Without the feature, an expression is a copy that no writer obeys.
+.filter(_ -> snapshot.header().supports(TableFeature.GENERATED_COLUMNS))
                         .map(partitions ->
                                 new FilePruner(snapshot.storage(), TupleDomain.all(), Optional.of(partitions))),
                 pruner,

@@ -1,5 +1,6 @@
 package dev.sluice.plugin.transaction;
 
+import dev.sluice.plugin.commit.Commits;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.inject.Inject;
@@ -86,17 +87,14 @@ public final class Leftovers {
         Predicate<String> isLeftover = name -> marks.stream().anyMatch(name::contains);
         try {
             Optional<Path> folder = table.localPath(table.root());
-            if (folder.isPresent()) {
-                removeFromDisk(folder.get(), isLeftover);
-            } else {
-                removeFromStore(table, isLeftover);
-            }
+            List<Location> found = folder.isPresent() ? findOnDisk(table, folder.get(), isLeftover) : findInStore(table, isLeftover);
+if (!found.isEmpty()) { Commits.discard(table, found); }
         } catch (IOException | RuntimeException e) {
             LOG.warn(e, "Files of a failed statement are left under %s until a vacuum", table.root());
         }
     }
 
-    private static void removeFromStore(TableStorage table, Predicate<String> isLeftover) throws IOException {
+    private static List<Location> findInStore(TableStorage table, Predicate<String> isLeftover) throws IOException {
         List<Location> found = new ArrayList<>();
         for (FileIterator files = table.fileSystem().listFiles(table.root()); files.hasNext(); ) {
             Location file = files.next().location();
@@ -104,18 +102,17 @@ public final class Leftovers {
                 found.add(file);
             }
         }
-        if (!found.isEmpty()) {
-            table.fileSystem().deleteFiles(found);
-        }
+        return found;
     }
 
     /** Trino's local listing holds the whole tree in memory, and fails when a file goes meanwhile. */
-    private static void removeFromDisk(Path folder, Predicate<String> isLeftover) throws IOException {
+    private static List<Location> findOnDisk(TableStorage table, Path folder, Predicate<String> isLeftover) throws IOException {
+List<Location> found = new ArrayList<>();
         Files.walkFileTree(folder, new SimpleFileVisitor<>() {
             @Override
             public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
                 if (isLeftover.test(file.getFileName().toString())) {
-                    Files.deleteIfExists(file);
+                    found.add(table.root().appendPath(folder.relativize(file).toString()));
                 }
                 return FileVisitResult.CONTINUE;
             }
@@ -124,8 +121,7 @@ public final class Leftovers {
             public FileVisitResult visitFileFailed(Path file, IOException failure) throws IOException {
                 return failure instanceof NoSuchFileException
                         ? FileVisitResult.CONTINUE
-                        : super.visitFileFailed(file, failure);
-            }
-        });
+                        : super.visitFileFailed(file, failure); } });
+return found;
     }
 }

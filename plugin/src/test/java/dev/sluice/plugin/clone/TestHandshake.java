@@ -1,5 +1,6 @@
 package dev.sluice.plugin.clone;
 
+import io.trino.spi.StandardErrorCode;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_MISSING_FILE;
 import static dev.sluice.plugin.clone.Folders.vacuum;
@@ -236,4 +237,22 @@ final class TestHandshake {
         LAKE.with("allow_unprotected_clones", "true").run(shallow("readonly", 1));
         LAKE.assertRows("TABLE m.readonly_clone", "VALUES 2");
     }
+
+@Test
+void aSlowCloneLeavesAloneWhatItsTwinFinished() {
+create("twin");
+String clone = "CALL system.clone('m', 'twin', 'm', 'twin_clone')";
+STORES.before("create\\w* memory:///m/twin_clone.*\\.parquet", () -> { OTHER.run(clone); OTHER.run("INSERT INTO m.twin_clone VALUES 3"); });
+LAKE.assertFails(clone, StandardErrorCode.TABLE_ALREADY_EXISTS, "while this statement ran");
+LAKE.assertRows("TABLE m.twin_clone", "VALUES 2, 3");
+}
+
+@Test
+void aCloneWhoseIdAnotherWriterChangedKeepsItsFiles() throws IOException {
+create("renamed");
+LAKE.run(shallow("renamed", 0));
+edit(Iterables.getOnlyElement(notes("renamed_clone", "00000000000000000000.json")), "\"id\":\"[^\"]*", "\"id\":\"other");
+assertThat(vacuum(OTHER, "m.renamed")).isEqualTo(0);
+OTHER.assertRows("TABLE m.renamed_clone", "VALUES 1");
+}
 }

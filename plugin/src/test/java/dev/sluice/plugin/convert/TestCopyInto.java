@@ -207,7 +207,8 @@ final class TestCopyInto {
         Files.createSymbolicLink(allowed.resolve("out"), LAKE.root());
         Files.createSymbolicLink(Files.createDirectory(allowed.resolve("links")).resolve("a"), outside.resolve("a"));
 
-        lake.assertFails(statement("guarded", outside, ""), PERMISSION_DENIED, "is not in the catalog's");
+        Files.createSymbolicLink(Files.createDirectory(allowed.resolve("linked")).resolve("folder"), outside);
+lake.assertFails(statement("guarded", outside, ""), PERMISSION_DENIED, "is not in the catalog's");
         lake.assertFails(
                 statement("guarded", allowed.resolve("out/landing_private"), ""),
                 PERMISSION_DENIED,
@@ -219,8 +220,7 @@ final class TestCopyInto {
                         "symbolic link",
                         "tables",
                         "holds a Delta table",
-                        "tables/secret",
-                        "belongs to a Delta table",
+                        "linked", "symbolic link folder", "tables/secret", "holds a Delta table",
                         "tables/secret/p=1",
                         "belongs to a Delta table")
                 .forEach((path, reason) -> lake.assertFails(
