@@ -51,7 +51,6 @@
       <groupId>io.delta</groupId>
       <artifactId>delta-spark_4.1_2.13</artifactId>
       <version>4.4.1</version>
-      <scope>runtime</scope>
     </dependency>
     <!-- Newer than Spark's own, for JDK 25. -->
     <dependency>

@@ -2,7 +2,6 @@ package dev.sluice.producttests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trino.jdbc.TrinoConnection;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -41,7 +40,8 @@ final class TestConcurrentWrites {
                 writers,
                 writers,
                 writer -> append(
-                        servers.get(writer % servers.size()), schema + ".t",
+                        servers.get(writer % servers.size()),
+                        schema + ".t",
                         range(1, appends).stream()
                                 .filter(id -> id % writers == writer)
                                 .toList()));
@@ -62,7 +62,6 @@ final class TestConcurrentWrites {
             long rows = 0;
             for (long id : ids) {
                 rows += statement.executeLargeUpdate("INSERT INTO %s VALUES %d".formatted(table, id));
-                
             }
             return rows;
         } catch (SQLException e) {

@@ -25,9 +25,13 @@ public final class Client implements AutoCloseable {
     }
 
     /** Times a statement that returns no rows. */
-public Run time(String sql) throws SQLException { long start = System.nanoTime(); execute(sql); return new Run(name, List.of(), (System.nanoTime() - start) / 1e9, 0); }
+    public Run time(String sql) throws SQLException {
+        long start = System.nanoTime();
+        execute(sql);
+        return new Run(name, List.of(), (System.nanoTime() - start) / 1e9, 0);
+    }
 
-public Run query(Query query) throws SQLException {
+    public Run query(Query query) throws SQLException {
         long start = System.nanoTime();
         try (Statement statement = connection.createStatement();
                 ResultSet result = statement.executeQuery(query.sql())) {

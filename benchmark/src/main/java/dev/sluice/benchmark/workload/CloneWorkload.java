@@ -52,7 +52,9 @@ public final class CloneWorkload implements Workload {
                 // This also waits for the last clone's checkpoint, which would take a core.
                 sluice.execute("DROP TABLE IF EXISTS wide_clone");
                 sluice.query(lookup);
-                clones.add(sluice.time("ALTER TABLE wide EXECUTE clone(target_schema => 'benchmark', target_table => 'wide_clone', mode => 'shallow')"));
+                clones.add(
+                        sluice.time(
+                                "ALTER TABLE wide EXECUTE clone(target_schema => 'benchmark', target_table => 'wide_clone', mode => 'shallow')"));
                 Report.progress(String.format(
                         Locale.ROOT,
                         "clone %d of %d: %.3f s",

@@ -128,11 +128,16 @@ public final class RowEnforcer {
     private boolean isAffected(int channel, IntPredicate changed) {
         return changed.test(channel)
                 || (generated.containsKey(channel)
-                        && generated.get(channel).columns().stream().anyMatch(input -> changed.test(input) || feedsChanged(input, changed))); }
+                        && generated.get(channel).columns().stream()
+                                .anyMatch(input -> changed.test(input) || feedsChanged(input, changed)));
+    }
 
-/** Pruning takes the columns of one input to be computed in one time zone, so they are computed anew together. */
-private boolean feedsChanged(int input, IntPredicate changed) {
-return generated.entrySet().stream().anyMatch(other -> changed.test(other.getKey()) && other.getValue().columns().contains(input)); }
+    /** Pruning takes the columns of one input to be computed in one time zone, so they are computed anew together. */
+    private boolean feedsChanged(int input, IntPredicate changed) {
+        return generated.entrySet().stream()
+                .anyMatch(other -> changed.test(other.getKey())
+                        && other.getValue().columns().contains(input));
+    }
 
     /** @param given whether the current row states a generated column's value, which must then be the right one */
     private Page complete(PageRows rows, IntPredicate changed, IntPredicate given) {

@@ -173,8 +173,11 @@ public final class StatisticsDecoder {
     private void setNullCount(ColumnBounds.Builder builder, ColumnRef column, int position, long nulls) {
         DeltaType type = column.type();
         // Some writers take a nested value's count from its Parquet leaf, where an empty list counts as null too.
-// Nor do they agree on a variant that holds a null.
-        boolean nested = type instanceof DeltaArray || type instanceof DeltaMap || type instanceof DeltaStruct || type == DeltaPrimitive.VARIANT;
+        // Nor do they agree on a variant that holds a null.
+        boolean nested = type instanceof DeltaArray
+                || type instanceof DeltaMap
+                || type instanceof DeltaStruct
+                || type == DeltaPrimitive.VARIANT;
         if (nulls < 0 || (nested && nulls > 0) || column.nullCountShadowed()) {
             return;
         }

@@ -86,10 +86,13 @@ public final class Snapshot {
     }
 
     /** The same version for a reader whose credentials may differ: through views, one query acts as several users. */
-public Snapshot readBy(TableStorage reader) {
-if (reader.cache().view().permits().equals(storage.cache().view().permits())) { return this; }
-held.files().proof().checkAccess(reader);
-return new Snapshot(reader, held, resources, onGrowth); }
+    public Snapshot readBy(TableStorage reader) {
+        if (reader.cache().view().permits().equals(storage.cache().view().permits())) {
+            return this;
+        }
+        held.files().proof().checkAccess(reader);
+        return new Snapshot(reader, held, resources, onGrowth);
+    }
 
     /** Whether the log still is the one that this version was read from. */
     public boolean isStillInLog() {

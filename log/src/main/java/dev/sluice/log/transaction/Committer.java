@@ -1,6 +1,5 @@
 package dev.sluice.log.transaction;
 
-import dev.sluice.log.history.Commit;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
@@ -10,6 +9,7 @@ import com.google.common.collect.ImmutableList;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.SetTransaction;
 import dev.sluice.log.error.Failures;
+import dev.sluice.log.history.Commit;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
@@ -95,18 +95,25 @@ public final class Committer {
         if (!free || !publish.getAsBoolean()) {
             throw new TrinoException(
                     TRANSACTION_CONFLICT,
-                    "Another table was created at %s while this statement ran%s".formatted(storage.root(), creation(storage)));
+                    "Another table was created at %s while this statement ran%s"
+                            .formatted(storage.root(), creation(storage)));
         }
         snapshots.invalidate(storage);
     }
 
     /** Names the winner, if its commit can still be read. */
-private static String creation(TableStorage storage) {
-try {
-return Optional.ofNullable(LogListing.list(storage, 0, 0).commits().get(0L)).flatMap(file -> Commit.read(storage, file).info().text("operation")).map(": version 0 (%s)"::formatted).orElse("");
-} catch (TrinoException _) { return ""; } }
+    private static String creation(TableStorage storage) {
+        try {
+            return Optional.ofNullable(LogListing.list(storage, 0, 0).commits().get(0L))
+                    .flatMap(file -> Commit.read(storage, file).info().text("operation"))
+                    .map(": version 0 (%s)"::formatted)
+                    .orElse("");
+        } catch (TrinoException _) {
+            return "";
+        }
+    }
 
-/** Commits a change that was worked out from a snapshot, and returns its version. */
+    /** Commits a change that was worked out from a snapshot, and returns its version. */
     public long commit(Snapshot read, Change change) {
         return commitUnless(read, change, _ -> false).orElseThrow();
     }

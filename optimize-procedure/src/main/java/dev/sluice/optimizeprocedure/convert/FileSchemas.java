@@ -135,8 +135,10 @@ public final class FileSchemas {
                     case DeltaStruct struct ->
                         field.children().stream()
                                 .map(child -> struct.field(child.name())
-// Of two names that differ only in case, one is read.
-.filter(known -> field.child(known.name()).equals(Optional.of(child))).map(known -> firstExtra(child, known.type()))
+                                        // Of two names that differ only in case, one is read.
+                                        .filter(known ->
+                                                field.child(known.name()).equals(Optional.of(child)))
+                                        .map(known -> firstExtra(child, known.type()))
                                         .orElse(Optional.of(child)));
                     case DeltaArray array ->
                         field.element().stream().map(element -> firstExtra(element, array.elementType()));

@@ -1,8 +1,5 @@
 package dev.sluice.optimizeprocedure.convert;
 
-import java.io.UncheckedIOException;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
@@ -15,6 +12,7 @@ import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,6 +20,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A folder of Parquet files that belong to no Delta table, as Hive, Spark and Arrow lay them out. */
 public final class ParquetFolder {
@@ -35,9 +35,10 @@ public final class ParquetFolder {
             "a Hudi table");
 
     /** What a conversion leaves that was stopped before its commit. */
-private static final Pattern BEFORE_FIRST_COMMIT = Pattern.compile("_delta_log/(_sluice/probe-[^/]*|\\.0{20}\\.json\\.[^/]*\\.tmp)");
+    private static final Pattern BEFORE_FIRST_COMMIT =
+            Pattern.compile("_delta_log/(_sluice/probe-[^/]*|\\.0{20}\\.json\\.[^/]*\\.tmp)");
 
-private final TableStorage storage;
+    private final TableStorage storage;
     private final String name;
 
     /** @param path below the folder, not escaped */
@@ -78,8 +79,8 @@ private final TableStorage storage;
                 storage.root().path().isEmpty() ? 0 : storage.root().path().length() + 1;
         List<Entry> entries = new ArrayList<>();
         try {
-refuseLinkedFolders();
-for (FileIterator files = storage.fileSystem().listFiles(storage.root()); files.hasNext(); ) {
+            refuseLinkedFolders();
+            for (FileIterator files = storage.fileSystem().listFiles(storage.root()); files.hasNext(); ) {
                 FileEntry file = files.next();
                 String path = file.location().path().substring(prefixLength);
                 if (isVisible(path) && file.length() > 0) {
@@ -100,16 +101,29 @@ for (FileIterator files = storage.fileSystem().listFiles(storage.root()); files.
     }
 
     /** A listing passes over these, and their rows would be missed. */
-private void refuseLinkedFolders() throws IOException {
-Optional<Path> root = storage.localPath(storage.root()).filter(Files::isDirectory);
-if (root.isEmpty()) { return; }
-try (Stream<Path> links = Files.find(root.get(), Integer.MAX_VALUE, (path, attributes) -> attributes.isSymbolicLink() && Files.isDirectory(path))) {
-Optional<String> link = links.map(path -> root.get().relativize(path).toString()).filter(path -> isVisible(path + "/")).findFirst();
-if (link.isPresent()) { throw refuse(link.get().isEmpty() ? "is a symbolic link" : "holds the symbolic link " + link.get()); }
-} }
+    private void refuseLinkedFolders() throws IOException {
+        Optional<Path> root = storage.localPath(storage.root()).filter(Files::isDirectory);
+        if (root.isEmpty()) {
+            return;
+        }
+        try (Stream<Path> links = Files.find(
+                root.get(),
+                Integer.MAX_VALUE,
+                (path, attributes) -> attributes.isSymbolicLink() && Files.isDirectory(path))) {
+            Optional<String> link = links.map(
+                            path -> root.get().relativize(path).toString())
+                    .filter(path -> isVisible(path + "/"))
+                    .findFirst();
+            if (link.isPresent()) {
+                throw refuse(link.get().isEmpty() ? "is a symbolic link" : "holds the symbolic link " + link.get());
+            }
+        }
+    }
 
-private boolean isVisible(String path) {
-if (BEFORE_FIRST_COMMIT.matcher(path).matches()) { return false; }
+    private boolean isVisible(String path) {
+        if (BEFORE_FIRST_COMMIT.matcher(path).matches()) {
+            return false;
+        }
         int start = 0;
         for (String segment : Splitter.on('/').split(path)) {
             if (FOREIGN_LOGS.containsKey(segment)) {
@@ -133,7 +147,7 @@ if (BEFORE_FIRST_COMMIT.matcher(path).matches()) { return false; }
         Optional<Path> local = storage.localPath(storage.root());
         if (local.isPresent()) {
             // The listing judges a log in the folder itself.
-for (Path parent = realPath(local.get()).getParent(); parent != null; parent = parent.getParent()) {
+            for (Path parent = realPath(local.get()).getParent(); parent != null; parent = parent.getParent()) {
                 if (Files.isDirectory(parent.resolve(TableStorage.LOG_DIRECTORY))) {
                     throw insideTable();
                 }

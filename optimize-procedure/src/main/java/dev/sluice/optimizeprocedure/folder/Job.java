@@ -64,7 +64,11 @@ public final class Job {
     public Snapshot latest(Snapshot earlier) {
         Snapshot latest = snapshots.latest(earlier.storage());
         if (latest.version() < earlier.version()
-                || (!latest.header().metadata().id().equals(earlier.header().metadata().id()) && !earlier.isStillInLog())) {
+                || (!latest.header()
+                                .metadata()
+                                .id()
+                                .equals(earlier.header().metadata().id())
+                        && !earlier.isStillInLog())) {
             throw new TrinoException(
                     StandardErrorCode.TRANSACTION_CONFLICT,
                     "The table at %s was re-created while this statement ran"

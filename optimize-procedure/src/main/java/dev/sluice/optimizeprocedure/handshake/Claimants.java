@@ -134,7 +134,7 @@ public final class Claimants {
         }
         Snapshot latest = job.snapshots().latest(clone.storage());
         // Some writers change a table's id and keep its files.
-AtomicBoolean lives = new AtomicBoolean(latest.header().metadata().id().equals(identity.tableId()));
+        AtomicBoolean lives = new AtomicBoolean(latest.header().metadata().id().equals(identity.tableId()));
         Duration retention = latest.header().configuration().deletedFileRetention();
         long since = Math.max(
                 Math.min(cutoffMillis, System.currentTimeMillis() - retention.toMillis()),
@@ -143,8 +143,13 @@ AtomicBoolean lives = new AtomicBoolean(latest.header().metadata().id().equals(i
         RetainedVersions.since(latest, since, job).forEachPath(latest, path -> {
             String absolute = clone.absolute(path);
             boolean isSourceFile = table.relative(absolute).isPresent();
-if (isSourceFile) { lives.set(true); }
-if (isSourceFile || clone.relative(path).isEmpty()) { consumer.accept(absolute); } });
-return lives.get();
+            if (isSourceFile) {
+                lives.set(true);
+            }
+            if (isSourceFile || clone.relative(path).isEmpty()) {
+                consumer.accept(absolute);
+            }
+        });
+        return lives.get();
     }
 }

@@ -102,7 +102,7 @@ public final class Tables {
                         pinned.computeIfAbsent(new VersionKey(folder.root(), loaded.version()), _ -> loaded);
                 snapshot = pinned.computeIfAbsent(key, _ -> atVersion);
             }
-return snapshot.readBy(folder);
+            return snapshot.readBy(folder);
         });
     }
 

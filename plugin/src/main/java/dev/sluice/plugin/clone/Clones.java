@@ -174,9 +174,15 @@ final class Clones {
         @Override
         public void commit(Snapshot read, Operation operation, List<Action> actions) {
             checkSourceIsNotBeingDropped();
-// A twin of this statement has finished the table, and what was written to it since is not this one's to replace.
-if (!origin.finished() && read.version() != 0) { throw new TrinoException(StandardErrorCode.TABLE_ALREADY_EXISTS, "The table %s was created while this statement ran".formatted(plan.target().name())); }
-commits.commit(session, read, write(operation, actions));
+            // A twin of this statement has finished the table, and what was written to it since is not this one's to
+            // replace.
+            if (!origin.finished() && read.version() != 0) {
+                throw new TrinoException(
+                        StandardErrorCode.TABLE_ALREADY_EXISTS,
+                        "The table %s was created while this statement ran"
+                                .formatted(plan.target().name()));
+            }
+            commits.commit(session, read, write(operation, actions));
             statistics.forget(target.storage());
         }
 

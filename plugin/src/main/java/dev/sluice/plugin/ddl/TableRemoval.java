@@ -120,7 +120,8 @@ public final class TableRemoval {
                 new Claimants(folder(session, tables, table), System.currentTimeMillis(), job)::livingClones);
         List<String> survivors = clones.stream()
                 .filter(clone -> doomed.stream().noneMatch(folder -> folder.isAt(clone.uri())))
-                .map(clone -> describe(session, tables, clone)).distinct()
+                .map(clone -> describe(session, tables, clone))
+                .distinct()
                 .sorted()
                 .toList();
         if (!survivors.isEmpty()) {

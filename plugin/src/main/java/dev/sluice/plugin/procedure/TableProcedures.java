@@ -9,6 +9,7 @@ import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.MetastoreFactory;
 import dev.sluice.metastore.TableEntry;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.catalog.Transactions;
 import dev.sluice.plugin.config.CatalogConfig;
@@ -99,9 +100,13 @@ public final class TableProcedures {
                 throw new SchemaNotFoundException(name.getSchemaName());
             }
             TableStorage storage = TableLocations.validate(session, tables, location, INVALID_PROCEDURE_ARGUMENT);
-            locations.checkNewName(session, accessControl, tables, name, storage);
             TableEntry table = new TableEntry(name, storage.root().toString(), false);
             snapshots.invalidate(storage);
+            if (!new TableFolder(storage).hasLog()) {
+                // Says so, before the tables below a mistyped folder are read.
+                tables.latest(session, table);
+            }
+            locations.checkNewName(session, accessControl, tables, name, storage);
             // Reading the log refuses a wrong location now, rather than in every later query.
             tables.latest(session, table);
             tables.metastore().createTable(table, session.getUser(), session.getQueryId());

@@ -1,12 +1,12 @@
 package dev.sluice.plugin.scan;
 
-import dev.sluice.log.features.TableFeature;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
 
 import com.google.common.collect.ImmutableMap;
 import dev.sluice.datafile.index.IndexFilter;
 import dev.sluice.datafile.index.IndexLookup;
 import dev.sluice.datafile.index.IndexMatches;
+import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.pruning.FileColumn;
 import dev.sluice.log.pruning.FilePruner;
@@ -66,8 +66,8 @@ final class FileSelector {
     private Condition condition(TupleDomain<FileColumn> predicate, FilePruner pruner) {
         return new Condition(
                 GeneratedPartitions.of(snapshot.schema(), predicate)
-// Without the feature, an expression is a copy that no writer obeys.
-.filter(_ -> snapshot.header().supports(TableFeature.GENERATED_COLUMNS))
+                        // Without the feature, an expression is a copy that no writer obeys.
+                        .filter(_ -> snapshot.header().supports(TableFeature.GENERATED_COLUMNS))
                         .map(partitions ->
                                 new FilePruner(snapshot.storage(), TupleDomain.all(), Optional.of(partitions))),
                 pruner,

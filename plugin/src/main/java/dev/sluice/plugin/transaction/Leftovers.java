@@ -1,12 +1,12 @@
 package dev.sluice.plugin.transaction;
 
-import dev.sluice.plugin.commit.Commits;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.inject.Inject;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.Tables;
+import dev.sluice.plugin.commit.Commits;
 import io.airlift.concurrent.Threads;
 import io.airlift.log.Logger;
 import io.trino.filesystem.FileIterator;
@@ -87,8 +87,11 @@ public final class Leftovers {
         Predicate<String> isLeftover = name -> marks.stream().anyMatch(name::contains);
         try {
             Optional<Path> folder = table.localPath(table.root());
-            List<Location> found = folder.isPresent() ? findOnDisk(table, folder.get(), isLeftover) : findInStore(table, isLeftover);
-if (!found.isEmpty()) { Commits.discard(table, found); }
+            List<Location> found =
+                    folder.isPresent() ? findOnDisk(table, folder.get(), isLeftover) : findInStore(table, isLeftover);
+            if (!found.isEmpty()) {
+                Commits.discard(table, found);
+            }
         } catch (IOException | RuntimeException e) {
             LOG.warn(e, "Files of a failed statement are left under %s until a vacuum", table.root());
         }
@@ -106,8 +109,9 @@ if (!found.isEmpty()) { Commits.discard(table, found); }
     }
 
     /** Trino's local listing holds the whole tree in memory, and fails when a file goes meanwhile. */
-    private static List<Location> findOnDisk(TableStorage table, Path folder, Predicate<String> isLeftover) throws IOException {
-List<Location> found = new ArrayList<>();
+    private static List<Location> findOnDisk(TableStorage table, Path folder, Predicate<String> isLeftover)
+            throws IOException {
+        List<Location> found = new ArrayList<>();
         Files.walkFileTree(folder, new SimpleFileVisitor<>() {
             @Override
             public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
@@ -121,7 +125,9 @@ List<Location> found = new ArrayList<>();
             public FileVisitResult visitFileFailed(Path file, IOException failure) throws IOException {
                 return failure instanceof NoSuchFileException
                         ? FileVisitResult.CONTINUE
-                        : super.visitFileFailed(file, failure); } });
-return found;
+                        : super.visitFileFailed(file, failure);
+            }
+        });
+        return found;
     }
 }

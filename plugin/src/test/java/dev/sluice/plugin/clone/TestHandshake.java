@@ -1,6 +1,5 @@
 package dev.sluice.plugin.clone;
 
-import io.trino.spi.StandardErrorCode;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_MISSING_FILE;
 import static dev.sluice.plugin.clone.Folders.vacuum;
@@ -17,6 +16,7 @@ import dev.sluice.plugin.testing.Log;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
+import io.trino.spi.StandardErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -238,21 +238,27 @@ final class TestHandshake {
         LAKE.assertRows("TABLE m.readonly_clone", "VALUES 2");
     }
 
-@Test
-void aSlowCloneLeavesAloneWhatItsTwinFinished() {
-create("twin");
-String clone = "CALL system.clone('m', 'twin', 'm', 'twin_clone')";
-STORES.before("create\\w* memory:///m/twin_clone.*\\.parquet", () -> { OTHER.run(clone); OTHER.run("INSERT INTO m.twin_clone VALUES 3"); });
-LAKE.assertFails(clone, StandardErrorCode.TABLE_ALREADY_EXISTS, "while this statement ran");
-LAKE.assertRows("TABLE m.twin_clone", "VALUES 2, 3");
-}
+    @Test
+    void aSlowCloneLeavesAloneWhatItsTwinFinished() {
+        create("twin");
+        String clone = "CALL system.clone('m', 'twin', 'm', 'twin_clone')";
+        STORES.before("create\\w* memory:///m/twin_clone.*\\.parquet", () -> {
+            OTHER.run(clone);
+            OTHER.run("INSERT INTO m.twin_clone VALUES 3");
+        });
+        LAKE.assertFails(clone, StandardErrorCode.TABLE_ALREADY_EXISTS, "while this statement ran");
+        LAKE.assertRows("TABLE m.twin_clone", "VALUES 2, 3");
+    }
 
-@Test
-void aCloneWhoseIdAnotherWriterChangedKeepsItsFiles() throws IOException {
-create("renamed");
-LAKE.run(shallow("renamed", 0));
-edit(Iterables.getOnlyElement(notes("renamed_clone", "00000000000000000000.json")), "\"id\":\"[^\"]*", "\"id\":\"other");
-assertThat(vacuum(OTHER, "m.renamed")).isEqualTo(0);
-OTHER.assertRows("TABLE m.renamed_clone", "VALUES 1");
-}
+    @Test
+    void aCloneWhoseIdAnotherWriterChangedKeepsItsFiles() throws IOException {
+        create("renamed");
+        LAKE.run(shallow("renamed", 0));
+        edit(
+                Iterables.getOnlyElement(notes("renamed_clone", "00000000000000000000.json")),
+                "\"id\":\"[^\"]*",
+                "\"id\":\"other");
+        assertThat(vacuum(OTHER, "m.renamed")).isEqualTo(0);
+        OTHER.assertRows("TABLE m.renamed_clone", "VALUES 1");
+    }
 }

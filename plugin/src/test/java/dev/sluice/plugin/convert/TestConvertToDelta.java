@@ -41,8 +41,8 @@ final class TestConvertToDelta {
             Log.write(folder.resolve(ignored), "no Parquet");
         }
         Log.write(folder.resolve("empty.parquet"), "");
-// As after a crash during the first commit.
-Log.write(folder.resolve("_delta_log/.00000000000000000000.json.1.tmp"), "{");
+        // As after a crash during the first commit.
+        Log.write(folder.resolve("_delta_log/.00000000000000000000.json.1.tmp"), "{");
         String call = "CALL system.convert_to_delta('s', 'hive', 'file://%s/', ARRAY['DAY date', '\"my tag\"'])"
                 .formatted(folder);
         LAKE.run(call);

@@ -207,8 +207,9 @@ final class TestCopyInto {
         Files.createSymbolicLink(allowed.resolve("out"), LAKE.root());
         Files.createSymbolicLink(Files.createDirectory(allowed.resolve("links")).resolve("a"), outside.resolve("a"));
 
-        Files.createSymbolicLink(Files.createDirectory(allowed.resolve("linked")).resolve("folder"), outside);
-lake.assertFails(statement("guarded", outside, ""), PERMISSION_DENIED, "is not in the catalog's");
+        Files.createSymbolicLink(
+                Files.createDirectory(allowed.resolve("linked")).resolve("folder"), outside);
+        lake.assertFails(statement("guarded", outside, ""), PERMISSION_DENIED, "is not in the catalog's");
         lake.assertFails(
                 statement("guarded", allowed.resolve("out/landing_private"), ""),
                 PERMISSION_DENIED,
@@ -220,7 +221,10 @@ lake.assertFails(statement("guarded", outside, ""), PERMISSION_DENIED, "is not i
                         "symbolic link",
                         "tables",
                         "holds a Delta table",
-                        "linked", "symbolic link folder", "tables/secret", "holds a Delta table",
+                        "linked",
+                        "symbolic link folder",
+                        "tables/secret",
+                        "holds a Delta table",
                         "tables/secret/p=1",
                         "belongs to a Delta table")
                 .forEach((path, reason) -> lake.assertFails(

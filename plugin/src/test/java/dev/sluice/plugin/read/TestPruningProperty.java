@@ -193,9 +193,20 @@ final class TestPruningProperty {
                             fields.next().withObjectProperty("metadata").put("delta.generationExpression", expression));
             metadata.put("schemaString", schema.toString());
         });
-        assertThat(LAKE.reopen(Map.of()).metrics("SELECT id FROM zones WHERE ts < TIMESTAMP '2000-01-01 00:00:00 UTC'").getOrDefault("filesPrunedByGeneratedColumn", 0L)).as("pruned by expressions that the protocol does not enable").isZero();
-log.edit(0, "protocol", protocol -> { if (protocol.has("writerFeatures")) { protocol.withArrayProperty("writerFeatures").add("generatedColumns"); } else { protocol.put("minWriterVersion", 4); } });
-Random random = new Random(1); Supplier<String> time = () ->
+        assertThat(LAKE.reopen(Map.of())
+                        .metrics("SELECT id FROM zones WHERE ts < TIMESTAMP '2000-01-01 00:00:00 UTC'")
+                        .getOrDefault("filesPrunedByGeneratedColumn", 0L))
+                .as("pruned by expressions that the protocol does not enable")
+                .isZero();
+        log.edit(0, "protocol", protocol -> {
+            if (protocol.has("writerFeatures")) {
+                protocol.withArrayProperty("writerFeatures").add("generatedColumns");
+            } else {
+                protocol.put("minWriterVersion", 4);
+            }
+        });
+        Random random = new Random(1);
+        Supplier<String> time = () ->
                 "TIMESTAMP '2023-12-29 00:00:00.000001 UTC' + INTERVAL '%s' HOUR".formatted(3 * random.nextInt(49));
         Stream<String> predicates = Stream.of(
                         "ts = %s",

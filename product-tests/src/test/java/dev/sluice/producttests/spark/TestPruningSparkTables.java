@@ -49,6 +49,15 @@ final class TestPruningSparkTables {
                     "timestamp(6) with time zone",
                     TIMES.stream().map(time -> time + " UTC").toList()));
 
+    private static final List<String> OTHER_SHAPES = List.of(
+            "SELECT CAST(count(id) AS varchar) FROM (SELECT id FROM $table LIMIT 35)",
+            "SELECT format('%s %s %s', day, count(*), min(n)) FROM $table GROUP BY day",
+            "SELECT format('%s %s', count(*), max(born)) FROM $table WHERE id >= 100",
+            "SELECT CAST(id AS varchar) FROM $table WHERE n IN (-1, 7, 8) AND price IN (0.1, -0.01, 0)",
+            "SELECT CAST(id AS varchar) FROM $table WHERE text LIKE 'a%'",
+            "SELECT CAST(a.id AS varchar) FROM $table a JOIN $table b ON a.n = b.n WHERE b.id < 3",
+            "SELECT CAST(a.id AS varchar) FROM $table a JOIN $table b ON a.text = b.text WHERE b.id > 116");
+
     private final Engines engines;
     private final Random random = new Random(1);
 
@@ -74,7 +83,8 @@ final class TestPruningSparkTables {
                     "ALTER TABLE $table SET PROPERTIES bloom_filter_columns = ARRAY['text', 'price'], indexed_columns = ARRAY['n', 'wall']");
             table.querySluice("ALTER TABLE $table EXECUTE build_index");
 
-            List<String> queries = COLUMNS.stream().flatMap(this::queries).toList();
+            List<String> queries = Stream.concat(COLUMNS.stream().flatMap(this::queries), OTHER_SHAPES.stream())
+                    .toList();
             for (List<String> batch : Lists.partition(queries, 20)) {
                 String sql = IntStream.range(0, batch.size())
                         .mapToObj(index -> "SELECT %s, * FROM (%s)".formatted(index, batch.get(index)))
@@ -88,10 +98,18 @@ final class TestPruningSparkTables {
             }
             Map.of(
                             "filesPrunedByGeneratedColumn",
-                                    "SELECT id FROM $table WHERE ts < TIMESTAMP '2024-01-02 00:00:00 UTC'",
-                            "filesAnsweredFromLog", "SELECT count(*), max(id) FROM $table",
-                            "filesPrunedByTopN", "SELECT id FROM $table ORDER BY ts DESC LIMIT 1",
-                            "filesPrunedByBloomIndex", "SELECT id FROM $table WHERE text = 'aa'")
+                            "SELECT id FROM $table WHERE ts < TIMESTAMP '2024-01-02 00:00:00 UTC'",
+                            "filesAnsweredFromLog",
+                            "SELECT count(*), max(id) FROM $table",
+                            "filesPrunedByTopN",
+                            "SELECT id FROM $table ORDER BY ts DESC LIMIT 1",
+                            "filesPrunedBySortedIndex",
+                            "SELECT id FROM $table WHERE n = 3",
+                            "filesInCombinedSplits",
+                            "WITH SESSION %s.min_splits_per_worker = 1 SELECT sum(id) FROM $table"
+                                    .formatted(Sluice.Catalog.MICROS_JSON.sqlName()),
+                            "filesPrunedByBloomIndex",
+                            "SELECT id FROM $table WHERE text = 'aa'")
                     .forEach((count, query) -> table.softly()
                             .assertThat(table.querySluice("EXPLAIN ANALYZE VERBOSE " + query)
                                     .getFirst())
