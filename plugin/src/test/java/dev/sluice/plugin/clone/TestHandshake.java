@@ -218,7 +218,8 @@ final class TestHandshake {
         careless.assertFails(
                 vacuum, SluiceErrorCode.SLUICE_INVALID_LOG, "Nothing was deleted", "s.doubtful", record.toString());
 
-        log.writeCommit(1, Log.line("metaData", log.action(0, "metaData").put("id", "another table")));
+        log.deleteCommits(1, 1);
+log.writeCommit(0, Log.line("protocol", log.action(0, "protocol")), Log.line("metaData", log.action(0, "metaData").put("id", "another table")));
         assertThat(vacuum(LAKE, "m.doubt")).isEqualTo(1);
         assertThat(notes("doubt", "claim")).isEmpty();
     }
