@@ -63,6 +63,8 @@ final class Spark implements AutoCloseable {
             "spark.default.parallelism=1",
             "spark.sql.shuffle.partitions=1",
             "spark.databricks.delta.snapshotPartitions=1",
+            // VACUUM would list a folder in 10,000 tasks.
+            "spark.sql.sources.parallelPartitionDiscovery.parallelism=1",
             "spark.sql.adaptive.enabled=false",
             "spark.sql.codegen.wholeStage=false",
             "spark.sql.codegen.factoryMode=NO_CODEGEN",

@@ -18,7 +18,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each engine reads what the other's procedures leave behind. Spark is slow, so features share tables. */
 @ExtendWith({Engines.Shared.class, SoftAssertionsExtension.class})
-@Execution(ExecutionMode.CONCURRENT)
 final class TestSparkMaintenance {
     private static final List<String> PARTITIONS = List.of("a:b 100%", "é+/=#?", "null");
     private static final String PARTITION = "CASE id % 3 WHEN 0 THEN 'a:b 100%' WHEN 1 THEN 'é+/=#?' END";
@@ -31,6 +30,7 @@ final class TestSparkMaintenance {
     }
 
     @ParameterizedTest
+    @Execution(ExecutionMode.CONCURRENT)
     @EnumSource
     void sparkReadsTheSameValuesAndRowIdsAfterEachProcedure(Store store, SoftAssertions softly) {
         StoredTable table = engines.table(store, "kept");
@@ -84,6 +84,7 @@ final class TestSparkMaintenance {
 
     /** Without column mapping, partition values are escaped into the paths. */
     @ParameterizedTest
+    @Execution(ExecutionMode.CONCURRENT)
     @EnumSource
     void bothEnginesLookAfterAConvertedTable(Store store, SoftAssertions softly) {
         StoredTable table = engines.table(store, "converted");
@@ -128,6 +129,7 @@ final class TestSparkMaintenance {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void eachEngineRecognisesTheClusteringOfTheOther(SoftAssertions softly) {
         StoredTable table = engines.table(Store.DISK, "liquid");
         table.inSluice("""
