@@ -219,7 +219,10 @@ final class TestHandshake {
                 vacuum, SluiceErrorCode.SLUICE_INVALID_LOG, "Nothing was deleted", "s.doubtful", record.toString());
 
         log.deleteCommits(1, 1);
-log.writeCommit(0, Log.line("protocol", log.action(0, "protocol")), Log.line("metaData", log.action(0, "metaData").put("id", "another table")));
+        log.writeCommit(
+                0,
+                Log.line("protocol", log.action(0, "protocol")),
+                Log.line("metaData", log.action(0, "metaData").put("id", "another table")));
         assertThat(vacuum(LAKE, "m.doubt")).isEqualTo(1);
         assertThat(notes("doubt", "claim")).isEmpty();
     }

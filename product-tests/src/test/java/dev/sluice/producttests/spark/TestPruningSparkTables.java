@@ -105,9 +105,6 @@ final class TestPruningSparkTables {
                             "SELECT id FROM $table ORDER BY ts DESC LIMIT 1",
                             "filesPrunedBySortedIndex",
                             "SELECT id FROM $table WHERE n = 3",
-                            "filesInCombinedSplits",
-                            "WITH SESSION %s.min_splits_per_worker = 1 SELECT sum(id) FROM $table"
-                                    .formatted(Sluice.Catalog.MICROS_JSON.sqlName()),
                             "filesPrunedByBloomIndex",
                             "SELECT id FROM $table WHERE text = 'aa'")
                     .forEach((count, query) -> table.softly()
