@@ -7,6 +7,9 @@ export SLUICE_PORT=${SLUICE_PORT:-8080}
 export SLUICE_DATA=${SLUICE_DATA:-$root/var}
 [[ $SLUICE_DATA == /* ]] || SLUICE_DATA=$PWD/$SLUICE_DATA
 server_url=http://127.0.0.1:$SLUICE_PORT
+# The last Trino whose server archive, and so whose built-in Delta Lake connector, is published.
+peer_name=trino-server-476
+peer=$SLUICE_DATA/benchmark/$peer_name
 
 # Java reads file names and arguments in the locale's encoding, and partition folders may hold any text.
 if [[ $(locale charmap 2>/dev/null) != UTF-8 ]]; then
@@ -98,6 +101,30 @@ build() {
     touch -r "$stamp" "$root/$module/target/built"
   done
   rm -f "$stamp"
+}
+
+# Downloads the peer and keeps only the engine and the plugins that the benchmark and the tests use.
+fetch_peer() {
+  local work=$SLUICE_DATA/benchmark/unpacking plugins='delta-lake memory tpcds tpch' plugin
+  say "Fetching and unpacking $peer_name."
+  rm -rf "$work"
+  mkdir -p "$work/kept/plugin"
+  maven --quiet --non-recursive dependency:copy "-Dartifact=io.trino:trino-server:${peer_name##*-}:tar.gz" \
+    "-DoutputDirectory=$work" >&2
+  (
+    cd "$work"
+    # Most jars are hard links to a copy in some other plugin, which has to be unpacked with them.
+    tar -tvzf "$peer_name.tar.gz" | awk -v wanted="^$peer_name/(lib|plugin/(${plugins// /|}))/[^/]+[.]jar\$" '
+      $(NF - 2) == "link" { if ($(NF - 3) ~ wanted) print $(NF - 3) "\n" $NF; next }
+      $NF ~ wanted { print $NF }' | sort -u >members
+    tar -xzf "$peer_name.tar.gz" -T members
+    mv "$peer_name/lib" kept
+    for plugin in $plugins; do
+      mv "$peer_name/plugin/$plugin" kept/plugin
+    done
+  )
+  mv "$work/kept" "$peer"
+  rm -rf "$work"
 }
 
 # Prints what is on the port: nothing, starting, ready, or other (a program that is not this project's server).
