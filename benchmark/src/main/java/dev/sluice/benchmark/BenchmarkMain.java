@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.Report;
 import dev.sluice.benchmark.measure.WrongAnswerException;
+import dev.sluice.benchmark.result.ResultFolder;
+import dev.sluice.benchmark.result.WorkloadResult;
 import dev.sluice.benchmark.workload.AnswersWorkload;
 import dev.sluice.benchmark.workload.CloneWorkload;
 import dev.sluice.benchmark.workload.ClusteringWorkload;
@@ -58,25 +60,34 @@ public final class BenchmarkMain {
     }
 
     private static int run(List<Workload> workloads, Options options) throws IOException, SQLException {
-        Report report = new Report();
+        String machine = "%s %s, %d cores, JDK %s, a heap of %s for each engine"
+                .formatted(
+                        System.getProperty("os.name"),
+                        System.getProperty("os.arch"),
+                        Runtime.getRuntime().availableProcessors(),
+                        Runtime.version(),
+                        options.heap());
+        ResultFolder results = new ResultFolder(options.results());
+        StringBuilder table = new StringBuilder(Report.header());
         try {
             for (Workload workload : workloads) {
-                report.heading(workload.name() + ": " + workload.description());
-                workload.run(options, report);
+                String heading = workload.name() + ": " + workload.description();
+                Report.progress(heading);
+                Report report = new Report(
+                        new WorkloadResult(workload.name(), machine, options.given(), false, List.of()), results::save);
+                try {
+                    workload.run(options, report);
+                    report.finish();
+                } finally {
+                    table.append('\n').append(heading).append('\n').append(report.render());
+                }
             }
             return 0;
         } catch (WrongAnswerException e) {
             System.err.println(e.getMessage());
             return 1;
         } finally {
-            System.out.printf(
-                    "%n%s %s, %d cores, JDK %s, a heap of %s for each engine%n%s",
-                    System.getProperty("os.name"),
-                    System.getProperty("os.arch"),
-                    Runtime.getRuntime().availableProcessors(),
-                    Runtime.version(),
-                    options.heap(),
-                    report.render());
+            System.out.printf("%n%s%n%s", machine, table);
         }
     }
 

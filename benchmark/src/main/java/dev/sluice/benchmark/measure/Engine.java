@@ -78,6 +78,11 @@ public final class Engine {
         return Long.parseLong(used.group(1)) * 1024;
     }
 
+    /** The server runs in its own folder, and the recording goes beside that. */
+    void saveProfile(String fileName) throws IOException {
+        jcmd("JFR.dump name=1 filename=../" + fileName);
+    }
+
     Duration processorTime() {
         return ProcessHandle.of(server.pid())
                 .flatMap(process -> process.info().totalCpuDuration())

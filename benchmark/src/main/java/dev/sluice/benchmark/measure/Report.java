@@ -1,66 +1,82 @@
 package dev.sluice.benchmark.measure;
 
-import java.math.BigDecimal;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
+import static java.util.stream.Collectors.joining;
 
-/** The table of results. Progress goes to the error stream, so that the table can be redirected alone. */
+import dev.sluice.benchmark.result.Figure;
+import dev.sluice.benchmark.result.WorkloadResult;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/**
+ * The table of results. Progress goes to the error stream, so that the table can be redirected alone. Each row is shown
+ * and kept as soon as it is measured, so a run that is cut off loses nothing.
+ */
 public final class Report {
     private static final long START = System.nanoTime();
     private static final String ROW = "  %-44s %-24s %-27s %8s  %s";
 
-    private final List<String> lines = new ArrayList<>();
+    private final Consumer<WorkloadResult> keeper;
+    private WorkloadResult result;
+
+    /** The keeper gets the workload's whole result again after each row. */
+    public Report(WorkloadResult empty, Consumer<WorkloadResult> keeper) {
+        this.result = empty;
+        this.keeper = keeper;
+    }
 
     public static void progress(String message) {
         System.err.printf(
                 "[%4d s] %s%n", Duration.ofNanos(System.nanoTime() - START).toSeconds(), message);
     }
 
-    public void heading(String text) {
-        progress(text);
-        lines.add("");
-        lines.add(text);
+    public static String header() {
+        return "Times are seconds: the median (fastest-slowest).\n\n"
+                + ROW.formatted("Work", "Sluice", "Peer", "Ratio", "Target") + "\n";
     }
 
     public void comparison(String work, Series sluice, Series peer) {
-        comparison(work, sluice, peer, "");
+        comparison(work, sluice, peer, 0);
     }
 
     /** The target is how many times faster than the peer Sluice should be. */
     public void comparison(String work, Series sluice, Series peer, double target) {
-        String times = BigDecimal.valueOf(target).stripTrailingZeros().toPlainString() + "x";
-        comparison(work, sluice, peer, verdict(times, ratio(sluice, peer) >= target));
+        ratio(work, sluice.describe(), peer.describe(), peer.medianSeconds() / sluice.medianSeconds(), target);
+    }
+
+    /** A comparison of something else than two medians. A target of 0 is none. */
+    public void ratio(String work, String sluice, String peer, double ratio, double target) {
+        add(Figure.ofRatio(work, sluice, peer, ratio, target));
     }
 
     public void figure(String work, String sluice) {
-        row(work, sluice, "", "", "");
+        figure(work, sluice, "");
+    }
+
+    public void figure(String work, String sluice, String peer) {
+        figure(work, sluice, peer, "", true);
     }
 
     public void figure(String work, String sluice, String peer, String target, boolean met) {
-        row(work, sluice, peer, "", verdict(target, met));
+        add(new Figure(work, sluice, peer, 0, 0, target, met));
+    }
+
+    public void finish() {
+        result = result.finish();
+        keeper.accept(result);
     }
 
     public String render() {
-        return "Times are seconds: the median (fastest-slowest).\n\n"
-                + ROW.formatted("Work", "Sluice", "Peer", "Ratio", "Target") + "\n"
-                + String.join("\n", lines) + "\n";
+        return result.figures().stream().map(figure -> row(figure) + "\n").collect(joining());
     }
 
-    private void comparison(String work, Series sluice, Series peer, String target) {
-        row(work, sluice.describe(), peer.describe(), String.format(Locale.ROOT, "%.2fx", ratio(sluice, peer)), target);
+    private void add(Figure figure) {
+        progress("Result:" + row(figure));
+        result = result.with(figure);
+        keeper.accept(result);
     }
 
-    private void row(String work, String sluice, String peer, String ratio, String target) {
-        lines.add(ROW.formatted(work, sluice, peer, ratio, target).stripTrailing());
-    }
-
-    private static double ratio(Series sluice, Series peer) {
-        return peer.medianSeconds() / sluice.medianSeconds();
-    }
-
-    private static String verdict(String target, boolean met) {
-        return target + (met ? ": met" : ": MISSED");
+    private static String row(Figure figure) {
+        return ROW.formatted(figure.work(), figure.sluice(), figure.peer(), figure.describeRatio(), figure.verdict())
+                .stripTrailing();
     }
 }
