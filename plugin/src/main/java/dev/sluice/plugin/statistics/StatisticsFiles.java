@@ -16,7 +16,6 @@ import io.trino.spi.TrinoException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiFunction;
@@ -28,12 +27,7 @@ public final class StatisticsFiles {
     private static final int MAX_BYTES = 32 << 20;
 
     private final Snapshots snapshots;
-    /** A transaction has one snapshot object for each table, so it reads the file once. */
-    private final LoadingCache<Snapshot, Optional<ExtendedStatistics>> planned = Caffeine.newBuilder()
-            .weakKeys()
-            .expireAfterWrite(Duration.ofMinutes(1))
-            .maximumSize(256)
-            .build(StatisticsFiles::readOrNothing);
+    private final HeldStatistics held = new HeldStatistics();
 
     private final LoadingCache<Location, ReentrantLock> locks =
             Caffeine.newBuilder().weakValues().build(_ -> new ReentrantLock());
@@ -44,7 +38,7 @@ public final class StatisticsFiles {
     }
 
     Optional<ExtendedStatistics> forPlanning(Snapshot snapshot) {
-        return planned.get(snapshot);
+        return held.get(snapshot, StatisticsFiles::readOrNothing);
     }
 
     /** Replaces the file by what a function makes of it and of the table's latest version, unless that is nothing. */
@@ -73,6 +67,7 @@ public final class StatisticsFiles {
         } catch (IOException e) {
             throw failure("update", storage, e);
         } finally {
+            held.fileChanged(storage);
             lock.unlock();
         }
     }
@@ -85,6 +80,7 @@ public final class StatisticsFiles {
         } catch (IOException e) {
             throw failure("delete", storage, e);
         } finally {
+            held.fileChanged(storage);
             lock.unlock();
         }
     }

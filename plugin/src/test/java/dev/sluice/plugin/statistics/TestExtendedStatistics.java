@@ -102,7 +102,13 @@ final class TestExtendedStatistics {
         LAKE.run("CREATE TABLE shared AS " + ROWS);
         assertThat(Log.json(Log.read(file("shared"))).get("columnStatistics"))
                 .isEqualTo(builtIn.get("columnStatistics"));
+        assertThat(shown(LAKE, "shared")).isEqualTo("id 3 -, name 2 7");
+        Log.write(file("shared"), "");
+        assertThat(shown(LAKE, "shared")).as("held from the query before").isEqualTo("id 3 -, name 2 7");
+        LAKE.run("CALL system.flush_metadata_cache('s', 'shared')");
+        assertThat(shown(LAKE, "shared")).isEqualTo("id - -, name - -");
         Log.write(file("shared"), builtIn.toString());
+        LAKE.run("CALL system.flush_metadata_cache('s', 'shared')");
         assertThat(shown(LAKE, "shared")).isEqualTo("id 3 -, name 2 7");
     }
 
