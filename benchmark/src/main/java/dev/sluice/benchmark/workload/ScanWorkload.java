@@ -25,7 +25,7 @@ import java.util.Map;
 public final class ScanWorkload implements Workload {
     private static final Duration LATENCY = Duration.ofMillis(20);
     private static final Duration WARM_UP = Duration.ofSeconds(40);
-    private static final int ROUNDS = 5;
+    private static final int ROUNDS = 7;
     private static final int SHORT_ROUNDS = 3;
     private static final long DISK_BYTES = 10L << 30;
     private static final String TABLE = "lineitem";
@@ -60,7 +60,8 @@ public final class ScanWorkload implements Workload {
             Client uncachedPeer = catalogs.uncached(engines.peer());
             Client cachedPeer = catalogs.cached(engines.peer(), "cached", DISK_BYTES, Map.of());
 
-            engines.warmUp(WARM_UP, QUERIES, cached, uncachedPeer, cachedPeer);
+            // Sluice is named twice, so that its server gets as long as the peer's, which has two clients.
+            engines.warmUp(WARM_UP, QUERIES, cached, uncachedPeer, cached, cachedPeer);
             List<Series> warm = engines.measureAll("warm", ROUNDS, _ -> QUERIES, cached, uncachedPeer, cachedPeer);
             report.comparison("warm; the peer uncached", warm.get(0), warm.get(1), 3);
             report.comparison("warm; the peer cached", warm.get(0), warm.get(2), 2);
