@@ -14,6 +14,7 @@ import dev.sluice.benchmark.workload.IndexWorkload;
 import dev.sluice.benchmark.workload.JoinWorkload;
 import dev.sluice.benchmark.workload.ScanWorkload;
 import dev.sluice.benchmark.workload.StructStatisticsWorkload;
+import dev.sluice.benchmark.workload.TpchWorkload;
 import dev.sluice.benchmark.workload.WideWorkload;
 import dev.sluice.benchmark.workload.Workload;
 import java.io.IOException;
@@ -28,6 +29,7 @@ public final class BenchmarkMain {
             new WideWorkload(),
             new JoinWorkload(),
             new ScanWorkload(),
+            new TpchWorkload(),
             new AnswersWorkload(),
             new IndexWorkload(),
             new ClusteringWorkload(),

@@ -50,7 +50,9 @@ public final class Client implements AutoCloseable {
                     rows,
                     seconds,
                     result.unwrap(TrinoResultSet.class).getStats().getProcessedRows());
-            run.checkRowCount(query.rowCount(), query.sql());
+            if (query.rowCount() != Query.ANY_ROWS) {
+                run.checkRowCount(query.rowCount(), query.sql());
+            }
             return run;
         }
     }

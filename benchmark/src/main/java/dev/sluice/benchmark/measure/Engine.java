@@ -80,7 +80,7 @@ public final class Engine {
 
     /** The server runs in its own folder, and the recording goes beside that. */
     void saveProfile(String fileName) throws IOException {
-        jcmd("JFR.dump name=1 filename=../" + fileName);
+        jcmd("JFR.dump name=benchmark filename=../" + fileName);
     }
 
     Duration processorTime() {

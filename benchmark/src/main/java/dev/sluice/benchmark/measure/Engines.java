@@ -7,6 +7,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.server.BuildOutput;
 import dev.sluice.server.TrinoProcess;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -29,8 +30,10 @@ public final class Engines implements AutoCloseable {
     private final Closer servers;
     private final Engine sluice;
     private final Engine peer;
+    private boolean profiling;
 
-    private Engines(Closer servers, Engine sluice, Engine peer) {
+    private Engines(Closer servers, Engine sluice, Engine peer, boolean profiling) {
+        this.profiling = profiling;
         this.servers = servers;
         this.sluice = sluice;
         this.peer = peer;
@@ -39,7 +42,8 @@ public final class Engines implements AutoCloseable {
     public static Engines start(Options options, Map<String, Path> tables) throws IOException, SQLException {
         Report.progress("Starting Sluice and the peer");
         Path directory = options.directory().resolve("servers");
-        Folders.delete(directory);
+        Folders.delete(directory.resolve("sluice"));
+        Folders.delete(directory.resolve("peer"));
         Closer servers = Closer.create();
         try {
             TrinoProcess ours = server(directory.resolve("sluice"), options)
@@ -57,7 +61,7 @@ public final class Engines implements AutoCloseable {
             Engine peer = new Engine("peer", "delta_lake", theirs, directory.resolve("peer/metastore"));
             sluice.createCatalog("lake", Map.of(), tables);
             peer.createCatalog("lake", Map.of(), tables);
-            return new Engines(servers, sluice, peer);
+            return new Engines(servers, sluice, peer, options.profile());
         } catch (SQLException | RuntimeException e) {
             servers.close();
             throw e;
@@ -119,6 +123,7 @@ public final class Engines implements AutoCloseable {
 
     /** The engines are different versions of Trino: this shows how they compare with no Delta connector involved. */
     public void reportControl(Report report) throws SQLException {
+        saveProfiles();
         try (Client ours = sluice.connect();
                 Client theirs = peer.connect()) {
             for (Client client : List.of(ours, theirs)) {
@@ -133,7 +138,23 @@ public final class Engines implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        servers.close();
+        try (servers) {
+            saveProfiles();
+        }
+    }
+
+    /** Only once, so that the control is not in them. */
+    private void saveProfiles() {
+        if (profiling) {
+            profiling = false;
+            try {
+                sluice.saveProfile("sluice.jfr");
+                peer.saveProfile("peer.jfr");
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            Report.progress("The profiles are servers/sluice.jfr and servers/peer.jfr in the benchmark's folder");
+        }
     }
 
     /** The engines share the cores, so one's compiler or collector must not run on the other's time. */
@@ -152,8 +173,14 @@ public final class Engines implements AutoCloseable {
     }
 
     private static TrinoProcess.Builder server(Path directory, Options options) {
-        return TrinoProcess.builder(directory)
-                .fullSpeed()
+        TrinoProcess.Builder server = TrinoProcess.builder(directory);
+        if (options.profile()) {
+            server.jvmOption("-XX:+UnlockDiagnosticVMOptions")
+                    .jvmOption("-XX:+DebugNonSafepoints")
+                    .jvmOption("-XX:FlightRecorderOptions:repository=recording,stackdepth=256")
+                    .jvmOption("-XX:StartFlightRecording:name=benchmark,settings=profile");
+        }
+        return server.fullSpeed()
                 .heap(options.heap())
                 // A fixed size, so that measuring the heap does not shrink it for the next query.
                 .jvmOption("-Xms" + options.heap())

@@ -1,11 +1,14 @@
 package dev.sluice.benchmark.measure;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** What the command line chose. {@code given} is its options as they were typed. */
 public record Options(
@@ -15,6 +18,9 @@ public record Options(
         int wideFiles,
         int eventFiles,
         double scale,
+        Set<Integer> queries,
+        int rounds,
+        boolean tunedPeer,
         String heap,
         boolean profile,
         boolean plans,
@@ -24,6 +30,9 @@ public record Options(
               --files N        files in the wide table (1000000)
               --event-files N  files in the events table (2000)
               --scale N        scale factor of the TPC tables (1)
+              --queries N,N    only these TPC queries
+              --rounds N       timed runs of each TPC query (3)
+              --no-tuned-peer  leaves the tuned peer out of the TPC-H runs
               --heap SIZE      heap of each server (7g)
               --profile        records both servers with JDK Flight Recorder, into servers/*.jfr
               --plans          writes both engines' plans of the TPC queries, into plans/
@@ -37,6 +46,9 @@ public record Options(
         int eventFiles = 2_000;
         String heap = "7g";
         double scale = 1;
+        Set<Integer> queries = Set.of();
+        int rounds = 3;
+        boolean tunedPeer = true;
         boolean profile = false;
         boolean plans = false;
         boolean checkOnly = false;
@@ -50,6 +62,14 @@ public record Options(
                 case "--scale" ->
                     scale = Double.parseDouble(
                             value(word, words, "0\\.(0[1-9]|[1-9][0-9]?)|[1-9][0-9]?", "a factor such as 0.1 or 1"));
+                case "--queries" ->
+                    queries = Stream.of(value(word, words, "[1-9][0-9]?(,[1-9][0-9]?)*", "numbers such as 1,6")
+                                    .split(","))
+                            .map(Integer::valueOf)
+                            .collect(toUnmodifiableSet());
+                case "--rounds" ->
+                    rounds = Integer.parseInt(value(word, words, "[1-9][0-9]?", "a number from 1 to 99"));
+                case "--no-tuned-peer" -> tunedPeer = false;
                 case "--profile" -> profile = true;
                 case "--plans" -> plans = true;
                 case "--check" -> checkOnly = true;
@@ -66,6 +86,9 @@ public record Options(
                 wideFiles,
                 eventFiles,
                 scale,
+                queries,
+                rounds,
+                tunedPeer,
                 heap,
                 profile,
                 plans,
@@ -75,6 +98,10 @@ public record Options(
                         arguments.stream()
                                 .filter(word -> !workloads.contains(word))
                                 .toList()));
+    }
+
+    public boolean includesQuery(int number) {
+        return queries.isEmpty() || queries.contains(number);
     }
 
     /** Where generated tables are kept between runs. */

@@ -11,31 +11,52 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.LongFunction;
 
-/** TPC-H at scale factor 1, with doubles for money as in Trino's own catalog, and the specification's column names. */
+/** TPC-H, with doubles for money as in Trino's own catalog, and the specification's column names. */
 public final class TpchTables {
     /** Part of the folders' names: raise it when the content changes. */
     private static final int REVISION = 1;
 
-    private static final int LINEITEM_FILES = 6;
+    /** At scale factor 1. No file has more than about a million rows. */
+    private static final Map<String, Integer> FILES = Map.of("lineitem", 6, "orders", 2);
+
+    private static final Set<String> FIXED_SIZE = Set.of("nation", "region");
     /** Keeps the row ids of the files apart. */
     private static final long FILE_STRIDE = 1L << 32;
 
     private TpchTables() {}
 
     public static Path lineitem(Path parent) throws IOException {
-        return Folders.generateOnce(
-                parent.resolve("lineitem-r" + REVISION),
-                directory -> generate(directory, TpchTable.LINE_ITEM, LINEITEM_FILES));
+        return table(parent, TpchTable.LINE_ITEM, 1);
     }
 
-    private static <E extends TpchEntity> void generate(Path directory, TpchTable<E> table, int files)
+    /** All eight, by name. */
+    public static Map<String, Path> all(Path parent, double scale) throws IOException {
+        Map<String, Path> tables = new LinkedHashMap<>();
+        for (TpchTable<?> table : TpchTable.getTables()) {
+            tables.put(table.getTableName(), table(parent, table, scale));
+        }
+        return tables;
+    }
+
+    private static Path table(Path parent, TpchTable<?> table, double scale) throws IOException {
+        String name = table.getTableName();
+        int files = (int) Math.ceil(FILES.getOrDefault(name, 1) * scale);
+        return Folders.generateOnce(
+                parent.resolve(name + (scale == 1 ? "" : "-sf" + scale) + "-r" + REVISION),
+                directory -> generate(directory, table, scale, FIXED_SIZE.contains(name) ? 1 : files));
+    }
+
+    private static <E extends TpchEntity> void generate(Path directory, TpchTable<E> table, double scale, int files)
             throws IOException {
         List<DataFile> written = new ArrayList<>();
         for (int part = 1; part <= files; part++) {
-            List<E> rows = ImmutableList.copyOf(table.createGenerator(1, part, files));
+            List<E> rows = ImmutableList.copyOf(table.createGenerator(scale, part, files));
             written.add(new TableWriter(directory, columns(table, rows)).writeData(part * FILE_STRIDE, rows.size()));
         }
         new TableWriter(directory, columns(table, List.of())).create(written);

@@ -21,6 +21,25 @@ final class TestRun {
         assertThatThrownBy(() -> answer().checkRowCount(1, "the query")).isInstanceOf(WrongAnswerException.class);
     }
 
+    @Test
+    void doublesAgreeWhenOnlyTheOrderOfASumDiffers() {
+        Run sums = rows(List.of("a", 406181.01149999), List.of("a", 7.0), List.of("b", 0.0));
+        sums.checkSameAnswer(rows(List.of("b", 0.0), List.of("a", 7.0), List.of("a", 406181.01150001)), "the query");
+
+        for (Run other : List.of(
+                rows(List.of("a", 406181.02), List.of("a", 7.0), List.of("b", 0.0)),
+                rows(List.of("a", 7.0), List.of("a", 7.0), List.of("b", 0.0)),
+                rows(List.of("b", 406181.0115), List.of("a", 7.0), List.of("a", 0.0)),
+                rows(List.of("a", 406181.0115), List.of("a", 7.0)))) {
+            assertThatThrownBy(() -> sums.checkSameAnswer(other, "the query")).isInstanceOf(WrongAnswerException.class);
+            assertThatThrownBy(() -> other.checkSameAnswer(sums, "the query")).isInstanceOf(WrongAnswerException.class);
+        }
+    }
+
+    private static Run rows(List<?>... rows) {
+        return new Run("engine", Arrays.stream(rows).map(List::<Object>copyOf).toList(), 0, 0);
+    }
+
     private static Run answer(int... values) {
         return new Run(
                 "engine",
