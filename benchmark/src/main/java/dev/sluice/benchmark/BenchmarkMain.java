@@ -5,19 +5,26 @@ import static java.util.stream.Collectors.joining;
 import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.Report;
 import dev.sluice.benchmark.measure.WrongAnswerException;
+import dev.sluice.benchmark.result.MarkdownTable;
+import dev.sluice.benchmark.result.RatioChart;
 import dev.sluice.benchmark.result.ResultFolder;
 import dev.sluice.benchmark.result.WorkloadResult;
 import dev.sluice.benchmark.workload.AnswersWorkload;
 import dev.sluice.benchmark.workload.CloneWorkload;
 import dev.sluice.benchmark.workload.ClusteringWorkload;
+import dev.sluice.benchmark.workload.ColumnsWorkload;
+import dev.sluice.benchmark.workload.GrowthWorkload;
 import dev.sluice.benchmark.workload.IndexWorkload;
 import dev.sluice.benchmark.workload.JoinWorkload;
+import dev.sluice.benchmark.workload.PartitionsWorkload;
 import dev.sluice.benchmark.workload.ScanWorkload;
 import dev.sluice.benchmark.workload.StructStatisticsWorkload;
+import dev.sluice.benchmark.workload.TpcdsWorkload;
 import dev.sluice.benchmark.workload.TpchWorkload;
 import dev.sluice.benchmark.workload.WideWorkload;
 import dev.sluice.benchmark.workload.Workload;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -30,6 +37,10 @@ public final class BenchmarkMain {
             new JoinWorkload(),
             new ScanWorkload(),
             new TpchWorkload(),
+            new PartitionsWorkload(),
+            new ColumnsWorkload(),
+            new GrowthWorkload(),
+            new TpcdsWorkload(),
             new AnswersWorkload(),
             new IndexWorkload(),
             new ClusteringWorkload(),
@@ -57,8 +68,20 @@ public final class BenchmarkMain {
             return;
         }
         if (!options.checkOnly()) {
-            System.exit(run(workloads, options));
+            int status = options.summaryOnly() ? 0 : run(workloads, options);
+            summarize(options.results());
+            System.exit(status);
         }
+    }
+
+    /** Covers every workload's latest result, from whichever run. */
+    private static void summarize(Path directory) throws IOException {
+        List<WorkloadResult> results = new ResultFolder(directory)
+                .load(allWorkloads().map(Workload::name).toList(), Report::progress);
+        Files.createDirectories(directory);
+        Files.writeString(directory.resolve("ratios.svg"), RatioChart.draw(results));
+        Files.writeString(directory.resolve("figures.md"), MarkdownTable.render(results));
+        Report.progress("ratios.svg and figures.md in %s cover %d workloads".formatted(directory, results.size()));
     }
 
     private static int run(List<Workload> workloads, Options options) throws IOException, SQLException {

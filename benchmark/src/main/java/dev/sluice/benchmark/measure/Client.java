@@ -1,6 +1,7 @@
 package dev.sluice.benchmark.measure;
 
 import io.trino.jdbc.TrinoResultSet;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -55,6 +56,30 @@ public final class Client implements AutoCloseable {
             }
             return run;
         }
+    }
+
+    /** Every column of the session's schema, as a BI tool asks for them. */
+    public Run listColumns(int expected) throws SQLException {
+        long start = System.nanoTime();
+        List<List<Object>> rows = new ArrayList<>();
+        try (ResultSet columns =
+                connection.getMetaData().getColumns(connection.getCatalog(), connection.getSchema(), "%", "%")) {
+            while (columns.next()) {
+                rows.add(List.of(
+                        columns.getString("TABLE_NAME"),
+                        columns.getString("COLUMN_NAME"),
+                        columns.getString("TYPE_NAME"),
+                        columns.getInt("ORDINAL_POSITION")));
+            }
+        }
+        Run run = new Run(name, rows, (System.nanoTime() - start) / 1e9, 0);
+        run.checkRowCount(expected, "the listing of columns");
+        return run;
+    }
+
+    public void register(String table, Path directory) throws SQLException {
+        execute("CALL system.register_table('benchmark', '%s', %s)"
+                .formatted(table, Engine.literal("file://" + directory)));
     }
 
     /** Their rows and times together. */

@@ -7,10 +7,12 @@ import static java.util.stream.Collectors.joining;
 import dev.sluice.server.BuildOutput;
 import dev.sluice.server.TrinoProcess;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -18,7 +20,10 @@ import java.util.regex.Pattern;
 
 /** A running server with one Delta connector. */
 public final class Engine {
+    private static final String TABLE_ENTRY = ".trinoSchema";
     private static final Pattern USED_HEAP = Pattern.compile("garbage-first heap.* used (\\d+)K");
+
+    private static final Pattern LIVE_TOTAL = Pattern.compile("\\nTotal +\\d+ +(\\d+)");
 
     private final String name;
     private final String connector;
@@ -78,6 +83,28 @@ public final class Engine {
         return Long.parseLong(used.group(1)) * 1024;
     }
 
+    /** The bytes of all live objects at one instant, so it can be read while a statement runs. It pauses the server. */
+    long liveHeap() throws IOException {
+        Matcher total = LIVE_TOTAL.matcher(jcmd("GC.class_histogram"));
+        checkState(total.find(), "jcmd did not report the live objects");
+        return Long.parseLong(total.group(1));
+    }
+
+    /** A catalog's setting without which the peer lists no table, since it fails on a metastore named {@code file://}. */
+    public Map<String, String> listableMetastore(String catalog) {
+        return Map.of("hive.metastore.catalog.dir", "local://" + metastores.resolve(catalog));
+    }
+
+    /** Registers many tables at once, by copying the metastore's entry of one whose folder has its name. */
+    public void copyEntry(String catalog, String table, List<String> copies) throws IOException {
+        Path schema = metastores.resolve(catalog).resolve("benchmark");
+        String entry = Files.readString(schema.resolve(table).resolve(TABLE_ENTRY));
+        for (String copy : copies) {
+            Files.writeString(
+                    Files.createDirectory(schema.resolve(copy)).resolve(TABLE_ENTRY), entry.replace(table, copy));
+        }
+    }
+
     /** The server runs in its own folder, and the recording goes beside that. */
     void saveProfile(String fileName) throws IOException {
         jcmd("JFR.dump name=benchmark filename=../" + fileName);
@@ -101,7 +128,7 @@ public final class Engine {
         return output;
     }
 
-    private static String literal(String text) {
+    public static String literal(String text) {
         return "'" + text.replace("'", "''") + "'";
     }
 }

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
@@ -29,38 +30,58 @@ public final class Engines implements AutoCloseable {
 
     private final Closer servers;
     private final Engine sluice;
-    private final Engine peer;
+    private final Optional<Engine> peer;
     private boolean profiling;
 
-    private Engines(Closer servers, Engine sluice, Engine peer, boolean profiling) {
-        this.profiling = profiling;
+    private Engines(Closer servers, Engine sluice, Optional<Engine> peer, boolean profiling) {
         this.servers = servers;
         this.sluice = sluice;
         this.peer = peer;
+        this.profiling = profiling;
     }
 
     public static Engines start(Options options, Map<String, Path> tables) throws IOException, SQLException {
-        Report.progress("Starting Sluice and the peer");
+        return start(options, tables, Map.of(), true);
+    }
+
+    /** With these lines in the {@code config.properties} of Sluice's server. */
+    public static Engines startConfigured(Options options, Map<String, String> config)
+            throws IOException, SQLException {
+        return start(options, Map.of(), config, true);
+    }
+
+    /** For work that is not compared with the peer. */
+    public static Engines startSluice(Options options, Map<String, Path> tables) throws IOException, SQLException {
+        return start(options, tables, Map.of(), false);
+    }
+
+    private static Engines start(
+            Options options, Map<String, Path> tables, Map<String, String> config, boolean withPeer)
+            throws IOException, SQLException {
+        Report.progress(withPeer ? "Starting Sluice and the peer" : "Starting Sluice");
         Path directory = options.directory().resolve("servers");
         Folders.delete(directory.resolve("sluice"));
         Folders.delete(directory.resolve("peer"));
         Closer servers = Closer.create();
         try {
-            TrinoProcess ours = server(directory.resolve("sluice"), options)
-                    .plugin(BuildOutput.pluginZip())
-                    .launch();
+            TrinoProcess.Builder builder =
+                    server(directory.resolve("sluice"), options).plugin(BuildOutput.pluginZip());
+            config.forEach(builder::config);
+            TrinoProcess ours = builder.launch();
             servers.register(ours::kill);
-            TrinoProcess theirs = server(directory.resolve("peer"), options)
-                    .distribution(options.peerHome())
-                    .launch();
-            servers.register(theirs::kill);
+            Optional<Engine> peer = Optional.empty();
+            if (withPeer) {
+                TrinoProcess theirs = server(directory.resolve("peer"), options)
+                        .distribution(options.peerHome())
+                        .launch();
+                servers.register(theirs::kill);
+                theirs.awaitReady();
+                peer = Optional.of(new Engine("peer", "delta_lake", theirs, directory.resolve("peer/metastore")));
+                peer.get().createCatalog("lake", Map.of(), tables);
+            }
             ours.awaitReady();
-            theirs.awaitReady();
-
             Engine sluice = new Engine("Sluice", "sluice", ours, directory.resolve("sluice/metastore"));
-            Engine peer = new Engine("peer", "delta_lake", theirs, directory.resolve("peer/metastore"));
             sluice.createCatalog("lake", Map.of(), tables);
-            peer.createCatalog("lake", Map.of(), tables);
             return new Engines(servers, sluice, peer, options.profile());
         } catch (SQLException | RuntimeException e) {
             servers.close();
@@ -73,7 +94,7 @@ public final class Engines implements AutoCloseable {
     }
 
     public Engine peer() {
-        return peer;
+        return peer.orElseThrow();
     }
 
     /** Repeats the query in turn, untimed, until each client has spent the same time on it. */
@@ -102,21 +123,34 @@ public final class Engines implements AutoCloseable {
     /** Likewise, where a run is several queries, one straight after the other. */
     public List<Series> measureAll(String work, int rounds, IntFunction<List<Query>> queriesOfRound, Client... clients)
             throws SQLException {
+        return measureWork(
+                work,
+                rounds,
+                round -> {
+                    List<Query> queries = queriesOfRound.apply(round);
+                    return new Work(
+                            queries.stream().map(Query::sql).collect(joining("; ")),
+                            client -> client.queryAll(queries));
+                },
+                clients);
+    }
+
+    /** Likewise, for anything that a client can do. */
+    public List<Series> measureWork(String name, int rounds, IntFunction<Work> workOfRound, Client... clients)
+            throws SQLException {
         List<List<Run>> runs =
                 Stream.of(clients).<List<Run>>map(_ -> new ArrayList<>()).toList();
         for (int round = 0; round < rounds; round++) {
-            List<Query> queries = queriesOfRound.apply(round);
+            Work work = workOfRound.apply(round);
             StringJoiner times = new StringJoiner(", ");
             for (int client = 0; client < clients.length; client++) {
                 awaitQuiet();
-                Run run = clients[client].queryAll(queries);
+                Run run = work.action().perform(clients[client]);
                 runs.get(client).add(run);
-                runs.getFirst()
-                        .getLast()
-                        .checkSameAnswer(run, queries.stream().map(Query::sql).collect(joining("; ")));
+                runs.getFirst().getLast().checkSameAnswer(run, work.description());
                 times.add(String.format(Locale.ROOT, "%s %.3f s", run.client(), run.seconds()));
             }
-            Report.progress("%s, %d of %d: %s".formatted(work, round + 1, rounds, times));
+            Report.progress("%s, %d of %d: %s".formatted(name, round + 1, rounds, times));
         }
         return runs.stream().map(Series::new).toList();
     }
@@ -125,7 +159,7 @@ public final class Engines implements AutoCloseable {
     public void reportControl(Report report) throws SQLException {
         saveProfiles();
         try (Client ours = sluice.connect();
-                Client theirs = peer.connect()) {
+                Client theirs = peer().connect()) {
             for (Client client : List.of(ours, theirs)) {
                 client.execute(
                         "CREATE TABLE memory.default.control AS SELECT orderpriority, custkey FROM tpch.\"sf0.1\".orders");
@@ -149,11 +183,13 @@ public final class Engines implements AutoCloseable {
             profiling = false;
             try {
                 sluice.saveProfile("sluice.jfr");
-                peer.saveProfile("peer.jfr");
+                if (peer.isPresent()) {
+                    peer.get().saveProfile("peer.jfr");
+                }
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
-            Report.progress("The profiles are servers/sluice.jfr and servers/peer.jfr in the benchmark's folder");
+            Report.progress("The profiles are servers/*.jfr in the benchmark's folder");
         }
     }
 
@@ -169,7 +205,7 @@ public final class Engines implements AutoCloseable {
     }
 
     private Duration processorTime() {
-        return sluice.processorTime().plus(peer.processorTime());
+        return sluice.processorTime().plus(peer.map(Engine::processorTime).orElse(Duration.ZERO));
     }
 
     private static TrinoProcess.Builder server(Path directory, Options options) {

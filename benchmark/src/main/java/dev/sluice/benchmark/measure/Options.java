@@ -24,6 +24,7 @@ public record Options(
         String heap,
         boolean profile,
         boolean plans,
+        boolean summaryOnly,
         boolean checkOnly,
         String given) {
     public static final String HELP = """
@@ -31,11 +32,12 @@ public record Options(
               --event-files N  files in the events table (2000)
               --scale N        scale factor of the TPC tables (1)
               --queries N,N    only these TPC queries
-              --rounds N       timed runs of each TPC query (3)
-              --no-tuned-peer  leaves the tuned peer out of the TPC-H runs
+              --rounds N       timed runs of each TPC query, listing and growth step (3)
+              --no-tuned-peer  leaves the tuned peer out of tpch and columns
               --heap SIZE      heap of each server (7g)
               --profile        records both servers with JDK Flight Recorder, into servers/*.jfr
               --plans          writes both engines' plans of the TPC queries, into plans/
+              --summary        runs nothing, and draws the chart and table of the kept results again
               --check          checks the arguments and runs nothing\
             """;
     private static final int MINIMUM_FILES = 10;
@@ -51,6 +53,7 @@ public record Options(
         boolean tunedPeer = true;
         boolean profile = false;
         boolean plans = false;
+        boolean summaryOnly = false;
         boolean checkOnly = false;
         Iterator<String> words = arguments.iterator();
         while (words.hasNext()) {
@@ -72,6 +75,7 @@ public record Options(
                 case "--no-tuned-peer" -> tunedPeer = false;
                 case "--profile" -> profile = true;
                 case "--plans" -> plans = true;
+                case "--summary" -> summaryOnly = true;
                 case "--check" -> checkOnly = true;
                 default -> {
                     checkArgument(!word.startsWith("-"), "There is no option %s", word);
@@ -92,6 +96,7 @@ public record Options(
                 heap,
                 profile,
                 plans,
+                summaryOnly,
                 checkOnly,
                 String.join(
                         " ",

@@ -11,6 +11,10 @@ public record Run(String client, List<List<Object>> rows, double seconds, long r
     /** A sum of doubles depends on the order of its terms. */
     private static final double TOLERANCE = 1e-9;
 
+    public Run withoutRows() {
+        return new Run(client, List.of(), seconds, rowsRead);
+    }
+
     /** Rows may come in any order. */
     public void checkSameAnswer(Run other, String sql) {
         if (!hasSameAnswer(other)) {

@@ -2,7 +2,7 @@ package dev.sluice.benchmark.measure;
 
 /** The engines disagree, or a query did not find the rows that were put there for it. */
 public final class WrongAnswerException extends RuntimeException {
-    WrongAnswerException(String message) {
+    public WrongAnswerException(String message) {
         super(message);
     }
 }

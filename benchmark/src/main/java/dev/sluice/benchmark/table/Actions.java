@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializerBase;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,6 +19,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** The log's actions as nested maps, which are written both as JSON and as the rows of a checkpoint. */
 final class Actions {
@@ -42,8 +44,8 @@ final class Actions {
         return Map.of("protocol", ImmutableMap.of("minReaderVersion", 1, "minWriterVersion", 3));
     }
 
-    static Map<String, Object> metadata(List<Column> columns, StatisticsFormat format) {
-        List<?> fields = columns.stream()
+    static Map<String, Object> metadata(List<Column> columns, List<Column> partitionColumns, StatisticsFormat format) {
+        List<?> fields = Stream.concat(columns.stream(), partitionColumns.stream())
                 .map(column -> ImmutableMap.of(
                         "name",
                         column.name(),
@@ -61,7 +63,8 @@ final class Actions {
                         "id", UUID.nameUUIDFromBytes(schema.getBytes(UTF_8)).toString(),
                         "format", ImmutableMap.of("provider", "parquet", "options", Map.of()),
                         "schemaString", schema,
-                        "partitionColumns", List.of(),
+                        "partitionColumns",
+                                partitionColumns.stream().map(Column::name).toList(),
                         "configuration",
                                 ImmutableMap.of(
                                         "delta.checkpoint.writeStatsAsJson",
@@ -85,10 +88,23 @@ final class Actions {
                         true));
     }
 
-    static Map<String, Object> add(DataFile file, StatisticsFormat format) {
+    static Map<String, Object> add(DataFile file) {
+        return Map.of("add", addFields(file, StatisticsFormat.JSON).buildOrThrow());
+    }
+
+    /** With typed partition values too, as Spark writes them, which let a reader skip parts of the checkpoint. */
+    static Map<String, Object> checkpointAdd(DataFile file, StatisticsFormat format) {
+        return Map.of(
+                "add",
+                addFields(file, format)
+                        .put("partitionValues_parsed", file.partition())
+                        .buildOrThrow());
+    }
+
+    private static ImmutableMap.Builder<String, Object> addFields(DataFile file, StatisticsFormat format) {
         ImmutableMap.Builder<String, Object> add = ImmutableMap.<String, Object>builder()
                 .put("path", file.name())
-                .put("partitionValues", Map.of())
+                .put("partitionValues", Maps.transformValues(file.partition(), Object::toString))
                 .put("size", file.size())
                 .put(
                         "modificationTime",
@@ -103,7 +119,7 @@ final class Actions {
         } else {
             add.put("stats_parsed", file.statistics().toStruct());
         }
-        return Map.of("add", add.buildOrThrow());
+        return add;
     }
 
     static String json(Object value) {

@@ -12,6 +12,7 @@ import io.trino.spi.type.MapType;
 import io.trino.spi.type.RowType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeOperators;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The columns of a classic checkpoint. */
@@ -20,21 +21,23 @@ final class CheckpointSchema {
 
     private CheckpointSchema() {}
 
-    static RowType of(List<Column> columns, StatisticsFormat format) {
+    static RowType of(List<Column> columns, List<Column> partitionColumns, StatisticsFormat format) {
         RowType.Field statistics =
                 format == StatisticsFormat.JSON ? field("stats", VARCHAR) : field("stats_parsed", statistics(columns));
+        List<RowType.Field> add = new ArrayList<>(List.of(
+                field("path", VARCHAR),
+                field("partitionValues", TEXT_MAP),
+                field("size", BIGINT),
+                field("modificationTime", BIGINT),
+                field("dataChange", BOOLEAN),
+                field("tags", TEXT_MAP),
+                statistics));
+        if (!partitionColumns.isEmpty()) {
+            add.add(field("partitionValues_parsed", dataRow(partitionColumns)));
+        }
         return rowType(
                 field("txn", rowType(field("appId", VARCHAR), field("version", BIGINT), field("lastUpdated", BIGINT))),
-                field(
-                        "add",
-                        rowType(
-                                field("path", VARCHAR),
-                                field("partitionValues", TEXT_MAP),
-                                field("size", BIGINT),
-                                field("modificationTime", BIGINT),
-                                field("dataChange", BOOLEAN),
-                                field("tags", TEXT_MAP),
-                                statistics)),
+                field("add", RowType.from(add)),
                 field(
                         "remove",
                         rowType(

@@ -1,5 +1,7 @@
 package dev.sluice.benchmark.table;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
 import io.trino.spi.type.RowType;
@@ -12,14 +14,22 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
-/** Writes the files of an unpartitioned Delta table, without either of the connectors that are compared. */
+/** Writes the files of a Delta table, without either of the connectors that are compared. */
 final class TableWriter {
     private static final int SAMPLED_ROWS = 4;
 
     private final Path directory;
     private final List<Column> columns;
 
+    private final List<Column> partitionColumns;
+
     TableWriter(Path directory, List<Column> columns) {
+        this(directory, columns, List.of());
+    }
+
+    /** A file's partition is that of its first row. */
+    TableWriter(Path directory, List<Column> columns, List<Column> partitionColumns) {
+        this.partitionColumns = partitionColumns;
         this.directory = directory;
         this.columns = columns;
     }
@@ -29,13 +39,14 @@ final class TableWriter {
         FileStatistics statistics = new FileStatistics(columns, rows);
         Path file = directory.resolve(fileName(firstId));
         try {
+            Files.createDirectories(file.getParent());
             try (ParquetFile parquet = new ParquetFile(file, CheckpointSchema.dataRow(columns))) {
                 for (long id = firstId; id < firstId + rows; id++) {
                     long row = id;
                     parquet.write(column -> statistics.generate(column, row));
                 }
             }
-            return new DataFile(fileName(firstId), Files.size(file), statistics);
+            return new DataFile(fileName(firstId), Files.size(file), statistics, partition(firstId));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -49,7 +60,11 @@ final class TableWriter {
                 statistics.generate(column, firstId + (rows - 1L) * sample / (SAMPLED_ROWS - 1));
             }
         }
-        return new DataFile(fileName(firstId), rows * 70L + Scatter.below(rows * 10L, firstId, 102), statistics);
+        return new DataFile(
+                fileName(firstId),
+                rows * 70L + Scatter.below(rows * 10L, firstId, 102),
+                statistics,
+                partition(firstId));
     }
 
     /** The first commit of a new table. */
@@ -57,7 +72,9 @@ final class TableWriter {
         writeCommit(
                 0,
                 Stream.concat(
-                        Stream.of(Actions.protocol(), Actions.metadata(columns, StatisticsFormat.JSON)), adds(files)));
+                        Stream.of(
+                                Actions.protocol(), Actions.metadata(columns, partitionColumns, StatisticsFormat.JSON)),
+                        adds(files)));
     }
 
     void append(long version, List<DataFile> files) throws IOException {
@@ -66,12 +83,12 @@ final class TableWriter {
 
     void writeCheckpoint(long version, int files, IntFunction<DataFile> fileAt, StatisticsFormat format)
             throws IOException {
-        RowType schema = CheckpointSchema.of(columns, format);
+        RowType schema = CheckpointSchema.of(columns, partitionColumns, format);
         try (ParquetFile parquet = new ParquetFile(logFile("%020d.checkpoint.parquet".formatted(version)), schema)) {
             writeAction(parquet, schema, Actions.protocol());
-            writeAction(parquet, schema, Actions.metadata(columns, format));
+            writeAction(parquet, schema, Actions.metadata(columns, partitionColumns, format));
             for (int index = 0; index < files; index++) {
-                writeAction(parquet, schema, Actions.add(fileAt.apply(index), format));
+                writeAction(parquet, schema, Actions.checkpointAdd(fileAt.apply(index), format));
             }
         }
         Files.writeString(
@@ -105,12 +122,22 @@ final class TableWriter {
     }
 
     private static Stream<Map<String, Object>> adds(List<DataFile> files) {
-        return files.stream().map(file -> Actions.add(file, StatisticsFormat.JSON));
+        return files.stream().map(Actions::add);
+    }
+
+    private Map<String, Object> partition(long firstId) {
+        return partitionColumns.stream()
+                .collect(toImmutableMap(
+                        Column::name, column -> column.valueOfRow().apply(firstId)));
     }
 
     /** As Spark names its files. */
-    private static String fileName(long firstId) {
-        return "part-" + Strings.padStart(Long.toString(Scatter.below(200, firstId, 99)), 5, '0') + "-"
+    String fileName(long firstId) {
+        StringBuilder folder = new StringBuilder();
+        partition(firstId)
+                .forEach((column, value) ->
+                        folder.append(column).append('=').append(value).append('/'));
+        return folder + "part-" + Strings.padStart(Long.toString(Scatter.below(200, firstId, 99)), 5, '0') + "-"
                 + Scatter.uuid(firstId, 100) + "-c000.snappy.parquet";
     }
 }

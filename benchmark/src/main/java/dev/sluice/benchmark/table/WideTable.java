@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -68,10 +69,38 @@ public final class WideTable {
     public void fill() throws IOException {
         try (Stream<Path> paths = Files.walk(generated)) {
             for (Path file : paths.filter(Files::isRegularFile).toList()) {
-                Files.createLink(directory.resolve(generated.relativize(file)), file);
+                Path copy = directory.resolve(generated.relativize(file));
+                // The one file that a writer may change in place.
+                if (file.endsWith("_last_checkpoint")) {
+                    Files.copy(file, copy);
+                } else {
+                    Files.createLink(copy, file);
+                }
             }
         }
         writer.deleteCommit(0);
+    }
+
+    /** Puts an old, empty file in the place of each that is missing, for work that lists files and reads none. */
+    public void createPlaceholders() throws IOException {
+        for (int file = 0; file < files + commits; file++) {
+            if (file != lookupFile()) {
+                createOldFile(file);
+            }
+        }
+    }
+
+    /** Old, empty files that the log does not name. */
+    public void createOrphans(int count) throws IOException {
+        for (int orphan = 1; orphan <= count; orphan++) {
+            createOldFile(-orphan);
+        }
+    }
+
+    public long countDataFiles() throws IOException {
+        try (Stream<Path> paths = Files.list(directory)) {
+            return paths.filter(path -> path.toString().endsWith(".parquet")).count();
+        }
     }
 
     public Path directory() {
@@ -112,6 +141,11 @@ public final class WideTable {
         return index == lookupFile()
                 ? writer.writeData(firstId(index), rows(index))
                 : writer.describeData(firstId(index), rows(index));
+    }
+
+    private void createOldFile(int index) throws IOException {
+        Files.setLastModifiedTime(
+                Files.createFile(directory.resolve(writer.fileName(firstId(index)))), FileTime.from(Actions.START));
     }
 
     private int lookupFile() {

@@ -1,25 +1,32 @@
 package dev.sluice.benchmark.workload;
 
 import dev.sluice.benchmark.measure.Client;
+import dev.sluice.benchmark.measure.Engine;
 import dev.sluice.benchmark.measure.Engines;
+import dev.sluice.benchmark.measure.Folders;
 import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.Query;
 import dev.sluice.benchmark.measure.Report;
 import dev.sluice.benchmark.measure.Run;
 import dev.sluice.benchmark.measure.Series;
+import dev.sluice.benchmark.measure.Work;
 import dev.sluice.benchmark.table.StatisticsFormat;
 import dev.sluice.benchmark.table.WideTable;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /**
- * A shallow clone of a table of very many files. The peer has no clones, so it only reads the source as a check. A clone
- * of the latest version asks for none of its files, and so it does not matter that most of this table's do not exist.
+ * A shallow clone of a table of very many files. The peer has no clones. A clone of the latest version asks for none of
+ * its files, and so it does not matter that most of this table's do not exist.
  */
 public final class CloneWorkload implements Workload {
+    private static final int WARM_UP_FILES = 10_000;
     private static final int ROUNDS = 3;
     private static final int TARGET_SECONDS = 10;
 
@@ -35,32 +42,33 @@ public final class CloneWorkload implements Workload {
 
     @Override
     public void run(Options options, Report report) throws IOException, SQLException {
-        WideLookups lookups = new WideLookups(options, StatisticsFormat.JSON);
-        WideTable table = lookups.table();
-        try (Engines engines = Engines.start(options, lookups.locations());
-                Client sluice = engines.sluice().connect();
-                Client peer = engines.peer().connect()) {
-            lookups.warmUp(engines);
-            sluice.execute("CALL system.clone('benchmark', 'small', 'benchmark', 'small_clone', 'shallow')");
+        WideTable small = WideTable.createEmpty(options.tables(), "small", WARM_UP_FILES, StatisticsFormat.JSON);
+        WideTable table = WideTable.createEmpty(options.tables(), "wide", options.wideFiles(), StatisticsFormat.JSON);
+        small.fill();
+        table.fill();
+        Path lastClone = options.tables().resolve("clone-in-use");
+        Folders.delete(lastClone);
+        try (Engines engines =
+                        Engines.startSluice(options, Map.of("small", small.directory(), "wide", table.directory()));
+                Client sluice = engines.sluice().connect()) {
+            sluice.execute(shallowClone("small", ""));
             report.figure("files", String.format(Locale.ROOT, "%,d", table.files()));
             Query lookup = WideLookups.lookup("wide", table.lookupId());
-            List<Series> loading = engines.measure("loading the source", 1, _ -> lookup, sluice, peer);
-            report.comparison("the first query, which loads the source", loading.get(0), loading.get(1));
+            Run expected = sluice.query(lookup);
 
             List<Run> clones = new ArrayList<>();
-            for (int round = 0; round < ROUNDS; round++) {
-                // This also waits for the last clone's checkpoint, which would take a core.
-                sluice.execute("DROP TABLE IF EXISTS wide_clone");
-                sluice.query(lookup);
-                clones.add(
-                        sluice.time(
-                                "ALTER TABLE wide EXECUTE clone(target_schema => 'benchmark', target_table => 'wide_clone', mode => 'shallow')"));
-                Report.progress(String.format(
-                        Locale.ROOT,
-                        "clone %d of %d: %.3f s",
-                        round + 1,
-                        ROUNDS,
-                        clones.getLast().seconds()));
+            List<Run> drops = new ArrayList<>();
+            for (int round = 1; round <= ROUNDS; round++) {
+                boolean last = round == ROUNDS;
+                String sql = shallowClone("wide", last ? ", location => " + Engine.literal("file://" + lastClone) : "");
+                clones.addAll(engines.measureWork(
+                                "clone " + round, 1, _ -> new Work(sql, client -> client.time(sql)), sluice)
+                        .getFirst()
+                        .runs());
+                if (!last) {
+                    // This waits for the clone's checkpoint, which would take a core from the next one.
+                    drops.add(sluice.time("DROP TABLE wide_clone"));
+                }
             }
             Series times = new Series(clones);
             report.figure(
@@ -69,12 +77,21 @@ public final class CloneWorkload implements Workload {
                     "",
                     TARGET_SECONDS + " s",
                     times.medianSeconds() <= TARGET_SECONDS);
+            report.figure("dropping it at once", new Series(drops).describe());
+            long commitBytes = Files.size(lastClone.resolve("_delta_log/00000000000000000000.json"));
+            report.figure("its commit, for each file", commitBytes / table.files() + " bytes");
 
             Query cloneLookup = WideLookups.lookup("wide_clone", table.lookupId());
             Run answer = sluice.query(cloneLookup);
-            answer.checkSameAnswer(loading.get(1).runs().getFirst(), cloneLookup.sql());
+            answer.checkSameAnswer(expected, cloneLookup.sql());
             report.figure("the clone's first query: the same answer", new Series(List.of(answer)).describe());
-            sluice.execute("DROP TABLE wide_clone");
         }
+        Folders.delete(lastClone);
+    }
+
+    /** The clone has the source's name with {@code _clone} at its end. */
+    static String shallowClone(String source, String moreArguments) {
+        return "ALTER TABLE %s EXECUTE clone(target_schema => 'benchmark', target_table => '%s_clone', mode => 'shallow'%s)"
+                .formatted(source, source, moreArguments);
     }
 }

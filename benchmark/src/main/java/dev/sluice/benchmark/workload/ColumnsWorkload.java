@@ -1,0 +1,104 @@
+package dev.sluice.benchmark.workload;
+
+import dev.sluice.benchmark.measure.Client;
+import dev.sluice.benchmark.measure.Engine;
+import dev.sluice.benchmark.measure.Engines;
+import dev.sluice.benchmark.measure.Folders;
+import dev.sluice.benchmark.measure.Options;
+import dev.sluice.benchmark.measure.Report;
+import dev.sluice.benchmark.measure.Series;
+import dev.sluice.benchmark.measure.Work;
+import dev.sluice.benchmark.table.ListedTable;
+import dev.sluice.server.S3Server;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** What a BI tool does when it connects: it asks the JDBC driver for every column of a schema. */
+public final class ColumnsWorkload implements Workload {
+    private static final Duration LATENCY = Duration.ofMillis(20);
+    private static final int TABLES = 1_000;
+    private static final int WARM_UP_TABLES = 30;
+    private static final int WARM_UP_ROUNDS = 2;
+    /** The peer then keeps each table's schema in its metastore entry, and only checks that it is current. */
+    private static final Map<String, String> TUNING = Map.of("delta.metastore.store-table-metadata", "true");
+
+    @Override
+    public String name() {
+        return "columns";
+    }
+
+    @Override
+    public String description() {
+        return "the columns of 1,000 tables through JDBC, on S3 with 20 ms a request";
+    }
+
+    @Override
+    public void run(Options options, Report report) throws IOException, SQLException {
+        Path log = ListedTable.open(options.tables());
+        Path home = options.directory().resolve(name());
+        Folders.delete(home);
+        List<String> tables = IntStream.range(0, TABLES)
+                .mapToObj(number -> "table_" + (TABLES + number))
+                .toList();
+        try (S3Server s3 = S3Server.start(home, LATENCY);
+                Engines engines = Engines.start(options, Map.of())) {
+            for (String table : tables) {
+                Folders.link(log, s3.bucketDirectory().resolve(table));
+            }
+            warmUp(engines, s3, tables.subList(0, WARM_UP_TABLES));
+            try (Client sluice = open(engines.sluice(), "listed", Map.of(), s3, tables);
+                    Client peer = open(engines.peer(), "listed", Map.of(), s3, tables);
+                    Client tunedPeer = open(engines.peer(), "tuned", TUNING, s3, tables)) {
+                Client[] clients =
+                        options.tunedPeer() ? new Client[] {sluice, peer, tunedPeer} : new Client[] {sluice, peer};
+                compare(report, "the first time", engines.measureWork("first", 1, _ -> listing(tables), clients));
+                compare(report, "again", engines.measureWork("again", options.rounds(), _ -> listing(tables), clients));
+            }
+            engines.reportControl(report);
+        }
+    }
+
+    /** In catalogs of its own, so that the timed ones know no table yet. */
+    private static void warmUp(Engines engines, S3Server s3, List<String> tables) throws IOException, SQLException {
+        try (Client sluice = open(engines.sluice(), "few", Map.of(), s3, tables);
+                Client peer = open(engines.peer(), "few", Map.of(), s3, tables)) {
+            for (int round = 0; round < WARM_UP_ROUNDS; round++) {
+                sluice.execute("CALL system.flush_metadata_cache()");
+                peer.execute("CALL system.flush_metadata_cache()");
+                engines.measureWork("warming up", 1, _ -> listing(tables), sluice, peer);
+            }
+        }
+    }
+
+    private static Client open(
+            Engine engine, String catalog, Map<String, String> settings, S3Server s3, List<String> tables)
+            throws IOException, SQLException {
+        Map<String, String> properties = new HashMap<>(s3.catalogProperties());
+        properties.putAll(engine.listableMetastore(catalog));
+        properties.putAll(settings);
+        engine.createCatalog(catalog, properties, Map.of());
+        String first = tables.getFirst();
+        try (Client client = engine.connect(catalog)) {
+            client.execute("CALL system.register_table('benchmark', '%s', '%s')".formatted(first, s3.location(first)));
+        }
+        engine.copyEntry(catalog, first, tables.subList(1, tables.size()));
+        return engine.connect(catalog);
+    }
+
+    private static Work listing(List<String> tables) {
+        return new Work("the listing of columns", client -> client.listColumns(tables.size() * ListedTable.COLUMNS));
+    }
+
+    private static void compare(Report report, String work, List<Series> times) {
+        report.comparison(work, times.get(0), times.get(1), 1);
+        if (times.size() > 2) {
+            report.comparison(work + "; the peer stores schemas", times.get(0), times.get(2), 1);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package dev.sluice.benchmark.workload;
+
+import dev.sluice.benchmark.measure.Client;
+import dev.sluice.benchmark.measure.Folders;
+import dev.sluice.benchmark.measure.Query;
+import dev.sluice.benchmark.measure.Run;
+import dev.sluice.benchmark.measure.WrongAnswerException;
+import dev.sluice.benchmark.table.EventTables;
+import dev.sluice.benchmark.table.StatisticsFormat;
+import dev.sluice.benchmark.table.WideTable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+
+/** The steps whose growth is measured, at one size. Each run starts from the same tables, and checks what it did. */
+final class GrowthScenario {
+    /** The merge changes the newest 1.5% of the rows, and a tenth as many files as are live wait for the vacuum. */
+    private static final double MERGED_SHARE = 0.015;
+
+    private static final int LIVE_FILES_PER_ORPHAN = 10;
+    private static final String FLUSH = "CALL system.flush_metadata_cache()";
+
+    private final Path parent;
+    private final int logFiles;
+    private final int eventFiles;
+    private final EventTables events;
+    private final WideTable vacuumed;
+
+    GrowthScenario(Path parent, int logFiles, int vacuumFiles, int eventFiles) throws IOException {
+        this.parent = parent;
+        this.logFiles = logFiles;
+        this.eventFiles = eventFiles;
+        events = EventTables.open(parent, eventFiles);
+        vacuumed = WideTable.createEmpty(parent, "vacuumed-" + vacuumFiles, vacuumFiles, StatisticsFormat.JSON);
+        vacuumed.fill();
+        vacuumed.createPlaceholders();
+    }
+
+    void run(Client client, Meter meter) throws IOException, SQLException {
+        planCloneAndCheckpoint(client, meter);
+        vacuum(client, meter);
+        mergeAndOptimize(client, meter);
+    }
+
+    private void planCloneAndCheckpoint(Client client, Meter meter) throws IOException, SQLException {
+        WideTable table = WideTable.createEmpty(parent, "growth", logFiles, StatisticsFormat.JSON);
+        table.fill();
+        client.register("wide", table.directory());
+        client.execute(FLUSH);
+        Query lookup = WideLookups.lookup("wide", table.lookupId());
+        meter.measure("planning", logFiles, lookup.sql());
+        Run answer = client.query(lookup);
+
+        meter.measure("checkpoint", logFiles, "CALL system.checkpoint('benchmark', 'wide')");
+        meter.measure("shallow clone", logFiles, CloneWorkload.shallowClone("wide", ""));
+        answer.checkSameAnswer(client.query(WideLookups.lookup("wide_clone", table.lookupId())), lookup.sql());
+        // This waits for the clone's checkpoint, which would take a core from the next step.
+        client.execute("DROP TABLE wide_clone");
+        forget(client, "wide");
+    }
+
+    private void vacuum(Client client, Meter meter) throws IOException, SQLException {
+        long live = vacuumed.countDataFiles();
+        vacuumed.createOrphans(vacuumed.files() / LIVE_FILES_PER_ORPHAN);
+        client.register("vacuumed", vacuumed.directory());
+        meter.measure("vacuum", vacuumed.files(), "CALL system.vacuum('benchmark', 'vacuumed', '7d')");
+        long left = vacuumed.countDataFiles();
+        if (left != live) {
+            throw new WrongAnswerException("The vacuum left %d files of a table that has %d".formatted(left, live));
+        }
+        forget(client, "vacuumed");
+    }
+
+    private void mergeAndOptimize(Client client, Meter meter) throws IOException, SQLException {
+        Path copy = parent.resolve("growth-events-in-use");
+        Folders.delete(copy);
+        Folders.link(events.events(), copy);
+        client.register("events", copy);
+        long merged = Math.round(events.eventRows() * MERGED_SHARE);
+        client.execute("CREATE TABLE memory.default.changes AS SELECT id FROM events WHERE id >= "
+                + (events.eventRows() - merged));
+        meter.measure(
+                "MERGE",
+                eventFiles,
+                "MERGE INTO events USING memory.default.changes ON events.id = changes.id WHEN MATCHED THEN UPDATE SET kind = 'merged'");
+        meter.measure("optimize", eventFiles, "ALTER TABLE events EXECUTE optimize");
+        client.query(new Query(
+                "SELECT 1 FROM events HAVING count(*) = %s AND count_if(kind = 'merged') = %s"
+                        .formatted(events.eventRows(), merged),
+                1));
+        client.execute("DROP TABLE memory.default.changes");
+        forget(client, "events");
+    }
+
+    private static void forget(Client client, String table) throws SQLException {
+        client.execute("CALL system.unregister_table('benchmark', '%s')".formatted(table));
+        client.execute(FLUSH);
+    }
+
+    /** Runs a step's statement, and takes its time or its memory. */
+    interface Meter {
+        void measure(String step, int files, String sql) throws IOException, SQLException;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.sluice.benchmark.workload;
+
+import dev.sluice.benchmark.measure.Client;
+import dev.sluice.benchmark.measure.Engine;
+import dev.sluice.benchmark.measure.Engines;
+import dev.sluice.benchmark.measure.Options;
+import dev.sluice.benchmark.measure.Query;
+import dev.sluice.benchmark.measure.Report;
+import dev.sluice.benchmark.measure.Series;
+import dev.sluice.benchmark.table.PartitionedTable;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The Delta Lake paper's test of many partitions: how planning and memory grow from a thousand to a million. */
+public final class PartitionsWorkload implements Workload {
+    private static final int FEWEST = 1_000;
+    private static final int WARM_UP_PARTITIONS = 2_000;
+    private static final Duration WARM_UP = Duration.ofSeconds(10);
+    private static final int ROUNDS = 3;
+    private static final String FLUSH = "CALL system.flush_metadata_cache()";
+
+    @Override
+    public String name() {
+        return "partitions";
+    }
+
+    @Override
+    public String description() {
+        return "a sum over one partition, in tables of ever more partitions";
+    }
+
+    @Override
+    public void run(Options options, Report report) throws IOException, SQLException {
+        PartitionedTable warmUp = PartitionedTable.open(options.tables(), WARM_UP_PARTITIONS);
+        List<PartitionedTable> tables = new ArrayList<>();
+        for (long count = FEWEST; count <= Math.max(FEWEST, options.wideFiles()); count *= 10) {
+            tables.add(PartitionedTable.open(options.tables(), (int) count));
+        }
+        try (Engines engines = Engines.start(options, Map.of());
+                Client sluice = engines.sluice().connect();
+                Client peer = engines.peer().connect()) {
+            engines.warmUp(WARM_UP, register(warmUp, sluice, peer), sluice, peer);
+            for (PartitionedTable table : tables) {
+                String size = String.format(Locale.ROOT, "%,d partitions: ", table.partitions());
+                Query sum = register(table, sluice, peer);
+                long ourHeap = engines.sluice().retainedHeap();
+                long theirHeap = engines.peer().retainedHeap();
+                List<Series> first = engines.measure(size + "first query", 1, _ -> sum, sluice, peer);
+                report.comparison(size + "first query", first.get(0), first.get(1));
+                List<Series> again = engines.measure(size + "again", ROUNDS, _ -> sum, sluice, peer);
+                report.comparison(size + "the same again", again.get(0), again.get(1));
+                report.figure(
+                        size + "heap retained",
+                        heapAdded(engines.sluice(), ourHeap),
+                        heapAdded(engines.peer(), theirHeap));
+            }
+            engines.reportControl(report);
+        }
+    }
+
+    /** Leaves no table loaded. The query finds no row unless it has read the whole partition. */
+    private static Query register(PartitionedTable table, Client... clients) throws SQLException {
+        String name = "partitions_" + table.partitions();
+        for (Client client : clients) {
+            client.register(name, table.directory());
+            client.execute(FLUSH);
+        }
+        return new Query(
+                "SELECT sum(amount) FROM %s WHERE part = %s HAVING count(*) = %s"
+                        .formatted(name, table.lookupPartition(), PartitionedTable.ROWS_PER_PARTITION),
+                1);
+    }
+
+    private static String heapAdded(Engine engine, long before) throws IOException {
+        return String.format(Locale.ROOT, "%.1f MB", (engine.retainedHeap() - before) / 1e6);
+    }
+}
