@@ -27,6 +27,7 @@ public final class ScanWorkload implements Workload {
     private static final Duration WARM_UP = Duration.ofSeconds(40);
     private static final int ROUNDS = 7;
     private static final int SHORT_ROUNDS = 3;
+    private static final int COLD_ROUNDS = 5;
     private static final long DISK_BYTES = 10L << 30;
     private static final String TABLE = "lineitem";
     private static final List<Query> QUERIES = ImmutableList.of(
@@ -93,7 +94,7 @@ public final class ScanWorkload implements Workload {
     private static List<Series> measureCold(Engines engines, Catalogs catalogs, Client... clients)
             throws IOException, SQLException {
         List<List<Query>> rounds = new ArrayList<>();
-        for (int round = 0; round <= SHORT_ROUNDS; round++) {
+        for (int round = 0; round <= COLD_ROUNDS; round++) {
             List<Query> queries = new ArrayList<>();
             for (Query query : QUERIES) {
                 String copy = "copy_%d_%d".formatted(round, queries.size());
@@ -103,7 +104,7 @@ public final class ScanWorkload implements Workload {
             rounds.add(queries);
         }
         engines.measureAll("cold, untimed", 1, _ -> rounds.getLast(), clients);
-        return engines.measureAll("cold", SHORT_ROUNDS, rounds::get, clients);
+        return engines.measureAll("cold", COLD_ROUNDS, rounds::get, clients);
     }
 
     private static long heldBytes(Client client, String tier) throws SQLException {
