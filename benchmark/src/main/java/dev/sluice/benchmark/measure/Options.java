@@ -30,10 +30,10 @@ public record Options(
     public static final String HELP = """
               --files N        files in the wide table (1000000)
               --event-files N  files in the events table (2000)
-              --scale N        scale factor of the TPC tables (1)
+              --scale N        scale factor of the tables of tpch, tpcds and growth (1)
               --queries N,N    only these TPC queries
               --rounds N       timed runs of each TPC query, listing and growth step (3)
-              --no-tuned-peer  leaves the tuned peer out of tpch and columns
+              --no-tuned-peer  leaves the tuned peer out of tpch
               --heap SIZE      heap of each server (7g)
               --profile        records both servers with JDK Flight Recorder, into servers/*.jfr
               --plans          writes both engines' plans of the TPC queries, into plans/

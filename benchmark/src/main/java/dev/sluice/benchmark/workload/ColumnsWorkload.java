@@ -55,10 +55,14 @@ public final class ColumnsWorkload implements Workload {
             try (Client sluice = open(engines.sluice(), "listed", Map.of(), s3, tables);
                     Client peer = open(engines.peer(), "listed", Map.of(), s3, tables);
                     Client tunedPeer = open(engines.peer(), "tuned", TUNING, s3, tables)) {
-                Client[] clients =
-                        options.tunedPeer() ? new Client[] {sluice, peer, tunedPeer} : new Client[] {sluice, peer};
-                compare(report, "the first time", engines.measureWork("first", 1, _ -> listing(tables), clients));
-                compare(report, "again", engines.measureWork("again", options.rounds(), _ -> listing(tables), clients));
+                List<Series> first = engines.measureWork("first", 1, _ -> listing(tables), sluice, tunedPeer);
+                report.comparison("the first time; the peer stores schemas", first.get(0), first.get(1), 1);
+                List<Series> again = engines.measureWork("again", options.rounds(), _ -> listing(tables), sluice, tunedPeer);
+                report.comparison("again; the peer stores schemas", again.get(0), again.get(1), 1);
+
+                // By default the peer reads one log after another, which takes too long to repeat.
+                compareOnce(engines, report, "the first time; both by default", first.getFirst(), peer, tables);
+                compareOnce(engines, report, "again; both by default", again.getFirst(), peer, tables);
             }
             engines.reportControl(report);
         }
@@ -95,10 +99,9 @@ public final class ColumnsWorkload implements Workload {
         return new Work("the listing of columns", client -> client.listColumns(tables.size() * ListedTable.COLUMNS));
     }
 
-    private static void compare(Report report, String work, List<Series> times) {
-        report.comparison(work, times.get(0), times.get(1), 1);
-        if (times.size() > 2) {
-            report.comparison(work + "; the peer stores schemas", times.get(0), times.get(2), 1);
-        }
+    private static void compareOnce(Engines engines, Report report, String work, Series sluice, Client peer, List<String> tables) throws SQLException {
+        Series theirs = engines.measureWork(work, 1, _ -> listing(tables), peer).getFirst();
+        sluice.runs().getFirst().checkSameAnswer(theirs.runs().getFirst(), work);
+        report.comparison(work, sluice, theirs, 1);
     }
 }

@@ -83,8 +83,8 @@ public final class GrowthWorkload implements Workload {
         private final Map<String, Step> steps = new LinkedHashMap<>();
 
         Size(Options options, int factor) throws IOException {
-            scenario = new GrowthScenario(
-                    options.tables(), LOG_FILES * factor, VACUUM_FILES * factor, EVENT_FILES * factor);
+            double scale = options.scale();
+scenario = new GrowthScenario(options.tables(), (int) Math.round(LOG_FILES * scale) * factor, (int) Math.round(VACUUM_FILES * scale) * factor, (int) Math.round(EVENT_FILES * scale) * factor);
         }
 
         void sampleHeap(Engines engines, Client client) throws IOException, SQLException {
