@@ -16,7 +16,7 @@ public final class MarkdownTable {
         StringBuilder text = new StringBuilder();
         results.stream()
                 .collect(groupingBy(
-                        MarkdownTable::conditions,
+                        result -> result.machine() + result.caveats(),
                         LinkedHashMap::new,
                         mapping(result -> "`" + result.workload() + "`", joining(", "))))
                 .forEach((conditions, workloads) -> text.append("- " + workloads + ": " + conditions + ".\n"));
@@ -34,11 +34,5 @@ public final class MarkdownTable {
             }
         }
         return text.toString();
-    }
-
-    private static String conditions(WorkloadResult result) {
-        return result.machine()
-                + (result.options().isEmpty() ? "" : ", with `" + result.options() + "`")
-                + (result.finished() ? "" : ", in a run that did not finish");
     }
 }

@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
 /**
  * An SVG of every ratio that has a target, as a bar from 1x on a logarithmic scale. It brings its own background, so it
@@ -37,17 +38,23 @@ public final class RatioChart {
     }
 
     public static String draw(List<WorkloadResult> results) {
-        return new RatioChart(results.stream()
-                        .flatMap(result -> result.figures().stream()
-                                .filter(figure -> figure.ratio() > 0 && figure.targetRatio() > 0)
-                                .map(figure -> new Bar(result.workload() + ": " + figure.work(), figure)))
-                        .toList())
-                .render();
+        List<String> notes = results.stream()
+                .filter(result ->
+                        !result.caveats().isEmpty() && bars(result).findAny().isPresent())
+                .map(result -> result.workload() + result.caveats().replace("`", ""))
+                .toList();
+        return new RatioChart(results.stream().flatMap(RatioChart::bars).toList()).render(notes);
     }
 
-    private String render() {
+    private static Stream<Bar> bars(WorkloadResult result) {
+        return result.figures().stream()
+                .filter(figure -> figure.ratio() > 0 && figure.targetRatio() > 0)
+                .map(figure -> new Bar(result.workload() + ": " + figure.work(), figure));
+    }
+
+    private String render(List<String> notes) {
         int bottom = TOP + bars.size() * ROW_HEIGHT;
-        int height = bottom + MARGIN;
+        int height = bottom + notes.size() * ROW_HEIGHT + MARGIN;
         add(
                 "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %d %d' role='img' font-family='sans-serif' font-size='12' fill='#1f2328'>",
                 WIDTH, height);
@@ -69,6 +76,13 @@ public final class RatioChart {
         }
         for (int row = 0; row < bars.size(); row++) {
             drawBar(bars.get(row), TOP + row * ROW_HEIGHT);
+        }
+        for (int note = 0; note < notes.size(); note++) {
+            add(
+                    "<text x='%d' y='%d' fill='#59636e'>%s</text>",
+                    MARGIN,
+                    bottom + (note + 1) * ROW_HEIGHT,
+                    XmlEscapers.xmlContentEscaper().escape(notes.get(note)));
         }
         add("</svg>");
         return svg.toString();

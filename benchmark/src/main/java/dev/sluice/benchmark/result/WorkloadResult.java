@@ -18,6 +18,12 @@ public record WorkloadResult(String workload, String machine, String options, bo
                 ImmutableList.<Figure>builder().addAll(figures).add(figure).build());
     }
 
+    /** What sets the run apart from a whole one with no options. It is empty if nothing does. */
+    public String caveats() {
+        return (options.isEmpty() ? "" : ", with `" + options + "`")
+                + (finished ? "" : ", in a run that did not finish");
+    }
+
     public WorkloadResult finish() {
         return new WorkloadResult(workload, machine, options, true, figures);
     }

@@ -57,7 +57,8 @@ public final class ColumnsWorkload implements Workload {
                     Client tunedPeer = open(engines.peer(), "tuned", TUNING, s3, tables)) {
                 List<Series> first = engines.measureWork("first", 1, _ -> listing(tables), sluice, tunedPeer);
                 report.comparison("the first time; the peer stores schemas", first.get(0), first.get(1), 1);
-                List<Series> again = engines.measureWork("again", options.rounds(), _ -> listing(tables), sluice, tunedPeer);
+                List<Series> again =
+                        engines.measureWork("again", options.rounds(), _ -> listing(tables), sluice, tunedPeer);
                 report.comparison("again; the peer stores schemas", again.get(0), again.get(1), 1);
 
                 // By default the peer reads one log after another, which takes too long to repeat.
@@ -99,7 +100,9 @@ public final class ColumnsWorkload implements Workload {
         return new Work("the listing of columns", client -> client.listColumns(tables.size() * ListedTable.COLUMNS));
     }
 
-    private static void compareOnce(Engines engines, Report report, String work, Series sluice, Client peer, List<String> tables) throws SQLException {
+    private static void compareOnce(
+            Engines engines, Report report, String work, Series sluice, Client peer, List<String> tables)
+            throws SQLException {
         Series theirs = engines.measureWork(work, 1, _ -> listing(tables), peer).getFirst();
         sluice.runs().getFirst().checkSameAnswer(theirs.runs().getFirst(), work);
         report.comparison(work, sluice, theirs, 1);

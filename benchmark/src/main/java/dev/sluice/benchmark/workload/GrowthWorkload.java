@@ -84,7 +84,11 @@ public final class GrowthWorkload implements Workload {
 
         Size(Options options, int factor) throws IOException {
             double scale = options.scale();
-scenario = new GrowthScenario(options.tables(), (int) Math.round(LOG_FILES * scale) * factor, (int) Math.round(VACUUM_FILES * scale) * factor, (int) Math.round(EVENT_FILES * scale) * factor);
+            scenario = new GrowthScenario(
+                    options.tables(),
+                    (int) Math.round(LOG_FILES * scale) * factor,
+                    (int) Math.round(VACUUM_FILES * scale) * factor,
+                    (int) Math.round(EVENT_FILES * scale) * factor);
         }
 
         void sampleHeap(Engines engines, Client client) throws IOException, SQLException {

@@ -76,7 +76,11 @@ final class TestResults {
         assertThat(number(chart, "//*[@class='ratio'][2]/@x")).isCloseTo(one - decade, within(0.5));
         assertThat(number(chart, "//*[@class='ratio'][2]/@width")).isCloseTo(decade, within(0.5));
         assertThat(number(chart, "count(//*[. = 'wide: id < 5 & more'])")).isEqualTo(1);
-        assertThat(chart).contains("100.00x, target 10x", "0.10x, missed 0.91x");
+        assertThat(chart)
+                .contains(
+                        "100.00x, target 10x",
+                        "0.10x, missed 0.91x",
+                        "scan, with --heap 2g, in a run that did not finish");
 
         assertThat(number(RatioChart.draw(List.of()), "count(//*[@class='ratio'])"))
                 .isZero();
