@@ -139,7 +139,7 @@ final class OptimizeProcedure implements DistributedProcedure {
         return Optional.of(
                 task.scatter().isPresent()
                         ? new ScatterSource(optimization, bench, task, memory)
-                        : new RewritingSource(optimization, bench, task.group(), places, memory));
+                        : new RewritingSource(optimization, bench, task.group(), places, session.getQueryId(), memory));
     }
 
     @Override

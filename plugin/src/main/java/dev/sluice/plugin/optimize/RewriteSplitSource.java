@@ -3,11 +3,13 @@ package dev.sluice.plugin.optimize;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ForwardingList;
 import com.google.common.collect.Iterators;
+import com.google.common.util.concurrent.Futures;
 import dev.sluice.optimizeprocedure.compaction.FileGroup;
 import dev.sluice.optimizeprocedure.compaction.RewriteTask;
 import dev.sluice.optimizeprocedure.compaction.TaskPlanner;
 import dev.sluice.optimizeprocedure.compaction.Workbench;
 import dev.sluice.plugin.catalog.TableErrors;
+import io.airlift.concurrent.MoreFutures;
 import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.DynamicFilterSnapshot;
@@ -54,8 +56,9 @@ final class RewriteSplitSource implements ConnectorSplitSource {
 
     @Override
     public CompletableFuture<List<ConnectorSplit>> getNextBatch(int maxSize, DynamicFilterSnapshot dynamicFilter) {
-        return CompletableFuture.supplyAsync(
-                () -> TableErrors.naming(optimization.table().name(), () -> next(maxSize)), bench.executor());
+        // Not supplyAsync, whose wrapper would put a class name before the error that the user sees.
+        return MoreFutures.toCompletableFuture(Futures.submit(
+                () -> TableErrors.naming(optimization.table().name(), () -> next(maxSize)), bench.executor()));
     }
 
     private synchronized List<ConnectorSplit> next(int maxSize) {

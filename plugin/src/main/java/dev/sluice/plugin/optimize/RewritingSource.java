@@ -11,6 +11,7 @@ import io.trino.spi.connector.SourcePage;
 import jakarta.annotation.Nullable;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /** Rewrites a group of files without sending a row anywhere. Its only page reports the new files. */
 final class RewritingSource implements ConnectorPageSource {
@@ -24,18 +25,23 @@ final class RewritingSource implements ConnectorPageSource {
     private boolean closed;
 
     RewritingSource(
-            Optimization optimization, Workbench bench, FileGroup group, RewritePlaces places, MemoryContext memory) {
+            Optimization optimization,
+            Workbench bench,
+            FileGroup group,
+            RewritePlaces places,
+            String queryId,
+            MemoryContext memory) {
         this.table = optimization.table().name();
         this.rewriter = new GroupRewriter(bench, optimization.rewrite(), group);
         this.pages = new RewritePages(optimization.rewrite(), bench.types());
         this.memory = memory;
         this.places = places;
-        this.place = places.acquire();
+        this.place = places.acquire(queryId);
     }
 
     @Override
     public @Nullable SourcePage getNextSourcePage() {
-        if (!place.turn().isDone() || isFinished()) {
+        if (isFinished() || !places.mayStep(place)) {
             return null;
         }
         if (TableErrors.naming(table, rewriter::step)) {
@@ -44,13 +50,14 @@ final class RewritingSource implements ConnectorPageSource {
         }
         SourcePage report = pages.report(TableErrors.naming(table, rewriter::finish));
         reported = true;
+        places.release(place);
         return report;
     }
 
     @Override
     public CompletableFuture<?> isBlocked() {
-        // A copy, since Trino may cancel what it is given.
-        return place.turn().isDone() ? NOT_BLOCKED : place.turn().copy();
+        // A copy, since Trino may cancel what it is given. It ends early, so that a stall of the holders is noticed.
+        return place.turn().isDone() ? NOT_BLOCKED : place.turn().copy().completeOnTimeout(null, 1, TimeUnit.SECONDS);
     }
 
     @Override

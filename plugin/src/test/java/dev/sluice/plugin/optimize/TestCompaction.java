@@ -271,6 +271,12 @@ final class TestCompaction {
 
         assertEventually(() -> assertThat(t.files()).isEqualTo(before));
         assertThat(t.version()).isEqualTo(1);
+
+        // Without a count in the log, the coordinator itself reads the footer.
+        t.log().edit(1, "add", file -> file.put("path", "gone.parquet").remove("stats"));
+        assertThatThrownBy(() -> t.in(t.lake().reopen(Map.of())).optimize(""))
+                .hasMessageContaining("gone.parquet")
+                .hasMessageNotContaining("TrinoException");
     }
 
     @Test
