@@ -8,6 +8,7 @@ import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.parquet.writer.ParquetWriter;
 import io.trino.spi.Page;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Map;
 import java.util.Optional;
 
@@ -18,6 +19,7 @@ public final class DataFileWriter {
     private final Map<String, String> partitionValues;
     private final Location location;
     private final AggregatedMemoryContext outputMemory = AggregatedMemoryContext.newSimpleAggregatedMemoryContext();
+    private final Optional<BackgroundOutput> background;
     private final CountingOutputStream output;
     private final ParquetWriter parquet;
     private final StatisticsCollector statistics;
@@ -31,7 +33,9 @@ public final class DataFileWriter {
         this.location = files.locate(relativePath);
         this.statistics = format.newStatistics();
         try {
-            this.output = new CountingOutputStream(files.create(location, outputMemory));
+            OutputStream file = files.create(location, outputMemory);
+            this.background = format.inBackground(file);
+            this.output = new CountingOutputStream(background.isPresent() ? background.get() : file);
         } catch (IOException | RuntimeException e) {
             throw CreatedFiles.writeFailure(location, e);
         }
@@ -74,6 +78,7 @@ public final class DataFileWriter {
      * @return the failure to close, which is to be expected after a failure to write
      */
     public Optional<Exception> abandon() {
+        background.ifPresent(BackgroundOutput::discard);
         try {
             output.close();
             return Optional.empty();
@@ -88,7 +93,9 @@ public final class DataFileWriter {
     }
 
     public long retainedBytes() {
-        return parquet.getRetainedBytes() + outputMemory.getBytes();
+        return parquet.getRetainedBytes()
+                + outputMemory.getBytes()
+                + background.map(BackgroundOutput::retainedBytes).orElse(0L);
     }
 
     String logPath() {

@@ -76,6 +76,10 @@ public final class FileFormat {
                 .build();
     }
 
+    Optional<BackgroundOutput> inBackground(OutputStream file) {
+        return settings.uploader().map(executor -> new BackgroundOutput(file, executor, options.getMaxRowGroupSize()));
+    }
+
     ParquetWriter newWriter(OutputStream output) {
         return new ParquetWriter(
                 output,

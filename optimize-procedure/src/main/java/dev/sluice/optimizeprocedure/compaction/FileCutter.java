@@ -10,6 +10,7 @@ import dev.sluice.datafile.write.WriterSettings;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Writes a known number of rows as files of one size near the target. It counts rows, since what a writer has buffered
@@ -42,7 +43,14 @@ final class FileCutter {
                 FileKind.dataWith(rewrite.trackingColumns()),
                 rewrite.pageTypes(bench.types())
                         .subList(0, rewrite.schema().struct().fields().size()),
-                new WriterSettings(given.parquet(), given.codec(), limit, limit, 1, given.trinoVersion()),
+                new WriterSettings(
+                        given.parquet(),
+                        given.codec(),
+                        limit,
+                        limit,
+                        1,
+                        given.trinoVersion(),
+                        Optional.of(bench.executor())),
                 bench.pageIndexers(),
                 bench.types());
     }
