@@ -1,6 +1,8 @@
 package dev.sluice.log.checkpoint;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
 import dev.sluice.log.checksum.Checksums;
 import dev.sluice.log.cleanup.LogCleanup;
 import dev.sluice.log.features.TableConfiguration;
@@ -34,6 +36,9 @@ public final class CheckpointScheduler implements Committer.AfterCommit {
     /** Checksums are optional, so a table that commits faster than they are written goes without some. */
     private static final int MAX_WAITING_CHECKSUMS = 100;
 
+    /** Readers want the newest checksum and checkpoint, so one with more than this many waiting behind it is left out. */
+    private static final int MAX_BACKLOG = 4;
+
     private static final long LARGE_COMMIT_FILES = 10_000;
 
     private final Snapshots snapshots;
@@ -43,6 +48,8 @@ public final class CheckpointScheduler implements Committer.AfterCommit {
     private final long defaultInterval;
     private final TableQueues checkpointQueues;
     private final TableQueues checksumQueues;
+    private final DeferredTasks deferred;
+    private final Multiset<Location> dueCheckpoints = ConcurrentHashMultiset.create();
     private final BackgroundFailures failures = new BackgroundFailures();
     private final Tally checkpointTally = new Tally("checkpoint", failures);
     private final Tally checksumTally = new Tally("version checksum", failures);
@@ -57,6 +64,7 @@ public final class CheckpointScheduler implements Committer.AfterCommit {
         this.defaultInterval = defaultInterval;
         this.checkpointQueues = new TableQueues(executor);
         this.checksumQueues = new TableQueues(executor);
+        this.deferred = new DeferredTasks(executor);
     }
 
     @Override
@@ -64,13 +72,13 @@ public final class CheckpointScheduler implements Committer.AfterCommit {
         TableStorage storage = commit.storage();
         // Taken now, while it is the latest and so shares its files with the held snapshot.
         Optional<Snapshot> due = isCheckpointDue(commit.header())
-                ? checkpointTally.attempt(storage, () -> snapshots.latest(storage))
+                ? commit.snapshot().or(() -> checkpointTally.attempt(storage, () -> snapshots.latest(storage)))
                 : Optional.empty();
         if (checksumQueues.length(storage.root()) < MAX_WAITING_CHECKSUMS) {
             checksumQueues.submit(
-                    storage.root(), () -> checksumTally.count(storage, () -> checksums.write(commit, due) ? 1 : 0));
+                    storage.root(), () -> checksumTally.count(storage, () -> checksum(commit, due) ? 1 : 0));
         }
-        due.ifPresent(snapshot -> checkpointQueues.submit(storage.root(), () -> checkpoint(snapshot)));
+        due.ifPresent(this::scheduleCheckpoint);
         if (due.isEmpty()
                 && commit.growth()
                         .filter(added -> added.count() >= LARGE_COMMIT_FILES)
@@ -82,6 +90,27 @@ public final class CheckpointScheduler implements Committer.AfterCommit {
                             .attempt(storage, () -> snapshots.latest(storage))
                             .ifPresent(this::checkpoint));
         }
+    }
+
+    private boolean checksum(Committed commit, Optional<Snapshot> due) {
+        boolean overtaken =
+                checksumQueues.length(commit.storage().root()) - 1 > MAX_BACKLOG && Checksums.standsAlone(commit);
+        return !overtaken && checksums.write(commit, due);
+    }
+
+    private void scheduleCheckpoint(Snapshot snapshot) {
+        Location table = snapshot.storage().root();
+        dueCheckpoints.add(table);
+        checkpointQueues.submit(table, () -> {
+            if (dueCheckpoints.remove(table, 1) - 1 <= MAX_BACKLOG) {
+                checkpoint(snapshot);
+            }
+        });
+    }
+
+    /** Runs further work that follows a commit: after a delay, or sooner if {@link #awaitIdle} is called. */
+    public void defer(TableStorage storage, Duration delay, Runnable work) {
+        deferred.submit(storage.root(), delay, work);
     }
 
     private boolean isCheckpointDue(TableHeader header) {
@@ -165,7 +194,8 @@ public final class CheckpointScheduler implements Committer.AfterCommit {
     }
 
     private CompletableFuture<Void> idle(Predicate<Location> tables) {
-        return CompletableFuture.allOf(checksumQueues.idle(tables), checkpointQueues.idle(tables));
+        return CompletableFuture.allOf(
+                checksumQueues.idle(tables), checkpointQueues.idle(tables), deferred.hasten(tables));
     }
 
     public Tally checkpoints() {

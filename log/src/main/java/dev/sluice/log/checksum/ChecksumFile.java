@@ -17,9 +17,11 @@ import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.transaction.Committed;
 import io.trino.spi.TrinoException;
+import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.util.Collection;
 import java.util.Optional;
 
@@ -30,6 +32,8 @@ public final class ChecksumFile {
     private static final String COUNT = "numFiles";
     /** The lists are optional, and each is whole or absent. */
     private static final int MAX_LISTED = 100;
+
+    private static final int SMALL_FILE_BYTES = 64 << 10;
 
     private ChecksumFile() {}
 
@@ -60,7 +64,10 @@ public final class ChecksumFile {
     private static Optional<JsonNode> readFirstObject(TableStorage storage, String name) {
         try (InputStream input =
                 storage.fileSystem().newInputFile(storage.logFile(name)).newStream()) {
-            return Optional.of(LogJson.MAPPER.readTree(input));
+            // A stream that is closed before its end costs an object store's client its connection.
+            byte[] start = input.readNBytes(SMALL_FILE_BYTES);
+            return Optional.of(
+                    LogJson.MAPPER.readTree(new SequenceInputStream(new ByteArrayInputStream(start), input)));
         } catch (FileNotFoundException | JsonProcessingException _) {
             return Optional.empty();
         } catch (IOException e) {

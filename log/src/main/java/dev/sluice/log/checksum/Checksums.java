@@ -11,11 +11,15 @@ import dev.sluice.log.transaction.Committed;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Writes a commit's version checksum. Other engines trust it instead of the log, so it is exact or not written. */
 public final class Checksums {
+    /** So soon after its commit, a table is rarely gone. */
+    private static final Duration FRESH = Duration.ofSeconds(1);
+
     private final Snapshots snapshots;
 
     public Checksums(Snapshots snapshots) {
@@ -28,12 +32,13 @@ public final class Checksums {
      * @param loaded a snapshot whose files are read anyway
      */
     public boolean write(Committed commit, Optional<Snapshot> loaded) {
-        Optional<LiveFiles> files = derive(commit)
+        Optional<LiveFiles> files = held(commit)
+                .or(() -> derive(commit))
                 .or(() -> loaded.or(() -> latestIfSmall(commit))
                         .filter(snapshot ->
                                 snapshot.version() == commit.header().version())
                         .map(Checksums::count));
-        if (files.isEmpty() || !isStillInLog(commit)) {
+        if (files.isEmpty() || !(needsNoCheckFirst(commit) || isStillInLog(commit))) {
             return false;
         }
         TableStorage storage = commit.storage();
@@ -54,6 +59,25 @@ public final class Checksums {
                     "Cannot write the checksum %s: %s".formatted(storage.logFile(name), Failures.reason(e)),
                     e);
         }
+    }
+
+    /** Whether its files are counted in memory, so that it does not need the checksum before it. */
+    public static boolean standsAlone(Committed commit) {
+        return held(commit).isPresent();
+    }
+
+    private static Optional<LiveFiles> held(Committed commit) {
+        return commit.snapshot()
+                .flatMap(Snapshot::heldTotals)
+                .map(totals -> new LiveFiles(totals.files(), totals.bytes()));
+    }
+
+    /** The check after the write is enough, except on a disk, where the write would bring back a dropped table's folders. */
+    private static boolean needsNoCheckFirst(Committed commit) {
+        return commit.storage().localPath(commit.storage().root()).isEmpty()
+                && Math.abs(System.currentTimeMillis()
+                                - commit.info().number("timestamp").orElse(0))
+                        < FRESH.toMillis();
     }
 
     private static Optional<LiveFiles> derive(Committed commit) {

@@ -13,13 +13,15 @@ import java.util.OptionalLong;
 /** The {@code _last_checkpoint} file. It only tells where to start listing, so any fault in it is ignored. */
 public final class LastCheckpoint {
     private static final String NAME = "_last_checkpoint";
+    private static final int MAX_BYTES = 64 << 20;
 
     private LastCheckpoint() {}
 
     public static OptionalLong read(TableStorage storage) {
         try (InputStream input =
                 storage.fileSystem().newInputFile(storage.logFile(NAME)).newStream()) {
-            JsonNode version = LogJson.MAPPER.readTree(input).path("version");
+            JsonNode version =
+                    LogJson.MAPPER.readTree(input.readNBytes(MAX_BYTES)).path("version");
             return version.canConvertToLong() && version.longValue() >= 0
                     ? OptionalLong.of(version.longValue())
                     : OptionalLong.empty();

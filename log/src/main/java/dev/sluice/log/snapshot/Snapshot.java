@@ -48,6 +48,13 @@ public final class Snapshot {
         return list().totals();
     }
 
+    /** The exact totals, if they are at hand without reading anything. */
+    public Optional<FileTotals> heldTotals() {
+        return held.files().isLoaded()
+                ? Optional.of(list()).filter(list -> list.chunks().isPresent()).map(FileList::totals)
+                : Optional.empty();
+    }
+
     /** Whether a pass over the files is cheap, or reads the log again. */
     public boolean isInMemory() {
         return list().chunks().isPresent();
@@ -97,6 +104,10 @@ public final class Snapshot {
     /** Whether the log still is the one that this version was read from. */
     public boolean isStillInLog() {
         return held.files().proof().holds(storage, LogListing.list(storage, version(), version()));
+    }
+
+    HeldVersion held() {
+        return held;
     }
 
     private FileList list() {

@@ -15,6 +15,7 @@ import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.segment.LogSegment;
 import dev.sluice.log.segment.SegmentFinder;
 import dev.sluice.log.storage.TableStorage;
+import io.airlift.slice.Slices;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import jakarta.annotation.Nullable;
@@ -22,11 +23,15 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** The snapshots of a catalog's tables: held under a memory cap, and checked against the log on every use. */
 public final class Snapshots {
     private static final int BYTES_PER_WEIGHT = 1024;
+
+    /** A larger commit is read back when it is needed, since a held version keeps the content. */
+    private static final int MAX_OWN_COMMIT_BYTES = 64 << 10;
 
     private final SnapshotResources resources;
     private final Cache<CacheKey, HeldVersion> held;
@@ -74,6 +79,32 @@ public final class Snapshots {
         return load(storage, new CacheKey(storage, version));
     }
 
+    /** The version that this process has just committed after another, without a request. Empty for a large commit. */
+    public Optional<Snapshot> afterOwnCommit(TableStorage storage, Snapshot previous, byte[] content) {
+        if (content.length > Math.min(MAX_OWN_COMMIT_BYTES, resources.cap() / 4)) {
+            return Optional.empty();
+        }
+        long version = previous.version() + 1;
+        LogFile commit = new LogFile(
+                LogFile.commitName(version),
+                version,
+                content.length,
+                System.currentTimeMillis(),
+                Optional.of(Slices.wrappedBuffer(content)));
+        HeldVersion next = apply(
+                storage,
+                previous.held(),
+                new VersionProof(commit, previous.held().files().proof()),
+                List.of(commit));
+        CacheKey key = new CacheKey(storage, LogListing.LATEST);
+        held.asMap()
+                .computeIfPresent(
+                        key,
+                        (_, current) ->
+                                next.continues(current) && current.header().version() < version ? fit(next) : current);
+        return Optional.of(view(storage, key, next));
+    }
+
     public void invalidate(TableStorage storage) {
         held.asMap().keySet().removeIf(key -> key.table().equals(storage.root()));
     }
@@ -100,8 +131,14 @@ public final class Snapshots {
         lock.lock();
         try {
             HeldVersion current = held.getIfPresent(key);
-            if (!Objects.equals(current, known)) {
-                // Another query did some of the work while this one waited.
+            // Another query or a commit may have done some of the work meanwhile. In the same log, the listing still
+            // serves.
+            if (known != null && current != null && listing.isPresent() && current.continues(known)) {
+                if (current.header().version() >= listing.get().latestVersion().orElseThrow()) {
+                    current.files().proof().checkAccess(storage);
+                    return view(storage, key, current);
+                }
+            } else if (!Objects.equals(current, known)) {
                 listing = listFrom(storage, key, current);
             }
             HeldVersion loaded = listing.flatMap(newer -> advance(storage, requireNonNull(current), newer))
@@ -117,19 +154,10 @@ public final class Snapshots {
     }
 
     /** The log from a held version on, if that version is still part of it. */
-    private static Optional<LogListing> listFrom(TableStorage storage, CacheKey key, @Nullable HeldVersion known) {
-        if (known == null) {
-            return Optional.empty();
-        }
-        return Optional.of(LogListing.list(storage, known.header().version(), key.version()))
-                .filter(listing -> {
-                    VersionProof proof = known.files().proof();
-                    // First, so that a user who is refused does not make everyone's snapshot look outdated.
-                    listing.fileOf(proof.file().version())
-                            .filter(proof.file()::looksLike)
-                            .ifPresent(_ -> proof.checkAccess(storage));
-                    return proof.holds(storage, listing);
-                });
+    private Optional<LogListing> listFrom(TableStorage storage, CacheKey key, @Nullable HeldVersion known) {
+        return known == null
+                ? Optional.empty()
+                : known.files().proof().listOnward(storage, key.version(), resources.parallel());
     }
 
     private Optional<HeldVersion> advance(TableStorage storage, HeldVersion known, LogListing listing) {
@@ -141,17 +169,25 @@ public final class Snapshots {
             return listing.deltas(known.header().version() + 1, version, Set.of())
                     .map(listed -> {
                         List<LogFile> deltas = resources.prefetch(storage, listed);
-                        HeaderBuilder header = new HeaderBuilder(Optional.of(known.header()));
-                        header.apply(storage, deltas);
+
                         VersionProof proof = new VersionProof(
                                 storage, listing.fileOf(version).orElseThrow(), deltas);
-                        return new HeldVersion(
-                                header.build(storage, version), known.files().advance(storage, proof, deltas));
+                        return apply(storage, known, proof, deltas);
                     });
         } catch (DamagedLogException _) {
             // A newer checkpoint may make the file needless.
             return Optional.empty();
         }
+    }
+
+    private static HeldVersion apply(
+            TableStorage storage, HeldVersion known, VersionProof proof, List<LogFile> deltas) {
+        HeaderBuilder header = new HeaderBuilder(Optional.of(known.header()));
+        header.apply(storage, deltas);
+        return new HeldVersion(
+                header.build(storage, proof.file().version()),
+                known.files().advance(storage, proof, deltas),
+                known.lineage());
     }
 
     private HeldVersion read(TableStorage storage, long version) {
@@ -165,7 +201,9 @@ public final class Snapshots {
                             .forEach(header::apply));
             header.apply(storage, segment.deltas());
             return new HeldVersion(
-                    header.build(storage, segment.version()), new VersionFiles(resources, proof, segment));
+                    header.build(storage, segment.version()),
+                    new VersionFiles(resources, proof, segment),
+                    UUID.randomUUID());
         });
     }
 

@@ -2,8 +2,10 @@ package dev.sluice.log.snapshot;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 import static io.airlift.slice.Slices.wrappedBuffer;
+import static java.util.Objects.requireNonNull;
 
 import dev.sluice.cache.read.CacheView;
+import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.error.StorageException;
 import dev.sluice.log.segment.LogFile;
@@ -17,7 +19,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * The log file that a held version was read up to. While that very file is there, the table is the same table; once it
@@ -26,18 +30,32 @@ import java.util.concurrent.TimeUnit;
 final class VersionProof {
     /** Stores keep times in whole seconds, so a file can be replaced within this span and look the same. */
     private static final long SETTLE_NANOS = TimeUnit.SECONDS.toNanos(2);
-
     /** Commits start with their time and ids, so their start tells them apart. */
     private static final int COMPARED_BYTES = 1 << 20;
 
-    private final LogFile file;
-    private final long firstSeenNanos = System.nanoTime();
     private final long contentHash;
+    private LogFile file;
+    /** Empty for a commit of this process until a listing shows it, and so tells its time. */
+    private OptionalLong firstListedNanos;
+    /**
+     * For a commit of this process: the listed file that it was made on top of, until a listing has shown both. The commit
+     * alone proves nothing, since the table may have been re-created just before it was written.
+     */
+    private volatile Optional<LogFile> base = Optional.empty();
+
     private volatile boolean settled;
+
+    private enum Content {
+        DIFFERS,
+        SAME,
+        /** It was compared so late that any replacement would show in a listing. */
+        SETTLED
+    }
 
     /** @param deltas files whose content may already be at hand */
     VersionProof(TableStorage storage, LogFile file, List<LogFile> deltas) {
         this.file = file;
+        this.firstListedNanos = OptionalLong.of(System.nanoTime());
         this.settled = FileTimes.isSurelySettled(file.modifiedMillis());
         Optional<Slice> content =
                 deltas.stream().filter(file::looksLike).findFirst().flatMap(LogFile::content);
@@ -48,7 +66,15 @@ final class VersionProof {
                         .orElse(0L);
     }
 
-    LogFile file() {
+    /** @param written a commit that this process has just made, with its content */
+    VersionProof(LogFile written, VersionProof previous) {
+        this.base = previous.base.or(() -> Optional.of(previous.file().withContent(Optional.empty())));
+        this.file = written;
+        this.firstListedNanos = OptionalLong.empty();
+        this.contentHash = hash(written.content().orElseThrow());
+    }
+
+    synchronized LogFile file() {
         return file;
     }
 
@@ -58,7 +84,7 @@ final class VersionProof {
         if (!view.hasOwnCredentials()) {
             return;
         }
-        Location location = storage.logFile(file.name());
+        Location location = storage.logFile(file().name());
         try {
             StorageException.request(() -> {
                 view.checkAccess(storage.fileSystem().newInputFile(location));
@@ -69,27 +95,75 @@ final class VersionProof {
         }
     }
 
+    /** The log from this version on, if it is still part of it. The content is compared meanwhile, not afterwards. */
+    Optional<LogListing> listOnward(TableStorage storage, long toVersion, Parallel parallel) {
+        long version = file().version();
+        Optional<LogFile> unconfirmed = base;
+        boolean late = isLate();
+        AtomicReference<Content> content = new AtomicReference<>(Content.SETTLED);
+        AtomicReference<LogListing> listed = new AtomicReference<>();
+        parallel.run(tasks -> {
+            if (!settled) {
+                tasks.submit(() -> content.set(compare(storage, late)));
+            }
+            listed.set(
+                    LogListing.list(storage, unconfirmed.map(LogFile::version).orElse(version), toVersion));
+        });
+        LogListing listing = requireNonNull(listed.get());
+        Optional<LogFile> found = listing.fileOf(version).filter(this::looksLike);
+        // First, so that a user who is refused does not make everyone's snapshot look outdated.
+        found.ifPresent(_ -> checkAccess(storage));
+        boolean baseIsThere = unconfirmed.stream()
+                .allMatch(earlier -> listing.fileOf(earlier.version())
+                        .filter(earlier::looksLike)
+                        .isPresent());
+        if (found.isEmpty() || !baseIsThere || !accept(found.get(), requireNonNull(content.get()))) {
+            return Optional.empty();
+        }
+        base = Optional.empty();
+        return Optional.of(listing);
+    }
+
     /** @param listing one that starts at or before this version */
     boolean holds(TableStorage storage, LogListing listing) {
-        return listing.fileOf(file.version())
+        return listing.fileOf(file().version())
                 .filter(listed -> holds(storage, listed))
                 .isPresent();
     }
 
     boolean holds(TableStorage storage, LogFile listed) {
-        if (!file.looksLike(listed)) {
+        return looksLike(listed) && (settled || accept(listed, compare(storage, isLate())));
+    }
+
+    private synchronized boolean looksLike(LogFile listed) {
+        return firstListedNanos.isPresent()
+                ? file.looksLike(listed)
+                : file.name().equals(listed.name()) && file.size() == listed.size();
+    }
+
+    private synchronized boolean isLate() {
+        return firstListedNanos.isPresent() && System.nanoTime() - firstListedNanos.getAsLong() >= SETTLE_NANOS;
+    }
+
+    private synchronized boolean accept(LogFile listed, Content content) {
+        if (content == Content.DIFFERS || !looksLike(listed)) {
             return false;
         }
-        if (settled) {
-            return true;
+        if (firstListedNanos.isEmpty()) {
+            file = listed.withContent(file.content());
+            firstListedNanos = OptionalLong.of(System.nanoTime());
         }
-        boolean late = System.nanoTime() - firstSeenNanos >= SETTLE_NANOS;
-        boolean same =
-                readHash(storage, file).filter(hash -> hash == contentHash).isPresent();
-        if (same && late) {
+        if (content == Content.SETTLED) {
             settled = true;
         }
-        return same;
+        return true;
+    }
+
+    private Content compare(TableStorage storage, boolean late) {
+        if (!readHash(storage, file()).equals(Optional.of(contentHash))) {
+            return Content.DIFFERS;
+        }
+        return late ? Content.SETTLED : Content.SAME;
     }
 
     private static Optional<Long> readHash(TableStorage storage, LogFile file) {

@@ -27,8 +27,7 @@ final class CommitPublisher {
     }
 
     /** Returns whether the version is now this commit, or else another writer's. */
-    static boolean publish(TableStorage storage, CommitContent content) {
-        byte[] bytes = content.bytes();
+    static boolean publish(TableStorage storage, CommitContent content, byte[] bytes) {
         return publish(storage, content, (store, name) -> store.createExclusive(name, bytes));
     }
 

@@ -5,6 +5,7 @@ import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.CommitInfo;
 import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.checksum.LiveFiles;
+import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
 import java.util.Optional;
@@ -14,8 +15,14 @@ import java.util.stream.Stream;
  * A commit that has just landed.
  *
  * @param growth how it changed the live files, if its actions alone tell that
+ * @param snapshot the new version, if it is known without reading the commit back
  */
-public record Committed(TableStorage storage, TableHeader header, CommitInfo info, Optional<LiveFiles> growth) {
+public record Committed(
+        TableStorage storage,
+        TableHeader header,
+        CommitInfo info,
+        Optional<LiveFiles> growth,
+        Optional<Snapshot> snapshot) {
     /** These add only files that were not live and remove only files that were. Others may name a live file again. */
     private static final ImmutableSet<String> COUNTABLE_OPERATIONS = ImmutableSet.of(
             "WRITE",
@@ -28,7 +35,7 @@ public record Committed(TableStorage storage, TableHeader header, CommitInfo inf
             "CREATE OR REPLACE TABLE",
             "CREATE OR REPLACE TABLE AS SELECT");
 
-    static Committed of(TableStorage storage, CommitContent content, Change change) {
+    static Committed of(TableStorage storage, CommitContent content, Change change, Optional<Snapshot> snapshot) {
         boolean namesFiles = change.has(AddFile.class) || change.has(RemoveFile.class);
         boolean countable = (!namesFiles
                         || content.header().version() == 0
@@ -39,7 +46,8 @@ public record Committed(TableStorage storage, TableHeader header, CommitInfo inf
                 storage,
                 content.header(),
                 (CommitInfo) content.actions().getFirst(),
-                countable ? Optional.of(growth(change)) : Optional.empty());
+                countable ? Optional.of(growth(change)) : Optional.empty(),
+                snapshot);
     }
 
     private static LiveFiles growth(Change change) {
@@ -51,6 +59,6 @@ public record Committed(TableStorage storage, TableHeader header, CommitInfo inf
     }
 
     Committed plus(LiveFiles streamed) {
-        return new Committed(storage, header, info, growth.map(streamed::plus));
+        return new Committed(storage, header, info, growth.map(streamed::plus), snapshot);
     }
 }

@@ -7,6 +7,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.common.collect.ImmutableList;
 import dev.sluice.log.action.Action;
+import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.SetTransaction;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.history.Commit;
@@ -17,7 +18,6 @@ import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
-import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,7 +25,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -41,9 +40,8 @@ public final class Committer {
     private final Snapshots snapshots;
     private final AfterCommit afterCommit;
     private final StoreGuard guard;
-    /** Commits from this process queue up for each table, in order, instead of racing each other. */
-    private final LoadingCache<Location, ReentrantLock> queues =
-            Caffeine.newBuilder().weakValues().build(_ -> new ReentrantLock(true));
+    private final LoadingCache<Location, CommitQueue> queues =
+            Caffeine.newBuilder().weakValues().build(_ -> new CommitQueue());
 
     /** Told of each commit while the next one still waits. */
     public interface AfterCommit {
@@ -68,8 +66,8 @@ public final class Committer {
     /** Writes version 0. */
     public void create(TableStorage storage, Change change) {
         CommitContent content = CommitContent.of(storage, Optional.empty(), OptionalLong.empty(), change);
-        publishFirst(storage, () -> CommitPublisher.publish(storage, content));
-        announce(storage, () -> Committed.of(storage, content, change));
+        publishFirst(storage, () -> CommitPublisher.publish(storage, content, content.bytes()));
+        announce(storage, () -> Committed.of(storage, content, change, Optional.empty()));
     }
 
     /** Writes a version 0 that adds further files, which are never all in memory as objects. */
@@ -78,7 +76,10 @@ public final class Committer {
             CommitContent content =
                     spool.write(CommitContent.of(storage, Optional.empty(), OptionalLong.empty(), change), files);
             publishFirst(storage, () -> CommitPublisher.publish(storage, content, spool.file()));
-            announce(storage, () -> Committed.of(storage, content, change).plus(spool.added()));
+            announce(
+                    storage,
+                    () -> Committed.of(storage, content, change, Optional.empty())
+                            .plus(spool.added()));
         } catch (IOException | UncheckedIOException e) {
             throw new TrinoException(
                     SLUICE_FILESYSTEM_ERROR,
@@ -118,8 +119,8 @@ public final class Committer {
         return commitUnless(read, change, _ -> false).orElseThrow();
     }
 
-    /** Commits a change as an application's batch. Returns false, with nothing committed, if the table has that batch or a later one. */
-    public boolean commitOnce(Snapshot read, Change change, SetTransaction batch) {
+    /** Commits a change as an application's batch. Empty, with nothing committed, if the table has that batch or a later one. */
+    public OptionalLong commitOnce(Snapshot read, Change change, SetTransaction batch) {
         Predicate<TableHeader> hasBatch =
                 header -> Optional.ofNullable(header.transactions().get(batch.appId()))
                         .filter(recorded -> recorded.version() >= batch.version())
@@ -128,24 +129,24 @@ public final class Committer {
                 .add(batch)
                 .addAll(change.actions())
                 .build();
-        return !hasBatch.test(read.header())
-                && commitUnless(
-                                read,
-                                new Change(change.author(), change.operation(), change.reads(), actions),
-                                hasBatch)
-                        .isPresent();
+        return hasBatch.test(read.header())
+                ? OptionalLong.empty()
+                : commitUnless(
+                        read, new Change(change.author(), change.operation(), change.reads(), actions), hasBatch);
     }
 
     private OptionalLong commitUnless(Snapshot read, Change change, Predicate<TableHeader> isDone) {
         TableStorage storage = read.storage();
         ConflictChecker conflicts = new ConflictChecker(read, change);
-        ReentrantLock queue = queues.get(storage.root());
-        enter(queue);
+        CommitQueue queue = queues.get(storage.root());
+        // New metadata may turn on in-commit timestamps, which start after the file time that only a listing tells.
+        Optional<CommitQueue.Head> handedOver = queue.enter().filter(_ -> !change.has(Metadata.class));
         try {
             long deadline = System.nanoTime() + MAX_TIME_LOSING_RACES.toNanos();
             while (System.nanoTime() - deadline < 0) {
-                // Only a listing shows that a version is free: the name of a cleaned-up commit is free too.
-                Snapshot latest = snapshots.latest(storage);
+                CommitQueue.Head head = handedOver.orElseGet(() -> list(storage));
+                handedOver = Optional.empty();
+                Snapshot latest = head.snapshot();
                 if (isDone.test(latest.header())) {
                     return OptionalLong.empty();
                 }
@@ -153,8 +154,11 @@ public final class Committer {
                 conflicts.checkUpTo(latest);
                 CommitContent content =
                         CommitContent.of(storage, Optional.of(latest), OptionalLong.of(read.version()), change);
-                if (CommitPublisher.publish(storage, content)) {
-                    announce(storage, () -> Committed.of(storage, content, change));
+                byte[] bytes = content.bytes();
+                if (CommitPublisher.publish(storage, content, bytes)) {
+                    Optional<Snapshot> made = follow(storage, latest, bytes);
+                    made.ifPresent(snapshot -> queue.handOver(new CommitQueue.Head(snapshot, head.listedNanos())));
+                    announce(storage, () -> Committed.of(storage, content, change, made));
                     return OptionalLong.of(content.header().version());
                 }
             }
@@ -162,7 +166,23 @@ public final class Committer {
                     TRANSACTION_CONFLICT,
                     "Other writers won every race for %s minutes".formatted(MAX_TIME_LOSING_RACES.toMinutes()));
         } finally {
-            queue.unlock();
+            queue.leave();
+        }
+    }
+
+    /** Only a listing shows that a version is free: the name of a cleaned-up commit is free too. */
+    private CommitQueue.Head list(TableStorage storage) {
+        long startNanos = System.nanoTime();
+        return new CommitQueue.Head(snapshots.latest(storage), startNanos);
+    }
+
+    /** Never fails: the commit is made, and the next query can read it from the log. */
+    private Optional<Snapshot> follow(TableStorage storage, Snapshot previous, byte[] commit) {
+        try {
+            return snapshots.afterOwnCommit(storage, previous, commit);
+        } catch (RuntimeException e) {
+            LOG.warn(e, "The held snapshot of %s was not brought up to its new commit", storage.root());
+            return Optional.empty();
         }
     }
 
@@ -172,16 +192,6 @@ public final class Committer {
             afterCommit.committed(commit.get());
         } catch (RuntimeException e) {
             LOG.error(e, "The work that follows a commit to %s was not started", storage.root());
-        }
-    }
-
-    private static void enter(ReentrantLock queue) {
-        try {
-            queue.lockInterruptibly();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new TrinoException(
-                    StandardErrorCode.USER_CANCELED, "The statement was cancelled while it waited to commit", e);
         }
     }
 }

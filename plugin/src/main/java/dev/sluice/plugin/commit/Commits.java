@@ -31,6 +31,7 @@ import io.trino.spi.connector.ConnectorTableHandle;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 
 /** Commits a statement's actions in its user's name, and removes its files if it is certain that the commit failed. */
@@ -109,23 +110,19 @@ public final class Commits {
         checkStore(read.storage());
     }
 
-    /** For {@code INSERT}, {@code UPDATE}, {@code DELETE} and {@code MERGE}. Returns whether the actions were committed. */
-    public boolean commitRows(ConnectorSession session, Snapshot read, Write write) {
+    /** For {@code INSERT}, {@code UPDATE}, {@code DELETE} and {@code MERGE}. Returns the new version, if the actions were committed. */
+    public OptionalLong commitRows(ConnectorSession session, Snapshot read, Write write) {
         Optional<SetTransaction> batch = CommitSessionProperties.batch(session);
         if (batch.isPresent()) {
             return commitBatch(session, read, write, batch.get());
         }
-        if (write.actions().isEmpty()) {
-            return false;
-        }
-        commit(session, read, write);
-        return true;
+        return write.actions().isEmpty() ? OptionalLong.empty() : OptionalLong.of(publish(session, read, write));
     }
 
-    private boolean commitBatch(ConnectorSession session, Snapshot read, Write write, SetTransaction batch) {
-        boolean committed = attempt(
+    private OptionalLong commitBatch(ConnectorSession session, Snapshot read, Write write, SetTransaction batch) {
+        OptionalLong committed = attempt(
                 session, read.storage(), write, () -> committer.commitOnce(read, change(session, write), batch));
-        if (committed) {
+        if (committed.isPresent()) {
             autoCompaction.get().afterCommit(session, read, write);
         } else {
             discard(read.storage(), write.ownFiles());
@@ -135,11 +132,16 @@ public final class Commits {
 
     /** For every other statement. */
     public void commit(ConnectorSession session, Snapshot read, Write write) {
-        attempt(session, read.storage(), write, () -> committer.commit(read, change(session, write)));
+        publish(session, read, write);
+    }
+
+    private long publish(ConnectorSession session, Snapshot read, Write write) {
+        long version = attempt(session, read.storage(), write, () -> committer.commit(read, change(session, write)));
         if (write.operation().name().equals("TRUNCATE")) {
             statistics.forget(read.storage());
         }
         autoCompaction.get().afterCommit(session, read, write);
+        return version;
     }
 
     private <T> T attempt(ConnectorSession session, TableStorage storage, Write write, Supplier<T> commit) {

@@ -210,7 +210,7 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
         NewTable created = services.creation().create(session, tables, table, saveMode);
         if (created.replacedVersion().isPresent()) {
             services.statistics()
-                    .recordWrite(session, tables, created.destination().table(), true, List.of(), List.of());
+                    .recordAllRows(session, tables, created.destination().table(), List.of(), List.of());
         }
     }
 
@@ -241,8 +241,8 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             List<Action> written = Fragments.decode(fragments);
             services.creation().finish(session, tables, (NewTable) table, written);
             services.statistics()
-                    .recordWrite(
-                            session, tables, ((NewTable) table).destination().table(), true, written, computed);
+                    .recordAllRows(
+                            session, tables, ((NewTable) table).destination().table(), written, computed);
         });
         return Optional.empty();
     }
@@ -275,11 +275,16 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             Collection<ComputedStatistics> computed) {
         tables.write().finish(() -> {
             List<Action> written = Fragments.decode(fragments);
-            if (services.inserts().finish(session, tables, (Insert) insert, sources, written)) {
-                services.statistics()
-                        .recordWrite(
-                                session, tables, ((Insert) insert).destination().table(), false, written, computed);
-            }
+            services.inserts()
+                    .finish(session, tables, (Insert) insert, sources, written)
+                    .ifPresent(version -> services.statistics()
+                            .recordInsert(
+                                    session,
+                                    tables,
+                                    ((Insert) insert).destination().table(),
+                                    version,
+                                    written,
+                                    computed));
         });
         return Optional.empty();
     }

@@ -86,27 +86,46 @@ public final class Statistics {
         return TableErrors.naming(table.getTable(), () -> writes.plan(target, table));
     }
 
-    /** Never fails: the rows are committed by now. */
-    public void recordWrite(
+    /** For a table that was created or replaced. */
+    public void recordAllRows(
             ConnectorSession session,
             Tables tables,
             TableEntry table,
-            boolean replacesAllRows,
             List<Action> written,
             Collection<ComputedStatistics> computed) {
-        try {
+        withoutFailing(session, table, () -> {
             TableStorage storage = tables.storage(session, table.location());
             if (computed.isEmpty() || written.isEmpty()) {
-                if (replacesAllRows) {
-                    files.forget(storage);
-                }
-                return;
+                files.forget(storage);
+            } else {
+                writes.recordAllRows(storage, written, Measurement.of(Iterables.getOnlyElement(computed)));
             }
-            writes.record(
-                    storage,
-                    replacesAllRows ? Optional.empty() : Optional.of(tables.latest(session, table)),
-                    written,
-                    Measurement.of(Iterables.getOnlyElement(computed)));
+        });
+    }
+
+    public void recordInsert(
+            ConnectorSession session,
+            Tables tables,
+            TableEntry table,
+            long version,
+            List<Action> written,
+            Collection<ComputedStatistics> computed) {
+        if (!computed.isEmpty() && !written.isEmpty()) {
+            withoutFailing(
+                    session,
+                    table,
+                    () -> writes.recordInsert(
+                            tables.latest(session, table),
+                            version,
+                            written,
+                            Measurement.of(Iterables.getOnlyElement(computed))));
+        }
+    }
+
+    /** The rows are committed by now. */
+    private static void withoutFailing(ConnectorSession session, TableEntry table, Runnable recording) {
+        try {
+            recording.run();
         } catch (RuntimeException e) {
             LOG.warn(e, "The statistics of %s miss the rows of query %s", table.name(), session.getQueryId());
         }

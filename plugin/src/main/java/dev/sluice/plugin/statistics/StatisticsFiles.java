@@ -2,9 +2,13 @@ package dev.sluice.plugin.statistics;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 
+import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.inject.Inject;
+import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.snapshot.Snapshot;
@@ -16,9 +20,13 @@ import io.trino.spi.TrinoException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BiFunction;
 
 /** Each table's {@code extended_stats.json}. It is only advice, so one that cannot be used counts as absent. */
 public final class StatisticsFiles {
@@ -26,30 +34,88 @@ public final class StatisticsFiles {
     private static final String NAME = "_trino_meta/extended_stats.json";
     private static final int MAX_BYTES = 32 << 20;
 
+    /** The inserts of this span share one rewrite of the file. */
+    private static final Duration WRITE_DELAY = Duration.ofSeconds(1);
+
     private final Snapshots snapshots;
+    private final CheckpointScheduler background;
+    private final Map<Location, List<StatisticsUpdate>> unwritten = new ConcurrentHashMap<>();
+    private final Set<Location> scheduled = ConcurrentHashMap.newKeySet();
+    /** Outlives commits, which is all that matters to a stream of inserts. */
+    private final Cache<Table, Optional<ExtendedStatistics>> recent = Caffeine.newBuilder()
+            .expireAfterWrite(Duration.ofSeconds(10))
+            .maximumSize(256)
+            .build();
+
     private final HeldStatistics held = new HeldStatistics();
 
     private final LoadingCache<Location, ReentrantLock> locks =
             Caffeine.newBuilder().weakValues().build(_ -> new ReentrantLock());
 
+    private record Table(Location root, String id) {
+        Table(Snapshot snapshot) {
+            this(snapshot.storage().root(), snapshot.header().metadata().id());
+        }
+    }
+
     @Inject
-    StatisticsFiles(Snapshots snapshots) {
+    StatisticsFiles(Snapshots snapshots, CheckpointScheduler background) {
         this.snapshots = snapshots;
+        this.background = background;
     }
 
+    /** Includes what is not yet written. */
     Optional<ExtendedStatistics> forPlanning(Snapshot snapshot) {
-        return held.get(snapshot, StatisticsFiles::readOrNothing);
+        // Taken before the file is read, so that none is missed. One that is in both changes nothing the second time.
+        List<StatisticsUpdate> updates = unwritten(snapshot.storage());
+        return StatisticsUpdate.applyAll(updates, snapshot, held.get(snapshot, StatisticsFiles::readOrNothing));
     }
 
-    /** Replaces the file by what a function makes of it and of the table's latest version, unless that is nothing. */
-    void update(
-            TableStorage storage,
-            BiFunction<Snapshot, Optional<ExtendedStatistics>, Optional<ExtendedStatistics>> change) {
+    /** Only tells what an insert should measure: the values may be some seconds old. */
+    Optional<ExtendedStatistics> forWriting(Snapshot snapshot) {
+        List<StatisticsUpdate> updates = unwritten(snapshot.storage());
+        return recent.get(new Table(snapshot), _ -> held.get(snapshot, StatisticsFiles::readOrNothing))
+                .or(() -> StatisticsUpdate.applyAll(updates, snapshot, Optional.empty()));
+    }
+
+    private List<StatisticsUpdate> unwritten(TableStorage storage) {
+        return unwritten.getOrDefault(storage.root(), List.of());
+    }
+
+    /** Updates the file in the background. Applying the update again must change nothing. */
+    void updateLater(TableStorage storage, StatisticsUpdate update) {
+        unwritten.merge(
+                storage.root(),
+                List.of(update),
+                (earlier, added) -> ImmutableList.copyOf(Iterables.concat(earlier, added)));
+        if (scheduled.add(storage.root())) {
+            background.defer(storage, WRITE_DELAY, () -> writeUnwritten(storage));
+        }
+    }
+
+    private void writeUnwritten(TableStorage storage) {
+        scheduled.remove(storage.root());
+        try {
+            if (!unwritten(storage).isEmpty()) {
+                update(storage, (_, _) -> Optional.empty());
+            }
+        } catch (RuntimeException e) {
+            LOG.warn(
+                    "%s misses the latest inserts until ANALYZE is run: %s", storage.logFile(NAME), Failures.reason(e));
+        }
+    }
+
+    /** Applies the updates that wait, and then this one, to the file and the table's latest version. */
+    void update(TableStorage storage, StatisticsUpdate update) {
         ReentrantLock lock = locks.get(storage.root());
         lock.lock();
+        List<StatisticsUpdate> waiting = unwritten(storage);
         try {
             Snapshot latest = snapshots.latest(storage);
-            Optional<ExtendedStatistics> changed = change.apply(latest, read(latest));
+            Optional<ExtendedStatistics> stored = read(latest);
+            Optional<ExtendedStatistics> current = StatisticsUpdate.applyAll(waiting, latest, stored);
+            Optional<ExtendedStatistics> changed = update.apply(latest, current).or(() -> current);
+            recent.put(new Table(latest), changed);
             if (changed.isPresent()) {
                 storage.logStore()
                         .replace(
@@ -68,6 +134,11 @@ public final class StatisticsFiles {
             throw failure("update", storage, e);
         } finally {
             held.fileChanged(storage);
+            unwritten.computeIfPresent(storage.root(), (_, all) -> {
+                List<StatisticsUpdate> later =
+                        all.stream().filter(other -> !waiting.contains(other)).toList();
+                return later.isEmpty() ? null : later;
+            });
             lock.unlock();
         }
     }
@@ -76,11 +147,13 @@ public final class StatisticsFiles {
         ReentrantLock lock = locks.get(storage.root());
         lock.lock();
         try {
+            unwritten.remove(storage.root());
             storage.fileSystem().deleteFile(storage.logFile(NAME));
         } catch (IOException e) {
             throw failure("delete", storage, e);
         } finally {
             held.fileChanged(storage);
+            recent.asMap().keySet().removeIf(table -> table.root().equals(storage.root()));
             lock.unlock();
         }
     }

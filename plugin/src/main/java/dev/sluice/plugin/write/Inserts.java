@@ -33,6 +33,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 
 public final class Inserts {
@@ -106,8 +107,8 @@ public final class Inserts {
         });
     }
 
-    /** Returns whether the rows were committed. */
-    public boolean finish(
+    /** Returns the new version, if the rows were committed. */
+    public OptionalLong finish(
             ConnectorSession session,
             Tables tables,
             Insert insert,

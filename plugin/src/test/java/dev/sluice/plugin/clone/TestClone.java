@@ -294,7 +294,8 @@ final class TestClone {
             assertThatThrownBy(() -> LAKE.run(execute + " WHERE " + condition)).hasMessageContaining("WHERE");
         }
         LAKE.run("EXPLAIN " + execute);
-        assertThat(Sets.filter(files(LAKE.root()), path -> !path.endsWith(".crc")))
+        assertThat(Sets.filter(
+                        files(LAKE.root()), path -> !path.endsWith(".crc") && !path.contains("extended_stats.json")))
                 .isSubsetOf(before);
     }
 

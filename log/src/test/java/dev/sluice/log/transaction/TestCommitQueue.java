@@ -1,0 +1,165 @@
+package dev.sluice.log.transaction;
+
+import static dev.sluice.log.transaction.LogOnlyTable.METADATA;
+import static dev.sluice.log.transaction.LogOnlyTable.file;
+import static dev.sluice.log.transaction.LogOnlyTable.liveFiles;
+import static dev.sluice.log.transaction.LogOnlyTable.protocol;
+import static dev.sluice.log.transaction.LogOnlyTable.write;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.Lists;
+import com.google.common.reflect.Reflection;
+import com.google.common.util.concurrent.Futures;
+import dev.sluice.log.action.AddFile;
+import dev.sluice.log.history.Commit;
+import dev.sluice.log.segment.LogFile;
+import dev.sluice.log.segment.LogListing;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.log.storage.TableStorage;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoFileSystem;
+import io.trino.filesystem.memory.MemoryFileSystem;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.AbstractQueuedSynchronizer;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+/** Commits of one process that wait for each other. */
+final class TestCommitQueue {
+    private final TrinoFileSystem files = new MemoryFileSystem();
+    private final AtomicInteger listings = new AtomicInteger();
+    private final TableStorage table = new TableStorage(
+            Reflection.newProxy(TrinoFileSystem.class, (_, method, arguments) -> {
+                listings.addAndGet(method.getName().equals("listFilesStartingFrom") ? 1 : 0);
+                return method.invoke(files, arguments);
+            }),
+            Location.of("memory:///t"),
+            Optional.empty());
+    private final Snapshots snapshots = LogOnlyTable.snapshots();
+    /** What happens right after a version is committed, while the next commit still waits. */
+    private final Map<Long, Runnable> after = new ConcurrentHashMap<>();
+
+    private final Committer committer = new Committer(
+            snapshots,
+            commit -> after.getOrDefault(commit.header().version(), () -> {}).run());
+    private final List<FutureTask<Long>> queued = new ArrayList<>();
+
+    private Snapshot create() {
+        committer.create(
+                table,
+                write(
+                        protocol("rowTracking", "domainMetadata", "inCommitTimestamp"),
+                        METADATA.withProperties(Map.of("delta.enableInCommitTimestamps", "true")),
+                        file(0)));
+        return snapshots.latest(table);
+    }
+
+    private void enqueue(Snapshot read, Change change) {
+        FutureTask<Long> commit = new FutureTask<>(() -> committer.commit(read, change));
+        Thread thread = Thread.ofPlatform().start(commit);
+        while (thread.isAlive() && !(LockSupport.getBlocker(thread) instanceof AbstractQueuedSynchronizer)) {
+            Thread.yield();
+        }
+        queued.add(commit);
+    }
+
+    @Test
+    void thoseThatWaitShareAListingAndStillLoseToOthers() throws Exception {
+        Snapshot read = create();
+        after.put(1L, () -> {
+            LongStream.rangeClosed(2, 21).forEach(id -> enqueue(read, write(file(id))));
+            enqueue(read, write(file(0).remove(0, true)));
+            enqueue(read, write(file(0).remove(0, true)));
+            listings.set(0);
+        });
+        after.put(5L, () -> {
+            Snapshots others = LogOnlyTable.snapshots();
+            TableStorage direct = new TableStorage(files, table.root(), Optional.empty());
+            new Committer(others, _ -> {}).commit(others.latest(direct), write(file(99)));
+        });
+        committer.commit(read, write(file(1)));
+
+        assertThatThrownBy(queued.removeLast()::get)
+                .hasMessageContaining("Version 23 (WRITE)")
+                .hasMessageContaining("same file");
+        assertThat(Lists.transform(queued, Futures::getUnchecked))
+                .isSorted()
+                .hasSize(21)
+                .doesNotContain(6L)
+                .endsWith(23L);
+        // Four, unless the machine stalls: the first, one after the lost race, and the winners of each removal.
+        assertThat(listings).hasValueBetween(4, 12);
+        assertThat(liveFiles(table).stream()
+                        .map(file -> file.baseRowId().orElseThrow())
+                        .sorted()
+                        .toList())
+                .isEqualTo(LongStream.rangeClosed(1, 22)
+                        .map(index -> 2 * index)
+                        .boxed()
+                        .toList());
+        assertThat(snapshots.latest(table).totals())
+                .isEqualTo(LogOnlyTable.snapshots().latest(table).totals());
+        assertThat(LogListing.list(table, 0, LogListing.LATEST).commits().values().stream()
+                        .map(file -> Commit.read(table, file).requiredInCommitTimestamp(table))
+                        .toList())
+                .isSorted()
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aListingThatBeganBeforeACommitWaitedDoesNotServeIt() throws IOException {
+        Snapshot read = create();
+        // The table goes between the first commit's listing and its write, and only then does the second join.
+        AtomicBoolean dropped = new AtomicBoolean();
+        TableStorage dropping = new TableStorage(
+                Reflection.newProxy(TrinoFileSystem.class, (_, method, arguments) -> {
+                    if (method.getName().equals("newOutputFile") && !dropped.getAndSet(true)) {
+                        files.deleteDirectory(table.root());
+                        enqueue(read, write(file(2)));
+                    }
+                    return method.invoke(files, arguments);
+                }),
+                table.root(),
+                Optional.empty());
+
+        committer.commit(snapshots.latest(dropping), write(file(1)));
+
+        assertThatThrownBy(queued.getFirst()::get).hasMessageContaining("gap");
+        assertThat(files.newInputFile(table.logFile(LogFile.commitName(2))).exists())
+                .isFalse();
+        assertThatThrownBy(() -> snapshots.latest(table)).hasMessageContaining("gap");
+    }
+
+    @Test
+    void anOwnCommitThatWasReplacedBeforeAnyListingIsNotBelieved() throws IOException {
+        Snapshot read = create();
+        assertThat(read.totals().files()).isEqualTo(1);
+        committer.commit(read, write(file(1)));
+        Location commit = table.logFile(LogFile.commitName(1));
+        try (InputStream written = files.newInputFile(commit).newStream()) {
+            files.newOutputFile(commit)
+                    .createOrOverwrite(new String(written.readAllBytes(), UTF_8)
+                            .replace("file1", "file7")
+                            .getBytes(UTF_8));
+        }
+
+        Queue<AddFile> live = new ConcurrentLinkedQueue<>();
+        snapshots.latest(table).forEachChunk(chunk -> live.addAll(chunk.liveActions()));
+        assertThat(live).extracting(AddFile::path).containsExactlyInAnyOrder("file0", "file7");
+    }
+}

@@ -1,0 +1,90 @@
+package dev.sluice.plugin.commit;
+
+import static io.trino.testing.assertions.Assert.assertEventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import dev.sluice.log.checksum.Checksums;
+import dev.sluice.plugin.testing.Lake;
+import dev.sluice.plugin.testing.ObjectStore;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What a small insert asks of an object store, where each request is a round trip. */
+final class TestInsertRequests {
+    private static final int INSERTS = 6;
+
+    private final ObjectStore store = new ObjectStore();
+    private final Queue<String> awaited = new ConcurrentLinkedQueue<>();
+    private final Multiset<String> others = ConcurrentHashMultiset.create();
+    private final Lake lake = Lake.create(
+            Map.of(),
+            _ -> store.through(request -> {
+                String name =
+                        request.location().fileName().replaceAll("\\d{20}", "N").replaceAll(".*\\.parquet", "data");
+                (isCalledBy("dev.sluice.plugin.metadata.", "dev.sluice.plugin.write.") ? awaited : others)
+                        .add((isCalledBy(Checksums.class.getName()) ? "checksum: " : "") + request.method() + " "
+                                + name);
+                return request.send().call();
+            }));
+
+    private static boolean isCalledBy(String... classNames) {
+        return StackWalker.getInstance()
+                .walk(frames ->
+                        frames.anyMatch(frame -> Stream.of(classNames).anyMatch(frame.getClassName()::startsWith)));
+    }
+
+    @Test
+    void aClientWaitsForFourRequests() {
+        lake.run("CREATE TABLE t (id bigint) WITH (location = 'memory:///t')");
+        lake.run("INSERT INTO t VALUES 0");
+        assertEventually(() ->
+                assertThat(others.count("checksum: createExclusive N.crc")).isEqualTo(2));
+        others.clear();
+        Multiset<List<String>> inserts = HashMultiset.create();
+        for (int id = 1; id <= INSERTS; id++) {
+            awaited.clear();
+            lake.run("INSERT INTO t VALUES " + id);
+            inserts.add(List.copyOf(awaited));
+        }
+        assertThat(lake.run("SHOW STATS FOR t").getMaterializedRows().getFirst().getField(2))
+                .isEqualTo(INSERTS + 1.0);
+        lake.run("CALL system.unregister_table('s', 't')");
+
+        // On a machine that stalls, one may have to read the statistics again.
+        assertThat(inserts.count(List.of(
+                        "listFilesStartingFrom _delta_log",
+                        "create data",
+                        "listFilesStartingFrom _delta_log",
+                        "createExclusive N.json")))
+                .as("%s", inserts)
+                .isGreaterThanOrEqualTo(INSERTS - 1);
+        assertThat(others.count("checksum: createExclusive N.crc"))
+                .as("%s", others)
+                .isEqualTo(INSERTS);
+        assertThat(others.stream()
+                        .filter(request -> request.startsWith("checksum: "))
+                        .count())
+                .as("%s", others)
+                .isLessThan(3L * INSERTS);
+        assertThat(others.count("createOrOverwrite extended_stats.json"))
+                .as("%s", others)
+                .isBetween(1, INSERTS - 1);
+
+        Lake restarted = lake.reopen(Map.of(), _ -> store.direct());
+        restarted.run("CALL system.register_table('s', 't', 'memory:///t')");
+        assertThat(restarted
+                        .run("SHOW STATS FOR t")
+                        .getMaterializedRows()
+                        .getFirst()
+                        .getField(2))
+                .isEqualTo(INSERTS + 1.0);
+        assertThat(restarted.run("ANALYZE t").getUpdateCount()).hasValue(0);
+    }
+}
