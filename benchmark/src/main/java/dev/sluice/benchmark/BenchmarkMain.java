@@ -13,6 +13,7 @@ import dev.sluice.benchmark.workload.AnswersWorkload;
 import dev.sluice.benchmark.workload.CloneWorkload;
 import dev.sluice.benchmark.workload.ClusteringWorkload;
 import dev.sluice.benchmark.workload.ColumnsWorkload;
+import dev.sluice.benchmark.workload.CommitsWorkload;
 import dev.sluice.benchmark.workload.GrowthWorkload;
 import dev.sluice.benchmark.workload.IndexWorkload;
 import dev.sluice.benchmark.workload.JoinWorkload;
@@ -23,6 +24,7 @@ import dev.sluice.benchmark.workload.TpcdsWorkload;
 import dev.sluice.benchmark.workload.TpchWorkload;
 import dev.sluice.benchmark.workload.WideWorkload;
 import dev.sluice.benchmark.workload.Workload;
+import dev.sluice.benchmark.workload.WritesWorkload;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +46,9 @@ public final class BenchmarkMain {
             new AnswersWorkload(),
             new IndexWorkload(),
             new ClusteringWorkload(),
-            new CloneWorkload());
+            new CloneWorkload(),
+            new CommitsWorkload(),
+            new WritesWorkload());
     private static final List<Workload> OPTIONAL_WORKLOADS = List.of(new StructStatisticsWorkload());
 
     private BenchmarkMain() {}

@@ -194,7 +194,7 @@ public final class Engines implements AutoCloseable {
     }
 
     /** The engines share the cores, so one's compiler or collector must not run on the other's time. */
-    private void awaitQuiet() {
+    public void awaitQuiet() {
         for (int attempt = 0; attempt < QUIET_ATTEMPTS; attempt++) {
             Duration before = processorTime();
             Uninterruptibles.sleepUninterruptibly(QUIET_WINDOW);

@@ -1,0 +1,165 @@
+package dev.sluice.benchmark.workload;
+
+import com.google.common.collect.Lists;
+import com.google.common.math.Quantiles;
+import dev.sluice.benchmark.measure.Engines;
+import dev.sluice.benchmark.measure.Folders;
+import dev.sluice.benchmark.measure.Options;
+import dev.sluice.benchmark.measure.Query;
+import dev.sluice.benchmark.measure.Report;
+import dev.sluice.benchmark.measure.Run;
+import dev.sluice.benchmark.measure.Series;
+import dev.sluice.benchmark.measure.WrongAnswerException;
+import dev.sluice.benchmark.workload.Inserters.Outcome;
+import dev.sluice.server.S3Server;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Inserts of one row, whose time is the round trips of their commits. */
+public final class CommitsWorkload implements Workload {
+    private static final Duration LATENCY = Duration.ofMillis(20);
+    private static final Duration WARM_UP = Duration.ofSeconds(30);
+    private static final int WARM_UP_WRITERS = 4;
+    private static final int INSERTS = 20;
+    private static final int ROUNDS = 3;
+    private static final Duration SPAN = Duration.ofSeconds(3);
+
+    @Override
+    public String name() {
+        return "commits";
+    }
+
+    @Override
+    public String description() {
+        return "single-row inserts on S3 with 20 ms a request";
+    }
+
+    @Override
+    public void run(Options options, Report report) throws IOException, SQLException {
+        Path home = options.directory().resolve("commits");
+        Folders.delete(home);
+        try (S3Server s3 = S3Server.start(home, LATENCY);
+                Engines engines = Engines.start(options, Map.of());
+                BucketCatalog sluice = BucketCatalog.create(s3, engines.sluice(), "sluice");
+                BucketCatalog peer = BucketCatalog.create(s3, engines.peer(), "peer");
+                BucketCatalog tunedPeer = peer.tuned("extended_statistics_collect_on_write = false")) {
+            warmUp(sluice);
+            warmUp(peer);
+
+            List<Series> times = Turns.measure(
+                    engines,
+                    INSERTS + " inserts",
+                    ROUNDS,
+                    CommitsWorkload::insertInOrder,
+                    List.of(sluice, peer, tunedPeer));
+            report.comparison(INSERTS + " inserts: both by default", times.get(0), times.get(1), 2);
+            report.comparison(INSERTS + " inserts: the peer keeps no statistics", times.get(0), times.get(2));
+            reportRates(report, "1 writer", rates(times.get(0)), rates(times.get(1)));
+
+            for (int writers : List.of(8, 32)) {
+                measureWriters(engines, report, writers, sluice, peer);
+            }
+            engines.reportControl(report);
+        }
+    }
+
+    /** One writer would mostly wait, and leave the code cold. Each has its own table, so that none fails. */
+    private static void warmUp(BucketCatalog catalog) throws SQLException {
+        Report.progress("Warming up %s for %d s".formatted(catalog.name(), WARM_UP.toSeconds()));
+        List<String> tables = new ArrayList<>();
+        while (tables.size() < WARM_UP_WRITERS) {
+            tables.add(Inserters.createTable(catalog));
+        }
+        Report.progress(Inserters.run(catalog, tables, WARM_UP).commits() + " commits");
+    }
+
+    private static Turns.Trial insertInOrder(BucketCatalog catalog) throws SQLException {
+        String table = Inserters.createTable(catalog);
+        return new Turns.Trial(
+                IntStream.range(0, INSERTS)
+                        .mapToObj(id -> Inserters.insert(table, id))
+                        .toList(),
+                () -> catalog.client().query(new Query("TABLE " + table, INSERTS)));
+    }
+
+    private static List<Double> rates(Series series) {
+        return series.runs().stream()
+                .map(Run::seconds)
+                .map(seconds -> INSERTS / seconds)
+                .toList();
+    }
+
+    private static void measureWriters(
+            Engines engines, Report report, int writers, BucketCatalog sluice, BucketCatalog peer) throws SQLException {
+        List<Outcome> ours = new ArrayList<>();
+        List<Outcome> theirs = new ArrayList<>();
+        for (int round = 0; round < ROUNDS; round++) {
+            ours.add(race(engines, sluice, writers));
+            if (ours.getLast().lost() > 0) {
+                throw new WrongAnswerException("Sluice lost or repeated %d acknowledged rows"
+                        .formatted(ours.getLast().lost()));
+            }
+            theirs.add(race(engines, peer, writers));
+        }
+        reportRates(
+                report,
+                writers + " writers",
+                Lists.transform(ours, Outcome::commitsPerSecond),
+                Lists.transform(theirs, Outcome::commitsPerSecond));
+        report.figure(
+                "failed statements, %d writers".formatted(writers), describeFailures(ours), describeFailures(theirs));
+    }
+
+    private static Outcome race(Engines engines, BucketCatalog catalog, int writers) throws SQLException {
+        String table = Inserters.createTable(catalog);
+        engines.awaitQuiet();
+        Outcome outcome = Inserters.run(catalog, Collections.nCopies(writers, table), SPAN);
+        Report.progress(String.format(
+                Locale.ROOT,
+                "%d writers, %s: %d commits in %.1f s, %d failed%s",
+                writers,
+                catalog.name(),
+                outcome.commits(),
+                outcome.seconds(),
+                outcome.failures().size(),
+                outcome.failures().stream().findFirst().map(", as in: "::concat).orElse("")));
+        return outcome;
+    }
+
+    private static void reportRates(Report report, String writers, List<Double> sluice, List<Double> peer) {
+        report.ratio(
+                "commits a second, " + writers,
+                describe(sluice),
+                describe(peer),
+                Quantiles.median().compute(sluice) / Quantiles.median().compute(peer),
+                0);
+    }
+
+    private static String describe(List<Double> rates) {
+        return String.format(
+                Locale.ROOT,
+                "%.1f (%.1f-%.1f)",
+                Quantiles.median().compute(rates),
+                Collections.min(rates),
+                Collections.max(rates));
+    }
+
+    private static String describeFailures(List<Outcome> outcomes) {
+        int failed =
+                outcomes.stream().mapToInt(outcome -> outcome.failures().size()).sum();
+        long lost = outcomes.stream().mapToLong(Outcome::lost).sum();
+        return "%d of %d%s"
+                .formatted(
+                        failed,
+                        failed + outcomes.stream().mapToInt(Outcome::commits).sum(),
+                        lost == 0 ? "" : ", and %d rows lost".formatted(lost));
+    }
+}
