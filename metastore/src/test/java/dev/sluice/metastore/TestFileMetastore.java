@@ -108,8 +108,9 @@ final class TestFileMetastore {
         assertThat(metastores.transaction().getRelation(ORDERS)).contains(table);
 
         alter(entry -> entry.withStorage(storage -> storage.setSerdeParameters(Map.of())));
-        assertThatThrownBy(() -> metastores.transaction().getRelation(ORDERS))
-                .hasMessage("The metastore has no location for table shop.orders");
+        assertThat(metastores.transaction().getRelation(ORDERS)).contains(TableEntry.withoutLocation(ORDERS));
+        metastores.transaction().dropTable(ORDERS, false);
+        assertThat(metastores.transaction().getRelation(ORDERS)).isEmpty();
     }
 
     @Test

@@ -109,11 +109,7 @@ final class HiveBackedMetastore implements Metastore {
 
     @Override
     public List<Relation> getRelationsInBulk(String schema) {
-        return dialect.listEntries(schema).stream()
-                .filter(table -> !HiveEntries.isDelta(table)
-                        || HiveEntries.findLocation(table).isPresent())
-                .map(HiveEntries::toRelation)
-                .toList();
+        return dialect.listEntries(schema).stream().map(HiveEntries::toRelation).toList();
     }
 
     @Override

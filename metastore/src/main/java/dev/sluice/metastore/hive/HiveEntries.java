@@ -47,7 +47,9 @@ final class HiveEntries {
             return new ViewEntry(table.getSchemaTableName());
         }
         if (isDelta(table)) {
-            return new TableEntry(table.getSchemaTableName(), location(table), isManaged(table));
+            return findLocation(table)
+                    .map(location -> new TableEntry(table.getSchemaTableName(), location, isManaged(table)))
+                    .orElseGet(() -> TableEntry.withoutLocation(table.getSchemaTableName()));
         }
         return new ForeignTable(
                 table.getSchemaTableName(),

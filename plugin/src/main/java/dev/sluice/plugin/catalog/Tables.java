@@ -2,6 +2,7 @@ package dev.sluice.plugin.catalog;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
 
+import dev.sluice.log.error.SluiceErrorCode;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
@@ -92,6 +93,10 @@ public final class Tables {
 
     private Snapshot pin(
             ConnectorSession session, TableEntry table, long version, Function<TableStorage, Snapshot> loader) {
+        if (!table.hasLocation()) {
+            throw new TrinoException(
+                    SluiceErrorCode.SLUICE_INVALID_TABLE, "The metastore has no location for table " + table.name());
+        }
         return TableErrors.naming(table.name(), () -> {
             TableStorage folder = storage(session, table.location());
             VersionKey key = new VersionKey(folder.root(), version);
