@@ -9,6 +9,13 @@
       <source>${project.basedir}/../LICENSE</source>
     </file>
   </files>
+  <fileSets>
+    <!-- Where Trino looks for the HDFS client when a catalog sets fs.hadoop.enabled. -->
+    <fileSet>
+      <directory>${project.basedir}/../hdfs/target/lib</directory>
+      <outputDirectory>hdfs</outputDirectory>
+    </fileSet>
+  </fileSets>
   <dependencySets>
     <dependencySet>
       <!-- With the group, because several libraries have artifacts of the same name. -->

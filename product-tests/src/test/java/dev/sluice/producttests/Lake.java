@@ -1,5 +1,6 @@
 package dev.sluice.producttests;
 
+import dev.sluice.producttests.services.FolderStore;
 import dev.sluice.server.BuildOutput;
 import dev.sluice.server.S3Server;
 import dev.sluice.server.TrinoProcess;
@@ -12,7 +13,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 
 /**
  * The storage and servers that all test classes share: a single-node server and a two-node cluster, each started on
- * first use, over the same tables. Logs and data stay in {@code target/lake} until the next run.
+ * first use, over the same tables. A test may add catalogs with {@code CREATE CATALOG}. Logs and data stay in {@code target/lake} until the next run.
  */
 final class Lake implements AutoCloseable {
     static final String DISK = "disk";
@@ -28,6 +28,8 @@ final class Lake implements AutoCloseable {
 
     private final Path directory = BuildOutput.projectRoot().resolve("product-tests/target/lake");
     private final S3Server s3;
+    private final Map<String, FolderStore> stores;
+    private final Services services;
     private final List<TrinoProcess> started = new ArrayList<>();
     private TrinoProcess server;
     private TrinoProcess coordinator;
@@ -35,6 +37,15 @@ final class Lake implements AutoCloseable {
     private Lake() {
         deleteTree(directory);
         s3 = S3Server.start(directory.resolve("s3"));
+        stores = Map.of(
+                DISK,
+                new FolderStore(
+                        "file://" + directory + "/",
+                        directory,
+                        Map.of("fs.local.enabled", "true", "local.location", "/")),
+                S3,
+                new FolderStore(s3.location(""), s3.bucketDirectory(), s3.catalogProperties()));
+        services = new Services(directory, s3, stores.get(S3));
     }
 
     synchronized TrinoProcess server() {
@@ -61,35 +72,44 @@ final class Lake implements AutoCloseable {
         return directory;
     }
 
+    Services services() {
+        return services;
+    }
+
+    /** {@link #DISK} or {@link #S3}, each with a file metastore. */
+    Catalog catalog(String name) {
+        String warehouse = stores.get(name).location("warehouse");
+        return new Catalog(
+                name,
+                stores.get(name),
+                Map.of("hive.metastore", "file", "hive.metastore.catalog.dir", warehouse),
+                warehouse,
+                true);
+    }
+
     /** A location for an external table, outside the metastore's folder. */
     String newLocation(String catalog) {
-        String path = "external/" + UUID.randomUUID();
-        return catalog.equals(S3) ? s3.location(path) : "file://" + directory.resolve(path);
+        return catalog(catalog).newLocation();
     }
 
     /** The folder that holds the files under a location of either catalog. */
     Path folder(String location) {
-        return location.startsWith("s3:")
-                ? s3.bucketDirectory()
-                        .resolve(location.substring(s3.location("").length()))
-                : Path.of(location.substring(location.indexOf("://") + 3));
+        return storeOf(location).path(location);
     }
 
     /** The names of all files under a location. */
     List<String> fileNames(String location) throws IOException {
-        if (!Files.exists(folder(location))) {
-            return List.of();
-        }
-        try (Stream<Path> files = Files.walk(folder(location))) {
-            return files.filter(Files::isRegularFile)
-                    .map(file -> file.getFileName().toString())
-                    .toList();
-        }
+        return storeOf(location).fileNames(location);
+    }
+
+    private FolderStore storeOf(String location) {
+        return stores.get(location.startsWith("s3:") ? S3 : DISK);
     }
 
     @Override
-    public synchronized void close() {
+    public synchronized void close() throws Exception {
         started.forEach(TrinoProcess::close);
+        services.close();
         s3.close();
     }
 
@@ -100,24 +120,17 @@ final class Lake implements AutoCloseable {
     }
 
     private TrinoProcess.Builder node(String name) {
-        return TrinoProcess.builder(directory.resolve(name))
+        TrinoProcess.Builder node = TrinoProcess.builder(directory.resolve(name))
                 .plugin(BuildOutput.pluginZip())
-                .catalog("tpch", Map.of("connector.name", "tpch"))
-                .catalog(
-                        DISK,
-                        catalog(
-                                "file://" + directory.resolve("warehouse"),
-                                Map.of("fs.local.enabled", "true", "local.location", "/")))
-                .catalog(S3, catalog(s3.location("warehouse"), s3.catalogProperties()));
-    }
-
-    private static Map<String, String> catalog(String warehouse, Map<String, String> fileSystem) {
-        Map<String, String> properties = new HashMap<>(fileSystem);
-        properties.put("connector.name", "sluice");
-        properties.put("hive.metastore", "file");
-        properties.put("hive.metastore.catalog.dir", warehouse);
-        properties.put("delta.register-table-procedure.enabled", "true");
-        return properties;
+                .config("catalog.management", "dynamic")
+                .catalog("tpch", Map.of("connector.name", "tpch"));
+        for (String catalog : stores.keySet()) {
+            Map<String, String> properties = new HashMap<>(catalog(catalog).properties());
+            properties.put("connector.name", "sluice");
+            node.catalog(catalog, properties);
+        }
+        services.jvmOptions().forEach(node::jvmOption);
+        return node;
     }
 
     private static void deleteTree(Path root) {

@@ -1,5 +1,6 @@
 package dev.sluice.producttests;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.server.TrinoProcess;
@@ -9,6 +10,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /** Runs each statement on a connection of its own, so threads can share it. */
@@ -20,6 +22,18 @@ record Sql(TrinoProcess server) {
             return statement.executeLargeUpdate(sql);
         } catch (SQLException e) {
             throw failure(sql, e);
+        }
+    }
+
+    /** For statements that depend on a {@code SET SESSION}. */
+    void inOneSession(String... statements) {
+        try (Connection connection = server.connect();
+                Statement statement = connection.createStatement()) {
+            for (String sql : statements) {
+                statement.execute(sql);
+            }
+        } catch (SQLException e) {
+            throw failure(String.join("; ", statements), e);
         }
     }
 
@@ -63,6 +77,14 @@ record Sql(TrinoProcess server) {
         String schema = catalog + ".test_" + UUID.randomUUID().toString().replace("-", "");
         update("CREATE SCHEMA " + schema);
         return schema;
+    }
+
+    /** Does nothing if the server has a catalog of that name. */
+    void createCatalog(String name, Map<String, String> properties) {
+        update(properties.entrySet().stream()
+                .map(property -> "\"%s\" = '%s'"
+                        .formatted(property.getKey(), property.getValue().replace("'", "''")))
+                .collect(joining(", ", "CREATE CATALOG IF NOT EXISTS " + name + " USING sluice WITH (", ")")));
     }
 
     private static IllegalStateException failure(String sql, SQLException cause) {

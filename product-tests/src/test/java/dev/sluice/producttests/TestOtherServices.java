@@ -5,9 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.sluice.server.BuildOutput;
 import dev.sluice.server.Loopback;
-import dev.sluice.server.TrinoProcess;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
@@ -18,28 +16,26 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** The zip has the classes for the clients that the other tests do not load. A stub stands in for the services. */
+/** The zip has the classes for the Glue, Azure and GCS clients, which shows without any emulator: a stub stands in. */
 @ExtendWith(Lake.Shared.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 final class TestOtherServices {
     private HttpServer stub;
-    private TrinoProcess server;
     private Sql sql;
 
     @BeforeAll
     void start(Lake lake) throws IOException {
         String location = lake.newLocation(Lake.DISK);
-        Sql writer = new Sql(lake.server());
-        writer.update("CREATE TABLE %s.t WITH (location = '%s') AS TABLE tpch.tiny.region"
-                .formatted(writer.newSchema(Lake.DISK), location));
+        sql = new Sql(lake.server());
+        sql.update("CREATE TABLE %s.t WITH (location = '%s') AS TABLE tpch.tiny.region"
+                .formatted(sql.newSchema(Lake.DISK), location));
 
         stub = HttpServer.create(new InetSocketAddress(Loopback.HOST, 0), 0);
         stub.createContext("/", exchange -> answerAsGlue(exchange, location));
         stub.start();
         String address = Loopback.HOST + ":" + stub.getAddress().getPort();
 
-        Map<String, String> glue =
-                new HashMap<>(Map.of("connector.name", "sluice", "fs.local.enabled", "true", "local.location", "/"));
+        Map<String, String> glue = new HashMap<>(Map.of("fs.local.enabled", "true", "local.location", "/"));
         glue.put("hive.metastore", "glue");
         glue.put("hive.metastore.glue.endpoint-url", "http://" + address);
         glue.put("hive.metastore.glue.region", "us-east-1");
@@ -47,8 +43,7 @@ final class TestOtherServices {
         glue.put("hive.metastore.glue.aws-secret-key", "sluice-secret");
 
         // The Azure and GCS modules are only loaded: no table is there, so neither sends a request.
-        Map<String, String> thrift =
-                new HashMap<>(Map.of("connector.name", "sluice", "hive.metastore.uri", "thrift://" + address));
+        Map<String, String> thrift = new HashMap<>(Map.of("hive.metastore.uri", "thrift://" + address));
         thrift.put("hive.metastore.thrift.client.max-retries", "0");
         thrift.put("hive.metastore.thrift.client.read-timeout", "1s");
         thrift.put("fs.azure.enabled", "true");
@@ -60,19 +55,14 @@ final class TestOtherServices {
         thrift.put("gcs.project-id", "sluice");
         thrift.put("gcs.endpoint", "http://" + address);
 
-        server = TrinoProcess.builder(lake.directory().resolve("other-services"))
-                .plugin(BuildOutput.pluginZip())
-                .catalog("tpch", Map.of("connector.name", "tpch"))
-                .catalog("glue", glue)
-                .catalog("thrift", thrift)
-                .start();
-        sql = new Sql(server);
+        sql.createCatalog("glue", glue);
+        sql.createCatalog("thrift", thrift);
     }
 
     @AfterAll
     void stop() {
-        if (server != null) {
-            server.close();
+        if (sql != null) {
+            sql.inOneSession("DROP CATALOG IF EXISTS glue", "DROP CATALOG IF EXISTS thrift");
         }
         if (stub != null) {
             stub.stop(0);

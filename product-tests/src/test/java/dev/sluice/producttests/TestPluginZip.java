@@ -24,13 +24,15 @@ final class TestPluginZip {
             "org/locationtech/jts/geom/");
 
     @Test
-    void hasOneFolderOfJars() throws IOException {
+    void hasOneFolderOfJarsWithHadoopApart() throws IOException {
         String folder = BuildOutput.pluginZip().getFileName().toString().replace(".zip", "/");
         try (ZipFile zip = new ZipFile(BuildOutput.pluginZip().toFile())) {
             assertThat(zip.stream().filter(entry -> !entry.isDirectory()).map(ZipEntry::getName))
                     .contains(folder + "LICENSE")
                     .allMatch(name -> name.startsWith(folder)
-                            && name.substring(folder.length()).matches("[^/]+\\.jar|LICENSE"))
+                            && name.substring(folder.length()).matches("(hdfs/)?[^/]+\\.jar|LICENSE"))
+                    .anyMatch(name -> name.startsWith(folder + "hdfs/sluice-hdfs-"))
+                    .noneMatch(name -> name.substring(folder.length()).matches("[^/]*(hadoop-apache|trino-hdfs).*"))
                     .noneMatch(name -> name.matches(".*(coral|alluxio|rocksdb|trino-orc|trino-main|junit).*"));
         }
     }

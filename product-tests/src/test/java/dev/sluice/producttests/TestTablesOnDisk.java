@@ -2,6 +2,6 @@ package dev.sluice.producttests;
 
 final class TestTablesOnDisk extends BaseTableLifecycleTest {
     TestTablesOnDisk(Lake lake) {
-        super(Lake.DISK, lake);
+        super(lake, lake.catalog(Lake.DISK));
     }
 }

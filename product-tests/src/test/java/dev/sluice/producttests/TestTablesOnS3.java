@@ -2,6 +2,6 @@ package dev.sluice.producttests;
 
 final class TestTablesOnS3 extends BaseTableLifecycleTest {
     TestTablesOnS3(Lake lake) {
-        super(Lake.S3, lake);
+        super(lake, lake.catalog(Lake.S3));
     }
 }

@@ -64,7 +64,8 @@ public final class BuildOutput {
         }
     }
 
-    private static Path built(String relativePath) {
+    /** Fails with advice if the build has not left this file or folder. */
+    public static Path built(String relativePath) {
         Path path = projectRoot().resolve(relativePath);
         if (!Files.exists(path)) {
             throw notBuilt(path);

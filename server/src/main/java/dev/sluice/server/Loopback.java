@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -38,7 +39,16 @@ public final class Loopback {
         }
     }
 
-    static URI uri(int port) {
+    /** Whether a server takes connections on the port. */
+    public static boolean accepts(int port) {
+        try (Socket _ = new Socket(InetAddress.ofLiteral(HOST), port)) {
+            return true;
+        } catch (IOException _) {
+            return false;
+        }
+    }
+
+    public static URI uri(int port) {
         return URI.create("http://" + HOST + ":" + port);
     }
 

@@ -97,7 +97,9 @@ public final class TableStorage {
     private LogStore openLogStore() {
         return localPath(logDirectory())
                 .<LogStore>map(LocalLogStore::new)
-                .orElseGet(() -> new ObjectLogStore(fileSystem, logDirectory()));
+                .orElseGet(() -> StagedFile.isOnHdfs(root)
+                        ? new RenameLogStore(fileSystem, logDirectory())
+                        : new ObjectLogStore(fileSystem, logDirectory()));
     }
 
     /** Where a path of the log points. */

@@ -6,6 +6,7 @@ import com.google.common.io.Closeables;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.error.StorageException;
 import dev.sluice.log.storage.LocalDisk;
+import dev.sluice.log.storage.StagedFile;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import io.trino.filesystem.Location;
@@ -36,6 +37,7 @@ public final class Transfer implements AutoCloseable {
     private final byte[] buffer;
     private @Nullable InputStream input;
     private @Nullable OutputStream output;
+    private @Nullable StagedFile stagedOnHdfs;
     private long copied;
 
     public Transfer(TableStorage source, TableStorage target, FileCopy copy) {
@@ -44,8 +46,7 @@ public final class Transfer implements AutoCloseable {
         this.from = source.resolve(copy.source());
         this.to = target.root().appendPath(copy.target());
         this.size = copy.size();
-        // Not a hidden name, so that a vacuum removes what a killed run leaves.
-        this.staged = target.localPath(to).map(path -> path.resolveSibling("copy-%s.tmp".formatted(UUID.randomUUID())));
+        this.staged = target.localPath(to).map(path -> path.resolveSibling(stagedName()));
         this.buffer = new byte[Math.clamp(size.orElse(0), SMALLEST_BUFFER_BYTES, BUFFER_BYTES)];
     }
 
@@ -92,7 +93,16 @@ public final class Transfer implements AutoCloseable {
         }
     }
 
+    /** Not a hidden name, so that a vacuum removes what a killed run leaves. */
+    private static String stagedName() {
+        return "copy-%s.tmp".formatted(UUID.randomUUID());
+    }
+
     private OutputStream open() throws IOException {
+        if (StagedFile.isOnHdfs(to)) {
+            stagedOnHdfs = new StagedFile(target.fileSystem(), to, stagedName());
+            return stagedOnHdfs.output();
+        }
         if (staged.isEmpty()) {
             return target.fileSystem().newOutputFile(to).create();
         }
@@ -110,6 +120,9 @@ public final class Transfer implements AutoCloseable {
 
     private void publish(OutputStream whole) throws IOException {
         whole.close();
+        if (stagedOnHdfs != null) {
+            stagedOnHdfs.publish();
+        }
         if (staged.isPresent()) {
             LocalDisk.sync(staged.get());
             Files.move(staged.get(), target.localPath(to).orElseThrow(), StandardCopyOption.ATOMIC_MOVE);
@@ -121,6 +134,9 @@ public final class Transfer implements AutoCloseable {
     @Override
     public void close() {
         Closeables.closeQuietly(input);
+        if (stagedOnHdfs != null) {
+            stagedOnHdfs.close();
+        }
         if (staged.isPresent() && output != null) {
             try {
                 output.close();

@@ -43,8 +43,6 @@ public final class UnusedProperties {
 
     /** Switches that are harmless only when off, each with what to do instead. */
     private static final ImmutableMap<String, String> REFUSED_SWITCHES = ImmutableMap.of(
-            "fs.hadoop.enabled",
-                    "Sluice has no HDFS client. For an object store, use fs.s3.enabled, fs.azure.enabled or fs.gcs.enabled",
             "fs.alluxio.enabled", "Trino no longer has the Alluxio file system",
             "s3.use-web-identity-token-credentials-provider",
                     "without it other credentials would be used. Set s3.auth-type=WEB_IDENTITY instead");

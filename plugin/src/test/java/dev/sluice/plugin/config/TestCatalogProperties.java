@@ -110,8 +110,7 @@ final class TestCatalogProperties {
 
     @Test
     void refusesByNameWhatCannotBeIgnored() {
-        for (String property :
-                List.of("fs.hadoop.enabled", "fs.alluxio.enabled", "s3.use-web-identity-token-credentials-provider")) {
+        for (String property : List.of("fs.alluxio.enabled", "s3.use-web-identity-token-credentials-provider")) {
             assertThatThrownBy(() -> Lake.create(Map.of(property, "TRUE ")))
                     .hasMessageContaining("sets " + property + ", which is not supported");
         }

@@ -1,0 +1,8 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Hadoop reads this as a default. The files of hive.config.resources come on top. -->
+<configuration>
+  <property>
+    <name>fs.hdfs.impl</name>
+    <value>dev.sluice.hdfs.AtomicOverwriteFileSystem</value>
+  </property>
+</configuration>
