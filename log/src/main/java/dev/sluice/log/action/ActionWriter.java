@@ -1,24 +1,38 @@
 package dev.sluice.log.action;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.log.json.LogJson;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Map;
 
 /** Actions to their JSON form. */
 public final class ActionWriter {
+    private static final ObjectWriter LINES =
+            LogJson.MAPPER.writer().withRootValueSeparator("").without(SerializationFeature.FLUSH_AFTER_WRITE_VALUE);
+
     private ActionWriter() {}
 
     /** The content of a commit file: one action a line. */
     public static byte[] toLines(Iterable<? extends Action> actions) {
         ByteArrayOutputStream lines = new ByteArrayOutputStream();
-        for (Action action : actions) {
-            lines.writeBytes(toJson(action).toString().getBytes(UTF_8));
-            lines.write('\n');
-        }
+        appendLines(actions, lines);
         return lines.toByteArray();
+    }
+
+    public static void appendLines(Iterable<? extends Action> actions, ByteArrayOutputStream lines) {
+        try (JsonGenerator generator = LINES.createGenerator(lines)) {
+            for (Action action : actions) {
+                LINES.writeValue(generator, toJson(action));
+                generator.writeRaw('\n');
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** An object whose one member is named for the action's kind. */

@@ -61,8 +61,27 @@ final class LocalLogStore implements LogStore {
     }
 
     @Override
+    public Path newSpool(String name) throws IOException {
+        // Beside its name, so that it need not be copied.
+        return Files.createFile(stagedPath(Files.createDirectories(directory).resolve(name)));
+    }
+
+    @Override
     public void createExclusive(String name, Path content) throws IOException {
-        stage(name, output -> Files.copy(content, output), (staged, target) -> Files.createLink(target, staged));
+        LocalDisk.sync(content);
+        Files.createLink(directory.resolve(name), content);
+        LocalDisk.sync(directory);
+        LocalDisk.sync(directory.getParent());
+        // The name is taken, so what killed or losing writers have spooled for it is of no use.
+        try (DirectoryStream<Path> spools = Files.newDirectoryStream(directory, ".%s.*.tmp".formatted(name))) {
+            for (Path spool : spools) {
+                Files.deleteIfExists(spool);
+            }
+        }
+    }
+
+    private static Path stagedPath(Path target) {
+        return target.resolveSibling(".%s.%s.tmp".formatted(target.getFileName(), UUID.randomUUID()));
     }
 
     @Override
@@ -83,7 +102,7 @@ final class LocalLogStore implements LogStore {
         Path target = directory.resolve(name);
         boolean isNew = !Files.isDirectory(target.getParent());
         Files.createDirectories(target.getParent());
-        Path staged = target.resolveSibling(".%s.%s.tmp".formatted(target.getFileName(), UUID.randomUUID()));
+        Path staged = stagedPath(target);
         try {
             try (OutputStream output =
                     new BufferedOutputStream(Files.newOutputStream(staged, StandardOpenOption.CREATE_NEW))) {

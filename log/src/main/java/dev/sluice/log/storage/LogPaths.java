@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 public final class LogPaths {
     private static final Escaper ESCAPER = new PercentEscaper("-._~!$&'()*+,;=@/", false);
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
-    private static final Pattern ABSOLUTE = Pattern.compile("/|[a-zA-Z][a-zA-Z0-9+.-]*:/");
+    private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]*:/");
 
     private LogPaths() {}
 
@@ -31,7 +31,9 @@ public final class LogPaths {
     }
 
     public static boolean isAbsolute(String logPath) {
-        return ABSOLUTE.matcher(logPath).lookingAt();
+        // Most paths are relative, and a long name would be matched as a scheme to its end.
+        return logPath.startsWith("/")
+                || (logPath.contains(":/") && SCHEME.matcher(logPath).lookingAt());
     }
 
     /** The form in which two actions name the same file, however each writer escapes it or spells a local path. */

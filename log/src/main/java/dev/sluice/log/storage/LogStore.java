@@ -2,6 +2,7 @@ package dev.sluice.log.storage;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -22,7 +23,12 @@ public interface LogStore {
      */
     void createExclusive(String name, byte[] content) throws IOException;
 
-    /** The same, with the content of a local file. */
+    /** A new, empty local file in which to put together the content for a name. The caller deletes it. */
+    default Path newSpool(String name) throws IOException {
+        return Files.createTempFile("sluice-", ".tmp");
+    }
+
+    /** Creates a file as above, with the content of a {@linkplain #newSpool spool}. */
     void createExclusive(String name, Path content) throws IOException;
 
     /** The built-in connector's lock files that the last listing to the log's end came across. Costs no request. */

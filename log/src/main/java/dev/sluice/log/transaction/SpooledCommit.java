@@ -3,15 +3,18 @@ package dev.sluice.log.transaction;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_LIMIT_EXCEEDED;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.ActionWriter;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.checksum.LiveFiles;
+import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.storage.TableStorage;
 import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
-import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -26,20 +29,28 @@ final class SpooledCommit implements AutoCloseable {
     /** An object store takes a conditional write as one array. */
     private static final long MAX_UPLOAD_BYTES = Integer.MAX_VALUE - 8;
 
+    /** Their lines stay in the processor's cache until they are written. */
+    private static final int FILES_PER_WRITE = 128;
+
+    private static final long BYTES_PER_SYNC = 64 << 20;
+
     private final TableStorage storage;
+    private final boolean local;
     private final Path file;
     private LiveFiles added = LiveFiles.NONE;
+    private long unsyncedBytes;
 
     SpooledCommit(TableStorage storage) throws IOException {
         this.storage = storage;
-        this.file = Files.createTempFile("sluice-", ".tmp");
+        this.local = storage.localPath(storage.root()).isPresent();
+        this.file = storage.logStore().newSpool(LogFile.commitName(0));
     }
 
     /** Returns the content without the streamed files, but with the row ids that they took. */
     CommitContent write(CommitContent content, StreamedFiles files) throws IOException {
         RowIds rowIds = new RowIds(content.header());
         List<Action> actions;
-        try (OutputStream output = new BufferedOutputStream(Files.newOutputStream(file))) {
+        try (FileOutputStream output = new FileOutputStream(file.toFile())) {
             // The domains come last, since one holds the highest row id.
             output.write(ActionWriter.toLines(
                     Iterables.filter(content.actions(), action -> !(action instanceof DomainMetadata))));
@@ -48,7 +59,7 @@ final class SpooledCommit implements AutoCloseable {
             actions = rowIds.withHighWaterMark(content.actions());
             output.write(ActionWriter.toLines(Iterables.filter(actions, DomainMetadata.class)));
         }
-        if (storage.localPath(storage.root()).isEmpty() && Files.size(file) > MAX_UPLOAD_BYTES) {
+        if (!local && Files.size(file) > MAX_UPLOAD_BYTES) {
             throw new TrinoException(
                     SLUICE_LIMIT_EXCEEDED,
                     "A commit of %s files takes %s bytes, and one to an object store can take 2 GB"
@@ -57,18 +68,34 @@ final class SpooledCommit implements AutoCloseable {
         return new CommitContent(CommitContent.apply(storage, Optional.empty(), actions, 0), actions);
     }
 
-    private void append(OutputStream output, List<AddFile> batch) {
-        byte[] lines = ActionWriter.toLines(batch);
-        LiveFiles growth = new LiveFiles(
-                batch.size(), batch.stream().mapToLong(AddFile::size).sum());
-        synchronized (this) {
-            added = added.plus(growth);
-            try {
-                output.write(lines);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+    private void append(FileOutputStream output, List<AddFile> batch) {
+        ByteArrayOutputStream lines = new ByteArrayOutputStream();
+        try {
+            for (List<AddFile> files : Lists.partition(batch, FILES_PER_WRITE)) {
+                lines.reset();
+                ActionWriter.appendLines(files, lines);
+                if (writeLines(output, files, lines) && local) {
+                    // The other threads go on meanwhile, and little is left to wait for at the end.
+                    output.getFD().sync();
+                }
             }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
+    }
+
+    /** Returns whether a sync is due. */
+    private synchronized boolean writeLines(OutputStream output, List<AddFile> files, ByteArrayOutputStream lines)
+            throws IOException {
+        lines.writeTo(output);
+        added = added.plus(new LiveFiles(
+                files.size(), files.stream().mapToLong(AddFile::size).sum()));
+        unsyncedBytes += lines.size();
+        if (unsyncedBytes < BYTES_PER_SYNC) {
+            return false;
+        }
+        unsyncedBytes = 0;
+        return true;
     }
 
     Path file() {
