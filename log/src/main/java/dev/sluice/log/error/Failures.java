@@ -7,7 +7,9 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.google.common.base.Throwables;
 import io.trino.filesystem.Location;
 import io.trino.spi.ErrorType;
+import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
+import io.trino.spi.security.AccessDeniedException;
 import java.io.FileNotFoundException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
@@ -17,7 +19,7 @@ public final class Failures {
     private Failures() {}
 
     /**
-     * Tells a missing file, a failing store and bad content apart.
+     * Tells a refusal, a missing file, a failing store and bad content apart.
      *
      * @param kind what the file is to the table, such as "data file"
      * @param badContent the code to use when the bytes arrived but make no sense
@@ -34,6 +36,13 @@ public final class Failures {
             return engine;
         }
         List<Throwable> causes = Throwables.getCausalChain(failure);
+        // As from a security mapping, which gives this user no credentials for the file.
+        if (causes.stream().anyMatch(AccessDeniedException.class::isInstance)) {
+            return new TrinoException(
+                    StandardErrorCode.PERMISSION_DENIED,
+                    "Cannot read the %s %s: %s".formatted(kind, file, reason(failure)),
+                    failure);
+        }
         if (causes.stream()
                 .anyMatch(cause -> cause instanceof FileNotFoundException || cause instanceof NoSuchFileException)) {
             return new TrinoException(SLUICE_MISSING_FILE, "The %s %s is missing".formatted(kind, file), failure);
