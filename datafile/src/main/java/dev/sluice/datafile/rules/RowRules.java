@@ -106,15 +106,20 @@ public record RowRules(
     }
 
     /** Drops the metadata that a table's protocol gives no meaning, which a higher protocol would bring to life. */
-    public static Metadata withoutDormantRules(TableHeader header, Metadata metadata) {
+    public static DeltaStruct withoutDormantRules(TableHeader header, DeltaStruct schema) {
         Predicate<String> meant = key ->
                 (header.supports(TableFeature.GENERATED_COLUMNS) || !key.equals(DeltaField.GENERATION_EXPRESSION))
                         && (header.supports(TableFeature.IDENTITY_COLUMNS) || !key.startsWith("delta.identity."));
-        DeltaStruct schema = SchemaJson.parseSchema(metadata.schemaString());
-        DeltaStruct kept = new DeltaStruct(schema.fields().stream()
+        return new DeltaStruct(schema.fields().stream()
                 .map(field -> new DeltaField(
                         field.name(), field.type(), field.nullable(), Maps.filterKeys(field.metadata(), meant::test)))
                 .toList());
+    }
+
+    /** The same for a whole definition, whose schema keeps its text if nothing is dropped. */
+    public static Metadata withoutDormantRules(TableHeader header, Metadata metadata) {
+        DeltaStruct schema = SchemaJson.parseSchema(metadata.schemaString());
+        DeltaStruct kept = withoutDormantRules(header, schema);
         return kept.equals(schema)
                 ? metadata
                 : new Metadata(

@@ -7,7 +7,6 @@ import dev.sluice.log.action.Protocol;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
-import dev.sluice.log.schema.SchemaJson;
 import dev.sluice.log.snapshot.FileTotals;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
@@ -68,8 +67,7 @@ public final class Alteration {
     /** Commits nothing if nothing changed, since new metadata fails every write that is under way. */
     void commit(Operation operation) {
         TableHeader before = read.header();
-        draft.setSchema(SchemaJson.parseSchema(
-                RowRules.withoutDormantRules(before, draft.metadata()).schemaString()));
+        draft.setSchema(RowRules.withoutDormantRules(before, draft.schema()));
         Metadata metadata = draft.metadata();
         Protocol protocol = draft.protocol(Optional.of(before.protocol()));
         List<Action> actions = new ArrayList<>();
