@@ -12,6 +12,7 @@ import java.util.Optional;
  *
  * @param timestamp the commit's, in milliseconds since the epoch
  * @param path as the log spells it
+ * @param modificationTime removes and change files record none. The commit's time stands in, as it is just as lasting
  * @param partitionValues those that are not null
  * @param skipped rows that are not part of the change
  * @param only if present, no other rows are
@@ -22,6 +23,7 @@ public record ChangedRows(
         Kind kind,
         String path,
         long size,
+        long modificationTime,
         Map<String, String> partitionValues,
         Optional<DeletionVectorDescriptor> skipped,
         Optional<DeletionVectorDescriptor> only) {

@@ -53,6 +53,7 @@ final class CommitChanges {
                                 ChangedRows.Kind.RECORDED,
                                 file.path(),
                                 file.size(),
+                                commit.timestamp(),
                                 file.partitionValues(),
                                 Optional.empty(),
                                 Optional.empty()));
@@ -83,16 +84,37 @@ final class CommitChanges {
         RemoveFile replaced = removes.remove(LogPaths.key(file.path()));
         Optional<DeletionVectorDescriptor> after = file.deletionVector();
         if (replaced == null) {
-            emit(ChangedRows.Kind.INSERTED, file.path(), file.size(), file.partitionValues(), after, Optional.empty());
+            emit(
+                    ChangedRows.Kind.INSERTED,
+                    file.path(),
+                    file.size(),
+                    file.modificationTime(),
+                    file.partitionValues(),
+                    after,
+                    Optional.empty());
             return;
         }
         // The file stays, so only the rows on which its two deletion vectors differ have changed.
         Optional<DeletionVectorDescriptor> before = replaced.deletionVector();
         if (after.isPresent()) {
-            emit(ChangedRows.Kind.DELETED, file.path(), file.size(), file.partitionValues(), before, after);
+            emit(
+                    ChangedRows.Kind.DELETED,
+                    file.path(),
+                    file.size(),
+                    file.modificationTime(),
+                    file.partitionValues(),
+                    before,
+                    after);
         }
         if (before.isPresent()) {
-            emit(ChangedRows.Kind.INSERTED, file.path(), file.size(), file.partitionValues(), after, before);
+            emit(
+                    ChangedRows.Kind.INSERTED,
+                    file.path(),
+                    file.size(),
+                    file.modificationTime(),
+                    file.partitionValues(),
+                    after,
+                    before);
         }
     }
 
@@ -105,6 +127,7 @@ final class CommitChanges {
                         ChangedRows.Kind.DELETED,
                         remove.path(),
                         remove.size().orElseGet(() -> sizeOf(remove)),
+                        commit.timestamp(),
                         partitionValues,
                         remove.deletionVector(),
                         Optional.empty());
@@ -123,6 +146,7 @@ final class CommitChanges {
                                 ChangedRows.Kind.DELETED,
                                 files.path(position),
                                 files.size(position),
+                                files.modificationTime(position),
                                 files.partitionValues(position),
                                 files.deletionVector(position),
                                 Optional.empty());
@@ -143,10 +167,19 @@ final class CommitChanges {
             ChangedRows.Kind kind,
             String path,
             long size,
+            long modificationTime,
             Map<String, String> partitionValues,
             Optional<DeletionVectorDescriptor> skipped,
             Optional<DeletionVectorDescriptor> only) {
         consumer.accept(new ChangedRows(
-                commit.version(), commit.timestamp(), kind, path, size, partitionValues, skipped, only));
+                commit.version(),
+                commit.timestamp(),
+                kind,
+                path,
+                size,
+                modificationTime,
+                partitionValues,
+                skipped,
+                only));
     }
 }

@@ -39,7 +39,8 @@ public record ColumnMatch(List<Integer> stored, Map<Integer, String> constants) 
         if (!ignoreExtraColumns) {
             FileSchemas.firstExtra(footer.schema(), table).ifPresent(extra -> {
                 throw new IllegalArgumentException(
-                        "the table has no column %s. Add it, or pass ignore_extra_columns => true".formatted(extra));
+                        "the table has no column %s. Add it, or pass ignore_extra_columns => true"
+                                .formatted(footer.schema().children().contains(extra) ? extra.name() : extra));
             });
         }
         ColumnResolver resolver = new ColumnResolver(footer, ColumnMappingMode.NONE, types);

@@ -27,6 +27,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** The tables as one transaction sees them: each at one version, however often it is named. */
 public final class Tables {
@@ -38,6 +39,7 @@ public final class Tables {
     private final Monitor monitor;
     private final Map<VersionKey, Snapshot> pinned = new ConcurrentHashMap<>();
     private final AtomicReference<Runnable> rollback = new AtomicReference<>();
+    private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
     private final PendingWrite write = new PendingWrite();
     private final long beganMillis = System.currentTimeMillis();
 
@@ -109,6 +111,11 @@ public final class Tables {
             }
             return snapshot.readBy(folder);
         });
+    }
+
+    /** What all attempts of a retried statement must agree on: one value of each class. */
+    public <T> T sharedByAttempts(Class<T> kind, Supplier<T> first) {
+        return kind.cast(shared.computeIfAbsent(kind, _ -> first.get()));
     }
 
     public PendingWrite write() {

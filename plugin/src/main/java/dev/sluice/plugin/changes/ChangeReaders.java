@@ -101,7 +101,7 @@ final class ChangeReaders implements FunctionSource {
     }
 
     private TableFunctionSplitProcessor open(ConnectorSession session, TableChanges changes, ChangeSplit split) {
-        TableStorage folder = storage.open(session, changes.table().location());
+        TableStorage folder = storage.open(session, changes.table().location()).ofTable(changes.tableId());
         ChangedRows rows = split.rows();
         DeletionVector skipped = rows.skipped()
                 .map(vector -> DeletionVectors.read(folder, vector))
@@ -135,11 +135,11 @@ final class ChangeReaders implements FunctionSource {
 
         ConnectorPageSource file = DataFileReader.open(
                 folder.fileSystem(),
-                // Removes and change files record no time. The commit's stands in, as it is just as lasting.
+                folder.cache(),
                 new DataFileRange(
                         folder.resolve(rows.path()),
                         rows.size(),
-                        rows.timestamp(),
+                        rows.modificationTime(),
                         split.start(),
                         split.length(),
                         skipped,

@@ -1,11 +1,9 @@
 package dev.sluice.plugin.changes;
 
-import com.google.common.util.concurrent.Futures;
 import com.google.inject.Inject;
 import dev.sluice.log.changes.ChangeFeed;
 import dev.sluice.log.changes.ChangedRows;
 import dev.sluice.log.concurrent.Parallel;
-import dev.sluice.log.concurrent.Pipe;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.plugin.catalog.CatalogThreads;
@@ -13,16 +11,15 @@ import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.catalog.Transactions;
 import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.config.SessionProperties;
-import io.airlift.concurrent.MoreFutures;
+import dev.sluice.plugin.execute.ProducedSplits;
+import dev.sluice.plugin.scan.SplitCutter;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTransactionHandle;
-import io.trino.spi.connector.DynamicFilterSnapshot;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
@@ -56,52 +53,27 @@ public final class ChangeSplits {
         Snapshot end = transactions.get(transaction, session).at(session, changes.table(), changes.lastVersion());
         ChangeFeed feed = new ChangeFeed(changes.firstVersion(), end, snapshots, parallel);
         long maxBytes = SessionProperties.maxSplitBytes(session);
-        return new Source(Pipe.start(
+        boolean placed = end.storage().cache().isEnabled();
+        return new ProducedSplits(
                 executor,
                 SPLITS_AHEAD,
                 output -> TableErrors.run(
-                        changes.table().name(), () -> feed.forEach(rows -> cut(rows, maxBytes, output)))));
+                        changes.table().name(), () -> feed.forEach(rows -> cut(rows, maxBytes, placed, output))),
+                List::of);
     }
 
-    private void cut(ChangedRows rows, long maxBytes, Consumer<ConnectorSplit> output) {
+    private void cut(ChangedRows rows, long maxBytes, boolean placed, Consumer<ConnectorSplit> output) {
         long count = Math.max(1, Math.ceilDiv(rows.size(), maxBytes));
         long length = Math.max(1, Math.ceilDiv(rows.size(), count));
         for (long index = 0; index < count; index++) {
             output.accept(new ChangeSplit(
-                    rows, index * length, length, Math.clamp((double) length / maxBytes, minWeight, 1)));
-        }
-    }
-
-    private final class Source implements ConnectorSplitSource {
-        private final Pipe<ConnectorSplit> splits;
-        private volatile boolean finished;
-
-        Source(Pipe<ConnectorSplit> splits) {
-            this.splits = splits;
-        }
-
-        @Override
-        public CompletableFuture<List<ConnectorSplit>> getNextBatch(int maxSize, DynamicFilterSnapshot dynamicFilter) {
-            // Not supplyAsync, whose wrapper would put a class name before the error that the user sees.
-            return MoreFutures.toCompletableFuture(Futures.submit(() -> nextBatch(maxSize), executor));
-        }
-
-        private List<ConnectorSplit> nextBatch(int maxSize) {
-            List<ConnectorSplit> batch = new ArrayList<>();
-            while (!finished && batch.size() < maxSize && (batch.isEmpty() || splits.isReady())) {
-                splits.take().ifPresentOrElse(batch::add, () -> finished = true);
-            }
-            return batch;
-        }
-
-        @Override
-        public boolean isFinished() {
-            return finished;
-        }
-
-        @Override
-        public void close() {
-            splits.close();
+                    rows,
+                    index * length,
+                    length,
+                    Math.clamp((double) length / maxBytes, minWeight, 1),
+                    placed
+                            ? Optional.of(SplitCutter.affinityKey(rows.path(), rows.size(), index * length))
+                            : Optional.empty()));
         }
     }
 }

@@ -13,6 +13,7 @@ import java.util.List;
  */
 public record TableChanges(
         TableEntry table,
+        String tableId,
         long firstVersion,
         long lastVersion,
         ColumnMappingMode mappingMode,

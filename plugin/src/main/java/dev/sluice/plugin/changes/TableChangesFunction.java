@@ -112,7 +112,8 @@ final class TableChangesFunction extends AbstractConnectorTableFunction {
             }
             return TableFunctionAnalysis.builder()
                     .returnedType(describe(name, columns))
-                    .handle(new TableChanges(table, since + 1, until, schema.mappingMode(), columns))
+                    .handle(new TableChanges(
+                            table, latest.header().metadata().id(), since + 1, until, schema.mappingMode(), columns))
                     .build();
         }
     }

@@ -11,13 +11,11 @@ import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.execute.DistributedProcedure;
 import dev.sluice.plugin.execute.Execution;
 import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.execute.ProducedSplits;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import io.airlift.slice.Slice;
-import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
-import io.trino.spi.connector.ConnectorPageSink;
-import io.trino.spi.connector.ConnectorPageSinkId;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplit;
@@ -33,7 +31,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -45,6 +42,7 @@ final class CloneExecution implements DistributedProcedure {
     private static final String MODE = "mode";
     private static final String LOCATION = "location";
     private static final String REPLACE = "replace";
+    private static final int SPLITS_AHEAD = 100;
     private static final int FILES_PER_SPLIT = 16;
     private static final long BYTES_PER_SPLIT = 128 << 20;
 
@@ -110,6 +108,7 @@ final class CloneExecution implements DistributedProcedure {
         Batches batches = new Batches();
         return new ProducedSplits(
                 executor,
+                SPLITS_AHEAD,
                 output -> {
                     Clones.Run run = clones.start(session, tables, (ClonePlan) execution);
                     run.check();
@@ -132,11 +131,6 @@ final class CloneExecution implements DistributedProcedure {
                 storage.open(session, plan.source().location()),
                 storage.open(session, plan.target().location()),
                 (CopySplit) split));
-    }
-
-    @Override
-    public ConnectorPageSink sink(ConnectorSession session, Execution execution, ConnectorPageSinkId id) {
-        return new NoRows();
     }
 
     @Override
@@ -173,21 +167,5 @@ final class CloneExecution implements DistributedProcedure {
             batch.clear();
             batchBytes = 0;
         }
-    }
-
-    /** The copying is over by the time a split ends, and nothing flows to the writers. */
-    private static final class NoRows implements ConnectorPageSink {
-        @Override
-        public CompletableFuture<?> appendPage(Page page) {
-            return NOT_BLOCKED;
-        }
-
-        @Override
-        public CompletableFuture<Collection<Slice>> finish() {
-            return CompletableFuture.completedFuture(List.of());
-        }
-
-        @Override
-        public void abort() {}
     }
 }

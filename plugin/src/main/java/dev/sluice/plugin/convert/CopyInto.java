@@ -3,6 +3,7 @@ package dev.sluice.plugin.convert;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.inject.Inject;
@@ -13,11 +14,13 @@ import dev.sluice.log.deletionvector.DeletionVector;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.optimizeprocedure.convert.Footers;
 import dev.sluice.optimizeprocedure.convert.ParquetFolder;
 import dev.sluice.optimizeprocedure.load.LoadedRows;
+import dev.sluice.optimizeprocedure.load.PendingFiles;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.Storage;
 import dev.sluice.plugin.catalog.TableErrors;
@@ -28,6 +31,7 @@ import dev.sluice.plugin.execute.Execution;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.write.ByPartition;
 import dev.sluice.plugin.write.Destination;
 import dev.sluice.plugin.write.Fragments;
 import dev.sluice.plugin.write.Insert;
@@ -53,6 +57,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.IntStream;
@@ -65,6 +70,9 @@ public final class CopyInto implements DistributedProcedure {
     private static final String FORCE = "force";
     private static final String IGNORE_EXTRA_COLUMNS = "ignore_extra_columns";
 
+    /** About where Trino gives a statement its second writer. */
+    private static final long MAX_GATHERED_BYTES = 128 << 20;
+
     private final LoadSources sources;
     private final LoadCommits commits;
     private final Storage storage;
@@ -72,6 +80,8 @@ public final class CopyInto implements DistributedProcedure {
     private final SessionProperties sessionProperties;
     private final TypeMapping exact;
     private final CatalogThreads threads;
+
+    private record Listing(Supplier<PendingFiles> files) {}
 
     @Inject
     CopyInto(
@@ -157,7 +167,34 @@ public final class CopyInto implements DistributedProcedure {
 
     @Override
     public Optional<ConnectorTableLayout> layout(ConnectorSession session, Tables tables, Execution execution) {
-        return Inserts.layout(((Load) execution).schema());
+        Load load = (Load) execution;
+        Optional<ConnectorTableLayout> preferred = Inserts.layout(load.schema());
+        Optional<ConnectorTableLayout> gathered = Inserts.layout(
+                load.schema(), read(session, tables, load).header().metadata().configuration());
+        if (!load.layoutColumns().isEmpty()
+                || !gathered.flatMap(ConnectorTableLayout::getPartitioning).equals(Optional.of(ByPartition.INSTANCE))) {
+            return gathered;
+        }
+        // Trino adds no writers to a table procedure that has a layout, so a large load would stay on one.
+        long bytes = TableErrors.naming(load.table().name(), pending(session, tables, load)).files().stream()
+                .mapToLong(ParquetFolder.Entry::size)
+                .sum();
+        return bytes <= MAX_GATHERED_BYTES ? gathered : preferred;
+    }
+
+    /** The commit records the files that one attempt handed out, so every attempt must read the same ones. */
+    private Supplier<PendingFiles> pending(ConnectorSession session, Tables tables, Load load) {
+        Supplier<PendingFiles> find = () -> PendingFiles.find(
+                new ParquetFolder(storage.open(session, load.location())),
+                load.pattern().map(Pattern::compile),
+                load.force(),
+                read(session, tables, load));
+        return tables.sharedByAttempts(Listing.class, () -> new Listing(Suppliers.memoize(find::get)))
+                .files();
+    }
+
+    private static Snapshot read(ConnectorSession session, Tables tables, Load load) {
+        return tables.at(session, load.table(), load.insert().readVersion());
     }
 
     @Override
@@ -176,7 +213,7 @@ public final class CopyInto implements DistributedProcedure {
                 new ParquetFolder(storage.open(session, load.location())), sessionProperties.readerOptions(session));
         return new LoadSplits(
                 load,
-                tables.snapshot(session, source),
+                pending(session, tables, load),
                 footers,
                 exact,
                 threads,
@@ -240,12 +277,7 @@ public final class CopyInto implements DistributedProcedure {
         LoadSplits.Handed handed = (LoadSplits.Handed) Iterables.getOnlyElement(splitState);
         long files = handed.fileSizes().size();
         boolean committed = files > 0
-                && commits.commit(
-                        session,
-                        load,
-                        tables.at(session, load.table(), load.insert().readVersion()),
-                        handed,
-                        Fragments.decode(fragments));
+                && commits.commit(session, load, read(session, tables, load), handed, Fragments.decode(fragments));
         return ImmutableMap.of(
                 "loaded_files",
                 committed ? files : 0,

@@ -2,11 +2,9 @@ package dev.sluice.plugin.convert;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
-import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.schema.TypeMapping;
-import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.optimizeprocedure.convert.Footers;
 import dev.sluice.optimizeprocedure.convert.ParquetFolder;
 import dev.sluice.optimizeprocedure.load.ColumnMatch;
@@ -26,7 +24,6 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -51,15 +48,19 @@ final class LoadSplits implements ConnectorSplitSource {
     record Handed(Map<String, Long> fileSizes, long rows, long skipped, long changed) {}
 
     LoadSplits(
-            Load load, Snapshot read, Footers footers, TypeMapping types, CatalogThreads threads, long maxSplitBytes) {
+            Load load,
+            Supplier<PendingFiles> pending,
+            Footers footers,
+            TypeMapping types,
+            CatalogThreads threads,
+            long maxSplitBytes) {
         this.load = load;
         this.footers = footers;
         this.types = types;
         this.executor = threads.executor();
         this.parallel = new Parallel(executor, ConvertToDelta.FOOTERS_AT_ONCE);
         this.maxSplitBytes = maxSplitBytes;
-        this.pending = Suppliers.memoize(
-                () -> PendingFiles.find(footers.folder(), load.pattern().map(Pattern::compile), load.force(), read));
+        this.pending = pending;
     }
 
     @Override

@@ -53,12 +53,14 @@ public non-sealed interface DistributedProcedure extends TableProcedure {
         return Optional.empty();
     }
 
-    ConnectorPageSink sink(ConnectorSession session, Execution execution, ConnectorPageSinkId id);
+    default ConnectorPageSink sink(ConnectorSession session, Execution execution, ConnectorPageSinkId id) {
+        return new EmptySink();
+    }
 
     /**
      * Returns the metrics.
      *
-     * @param splitState from {@link ConnectorSplitSource#getTableExecuteSplitsInfo}, which must be present
+     * @param splitState from {@link ConnectorSplitSource#getTableExecuteSplitsInfo}, which must be present. In a retried query it may be an earlier attempt's
      */
     Map<String, Long> finish(
             ConnectorSession session,

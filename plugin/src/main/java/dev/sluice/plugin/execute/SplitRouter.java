@@ -1,6 +1,7 @@
 package dev.sluice.plugin.execute;
 
 import com.google.inject.Inject;
+import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.catalog.Transactions;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.scan.SluiceSplitManager;
@@ -41,9 +42,9 @@ public final class SplitRouter implements ConnectorSplitManager {
             Set<ColumnHandle> dynamicFilterColumns,
             Constraint constraint) {
         if (handle instanceof SluiceTable table && table.execution().orElse(null) instanceof Execution execution) {
-            return procedures
-                    .onWorkers(execution)
-                    .splits(session, transactions.get(transaction, session), execution, table, constraint);
+            Tables tables = transactions.get(transaction, session);
+            return new RetryableSplits(
+                    procedures.onWorkers(execution).splits(session, tables, execution, table, constraint), tables);
         }
         return scans.getSplits(transaction, session, handle, dynamicFilterColumns, constraint);
     }

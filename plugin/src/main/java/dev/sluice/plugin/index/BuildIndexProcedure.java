@@ -3,7 +3,6 @@ package dev.sluice.plugin.index;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.MapMaker;
 import com.google.inject.Inject;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
@@ -22,10 +21,7 @@ import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import io.airlift.slice.Slice;
-import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
-import io.trino.spi.connector.ConnectorPageSink;
-import io.trino.spi.connector.ConnectorPageSinkId;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplit;
@@ -36,12 +32,9 @@ import io.trino.spi.connector.MemoryContext;
 import io.trino.spi.connector.TableProcedureExecutionMode;
 import io.trino.spi.connector.TableProcedureMetadata;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 
 /** {@code build_index}: indexes the files that have no entry yet. It commits nothing, so it conflicts with nothing. */
 final class BuildIndexProcedure implements DistributedProcedure {
@@ -50,10 +43,6 @@ final class BuildIndexProcedure implements DistributedProcedure {
     private final Storage storage;
     private final TypeMapping types;
     private final SessionProperties sessionProperties;
-
-    /** Trino takes a statement's split state once, though a retried query asks for splits again. */
-    private final Set<Execution> reported =
-            Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
     @Inject
     BuildIndexProcedure(
@@ -108,7 +97,7 @@ final class BuildIndexProcedure implements DistributedProcedure {
         return new FixedSplitSource(batches.stream().map(IndexSplit::new).toList()) {
             @Override
             public Optional<List<Object>> getTableExecuteSplitsInfo() {
-                return reported.add(execution) ? Optional.of(List.of(planned)) : Optional.empty();
+                return Optional.of(List.of(planned));
             }
         };
     }
@@ -131,11 +120,6 @@ final class BuildIndexProcedure implements DistributedProcedure {
     }
 
     @Override
-    public ConnectorPageSink sink(ConnectorSession session, Execution execution, ConnectorPageSinkId id) {
-        return new IdleSink();
-    }
-
-    @Override
     public Map<String, Long> finish(
             ConnectorSession session,
             Tables tables,
@@ -154,19 +138,4 @@ final class BuildIndexProcedure implements DistributedProcedure {
     }
 
     private record Planned(long files, long bytes) {}
-
-    private static final class IdleSink implements ConnectorPageSink {
-        @Override
-        public CompletableFuture<?> appendPage(Page page) {
-            return NOT_BLOCKED;
-        }
-
-        @Override
-        public CompletableFuture<Collection<Slice>> finish() {
-            return CompletableFuture.completedFuture(List.of());
-        }
-
-        @Override
-        public void abort() {}
-    }
 }

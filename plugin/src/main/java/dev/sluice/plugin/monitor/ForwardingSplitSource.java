@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-abstract class ForwardingSplitSource implements ConnectorSplitSource {
+public abstract class ForwardingSplitSource implements ConnectorSplitSource {
     private final ConnectorSplitSource source;
 
-    ForwardingSplitSource(ConnectorSplitSource source) {
+    protected ForwardingSplitSource(ConnectorSplitSource source) {
         this.source = source;
     }
 

@@ -2,7 +2,6 @@ package dev.sluice.plugin.optimize;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
-import com.google.common.collect.MapMaker;
 import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
@@ -41,7 +40,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** {@code ALTER TABLE EXECUTE optimize}. */
 final class OptimizeProcedure implements DistributedProcedure {
@@ -55,8 +53,6 @@ final class OptimizeProcedure implements DistributedProcedure {
     private final RewritePlaces places;
     private final RewriteCommits commits;
     private final IndexMerges indexMerges;
-    private final Map<Tables, AtomicBoolean> handedOver =
-            new MapMaker().weakKeys().makeMap();
 
     @Inject
     OptimizeProcedure(
@@ -122,8 +118,7 @@ final class OptimizeProcedure implements DistributedProcedure {
                 () -> bench.withRowCounts(FileSelection.matching(
                                 snapshot, optimization.rewrite().goal(), source.enforcedPruner(snapshot.storage()))
                         .all()),
-                SessionProperties.maxSplitBytes(session),
-                handedOver.computeIfAbsent(tables, _ -> new AtomicBoolean()));
+                SessionProperties.maxSplitBytes(session));
     }
 
     @Override

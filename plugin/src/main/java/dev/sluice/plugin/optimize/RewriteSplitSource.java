@@ -1,7 +1,6 @@
 package dev.sluice.plugin.optimize;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.ForwardingList;
 import com.google.common.collect.Iterators;
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.optimizeprocedure.compaction.FileGroup;
@@ -19,7 +18,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /** Selects the files and plans their partitions as splits are asked for, off the scheduler's thread. */
@@ -28,23 +26,17 @@ final class RewriteSplitSource implements ConnectorSplitSource {
     private final Workbench bench;
     private final Supplier<List<FileGroup>> selection;
     private final long bytesPerReader;
-    private final AtomicBoolean handedOver;
+
     private final Supplier<Iterator<RewriteTask>> tasks = Suppliers.memoize(this::plan);
     private volatile boolean finished;
     private volatile boolean closed;
 
-    /** @param handedOver shared by all attempts of a query */
     RewriteSplitSource(
-            Optimization optimization,
-            Workbench bench,
-            Supplier<List<FileGroup>> selection,
-            long bytesPerReader,
-            AtomicBoolean handedOver) {
+            Optimization optimization, Workbench bench, Supplier<List<FileGroup>> selection, long bytesPerReader) {
         this.optimization = optimization;
         this.bench = bench;
         this.selection = Suppliers.memoize(selection::get);
         this.bytesPerReader = bytesPerReader;
-        this.handedOver = handedOver;
     }
 
     private Iterator<RewriteTask> plan() {
@@ -75,22 +67,10 @@ final class RewriteSplitSource implements ConnectorSplitSource {
         return finished;
     }
 
-    /**
-     * The replaced files, which are the same in every attempt. Trino fails unless it takes this list exactly once in a
-     * query, and an attempt may end between asking for it and taking it, so only reading it counts.
-     */
+    /** The replaced files, which are the same in every attempt. */
     @Override
     public Optional<List<Object>> getTableExecuteSplitsInfo() {
-        if (handedOver.get()) {
-            return Optional.empty();
-        }
-        return Optional.of(new ForwardingList<>() {
-            @Override
-            protected List<Object> delegate() {
-                handedOver.set(true);
-                return Collections.unmodifiableList(selection.get());
-            }
-        });
+        return Optional.of(Collections.unmodifiableList(selection.get()));
     }
 
     @Override

@@ -86,7 +86,7 @@ public record SplitCutter(long maxSplitBytes, double minWeight, boolean withRowI
                 .iterator();
     }
 
-    private static String affinityKey(String path, long size, long start) {
+    public static String affinityKey(String path, long size, long start) {
         return size <= TINY_FILE_BYTES
                 ? "tiny-" + floorMod(XxHash64.hash(utf8Slice(path)), TINY_FILE_KEYS)
                 : path + "@" + start;

@@ -13,8 +13,8 @@ import dev.sluice.optimizeprocedure.folder.StoredFile;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.catalog.Transactions;
-import dev.sluice.plugin.clone.ProducedSplits;
 import dev.sluice.plugin.execute.FunctionSource;
+import dev.sluice.plugin.execute.ProducedSplits;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.procedure.SystemProcedures;
 import dev.sluice.plugin.security.TableAccess;
@@ -55,6 +55,7 @@ public final class VacuumCandidates extends AbstractConnectorTableFunction imple
     private static final String RETENTION = "RETENTION";
     private static final String MODE = "MODE";
     private static final ImmutableList<Type> TYPES = ImmutableList.of(VARCHAR, BIGINT, TIMESTAMP_TZ_MILLIS);
+    private static final int SPLITS_AHEAD = 100;
     private static final int FILES_PER_SPLIT = 500;
 
     private final Transactions transactions;
@@ -124,6 +125,7 @@ public final class VacuumCandidates extends AbstractConnectorTableFunction imple
         TableStorage storage = tables.storage(session, request.table().location());
         return new ProducedSplits(
                 executor,
+                SPLITS_AHEAD,
                 output -> {
                     List<StoredFile> batch = new ArrayList<>();
                     vacuums.dryRun(session, tables, request, file -> {

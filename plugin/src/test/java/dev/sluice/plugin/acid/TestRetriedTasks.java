@@ -11,6 +11,7 @@ import dev.sluice.plugin.SluiceConnectorFactory;
 import dev.sluice.plugin.testing.Cluster;
 import dev.sluice.plugin.testing.Log;
 import dev.sluice.plugin.testing.ObjectStore;
+import dev.sluice.plugin.testing.PlainFiles;
 import io.trino.Session;
 import io.trino.execution.FailureInjector;
 import io.trino.execution.TestingFailureInjectionConfig;
@@ -65,7 +66,7 @@ final class TestRetriedTasks extends AbstractTestQueryFramework {
                                     .to(TestingFailureInjector.class)
                                     .in(Scopes.SINGLETON);
                         }),
-                Map.of(),
+                Map.of("delta.copy-into.allowed-locations", "file://" + landing()),
                 List.of());
     }
 
@@ -121,6 +122,34 @@ final class TestRetriedTasks extends AbstractTestQueryFramework {
                 .matches("SELECT orderkey, custkey FROM tpch.tiny.orders UNION ALL VALUES (0, 0)");
         assertThat(query("SELECT count(*) FROM \"%s$history\" WHERE operation = 'OPTIMIZE'".formatted(table)))
                 .matches("VALUES BIGINT '2'");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"TASK", "QUERY"})
+    void loadsIndexBuildsAndClonesLandOnce(String policy) {
+        String table = "loaded_" + policy;
+        Path folder = landing().resolve(table);
+        for (int id = 1; id <= 3; id++) {
+            PlainFiles.write(folder.resolve("f" + id), "optional int32 id;", PlainFiles.row(id));
+        }
+        computeActual("CREATE TABLE %s (id integer)".formatted(table));
+        String load = "ALTER TABLE %s EXECUTE copy_into('file://%s')".formatted(table, folder);
+        runFailingOnce(policy, load);
+        computeActual(load);
+        computeActual("ALTER TABLE %s SET PROPERTIES indexed_columns = ARRAY['id']".formatted(table));
+        runFailingOnce(policy, "ALTER TABLE %s EXECUTE build_index".formatted(table));
+        runFailingOnce(
+                policy,
+                "ALTER TABLE %1$s EXECUTE clone(target_schema => 'tpch', target_table => '%1$s_copy')"
+                        .formatted(table));
+        assertThat(query("TABLE %1$s UNION ALL TABLE %1$s_copy".formatted(table)))
+                .matches("VALUES 1, 2, 3, 1, 2, 3");
+        assertThat(query("SELECT indexed_files = total_files FROM \"%s$indexes\"".formatted(table)))
+                .matches("VALUES true");
+    }
+
+    private static Path landing() {
+        return Path.of("target", "landing").toAbsolutePath();
     }
 
     /** Under {@code TASK} Trino also retries the task that commits, and storage may be sound again by then. */

@@ -193,6 +193,34 @@ final class TestCopyInto {
     }
 
     @Test
+    void dropsNoColumnThatDiffersOnlyInCase() {
+        LAKE.run("CREATE TABLE cased (id integer)");
+        Path folder = LAKE.root().resolve("cased");
+        PlainFiles.write(folder.resolve("a"), "optional int32 ID;" + ID, row(1, 2));
+        LAKE.assertFails(statement("cased", folder, ""), SLUICE_BAD_DATA, "cased/a", "no column ID");
+        LAKE.run(statement("cased", folder, ", ignore_extra_columns => true"));
+        LAKE.assertRows("TABLE cased", "VALUES 2");
+    }
+
+    @Test
+    void anOptimizedWriteGathersTheRows() {
+        Path folder = LAKE.root().resolve("scattered");
+        for (int file = 0; file < 8; file++) {
+            PlainFiles.write(folder.resolve("f" + file), ID + "optional int32 p;", row(file, 0), row(file, 1));
+        }
+        Lake scattering = LAKE.withSystem("use_preferred_write_partitioning", "false")
+                .withSystem("scale_writers", "false")
+                .withSystem("task_min_writer_count", "4")
+                .withSystem("task_max_writer_count", "4");
+        Map.of("whole", "", "parts", "'p'").forEach((table, partitioning) -> {
+            LAKE.run("CREATE TABLE %s (id integer, p integer) WITH (optimize_write = true, partitioned_by = ARRAY[%s])"
+                    .formatted(table, partitioning));
+            assertThat(load(scattering, table, folder, "")).containsExactly(8L, 16L, 0L, 0L);
+            assertThat(new Log(LAKE.folder(table)).actions(1, "add")).hasSize(partitioning.isEmpty() ? 1 : 2);
+        });
+    }
+
+    @Test
     void readsOnlyWhatTheCallerMay() throws IOException {
         Path allowed = LAKE.root().resolve("landing");
         Path outside = PlainFiles.write(LAKE.root().resolve("landing_private/a"), ID, row(1))

@@ -1,4 +1,4 @@
-package dev.sluice.plugin.clone;
+package dev.sluice.plugin.execute;
 
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.log.concurrent.Pipe;
@@ -19,7 +19,6 @@ import java.util.function.Supplier;
 
 /** The splits that a job pushes from a thread of its own. Closing interrupts that thread, which cancels the job. */
 public final class ProducedSplits implements ConnectorSplitSource {
-    private static final int SPLITS_AHEAD = 100;
 
     private final Executor executor;
     private final Pipe<ConnectorSplit> splits;
@@ -27,9 +26,15 @@ public final class ProducedSplits implements ConnectorSplitSource {
     private final Supplier<List<Object>> state;
     private volatile boolean finished;
 
-    /** @param state what a table procedure's last step gets */
+    /**
+     * @param splitsAhead how many may wait to be taken
+     * @param state what a table procedure's last step gets
+     */
     public ProducedSplits(
-            Executor executor, Consumer<Consumer<ConnectorSplit>> producer, Supplier<List<Object>> state) {
+            Executor executor,
+            int splitsAhead,
+            Consumer<Consumer<ConnectorSplit>> producer,
+            Supplier<List<Object>> state) {
         this.executor = executor;
         this.state = state;
         this.splits = Pipe.start(
@@ -38,7 +43,7 @@ public final class ProducedSplits implements ConnectorSplitSource {
                     producing.set(future);
                     executor.execute(future);
                 },
-                SPLITS_AHEAD,
+                splitsAhead,
                 producer);
     }
 
