@@ -79,10 +79,11 @@ public final class Claim {
             handshake.run();
             job.check();
             result = commit.get();
-        } catch (TrinoException e) {
+        } catch (RuntimeException e) {
             entries.forEach(entry -> entry.lease().end());
             // A commit whose outcome is unknown may yet land. Its claim then outlasts the lease by naming the clone.
-            if (!e.getErrorCode().equals(SluiceErrorCode.SLUICE_COMMIT_OUTCOME_UNKNOWN.toErrorCode())) {
+            if (!(e instanceof TrinoException known
+                    && known.getErrorCode().equals(SluiceErrorCode.SLUICE_COMMIT_OUTCOME_UNKNOWN.toErrorCode()))) {
                 entries.forEach(entry -> new Notes(entry.owner()).remove(name));
             }
             throw e;
@@ -104,6 +105,11 @@ public final class Claim {
             lease.start();
             entries.add(new Entry(owner, clone, lease));
         } catch (TrinoException e) {
+            if (Thread.currentThread().isInterrupted()) {
+                // The write may have been cancelled only after it took effect.
+                new Notes(owner).remove(name);
+                job.check();
+            }
             if (unwritable == Unwritable.REFUSE) {
                 throw new TrinoException(
                         SLUICE_FILESYSTEM_ERROR,
