@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -45,8 +46,20 @@ final class TestKilledProcedures {
      * @param request the one that stalls
      * @param result the relation that must have the rows in the end
      * @param proof a query that is true once the work is done
+     * @param setUp the statements that follow the registration of the table
      */
-    private record Case(String name, String statement, String request, String result, String rows, String proof) {
+    private record Case(
+            String name,
+            String statement,
+            String request,
+            String result,
+            String rows,
+            String proof,
+            List<String> setUp) {
+        Case(String name, String statement, String request, String result, String rows, String proof) {
+            this(name, statement, request, result, rows, proof, List.of());
+        }
+
         Case on(Lost lost) {
             String table = name + "_" + lost.ordinal();
             return new Case(
@@ -55,7 +68,8 @@ final class TestKilledProcedures {
                     request.replace("$t", table),
                     result.replace("$t", table),
                     rows,
-                    proof.replace("$t", table));
+                    proof.replace("$t", table),
+                    setUp.stream().map(sql -> sql.replace("$t", table)).toList());
         }
     }
 
@@ -92,6 +106,26 @@ final class TestKilledProcedures {
                     "$t_new",
                     ROWS,
                     "SELECT count(*) = 1 FROM \"$t_new$history\""),
+            new Case(
+                    "index",
+                    "ALTER TABLE $t EXECUTE build_index",
+                    "^PUT /lake/$t/_delta_log/_sluice/indexes/",
+                    "$t",
+                    ROWS,
+                    "SELECT indexed_files = total_files FROM \"$t$indexes\"",
+                    List.of("ALTER TABLE $t SET PROPERTIES bloom_filter_columns = ARRAY['id']")),
+            new Case(
+                    "schema",
+                    "CALL system.clone_schema('$t', '$t_new')",
+                    COMMIT.formatted("$t_new/b-\\w+"),
+                    "(TABLE $t_new.a UNION ALL TABLE $t_new.b)",
+                    "38, 418",
+                    "SELECT count(*) = 2 FROM (TABLE $t_new.\"a$history\" UNION ALL TABLE $t_new.\"b$history\")",
+                    List.of(
+                            "CREATE SCHEMA $t",
+                            "CREATE SCHEMA $t_new WITH (location = 's3://lake/$t_new')",
+                            "CALL system.register_table('$t', 'a', 's3://lake/$t')",
+                            "CALL system.register_table('$t', 'b', 's3://lake/$t')")),
             create("deep", "CALL system.clone('s', '$t', 's', '$t_new', 'deep', NULL, NULL, 's3://lake/$t_new')", ROWS),
             create("shallow", "ALTER TABLE $t EXECUTE clone(mode => 'shallow', " + CLONE + ")", ROWS),
             create("convert", "CALL system.convert_to_delta('s', '$t_new', 's3://lake/$t_new')", "20, 210"));
@@ -137,10 +171,10 @@ final class TestKilledProcedures {
                 Files.writeString(
                         bucket.resolve("vacuum_%s/p=0/orphan.parquet".formatted(lost.ordinal())), "of a failed write");
             }
-            inParallel(
-                    cases,
-                    test -> sql.run(
-                            "CALL system.register_table('s', '%1$s', 's3://lake/%1$s')".formatted(test.name())));
+            inParallel(cases, test -> {
+                sql.run("CALL system.register_table('s', '%1$s', 's3://lake/%1$s')".formatted(test.name()));
+                test.setUp().forEach(sql::run);
+            });
 
             List<CompletableFuture<?>> reached = new ArrayList<>();
             for (Case test : cases) {
@@ -205,8 +239,9 @@ final class TestKilledProcedures {
                 .start();
         assertThat(cron.inputReader(UTF_8).readAllAsString()).contains("Maintenance failed for 1 of", "s.copying_0");
         assertThat(cron.waitFor()).isEqualTo(1);
-        assertThat(sql.run(
-                        "SELECT table_name FROM system.table_health WHERE statement IS NOT NULL OR error IS NOT NULL"))
+        assertThat(
+                        sql.run(
+                                "SELECT table_name FROM system.table_health WHERE schema_name = 's' AND (statement IS NOT NULL OR error IS NOT NULL)"))
                 .containsExactly("copying_0");
     }
 
@@ -261,9 +296,9 @@ final class TestKilledProcedures {
                 .collect(joining(" UNION ALL ", "SELECT name, count(*), sum(id) FROM (", ") GROUP BY name")));
     }
 
-    private static void inParallel(List<Case> cases, Function<Case, ?> work) {
+    private static void inParallel(List<Case> cases, Consumer<Case> work) {
         cases.stream()
-                .map(test -> CompletableFuture.supplyAsync(() -> work.apply(test), THREADS))
+                .map(test -> CompletableFuture.runAsync(() -> work.accept(test), THREADS))
                 .toList()
                 .forEach(CompletableFuture::join);
     }

@@ -1,5 +1,6 @@
 package dev.sluice.optimizeprocedure.clone;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.optimizeprocedure.folder.Notes;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
@@ -11,8 +12,15 @@ import java.util.Optional;
  *
  * @param name the name that the clone is to have
  * @param finished whether it has got that name
+ * @param schemaRun present until the {@code clone_schema} that made it has ended: the time that was asked for, or {@code latest}
  */
-public record Origin(String tableId, String sourceTableId, String name, CloneMode mode, boolean finished) {
+public record Origin(
+        String tableId,
+        String sourceTableId,
+        String name,
+        CloneMode mode,
+        boolean finished,
+        Optional<String> schemaRun) {
     private static final String NAME = "origin.json";
 
     public static Optional<Origin> read(TableFolder folder) {
@@ -24,7 +32,8 @@ public record Origin(String tableId, String sourceTableId, String name, CloneMod
                                 Notes.text(note, "sourceTableId"),
                                 Notes.text(note, "name"),
                                 CloneMode.valueOf(Notes.text(note, "mode")),
-                                note.path("finished").asBoolean(true)));
+                                note.path("finished").asBoolean(true),
+                                Optional.ofNullable(note.path("schemaRun").textValue())));
     }
 
     /** Empty unless a table was last cloned from a source. */
@@ -37,18 +46,21 @@ public record Origin(String tableId, String sourceTableId, String name, CloneMod
     }
 
     public void write(TableFolder folder) {
-        new Notes(folder)
-                .write(
-                        NAME,
-                        Notes.blank()
-                                .put("tableId", tableId)
-                                .put("sourceTableId", sourceTableId)
-                                .put("name", name)
-                                .put("mode", mode.name())
-                                .put("finished", finished));
+        ObjectNode note = Notes.blank()
+                .put("tableId", tableId)
+                .put("sourceTableId", sourceTableId)
+                .put("name", name)
+                .put("mode", mode.name())
+                .put("finished", finished);
+        schemaRun.ifPresent(run -> note.put("schemaRun", run));
+        new Notes(folder).write(NAME, note);
     }
 
     public Origin asFinished() {
-        return new Origin(tableId, sourceTableId, name, mode, true);
+        return new Origin(tableId, sourceTableId, name, mode, true, schemaRun);
+    }
+
+    public Origin withSchemaRun(Optional<String> run) {
+        return new Origin(tableId, sourceTableId, name, mode, finished, run);
     }
 }

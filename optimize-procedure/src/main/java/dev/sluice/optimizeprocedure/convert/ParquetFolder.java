@@ -1,12 +1,13 @@
 package dev.sluice.optimizeprocedure.convert;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
-import dev.sluice.log.error.Failures;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.optimizeprocedure.folder.EnclosingTable;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
 import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
@@ -50,8 +51,8 @@ public final class ParquetFolder {
         if (!path.isEmpty() && Splitter.on('/').splitToStream(path).anyMatch(Set.of("", ".", "..")::contains)) {
             throw refuse("has an empty, '.' or '..' segment");
         }
-        this.name = storage.localPath(storage.root())
-                .map(local -> "file://" + realPath(local))
+        this.name = TableFolder.realRoot(storage)
+                .map(local -> "file://" + local)
                 .orElseGet(() -> storage.root()
                         .toString()
                         .replaceFirst("^s3[an]:", "s3:")
@@ -94,7 +95,7 @@ public final class ParquetFolder {
                 }
             }
         } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
-            throw cannotList(storage.root(), e);
+            throw TableFolder.failure("list", storage.root(), e);
         }
         entries.sort(Comparator.comparing(Entry::path));
         return entries;
@@ -144,54 +145,14 @@ public final class ParquetFolder {
      * @param listableFrom the name of the outermost folder that must be listable. Credentials often stop at a prefix
      */
     public void checkOutsideTables(String listableFrom) {
-        Optional<Path> local = storage.localPath(storage.root());
-        if (local.isPresent()) {
-            // The listing judges a log in the folder itself.
-            for (Path parent = realPath(local.get()).getParent(); parent != null; parent = parent.getParent()) {
-                if (Files.isDirectory(parent.resolve(TableStorage.LOG_DIRECTORY))) {
-                    throw insideTable();
-                }
-            }
-            return;
-        }
-        String root = storage.root().toString();
-        int storeLength = root.length() - storage.root().path().length();
-        int listableLength = listableFrom.length()
-                - (name.length() - root.replaceFirst("/?$", "/").length());
-        for (int slash = root.indexOf('/', storeLength - 1); slash >= 0; slash = root.indexOf('/', slash + 1)) {
-            Location log = Location.of(root.substring(0, slash + 1) + TableStorage.LOG_DIRECTORY);
-            try {
-                if (storage.fileSystem().listFiles(log).hasNext()) {
-                    throw insideTable();
-                }
-            } catch (IOException e) {
-                if (slash + 1 >= listableLength) {
-                    throw cannotList(log, e);
-                }
-            }
-        }
-    }
-
-    private TrinoException insideTable() {
-        return refuse("belongs to a Delta table");
-    }
-
-    private Path realPath(Path path) {
-        try {
-            return Files.exists(path) || path.getParent() == null
-                    ? path.toRealPath()
-                    : realPath(path.getParent()).resolve(path.getFileName());
-        } catch (IOException e) {
-            throw cannotList(storage.root(), e);
+        // The listing judges a log in the folder itself.
+        int levels = CharMatcher.is('/').countIn(name.substring(listableFrom.length()));
+        if (EnclosingTable.of(storage, levels).isPresent()) {
+            throw refuse("belongs to a Delta table");
         }
     }
 
     TrinoException refuse(String reason) {
         return new TrinoException(INVALID_PROCEDURE_ARGUMENT, "The folder %s %s".formatted(storage.root(), reason));
-    }
-
-    private static TrinoException cannotList(Location folder, Exception cause) {
-        return new TrinoException(
-                SLUICE_FILESYSTEM_ERROR, "Cannot list %s: %s".formatted(folder, Failures.reason(cause)), cause);
     }
 }

@@ -13,10 +13,13 @@ import dev.sluice.log.storage.LogPaths;
 import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A table's folder, and the one form to which the many spellings of a path are brought before they are compared. */
 public final class TableFolder {
@@ -164,6 +167,32 @@ public final class TableFolder {
     /** Whether the folder holds a Delta log. A failure to find out is an error. */
     public boolean hasLog() {
         return LogListing.list(storage, 0, LogListing.LATEST).latestVersion().isPresent();
+    }
+
+    /** The root of a local folder, with the links resolved in as much of its path as exists. */
+    public static Optional<Path> realRoot(TableStorage storage) {
+        return storage.localPath(storage.root()).map(path -> {
+            Path existing = path;
+            while (!Files.exists(existing)) {
+                existing = existing.getParent();
+            }
+            try {
+                return existing.toRealPath().resolve(existing.relativize(path));
+            } catch (IOException e) {
+                throw failure("resolve", path, e);
+            }
+        });
+    }
+
+    public static boolean hasEntries(Path folder) {
+        if (!Files.isDirectory(folder)) {
+            return false;
+        }
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.findAny().isPresent();
+        } catch (IOException e) {
+            throw failure("list", folder, e);
+        }
     }
 
     public static String fileName(String path) {

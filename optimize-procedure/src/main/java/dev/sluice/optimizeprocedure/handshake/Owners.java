@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Finds the table in whose folder a file lies. */
-public final class Owners {
+final class Owners {
     private final TableFolder table;
     private final Job job;
     private final List<TableFolder> found = new CopyOnWriteArrayList<>();
@@ -46,18 +46,14 @@ public final class Owners {
 
     private synchronized Optional<TableFolder> search(String absolute) {
         return known(absolute).or(() -> {
-            Optional<TableFolder> owner = above(table.storage().resolve(absolute), job, plainFolders);
+            Optional<TableFolder> owner = above(table.storage().resolve(absolute));
             owner.filter(folder -> found.stream().noneMatch(folder::isSame)).ifPresent(found::add);
             return owner;
         });
     }
 
     /** The nearest table above a location. */
-    public static Optional<TableFolder> above(Location location, Job job) {
-        return above(location, job, new HashSet<>());
-    }
-
-    private static Optional<TableFolder> above(Location location, Job job, Set<Location> plainFolders) {
+    private Optional<TableFolder> above(Location location) {
         List<Location> passed = new ArrayList<>();
         for (Optional<Location> next = parent(location);
                 next.isPresent() && !plainFolders.contains(next.get());

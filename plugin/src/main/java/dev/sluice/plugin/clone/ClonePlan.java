@@ -3,6 +3,7 @@ package dev.sluice.plugin.clone;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.clone.Origin;
 import dev.sluice.plugin.execute.Execution;
+import java.util.Optional;
 
 /**
  * A clone whose arguments and rights have been checked.
@@ -15,5 +16,9 @@ public record ClonePlan(TableEntry source, long version, TableEntry target, Orig
     @Override
     public String procedure() {
         return PROCEDURE;
+    }
+
+    ClonePlan inSchemaRun(String run) {
+        return new ClonePlan(source, version, target, origin.withSchemaRun(Optional.of(run)));
     }
 }

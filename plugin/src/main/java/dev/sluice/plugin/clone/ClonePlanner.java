@@ -10,15 +10,14 @@ import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.clone.Origin;
+import dev.sluice.optimizeprocedure.folder.EnclosingTable;
 import dev.sluice.optimizeprocedure.folder.Job;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
-import dev.sluice.optimizeprocedure.handshake.Owners;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.config.TableProperties;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.TableLocations;
-import io.airlift.log.Logger;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -31,8 +30,6 @@ import java.util.UUID;
 
 /** Checks a clone's arguments and the caller's rights, and chooses its folder. It writes nothing. */
 final class ClonePlanner {
-    private static final Logger LOG = Logger.get(ClonePlanner.class);
-
     private final TableLocations locations;
     private final TypeMapping types;
     private final Jobs jobs;
@@ -165,22 +162,12 @@ final class ClonePlanner {
         }
 
         private void checkOutsideTables(TableFolder folder) {
-            Optional<TableFolder> outer;
-            try {
-                outer = Owners.above(folder.storage().root(), job);
-            } catch (TrinoException e) {
-                // Credentials often end at some folder.
-                LOG.debug(
-                        e, "Cannot look for a table above %s", folder.storage().root());
-                return;
-            }
+            Optional<String> outer = EnclosingTable.of(folder.storage());
             if (outer.isPresent()) {
                 throw new TrinoException(
                         INVALID_PROCEDURE_ARGUMENT,
                         "The target %s lies inside the table at %s, where another engine's vacuum would delete its files"
-                                .formatted(
-                                        folder.storage().root(),
-                                        outer.get().storage().root()));
+                                .formatted(folder.storage().root(), outer.get()));
             }
         }
 
@@ -205,7 +192,8 @@ final class ClonePlanner {
                             source.header().metadata().id(),
                             target.name().toString(),
                             request.mode(),
-                            hasName));
+                            hasName,
+                            Optional.empty()));
         }
     }
 }

@@ -92,6 +92,12 @@ final class Clones {
                                     plan.source().name(),
                                     plan.target().name()));
             this.source = tables.at(session, plan.source(), plan.version());
+            if (!source.header().metadata().id().equals(origin.sourceTableId())) {
+                throw new TrinoException(
+                        StandardErrorCode.TRANSACTION_CONFLICT,
+                        "The table %s was re-created while this statement ran"
+                                .formatted(plan.source().name()));
+            }
             this.target = new TableFolder(tables.storage(session, plan.target().location()));
             this.clone = new TableClone(source, target, origin.tableId(), origin.mode(), job);
         }
@@ -139,14 +145,19 @@ final class Clones {
                                     name.getSchemaName(), name.getTableName(), target.uri(), origin.tableId()),
                             CloneSessionProperties.unwritable(session),
                             this);
+            try {
+                clone.copyIndexes(indexes);
+            } catch (TrinoException e) {
+                LOG.warn(e, "The clone %s may lack its source's indexes", name);
+            }
+            // Last, since a second run refuses a target that has its name.
             if (!origin.finished()) {
                 giveName();
             }
             try {
                 origin.asFinished().write(target);
-                clone.copyIndexes(indexes);
             } catch (TrinoException e) {
-                LOG.warn(e, "The clone %s is complete, but may lack its source's indexes", name);
+                LOG.warn(e, "The clone %s is complete, but its folder does not say so", name);
             }
             LOG.info("The %s has ended: %s", job.description(), metrics);
             return metrics;

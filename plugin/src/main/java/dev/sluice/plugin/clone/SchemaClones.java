@@ -4,6 +4,7 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
 import com.google.inject.Inject;
+import dev.sluice.log.history.Commit;
 import dev.sluice.log.history.TimeTravel;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
@@ -11,21 +12,30 @@ import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.clone.CloneMode;
 import dev.sluice.optimizeprocedure.clone.Origin;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.catalog.Transactions;
 import dev.sluice.plugin.ddl.Schemas;
+import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Clones every Delta table of a schema. All of them are checked before the first is cloned. */
+/**
+ * Clones every Delta table of a schema. All of them are checked before the first is cloned. Each clone bears the run's mark
+ * until the last is made, which is how a second run tells an interrupted one from targets that merely exist.
+ */
 final class SchemaClones {
+    private static final Logger LOG = Logger.get(SchemaClones.class);
+
     private final Transactions transactions;
     private final ClonePlanner planner;
     private final Clones clones;
@@ -40,7 +50,14 @@ final class SchemaClones {
                     Optional.empty(),
                     replace);
         }
+
+        String mark() {
+            return asOf.time().map(Instant::toString).orElse("latest");
+        }
     }
+
+    /** @param marked the clones that an interrupted run has made */
+    private record Work(List<CloneRequest> remaining, List<TableEntry> marked) {}
 
     @Inject
     SchemaClones(Transactions transactions, ClonePlanner planner, Clones clones) {
@@ -61,11 +78,13 @@ final class SchemaClones {
         if (isNew) {
             accessControl.checkCanCreateSchema(null, request.target(), Map.of());
         }
-        List<CloneRequest> remaining = remaining(
+        Work work = work(
                 session,
                 accessControl,
                 request,
-                TableNames.in(catalog, request.source()).toList());
+                TableNames.in(catalog, request.source())
+                        .sorted(Comparator.comparing(table -> table.name().getTableName()))
+                        .toList());
         if (isNew) {
             catalog.metastore()
                     .createSchema(
@@ -76,9 +95,9 @@ final class SchemaClones {
         List<ClonePlan> plans = new ArrayList<>();
         try {
             // Each table has its own Tables, which would otherwise keep every snapshot of the schema in memory.
-            for (CloneRequest table : remaining) {
+            for (CloneRequest table : work.remaining()) {
                 Tables tables = transactions.outsideTransaction(session);
-                plans.add(planner.plan(session, accessControl, tables, table));
+                plans.add(planner.plan(session, accessControl, tables, table).inSchemaRun(request.mark()));
                 clones.start(session, tables, plans.getLast()).check();
             }
         } catch (TrinoException e) {
@@ -89,13 +108,29 @@ final class SchemaClones {
         }
         plans.forEach(plan -> clones.start(session, transactions.outsideTransaction(session), plan)
                 .complete());
+        Stream.concat(work.marked().stream(), plans.stream().map(ClonePlan::target))
+                .forEach(table -> unmark(new TableFolder(catalog.storage(session, table.location()))));
     }
 
-    /** Leaves out the tables that an interrupted run has cloned. If that is all of them, no run was interrupted. */
-    private List<CloneRequest> remaining(
+    private static void unmark(TableFolder clone) {
+        try {
+            Origin.read(clone)
+                    .ifPresent(origin ->
+                            origin.asFinished().withSchemaRun(Optional.empty()).write(clone));
+        } catch (TrinoException e) {
+            LOG.warn(
+                    e,
+                    "The clone at %s is complete, but still looks like that of an interrupted clone_schema",
+                    clone.uri());
+        }
+    }
+
+    /** Leaves out the targets that are as this run would make them, and those that an interrupted one has made. */
+    private Work work(
             ConnectorSession session, ConnectorAccessControl accessControl, Request request, List<TableEntry> sources) {
         List<CloneRequest> all = new ArrayList<>();
         List<CloneRequest> remaining = new ArrayList<>();
+        List<TableEntry> marked = new ArrayList<>();
         for (TableEntry source : sources) {
             Tables tables = transactions.outsideTransaction(session);
             if (request.asOf()
@@ -107,11 +142,21 @@ final class SchemaClones {
             CloneRequest table = request.forTable(source);
             Snapshot version = planner.authorize(session, accessControl, tables, table);
             all.add(table);
-            if (request.replace() || !isUntouchedClone(session, tables, table, version)) {
+            if (request.replace()
+                    || !(tables.metastore().getRelation(table.target()).orElse(null) instanceof TableEntry target)) {
+                remaining.add(table);
+                continue;
+            }
+            Snapshot clone = tables.latest(session, target);
+            Optional<Origin> origin = Origin.linking(clone, version).filter(linked -> linked.mode() == request.mode());
+            if (origin.flatMap(Origin::schemaRun).equals(Optional.of(request.mark()))) {
+                marked.add(target);
+            } else if (origin.isEmpty() || !isUntouchedCloneOf(clone, version)) {
                 remaining.add(table);
             }
         }
-        return remaining.isEmpty() ? all : remaining;
+        // With nothing to complete, the targets are refused as any that exist.
+        return new Work(remaining.isEmpty() && marked.isEmpty() ? all : remaining, marked);
     }
 
     private static boolean isCreatedAfter(Snapshot latest, Instant time) {
@@ -125,15 +170,15 @@ final class SchemaClones {
         }
     }
 
-    private static boolean isUntouchedClone(
-            ConnectorSession session, Tables tables, CloneRequest request, Snapshot source) {
-        return tables.metastore()
-                .getRelation(request.target())
-                .filter(TableEntry.class::isInstance)
-                .map(table -> tables.latest(session, (TableEntry) table))
-                .filter(target -> target.version() == 0)
-                .flatMap(target -> Origin.linking(target, source))
-                .filter(origin -> origin.mode() == request.mode())
-                .isPresent();
+    private static boolean isUntouchedCloneOf(Snapshot clone, Snapshot source) {
+        return clone.version() == 0
+                && Optional.ofNullable(
+                                LogListing.list(clone.storage(), 0, 0).commits().get(0L))
+                        .map(first -> Commit.read(clone.storage(), first)
+                                .info()
+                                .json()
+                                .at("/operationParameters/sourceVersion")
+                                .asText())
+                        .equals(Optional.of(Long.toString(source.version())));
     }
 }

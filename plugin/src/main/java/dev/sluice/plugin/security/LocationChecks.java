@@ -10,30 +10,24 @@ import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.metastore.ViewEntry;
+import dev.sluice.optimizeprocedure.folder.EnclosingTable;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.metastore.Relations;
-import io.airlift.log.Logger;
-import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.AccessDeniedException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Rights go with a table's name, so a location that a user types must not lead to the files behind another name. */
 public final class LocationChecks {
-    private static final Logger LOG = Logger.get(LocationChecks.class);
-
     private final Relations relations;
     private final TypeMapping types;
     private final boolean checkOtherNames;
@@ -47,14 +41,14 @@ public final class LocationChecks {
 
     /** A table in there could vacuum the outer table's files, or stand in the way of its commits. */
     public static void checkOutsideTables(TableStorage storage) {
-        Optional<Path> local = realPath(storage);
+        Optional<Path> local = TableFolder.realRoot(storage);
         List<String> segments = Splitter.on('/')
                 .splitToList(local.map(Path::toString).orElse(storage.root().path()));
         if (segments.contains("..") || segments.contains(".")) {
             throw refusal(storage, "has . or .. in its path, which stores read in different ways");
         }
         if (segments.contains(TableStorage.LOG_DIRECTORY)
-                || local.map(LocationChecks::hasLogAbove).orElseGet(() -> hasLogAbove(storage))) {
+                || EnclosingTable.of(storage).isPresent()) {
             throw refusal(storage, "is inside the folder of a Delta table");
         }
     }
@@ -122,8 +116,8 @@ public final class LocationChecks {
     }
 
     private static boolean overlap(TableStorage first, TableStorage second) {
-        Optional<Path> firstPath = realPath(first);
-        Optional<Path> secondPath = realPath(second);
+        Optional<Path> firstPath = TableFolder.realRoot(first);
+        Optional<Path> secondPath = TableFolder.realRoot(second);
         if (firstPath.isPresent() && secondPath.isPresent()) {
             return firstPath.get().startsWith(secondPath.get())
                     || secondPath.get().startsWith(firstPath.get());
@@ -133,64 +127,15 @@ public final class LocationChecks {
         return one.contains(other) || other.contains(one);
     }
 
-    /** With the links resolved in as much of the path as exists. */
-    private static Optional<Path> realPath(TableStorage storage) {
-        return storage.localPath(storage.root()).map(path -> {
-            Path existing = path;
-            while (!Files.exists(existing)) {
-                existing = existing.getParent();
-            }
-            try {
-                return existing.toRealPath().resolve(existing.relativize(path));
-            } catch (IOException e) {
-                throw TableFolder.failure("resolve", path, e);
-            }
-        });
-    }
-
-    private static boolean hasLogAbove(Path folder) {
-        return Stream.iterate(folder.getParent(), Objects::nonNull, Path::getParent)
-                .anyMatch(above -> hasEntries(above.resolve(TableStorage.LOG_DIRECTORY)));
-    }
-
-    private static boolean hasLogAbove(TableStorage storage) {
-        String root = storage.root().toString();
-        int pathStart = root.length() - storage.root().path().length();
-        for (int slash = root.lastIndexOf('/'); slash >= pathStart - 1; slash = root.lastIndexOf('/', slash - 1)) {
-            String log = root.substring(0, slash + 1) + TableStorage.LOG_DIRECTORY;
-            try {
-                if (!storage.root().path().isEmpty()
-                        && storage.fileSystem().listFiles(Location.of(log)).hasNext()) {
-                    return true;
-                }
-            } catch (IOException | TrinoException e) {
-                // Credentials often reach only one prefix of a bucket.
-                LOG.debug(e, "Cannot look for %s", log);
-            }
-        }
-        return false;
-    }
-
     private static boolean hasFiles(TableStorage storage) {
         // A local listing would walk the whole tree first.
-        return storage.localPath(storage.root()).map(LocationChecks::hasEntries).orElseGet(() -> {
+        return storage.localPath(storage.root()).map(TableFolder::hasEntries).orElseGet(() -> {
             try {
                 return storage.fileSystem().listFiles(storage.root()).hasNext();
             } catch (IOException e) {
                 throw TableFolder.failure("list", storage.root(), e);
             }
         });
-    }
-
-    private static boolean hasEntries(Path folder) {
-        if (!Files.isDirectory(folder)) {
-            return false;
-        }
-        try (Stream<Path> entries = Files.list(folder)) {
-            return entries.findAny().isPresent();
-        } catch (IOException e) {
-            throw TableFolder.failure("list", folder, e);
-        }
     }
 
     private static TrinoException refusal(TableStorage storage, String reason) {

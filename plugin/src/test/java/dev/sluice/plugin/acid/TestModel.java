@@ -65,6 +65,7 @@ final class TestModel {
                 this::maintain,
                 this::restore,
                 this::load,
+                this::cloneSchema,
                 () -> cloneTable("shallow"),
                 () -> cloneTable(oneOf("shallow", "deep")),
                 this::vacuum,
@@ -174,6 +175,16 @@ final class TestModel {
             lake.run("CALL system.vacuum('s', '%s', '0s')".formatted(name));
             clones.put(name, history.at(version).map(row -> row.id() < 10 ? null : row));
         }
+    }
+
+    /** The schema also holds the clones so far, so this makes clones of clones. */
+    private void cloneSchema() {
+        Step clone =
+                Step.keepingRows("CALL system.clone_schema('s', 'mirror', '%s')".formatted(oneOf("shallow", "deep")));
+        assertThat(race(clone, write()).getFirst()).isTrue();
+        Map.copyOf(clones).forEach((name, expected) -> clones.put("mirror." + name, expected));
+        clones.put("mirror.t", history.at((int)
+                lake.count("SELECT CAST(operation_parameters['sourceVersion'] AS integer) FROM mirror.\"t$history\"")));
     }
 
     private static Step cloneOf(int version, String name, String mode) {

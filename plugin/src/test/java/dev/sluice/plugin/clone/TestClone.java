@@ -242,6 +242,20 @@ final class TestClone {
     }
 
     @Test
+    void aResumedCloneRemovesTheCommitThatAKilledOneHadBegun() {
+        LAKE.run("CREATE TABLE begun AS SELECT 1 x");
+        Log log = new Log(LAKE.root().resolve("resumed"));
+        String clone = "CALL system.clone('s', 'begun', 's', 'resumed', 'deep', NULL, NULL, 'file://%s')".formatted(log.table());
+        STORES.fail("newStream .*/begun-.*parquet", 0);
+        LAKE.assertFails(clone, SluiceErrorCode.SLUICE_FILESYSTEM_ERROR, "the store is down");
+        Path spool = log.file(".%s.killed.tmp".formatted(log.commit(0).getFileName()));
+        Log.write(spool, "{");
+        LAKE.run(clone);
+        assertThat(spool).doesNotExist();
+        assertSame("resumed", "begun");
+    }
+
+    @Test
     void refusesBadInputBeforeAnythingChanges() {
         LAKE.run("CREATE TABLE good AS SELECT 1 x");
         LAKE.run("UPDATE good SET x = 2");
@@ -331,6 +345,28 @@ final class TestClone {
         LAKE.assertRows("SHOW TABLES FROM live", "VALUES 'a', 'b', 'later', 'z'");
         LAKE.run("DROP SCHEMA test CASCADE");
         LAKE.run("DROP SCHEMA live CASCADE");
+    }
+
+    @Test
+    void aSchemasClonesAreSkippedOnlyIfCurrentOrOfAnInterruptedRun() {
+        LAKE.run("CREATE SCHEMA busy");
+        LAKE.run("CREATE SCHEMA mirror WITH (location = 'memory:///mirror')");
+        LAKE.run("CREATE TABLE busy.a AS SELECT 1 x");
+        LAKE.run("CREATE TABLE busy.b AS SELECT 2 x");
+        String clone = "CALL system.clone_schema('busy', 'mirror')";
+        STORES.fail("create memory:///mirror/b-.*parquet", 0);
+        LAKE.assertFails(clone, SluiceErrorCode.SLUICE_FILESYSTEM_ERROR, "the store is down");
+
+        // The source moves on before the second run, which must ask for the same as the first.
+        LAKE.run("INSERT INTO busy.a VALUES 10");
+        LAKE.assertFails("CALL system.clone_schema('busy', 'mirror', 'shallow')", TABLE_ALREADY_EXISTS, "mirror.a");
+        LAKE.run(clone);
+        LAKE.assertRows("TABLE mirror.a UNION ALL TABLE mirror.b", "VALUES 1, 2");
+
+        // That run has ended, so its stale clone is a target that exists.
+        LAKE.run("CREATE TABLE busy.\"0_first\" AS SELECT 3 x");
+        LAKE.assertFails(clone, TABLE_ALREADY_EXISTS, "mirror.a", "replace");
+        LAKE.assertRows("SHOW TABLES FROM mirror", "VALUES 'a', 'b'");
     }
 
     @Test
