@@ -10,11 +10,13 @@ import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.ObjectStore;
 import dev.sluice.plugin.transaction.PendingWrite;
 import io.airlift.units.Duration;
+import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import io.trino.server.testing.TestingTrinoServer;
 import io.trino.spi.QueryId;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,14 +35,17 @@ final class TestFailedStatements {
 
     /** Each branch of a union has its own writer. The second fails once the first has handed its file over. */
     @ParameterizedTest
-    @ValueSource(strings = {"INSERT INTO $t", "CREATE OR REPLACE TABLE $t AS"})
+    @ValueSource(strings = {"INSERT INTO $t", "CREATE OR REPLACE TABLE $t WITH (indexed_columns = ARRAY['id']) AS"})
     void filesOfFinishedWritersGo(String write) throws IOException {
         String table = "t" + write.length();
         String location = "memory:///" + table;
         Lake sound = Lake.create(Map.of(), _ -> STORE.direct());
-        sound.run("CREATE TABLE %s WITH (location = '%s') AS SELECT BIGINT '1' id".formatted(table, location));
+        sound.run("CREATE TABLE %s WITH (location = '%s', indexed_columns = ARRAY['id']) AS SELECT BIGINT '1' id"
+                .formatted(table, location));
         STORE.direct().newOutputFile(Location.of(location + FOREIGN_FILE)).createOrOverwrite(new byte[1]);
         Set<String> before = STORE.dataFiles(location);
+        Set<Location> segmentsBefore = segments(location);
+        AtomicInteger mostSegments = new AtomicInteger();
 
         String sql = write.replace("$t", table)
                 + " SELECT nationkey id FROM tpch.tiny.nation UNION ALL SELECT regionkey FROM tpch.tiny.region";
@@ -48,10 +53,13 @@ final class TestFailedStatements {
         Lake failing = sound.reopen(
                 Map.of(),
                 _ -> STORE.through(request -> {
-                    if (request.method().equals("create") && files.incrementAndGet() > 1) {
+                    if (request.method().equals("create")
+                            && request.location().path().endsWith(".parquet")
+                            && files.incrementAndGet() > 1) {
                         assertEventually(
                                 LIMIT,
                                 () -> assertThat(aWriterHasFinished(sound, sql)).isTrue());
+                        mostSegments.accumulateAndGet(segments(location).size(), Math::max);
                         throw new IOException("disk is full");
                     }
                     return request.send().call();
@@ -62,7 +70,18 @@ final class TestFailedStatements {
                 .assertFails(sql, SLUICE_BAD_WRITE, "disk is full");
 
         assertEventually(LIMIT, () -> assertThat(STORE.dataFiles(location)).isEqualTo(before));
+        assertThat(mostSegments).hasValueGreaterThan(segmentsBefore.size());
+        assertEventually(LIMIT, () -> assertThat(segments(location)).isEqualTo(segmentsBefore));
         assertThat(sound.value("TABLE " + table)).isEqualTo(1L);
+    }
+
+    private static Set<Location> segments(String table) throws IOException {
+        Set<Location> segments = new HashSet<>();
+        for (FileIterator files = STORE.direct().listFiles(Location.of(table + "/_delta_log/_sluice/indexes"));
+                files.hasNext(); ) {
+            segments.add(files.next().location());
+        }
+        return segments;
     }
 
     private static boolean aWriterHasFinished(Lake lake, String sql) {

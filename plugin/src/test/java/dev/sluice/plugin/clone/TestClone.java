@@ -245,7 +245,8 @@ final class TestClone {
     void aResumedCloneRemovesTheCommitThatAKilledOneHadBegun() {
         LAKE.run("CREATE TABLE begun AS SELECT 1 x");
         Log log = new Log(LAKE.root().resolve("resumed"));
-        String clone = "CALL system.clone('s', 'begun', 's', 'resumed', 'deep', NULL, NULL, 'file://%s')".formatted(log.table());
+        String clone = "CALL system.clone('s', 'begun', 's', 'resumed', 'deep', NULL, NULL, 'file://%s')"
+                .formatted(log.table());
         STORES.fail("newStream .*/begun-.*parquet", 0);
         LAKE.assertFails(clone, SluiceErrorCode.SLUICE_FILESYSTEM_ERROR, "the store is down");
         Path spool = log.file(".%s.killed.tmp".formatted(log.commit(0).getFileName()));

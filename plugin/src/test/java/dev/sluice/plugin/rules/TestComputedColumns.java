@@ -54,6 +54,22 @@ final class TestComputedColumns {
     }
 
     @Test
+    void columnsOfOneInputAreUpdatedTogether() {
+        SparkTable table =
+                new SparkTable(LAKE, "zoned", "(ts timestamp(6) with time zone, day date, hour integer, k integer)");
+        Log log = table.register();
+        // As a writer in Tokyo computes them.
+        LAKE.run("INSERT INTO zoned VALUES (TIMESTAMP '2024-03-01 23:30:00 UTC', DATE '2024-03-02', 8, 0)");
+        table.generated(1, "CAST(ts AS DATE)").generated(2, "HOUR(ts)");
+        log.writeCommit(2, Log.line("metaData", log.action(0, "metaData")));
+
+        LAKE.run("UPDATE zoned SET k = 1");
+        LAKE.assertRows("SELECT day, hour FROM zoned", "VALUES (DATE '2024-03-02', 8)");
+        LAKE.run("UPDATE zoned SET day = DATE '2024-03-01'");
+        LAKE.assertRows("SELECT day, hour FROM zoned", "VALUES (DATE '2024-03-01', 23)");
+    }
+
+    @Test
     void overflowInAGeneratedColumnFails() {
         new SparkTable(LAKE, "doubled", "(a integer, b integer)")
                 .generated(1, "a * 2")

@@ -67,10 +67,16 @@ final class TestSparkMaintenance {
         StoredTable deep =
                 cloneOf(table, engines.table(store == Store.S3 ? Store.DISK : Store.S3, "kept_deep"), "deep");
         table.execute("restore(version => 2)");
+        table.inSluice("ALTER TABLE $table SET PROPERTIES bloom_filter_columns = ARRAY['id']");
+        table.execute("build_index");
+        table.execute("optimize(sorted_by => ARRAY['id'])");
+        table.execute("vacuum(retention => '0s', mode => 'lite')");
         table.execute("vacuum(retention => '0s')");
         softly.assertThatThrownBy(() -> table.inSluice("SELECT * FROM $table FOR VERSION AS OF 3"))
                 .hasMessageContaining("is missing");
-        softly.assertThat(table.inSpark(read)).as("after restore and vacuum").isEqualTo(before);
+        softly.assertThat(table.inSpark(read))
+                .as("after restore, build_index, sorting and both vacuums")
+                .isEqualTo(before);
         List<String> cloned = before.stream()
                 .limit(before.size() - 1)
                 .map(row -> row.replaceFirst("(, \\d+){2}$", ""))
