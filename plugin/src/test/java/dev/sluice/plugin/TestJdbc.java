@@ -1,5 +1,7 @@
 package dev.sluice.plugin;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -152,7 +154,36 @@ final class TestJdbc {
     }
 
     @Test
-    void aCancelledInsertCommitsNothing() throws Exception {
+    void describesBindsAndBatchesTheTypesOfOtherSettings() throws SQLException {
+        Lake lake = Lake.create(Map.of("delta.variant-type", "variant", "delta.timestamp-precision", "3"));
+        lake.run("CREATE TABLE t (doc variant, seen timestamp(3) with time zone, tags array(integer), pairs map(integer, integer), point row(x integer))");
+        try (Connection connection = connect(lake);
+                PreparedStatement insert = connection.prepareStatement(
+                        "INSERT INTO t VALUES (CAST(json_parse(?) AS variant), CAST(? AS timestamp(3) with time zone), ?, ?, ?)");
+                PreparedStatement select = connection.prepareStatement(
+                        "SELECT CAST(doc AS json) AS doc, doc AS raw, seen, tags, pairs, point FROM t WHERE seen IS NOT DISTINCT FROM CAST(? AS timestamp(3) with time zone)")) {
+            assertThat(rows(connection.getMetaData().getColumns(lake.catalog(), "s", "t", "%"), "TYPE_NAME"))
+                    .startsWith("variant", "timestamp(3) with time zone");
+            String seen = "2024-01-01 09:00:00.001 +09:00";
+            for (int index = 1; index <= 5; index++) {
+                insert.setNull(index, index <= 2 ? Types.VARCHAR : Types.NULL);
+            }
+            insert.addBatch();
+            insert.setString(1, "{\"a\": [1]}");
+            insert.setString(2, seen);
+            insert.addBatch();
+            assertThat(insert.executeBatch()).containsExactly(1, 1);
+
+            select.setString(1, seen);
+            assertThat(rows(select.executeQuery(), "doc", "seen")).containsExactly("{\"a\":[1]} 2024-01-01 00:00:00.001 UTC");
+            select.setNull(1, Types.VARCHAR);
+            assertThat(rows(select.executeQuery(), "raw", "seen", "tags", "pairs", "point")).containsExactly("null null null null null");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"SELECT * FROM t WHERE x % 2 = ?", "INSERT INTO t SELECT x + ? FROM t", "UPDATE t SET x = x + ?"})
+    void aCancelledStatementEndsAndCommitsNothing(String sql) throws Exception {
         ObjectStore store = new ObjectStore();
         Lake direct = Lake.create(Map.of(), _ -> store.direct());
         direct.run("CREATE TABLE t WITH (location = 'memory:///t') AS SELECT 1 AS x");
@@ -168,12 +199,13 @@ final class TestJdbc {
                     return request.send().call();
                 }));
         try (Connection connection = connect(slow);
-                Statement statement = connection.createStatement()) {
-            FutureTask<Integer> insert = new FutureTask<>(() -> statement.executeUpdate("INSERT INTO t TABLE t"));
-            Thread.ofPlatform().start(insert);
+                PreparedStatement statement = connection.prepareStatement(sql)) {
+            statement.setInt(1, 1);
+            FutureTask<Boolean> running = new FutureTask<>(() -> statement.execute() && statement.getResultSet().next());
+            Thread.ofPlatform().start(running);
             assertThat(reading.await(30, TimeUnit.SECONDS)).isTrue();
             statement.cancel();
-            assertThatThrownBy(() -> insert.get(30, TimeUnit.SECONDS)).hasCauseInstanceOf(SQLException.class);
+            assertThatThrownBy(() -> running.get(30, TimeUnit.SECONDS)).hasCauseInstanceOf(SQLException.class);
         } finally {
             cancelled.countDown();
         }

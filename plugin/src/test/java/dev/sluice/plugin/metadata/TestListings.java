@@ -25,7 +25,7 @@ final class TestListings {
     void listsAThousandTablesInParallelWithoutTheirFiles() throws IOException {
         ObjectStore store = new ObjectStore();
         Lake writer = Lake.create(Map.of(), _ -> store.direct());
-        writer.run("CREATE TABLE model (x int, y varchar) WITH (location = 'memory:///model')");
+        writer.run("CREATE TABLE model (x int, y varchar) COMMENT 'about it' WITH (location = 'memory:///model')");
         String commit;
         try (InputStream input = store.direct()
                 .newInputFile(Location.of("memory:///model/_delta_log/00000000000000000000.json"))
@@ -61,6 +61,7 @@ final class TestListings {
                         .formatted(lake.catalog()),
                 "VALUES ('x', BIGINT '%1$s'), ('y', %1$s)".formatted(TABLES));
         assertThat(waitedInVain).isFalse();
+        assertThat(lake.count("SELECT count(*) FROM system.metadata.table_comments WHERE catalog_name = '%s' AND comment = 'about it'".formatted(lake.catalog()))).isEqualTo(TABLES);
         lake.assertFails("TABLE t1", SLUICE_INVALID_LOG, "path");
     }
 }
