@@ -11,7 +11,7 @@ import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
 /** The one Spark, Sluice and S3 that the test classes share. Their logs and tables stay in {@code target/spark-*}. */
-final class Engines implements AutoCloseable {
+public final class Engines implements AutoCloseable {
     enum Store {
         DISK,
         S3
@@ -40,7 +40,7 @@ final class Engines implements AutoCloseable {
     }
 
     /** A table that is yet to be created. */
-    SharedTable table(String name) {
+    public SharedTable table(String name) {
         return new SharedTable(spark, sluice, directory.resolve(name));
     }
 
@@ -59,7 +59,7 @@ final class Engines implements AutoCloseable {
     }
 
     /** Gives the one {@link Engines} to a test class's constructor, and closes it after the last test. */
-    static final class Shared implements ParameterResolver {
+    public static final class Shared implements ParameterResolver {
         @Override
         public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
             return parameter.getParameter().getType() == Engines.class;

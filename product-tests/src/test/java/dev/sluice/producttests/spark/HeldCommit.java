@@ -13,11 +13,11 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** A statement of Spark's that its {@code RacingLogStore} holds just before the commit. */
-record HeldCommit(Path hold, CompletableFuture<Optional<String>> outcome) {
+public record HeldCommit(Path hold, CompletableFuture<Optional<String>> outcome) {
     private static final Duration LIMIT = Duration.ofMinutes(3);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(1);
 
-    static HeldCommit of(SharedTable table, String statement) throws IOException {
+    public static HeldCommit of(SharedTable table, String statement) throws IOException {
         Path race = Files.createDirectories(table.folder().resolve("_race"));
         HeldCommit held = new HeldCommit(Files.createFile(race.resolve("hold")), attempt(() -> table.spark(statement)));
         await(() -> held.outcome.isDone() || Files.exists(race.resolve("waiting")));
@@ -39,12 +39,12 @@ record HeldCommit(Path hold, CompletableFuture<Optional<String>> outcome) {
         }
     }
 
-    void release() throws IOException {
+    public void release() throws IOException {
         Files.delete(hold);
     }
 
     /** Waits for the statement's end. */
-    Optional<String> failure() {
+    public Optional<String> failure() {
         return outcome.join();
     }
 }

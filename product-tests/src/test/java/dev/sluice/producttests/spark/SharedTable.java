@@ -1,5 +1,6 @@
 package dev.sluice.producttests.spark;
 
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,7 +22,7 @@ import org.assertj.core.api.SoftAssertions;
  * A table that both engines write. In statements, {@code $table} is its name. Differences are collected and thrown on
  * closing, so that one slow run shows them all.
  */
-final class SharedTable implements AutoCloseable {
+public final class SharedTable implements AutoCloseable {
     /** Every table must have this interval. */
     static final int CHECKPOINT_INTERVAL = 3;
 
@@ -45,7 +46,7 @@ final class SharedTable implements AutoCloseable {
         this.sparkFolder = folder;
     }
 
-    Path folder() {
+    public Path folder() {
         return folder;
     }
 
@@ -76,7 +77,7 @@ final class SharedTable implements AutoCloseable {
         sluice("CREATE TABLE $table (%s) WITH (%s)".formatted(columns, String.join(", ", all)));
     }
 
-    List<String> spark(String statement) {
+    public List<String> spark(String statement) {
         return spark.run(name, statement.replace("$table", "delta.`" + sparkFolder + "`"));
     }
 
@@ -101,6 +102,11 @@ final class SharedTable implements AutoCloseable {
 
     List<String> querySluice(String query) {
         return runInSluice(Catalog.MICROS_JSON, query);
+    }
+
+    /** For a table that Sluice has met before. */
+    List<String> querySluice(Map<String, String> session, String query) {
+        return sluice.run(Catalog.MICROS_JSON, session, query.replace("$table", name));
     }
 
     void assertSluiceRefuses(String statement, String reason) {

@@ -64,10 +64,18 @@ final class Sluice implements AutoCloseable {
 
     /** The rows, if it is a query, in the form of {@link Spark#run}. */
     List<String> run(Catalog catalog, String sql) {
+        return run(catalog, Map.of(), sql);
+    }
+
+    /** @param session the catalog's session properties, with SQL literals as values */
+    List<String> run(Catalog catalog, Map<String, String> session, String sql) {
         try (Connection connection = server.connect();
                 Statement statement = connection.createStatement()) {
             connection.setCatalog(catalog.sqlName());
             connection.setSchema(SCHEMA);
+            for (Map.Entry<String, String> property : session.entrySet()) {
+                statement.execute("SET SESSION %s.%s = %s".formatted(catalog.sqlName(), property.getKey(), property.getValue()));
+            }
             List<String> rows = new ArrayList<>();
             if (statement.execute(sql)) {
                 ResultSet result = statement.getResultSet();
