@@ -1,7 +1,5 @@
 package dev.sluice.plugin;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,7 +13,6 @@ import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +25,8 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a BI tool does, through Trino's driver. */
 final class TestJdbc {
@@ -156,7 +155,8 @@ final class TestJdbc {
     @Test
     void describesBindsAndBatchesTheTypesOfOtherSettings() throws SQLException {
         Lake lake = Lake.create(Map.of("delta.variant-type", "variant", "delta.timestamp-precision", "3"));
-        lake.run("CREATE TABLE t (doc variant, seen timestamp(3) with time zone, tags array(integer), pairs map(integer, integer), point row(x integer))");
+        lake.run(
+                "CREATE TABLE t (doc variant, seen timestamp(3) with time zone, tags array(integer), pairs map(integer, integer), point row(x integer))");
         try (Connection connection = connect(lake);
                 PreparedStatement insert = connection.prepareStatement(
                         "INSERT INTO t VALUES (CAST(json_parse(?) AS variant), CAST(? AS timestamp(3) with time zone), ?, ?, ?)");
@@ -175,14 +175,18 @@ final class TestJdbc {
             assertThat(insert.executeBatch()).containsExactly(1, 1);
 
             select.setString(1, seen);
-            assertThat(rows(select.executeQuery(), "doc", "seen")).containsExactly("{\"a\":[1]} 2024-01-01 00:00:00.001 UTC");
+            assertThat(rows(select.executeQuery(), "doc", "seen"))
+                    .containsExactly("{\"a\":[1]} 2024-01-01 00:00:00.001 UTC");
             select.setNull(1, Types.VARCHAR);
-            assertThat(rows(select.executeQuery(), "raw", "seen", "tags", "pairs", "point")).containsExactly("null null null null null");
+            assertThat(rows(select.executeQuery(), "raw", "seen", "tags", "pairs", "point"))
+                    .containsExactly("null null null null null");
         }
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"SELECT * FROM t WHERE x % 2 = ?", "INSERT INTO t SELECT x + ? FROM t", "UPDATE t SET x = x + ?"})
+    @ValueSource(
+            strings = {"SELECT * FROM t WHERE x % 2 = ?", "INSERT INTO t SELECT x + ? FROM t", "UPDATE t SET x = x + ?"
+            })
     void aCancelledStatementEndsAndCommitsNothing(String sql) throws Exception {
         ObjectStore store = new ObjectStore();
         Lake direct = Lake.create(Map.of(), _ -> store.direct());
@@ -201,7 +205,8 @@ final class TestJdbc {
         try (Connection connection = connect(slow);
                 PreparedStatement statement = connection.prepareStatement(sql)) {
             statement.setInt(1, 1);
-            FutureTask<Boolean> running = new FutureTask<>(() -> statement.execute() && statement.getResultSet().next());
+            FutureTask<Boolean> running = new FutureTask<>(
+                    () -> statement.execute() && statement.getResultSet().next());
             Thread.ofPlatform().start(running);
             assertThat(reading.await(30, TimeUnit.SECONDS)).isTrue();
             statement.cancel();

@@ -1,6 +1,10 @@
 package dev.sluice.producttests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.collect.Maps;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import dev.sluice.server.BuildOutput;
 import dev.sluice.server.TrinoProcess;
 import java.io.IOException;
@@ -11,9 +15,6 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.TimeUnit;
-import static org.assertj.core.api.Assertions.assertThat;
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
@@ -27,15 +28,19 @@ final class Installation implements AutoCloseable {
 
     private Installation() {
         Properties example = new Properties();
-        try (Reader file = Files.newBufferedReader(BuildOutput.projectRoot().resolve("etc/examples/local.properties"))) {
+        try (Reader file =
+                Files.newBufferedReader(BuildOutput.projectRoot().resolve("etc/examples/local.properties"))) {
             example.load(file);
             directory = Files.createTempDirectory("sluice-installation").toRealPath();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         example.setProperty("hive.metastore.catalog.dir", "file://" + directory.resolve("lake"));
-        nodes = Nodes.start(directory, 1, node -> node.catalog("lake", Maps.fromProperties(example))
-                .catalog("tpch", Map.of("connector.name", "tpch")));
+        nodes = Nodes.start(
+                directory,
+                1,
+                node -> node.catalog("lake", Maps.fromProperties(example))
+                        .catalog("tpch", Map.of("connector.name", "tpch")));
     }
 
     Path directory() {
@@ -50,7 +55,11 @@ final class Installation implements AutoCloseable {
     Outcome shell(String command) throws IOException, InterruptedException {
         Path output = Files.createTempFile(directory, "output", null);
         Path errors = Files.createTempFile(directory, "errors", null);
-        ProcessBuilder builder = new ProcessBuilder("sh", "-c", "trino() { exec \"$JAVA\" -XX:TieredStopAtLevel=1 -Duser.home=. -jar \"$CLI\" \"$@\"; }; " + command)
+        ProcessBuilder builder = new ProcessBuilder(
+                        "sh",
+                        "-c",
+                        "trino() { exec \"$JAVA\" -XX:TieredStopAtLevel=1 -Duser.home=. -jar \"$CLI\" \"$@\"; }; "
+                                + command)
                 .directory(directory.toFile())
                 .redirectOutput(output.toFile())
                 .redirectError(errors.toFile());

@@ -12,12 +12,18 @@ import java.util.stream.Stream;
 /** A coordinator that runs no splits, and its workers: each a process with the zip unpacked into its plugin folder. */
 record Nodes(TrinoProcess coordinator, List<TrinoProcess> workers) implements AutoCloseable {
     static Nodes start(Path directory, int workerCount, UnaryOperator<TrinoProcess.Builder> configuration) {
-        Function<String, TrinoProcess.Builder> node = name ->
-                configuration.apply(TrinoProcess.builder(directory.resolve(name)).plugin(BuildOutput.pluginZip()));
-        TrinoProcess coordinator = node.apply("coordinator").config("node-scheduler.include-coordinator", "false").launch();
-        Nodes nodes = new Nodes(coordinator, IntStream.range(0, workerCount)
-                .mapToObj(number -> node.apply("worker" + number).workerOf(coordinator).launch())
-                .toList());
+        Function<String, TrinoProcess.Builder> node = name -> configuration.apply(
+                TrinoProcess.builder(directory.resolve(name)).plugin(BuildOutput.pluginZip()));
+        TrinoProcess coordinator = node.apply("coordinator")
+                .config("node-scheduler.include-coordinator", "false")
+                .launch();
+        Nodes nodes = new Nodes(
+                coordinator,
+                IntStream.range(0, workerCount)
+                        .mapToObj(number -> node.apply("worker" + number)
+                                .workerOf(coordinator)
+                                .launch())
+                        .toList());
         try {
             nodes.all().forEach(TrinoProcess::awaitReady);
         } catch (RuntimeException e) {

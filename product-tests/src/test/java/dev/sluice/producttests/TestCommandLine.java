@@ -1,5 +1,8 @@
 package dev.sluice.producttests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.producttests.Installation.Outcome;
 import dev.sluice.server.BuildOutput;
 import java.io.IOException;
 import java.net.URI;
@@ -9,8 +12,6 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.sluice.producttests.Installation.Outcome;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** What an operator runs through Trino's CLI. */
@@ -21,20 +22,35 @@ final class TestCommandLine {
 
     @Test
     void theTourRunsOutsideTheCheckout(Installation installation) throws IOException, InterruptedException {
-        assertThat(installation.directory().startsWith(BuildOutput.projectRoot())).isFalse();
-        Files.copy(BuildOutput.projectRoot().resolve("etc/tour.sql"), installation.directory().resolve("tour.sql"));
+        assertThat(installation.directory().startsWith(BuildOutput.projectRoot()))
+                .isFalse();
+        Files.copy(
+                BuildOutput.projectRoot().resolve("etc/tour.sql"),
+                installation.directory().resolve("tour.sql"));
 
-        Outcome tour = installation.shell("trino --server %s --catalog lake --schema demo --file tour.sql".formatted(installation.coordinator().uri()));
+        Outcome tour = installation.shell("trino --server %s --catalog lake --schema demo --file tour.sql"
+                .formatted(installation.coordinator().uri()));
 
         assertThat(tour.status()).as(tour.errors()).isZero();
-        assertThat(tour.output()).contains("\"version 0\",\"13654\",\"1997\"", "\"now\",\"15000\",\"1998\"", "\"optimized\",\"7\"", "\"restored\",\"15000\"", "VACUUM END");
+        assertThat(tour.output())
+                .contains(
+                        "\"version 0\",\"13654\",\"1997\"",
+                        "\"now\",\"15000\",\"1998\"",
+                        "\"optimized\",\"7\"",
+                        "\"restored\",\"15000\"",
+                        "VACUUM END");
     }
 
     @Test
-    void theManualsCronLineReportsABrokenTableAndMaintainsTheOthers(Installation installation) throws IOException, InterruptedException {
-        Matcher line = CRON_LINE.matcher(Files.readString(BuildOutput.projectRoot().resolve("docs/maintenance.md")));
+    void theManualsCronLineReportsABrokenTableAndMaintainsTheOthers(Installation installation)
+            throws IOException, InterruptedException {
+        Matcher line =
+                CRON_LINE.matcher(Files.readString(BuildOutput.projectRoot().resolve("docs/maintenance.md")));
         assertThat(line.find()).isTrue();
-        String command = line.group(1).replaceFirst("--server \\S+", "--server " + installation.coordinator().uri());
+        String command = line.group(1)
+                .replaceFirst(
+                        "--server \\S+",
+                        "--server " + installation.coordinator().uri());
         assertThat(command).contains("--server " + installation.coordinator().uri());
         Sql sql = new Sql(installation.coordinator());
         sql.update("CREATE SCHEMA lake.sales");
@@ -46,14 +62,18 @@ final class TestCommandLine {
         TABLES.forEach(table -> assertFilesAndSum(sql, table, 1, 3));
 
         TABLES.forEach(table -> sql.update("INSERT INTO lake.sales.%s VALUES 3".formatted(table)));
-        String location = (String) sql.value("SELECT value FROM lake.sales.\"orders$properties\" WHERE key = 'location'");
+        String location =
+                (String) sql.value("SELECT value FROM lake.sales.\"orders$properties\" WHERE key = 'location'");
         long next = (long) sql.value("SELECT max(version) + 1 FROM lake.sales.\"orders$history\"");
         Path truncated = Path.of(URI.create(location)).resolve("_delta_log/%020d.json".formatted(next));
         Files.writeString(truncated, "{\"add\":");
 
         Outcome broken = installation.shell(command);
         assertThat(broken.status()).as(broken.errors()).isOne();
-        assertThat(broken.errors()).contains("1 of 3 tables", "sales.orders", truncated.getFileName().toString()).doesNotContain("customers", "returns");
+        assertThat(broken.errors())
+                .contains(
+                        "1 of 3 tables", "sales.orders", truncated.getFileName().toString())
+                .doesNotContain("customers", "returns");
         assertFilesAndSum(sql, "customers", 1, 6);
         assertFilesAndSum(sql, "returns", 1, 6);
 
@@ -65,6 +85,8 @@ final class TestCommandLine {
     }
 
     private static void assertFilesAndSum(Sql sql, String table, long files, long sum) {
-        assertThat(sql.rows("SELECT count(DISTINCT \"$path\"), sum(id) FROM lake.sales." + table)).as(table).containsExactly(List.of(files, sum));
+        assertThat(sql.rows("SELECT count(DISTINCT \"$path\"), sum(id) FROM lake.sales." + table))
+                .as(table)
+                .containsExactly(List.of(files, sum));
     }
 }

@@ -1,17 +1,18 @@
 package dev.sluice.producttests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.producttests.spark.Engines;
+import dev.sluice.producttests.spark.HeldCommit;
+import dev.sluice.producttests.spark.SharedTable;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.sluice.producttests.spark.Engines;
-import dev.sluice.producttests.spark.HeldCommit;
-import dev.sluice.producttests.spark.SharedTable;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
@@ -40,11 +41,13 @@ final class TestTwoClustersAndSpark {
         Sql first = new Sql(installation.coordinator());
         Sql second = new Sql(lake.cluster());
         String schema = second.newSchema(Lake.DISK);
-        List<Cluster> clusters = List.of(new Cluster(first, first.newSchema("lake") + ".t"), new Cluster(second, schema + ".t"));
+        List<Cluster> clusters =
+                List.of(new Cluster(first, first.newSchema("lake") + ".t"), new Cluster(second, schema + ".t"));
         clusters.getFirst().update("""
                 CREATE TABLE $table (id, counter) WITH (location = 'file://%s', deletion_vectors_enabled = true,
                     checkpoint_interval = 5, bloom_filter_columns = ARRAY['id']) AS VALUES (0, 0), (-1, 0), (-2, 0)""".formatted(table.folder()));
-        second.update("CALL %s.system.register_table('%s', 't', 'file://%s')".formatted(Lake.DISK, schema.substring(Lake.DISK.length() + 1), table.folder()));
+        second.update("CALL %s.system.register_table('%s', 't', 'file://%s')"
+                .formatted(Lake.DISK, schema.substring(Lake.DISK.length() + 1), table.folder()));
 
         // Spark's append comes after all that the clusters have committed since it started.
         HeldCommit append = HeldCommit.of(table, "INSERT INTO $table VALUES (%s, 0)".formatted(SPARK_ID));
@@ -68,10 +71,12 @@ final class TestTwoClustersAndSpark {
         clusters.getLast().update("ALTER TABLE $table EXECUTE optimize");
         table.spark(COUNT);
         increments.incrementAndGet();
-        assertThat(clusters.getFirst().update("DELETE FROM $table WHERE id = -1")).isOne();
+        assertThat(clusters.getFirst().update("DELETE FROM $table WHERE id = -1"))
+                .isOne();
         clusters.getLast().update("ALTER TABLE $table EXECUTE maintain");
 
-        List<String> expected = Stream.of(IntStream.of(-2), IntStream.rangeClosed(0, lastId.get()), IntStream.of(SPARK_ID, SPARK_ID + 1))
+        List<String> expected = Stream.of(
+                        IntStream.of(-2), IntStream.rangeClosed(0, lastId.get()), IntStream.of(SPARK_ID, SPARK_ID + 1))
                 .flatMapToInt(ids -> ids)
                 .mapToObj(id -> id + ", " + (id == 0 ? increments.get() : 0))
                 .toList();
@@ -91,12 +96,15 @@ final class TestTwoClustersAndSpark {
 
     private void write(Cluster cluster) {
         for (int turn = 0; turn < TURNS; turn++) {
-            assertThat(cluster.update("INSERT INTO $table VALUES (%s, 0)".formatted(lastId.incrementAndGet()))).isOne();
+            assertThat(cluster.update("INSERT INTO $table VALUES (%s, 0)".formatted(lastId.incrementAndGet())))
+                    .isOne();
             try {
                 assertThat(cluster.update(COUNT)).isOne();
                 increments.incrementAndGet();
             } catch (IllegalStateException e) {
-                assertThat(((SQLException) e.getCause()).getErrorCode()).as(e.getMessage()).isEqualTo(TRANSACTION_CONFLICT_CODE);
+                assertThat(((SQLException) e.getCause()).getErrorCode())
+                        .as(e.getMessage())
+                        .isEqualTo(TRANSACTION_CONFLICT_CODE);
             }
         }
     }

@@ -13,12 +13,20 @@ final class Examples {
 
     /** The statements of all blocks that are marked {@code sql}, in order. */
     static List<String> inPage(String markdown) {
-        return BLOCK.matcher(markdown).results().flatMap(block -> inScript(block.group(1)).stream()).toList();
+        return BLOCK.matcher(markdown)
+                .results()
+                .flatMap(block -> inScript(block.group(1)).stream())
+                .toList();
     }
 
     static List<String> inScript(String script) {
-        return STATEMENT.matcher(script).results()
-                .map(statement -> LEADING_COMMENTS.matcher(statement.group()).replaceFirst("").strip())
+        return STATEMENT
+                .matcher(script)
+                .results()
+                .map(statement -> LEADING_COMMENTS
+                        .matcher(statement.group())
+                        .replaceFirst("")
+                        .strip())
                 .filter(statement -> !statement.isEmpty())
                 .toList();
     }

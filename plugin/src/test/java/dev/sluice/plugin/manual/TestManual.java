@@ -1,32 +1,33 @@
 package dev.sluice.plugin.manual;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.io.Resources;
-import java.net.URI;
-import java.util.Objects;
+import dev.sluice.plugin.testing.Lake;
+import dev.sluice.plugin.testing.Log;
 import dev.sluice.plugin.testing.PlainFiles;
 import io.trino.filesystem.Location;
+import io.trino.jdbc.TrinoDriver;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.sluice.plugin.testing.Lake;
-import dev.sluice.plugin.testing.Log;
-import io.trino.jdbc.TrinoDriver;
-import java.nio.file.attribute.FileTime;
-import java.sql.ResultSet;
-import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -44,7 +45,8 @@ final class TestManual {
     static Stream<String> pages() throws IOException {
         try (Stream<Path> files = Files.walk(PROJECT.resolve("docs"))) {
             return Stream.concat(Stream.of(PROJECT.resolve("README.md")), files)
-                    .filter(file -> file.toString().endsWith(".md") && !Examples.inPage(Log.read(file)).isEmpty())
+                    .filter(file -> file.toString().endsWith(".md")
+                            && !Examples.inPage(Log.read(file)).isEmpty())
                     .map(file -> PROJECT.relativize(file).toString())
                     .sorted()
                     .toList()
@@ -56,7 +58,8 @@ final class TestManual {
     @MethodSource("pages")
     void examplesRun(String page) throws IOException, SQLException {
         Lake lake = Lake.create();
-        try (Connection connection = connect(lake); Statement session = connection.createStatement()) {
+        try (Connection connection = connect(lake);
+                Statement session = connection.createStatement()) {
             run(lake, session, setUp("every-page"));
             addHistory(lake, session);
             run(lake, session, setUp(Path.of(page).getFileName().toString().replace(".md", "")));
@@ -119,11 +122,14 @@ final class TestManual {
         for (int version = 0; version < VERSIONS; version++) {
             Instant time = FIRST_COMMIT.plus(Duration.ofDays(version));
             if (version > 0) {
-                log.writeCommit(version, "{\"commitInfo\":{\"timestamp\":%s,\"operation\":\"WRITE\"}}".formatted(time.toEpochMilli()));
+                log.writeCommit(
+                        version,
+                        "{\"commitInfo\":{\"timestamp\":%s,\"operation\":\"WRITE\"}}".formatted(time.toEpochMilli()));
             }
             Files.setLastModifiedTime(log.commit(version), FileTime.from(time));
         }
-        session.execute("INSERT INTO orders SELECT 3, customer_id, customer, ts, price, status, region, day FROM orders WHERE id = 1");
+        session.execute(
+                "INSERT INTO orders SELECT 3, customer_id, customer, ts, price, status, region, day FROM orders WHERE id = 1");
     }
 
     private static List<String> setUp(String name) throws IOException {
@@ -136,16 +142,16 @@ final class TestManual {
         Properties properties = new Properties();
         properties.setProperty("user", "reader");
         int port = lake.trino().getCoordinator().getBaseUrl().getPort();
-        return new TrinoDriver().connect("jdbc:trino://127.0.0.1:%s/%s/sales".formatted(port, lake.catalog()), properties);
+        return new TrinoDriver()
+                .connect("jdbc:trino://127.0.0.1:%s/%s/sales".formatted(port, lake.catalog()), properties);
     }
 
-
     private static Path projectRoot() {
-        Path resource = Path.of(URI.create(Resources.getResource(TestManual.class, "/manual/every-page.sql").toString()));
+        Path resource = Path.of(URI.create(Resources.getResource(TestManual.class, "/manual/every-page.sql")
+                .toString()));
         return Stream.iterate(resource, Objects::nonNull, Path::getParent)
                 .filter(folder -> Files.isDirectory(folder.resolve("docs")))
                 .findFirst()
                 .orElseThrow();
     }
-
 }

@@ -61,7 +61,10 @@ final class TestListings {
                         .formatted(lake.catalog()),
                 "VALUES ('x', BIGINT '%1$s'), ('y', %1$s)".formatted(TABLES));
         assertThat(waitedInVain).isFalse();
-        assertThat(lake.count("SELECT count(*) FROM system.metadata.table_comments WHERE catalog_name = '%s' AND comment = 'about it'".formatted(lake.catalog()))).isEqualTo(TABLES);
+        assertThat(lake.count(
+                        "SELECT count(*) FROM system.metadata.table_comments WHERE catalog_name = '%s' AND comment = 'about it'"
+                                .formatted(lake.catalog())))
+                .isEqualTo(TABLES);
         lake.assertFails("TABLE t1", SLUICE_INVALID_LOG, "path");
     }
 }

@@ -74,7 +74,8 @@ final class Sluice implements AutoCloseable {
             connection.setCatalog(catalog.sqlName());
             connection.setSchema(SCHEMA);
             for (Map.Entry<String, String> property : session.entrySet()) {
-                statement.execute("SET SESSION %s.%s = %s".formatted(catalog.sqlName(), property.getKey(), property.getValue()));
+                statement.execute(
+                        "SET SESSION %s.%s = %s".formatted(catalog.sqlName(), property.getKey(), property.getValue()));
             }
             List<String> rows = new ArrayList<>();
             if (statement.execute(sql)) {
