@@ -1,5 +1,6 @@
 package dev.sluice.optimizeprocedure.load;
 
+import io.trino.filesystem.FileMayHaveAlreadyExistedException;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_WRITE;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
@@ -85,7 +86,7 @@ record LoadSegment(int version, List<Reference> earlier, Map<String, Long> files
         }
     }
 
-    /** Returns false if a segment has that id. */
+    /** Returns false if a segment has that id, which after a lost reply may be this one. */
     boolean create(TableStorage storage, long id) {
         ObjectNode json = LogJson.newObject().put("version", version);
         ArrayNode references = json.putArray("earlier");
@@ -98,7 +99,7 @@ record LoadSegment(int version, List<Reference> earlier, Map<String, Long> files
             }
             storage.logStore().createExclusive(name(id), bytes.toByteArray());
             return true;
-        } catch (FileAlreadyExistsException _) {
+        } catch (FileAlreadyExistsException | FileMayHaveAlreadyExistedException _) {
             return false;
         } catch (IOException e) {
             throw new TrinoException(
