@@ -1,6 +1,5 @@
 package dev.sluice.optimizeprocedure.load;
 
-import io.trino.filesystem.FileMayHaveAlreadyExistedException;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_WRITE;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
@@ -12,6 +11,7 @@ import dev.sluice.log.error.Failures;
 import dev.sluice.log.error.StorageException;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.storage.TableStorage;
+import io.trino.filesystem.FileMayHaveAlreadyExistedException;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.ByteArrayInputStream;
