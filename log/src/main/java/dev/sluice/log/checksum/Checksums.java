@@ -8,6 +8,7 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.transaction.Committed;
+import io.trino.filesystem.FileMayHaveAlreadyExistedException;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -51,7 +52,7 @@ public final class Checksums {
                 return false;
             }
             return true;
-        } catch (FileAlreadyExistsException _) {
+        } catch (FileAlreadyExistsException | FileMayHaveAlreadyExistedException _) {
             return false;
         } catch (IOException e) {
             throw new TrinoException(
