@@ -11,9 +11,11 @@ import dev.sluice.plugin.metastore.ThriftServer;
 import dev.sluice.plugin.testing.Lake;
 import io.airlift.configuration.ConfigurationLoader;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyStore;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +47,12 @@ final class TestCatalogProperties {
         glue = new GlueServer();
         hive = new ThriftServer();
         Files.writeString(root.resolve("empty"), "");
+        Files.writeString(root.resolve("gcs.json"), gcsKey());
+        KeyStore keys = KeyStore.getInstance("PKCS12");
+        keys.load(null, null);
+        try (OutputStream output = Files.newOutputStream(root.resolve("keys.p12"))) {
+            keys.store(output, "sluice-secret".toCharArray());
+        }
     }
 
     @AfterAll
@@ -106,6 +114,18 @@ final class TestCatalogProperties {
         assertThat(sessionDefaults(Lake.ofCatalog(root, load("thrift")))).isNotEmpty();
         assertThat(sessionDefaults(Lake.ofCatalog(root, load("old-names"))))
                 .containsEntry("parquet_writer_row_group_size", "33MB");
+    }
+
+    /** The clients are only started, which takes no request. */
+    @Test
+    void acceptsThePropertiesOfKerberosTlsAzureAndGcs() throws IOException {
+        assertThat(sessionDefaults(
+                        Lake.ofCatalog(root, load("kerberos", "keytab", "azure", "azure-key", "gcs", "gcs-key"))))
+                .isNotEmpty();
+        assertThat(sessionDefaults(Lake.ofCatalog(
+                        root,
+                        load("tls", "kerberos", "credential-cache", "azure", "azure-oauth", "gcs", "gcs-key-file"))))
+                .isNotEmpty();
     }
 
     @Test
@@ -172,11 +192,18 @@ final class TestCatalogProperties {
                         row -> (String) row.getField(2)));
     }
 
+    private String gcsKey() {
+        return "{'type': 'authorized_user', 'client_id': 'sluice', 'client_secret': 'sluice-secret', 'refresh_token': 'sluice', 'token_uri': 'http://%s'}"
+                .formatted(glue.address())
+                .replace('\'', '"');
+    }
+
     /** Later groups win. */
     private Map<String, String> load(String... groups) throws IOException {
         String text = Resources.toString(Resources.getResource(getClass(), "built-in-properties.txt"), UTF_8)
                 .replace("{root}", root.toString())
                 .replace("{http}", glue.address())
+                .replace("{gcs-key}", gcsKey())
                 .replace("{thrift}", hive.uri());
         Properties properties = new Properties();
         for (String group : groups) {
