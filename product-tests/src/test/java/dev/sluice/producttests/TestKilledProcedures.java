@@ -93,6 +93,14 @@ final class TestKilledProcedures {
                     ROWS,
                     "SELECT true"),
             new Case(
+                    "refresh",
+                    "ALTER TABLE $t EXECUTE clone(replace => true, " + CLONE + ")",
+                    COMMIT.formatted("$t_new").replace("\\d{20}", "0{19}1"),
+                    "$t_new",
+                    ROWS,
+                    "SELECT count(*) = 2 FROM \"$t_new$history\"",
+                    List.of("ALTER TABLE $t EXECUTE clone(version => 0, " + CLONE + ")")),
+            new Case(
                     "checkpoint",
                     "CALL system.checkpoint('s', '$t')",
                     "^PUT /lake/$t/_delta_log/\\d+\\.checkpoint",

@@ -59,7 +59,13 @@ public final class Announcement {
     /** @param cutoffVersion the oldest version that stays whole */
     public static Announcement make(TableFolder table, long cutoffVersion, Job job) {
         Announcement announcement = new Announcement(table, cutoffVersion, job);
-        announcement.lease.start();
+        try {
+            announcement.lease.start();
+        } catch (RuntimeException e) {
+            // The write may have been cancelled only after it took effect.
+            announcement.withdraw();
+            throw e;
+        }
         return announcement;
     }
 

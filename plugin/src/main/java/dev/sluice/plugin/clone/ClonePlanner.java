@@ -146,8 +146,8 @@ final class ClonePlanner {
             // A run that was killed just after it gave the name has left a table that may have been used or renamed
             // since.
             Snapshot left = job.snapshots().latest(folder.storage());
-            return left.version() == 0
-                    && left.header().metadata().id().equals(origin.tableId())
+            return left.header().metadata().id().equals(origin.tableId())
+                    && CloneHistory.hasOnlyClones(left)
                     && TableNames.at(session, tables, folder.uri(), request.target())
                             .isEmpty();
         }

@@ -133,7 +133,7 @@ final class Clones {
             job.count(Copies.COPIED_FILES, copiedFiles);
             job.count(Copies.COPIED_BYTES, copiedBytes);
             SchemaTableName name = plan.target().name();
-            Operation operation = new Operation("CLONE")
+            Operation operation = new Operation(CloneHistory.OPERATION)
                     .withParameter("source", plan.source().name().toString())
                     .withParameter("sourceVersion", Long.toString(plan.version()))
                     .withParameter("isShallow", Boolean.toString(origin.mode() == CloneMode.SHALLOW));
@@ -145,6 +145,10 @@ final class Clones {
                                     name.getSchemaName(), name.getTableName(), target.uri(), origin.tableId()),
                             CloneSessionProperties.unwritable(session),
                             this);
+            if (origin.finished()) {
+                // The next refresh needs this to follow an append-only source, and indexes can take long.
+                noteFinished();
+            }
             try {
                 clone.copyIndexes(indexes);
             } catch (TrinoException e) {
@@ -153,14 +157,29 @@ final class Clones {
             // Last, since a second run refuses a target that has its name.
             if (!origin.finished()) {
                 giveName();
-            }
-            try {
-                origin.asFinished().write(target);
-            } catch (TrinoException e) {
-                LOG.warn(e, "The clone %s is complete, but its folder does not say so", name);
+                noteFinished();
             }
             LOG.info("The %s has ended: %s", job.description(), metrics);
             return metrics;
+        }
+
+        private void noteFinished() {
+            try {
+                origin.asFinished().write(target);
+            } catch (TrinoException e) {
+                LOG.warn(
+                        e,
+                        "The clone %s is complete, but its folder does not say so",
+                        plan.target().name());
+            }
+        }
+
+        private boolean isUnused(Snapshot left) {
+            return left.version() == 0
+                    || (CloneHistory.hasOnlyClones(left)
+                            && Origin.read(target)
+                                    .filter(note -> !note.finished())
+                                    .isPresent());
         }
 
         private void markFolder() {
@@ -187,7 +206,7 @@ final class Clones {
             checkSourceIsNotBeingDropped();
             // A twin of this statement has finished the table, and what was written to it since is not this one's to
             // replace.
-            if (!origin.finished() && read.version() != 0) {
+            if (!origin.finished() && !isUnused(read)) {
                 throw new TrinoException(
                         StandardErrorCode.TABLE_ALREADY_EXISTS,
                         "The table %s was created while this statement ran"

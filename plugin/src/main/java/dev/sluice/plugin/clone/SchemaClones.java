@@ -4,7 +4,6 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
 import com.google.inject.Inject;
-import dev.sluice.log.history.Commit;
 import dev.sluice.log.history.TimeTravel;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
@@ -56,8 +55,8 @@ final class SchemaClones {
         }
     }
 
-    /** @param marked the clones that an interrupted run has made */
-    private record Work(List<CloneRequest> remaining, List<TableEntry> marked) {}
+    /** @param kept the targets that count as made */
+    private record Work(List<CloneRequest> remaining, List<TableEntry> kept) {}
 
     @Inject
     SchemaClones(Transactions transactions, ClonePlanner planner, Clones clones) {
@@ -106,17 +105,24 @@ final class SchemaClones {
             }
             throw e;
         }
+        // Their sources may move on before a second run, which must keep them all the same.
+        work.kept()
+                .forEach(table ->
+                        mark(new TableFolder(catalog.storage(session, table.location())), Optional.of(request.mark())));
         plans.forEach(plan -> clones.start(session, transactions.outsideTransaction(session), plan)
                 .complete());
-        Stream.concat(work.marked().stream(), plans.stream().map(ClonePlan::target))
+        Stream.concat(work.kept().stream(), plans.stream().map(ClonePlan::target))
                 .forEach(table -> unmark(new TableFolder(catalog.storage(session, table.location()))));
+    }
+
+    private static void mark(TableFolder clone, Optional<String> run) {
+        Origin.read(clone)
+                .ifPresent(origin -> origin.asFinished().withSchemaRun(run).write(clone));
     }
 
     private static void unmark(TableFolder clone) {
         try {
-            Origin.read(clone)
-                    .ifPresent(origin ->
-                            origin.asFinished().withSchemaRun(Optional.empty()).write(clone));
+            mark(clone, Optional.empty());
         } catch (TrinoException e) {
             LOG.warn(
                     e,
@@ -130,7 +136,8 @@ final class SchemaClones {
             ConnectorSession session, ConnectorAccessControl accessControl, Request request, List<TableEntry> sources) {
         List<CloneRequest> all = new ArrayList<>();
         List<CloneRequest> remaining = new ArrayList<>();
-        List<TableEntry> marked = new ArrayList<>();
+        List<TableEntry> kept = new ArrayList<>();
+        boolean interrupted = false;
         for (TableEntry source : sources) {
             Tables tables = transactions.outsideTransaction(session);
             if (request.asOf()
@@ -149,14 +156,18 @@ final class SchemaClones {
             }
             Snapshot clone = tables.latest(session, target);
             Optional<Origin> origin = Origin.linking(clone, version).filter(linked -> linked.mode() == request.mode());
-            if (origin.flatMap(Origin::schemaRun).equals(Optional.of(request.mark()))) {
-                marked.add(target);
-            } else if (origin.isEmpty() || !isUntouchedCloneOf(clone, version)) {
+            if (origin.flatMap(Origin::schemaRun).equals(Optional.of(request.mark()))
+                    && CloneHistory.hasOnlyClones(clone)) {
+                interrupted = true;
+                kept.add(target);
+            } else if (origin.isPresent() && CloneHistory.isUntouchedCloneOf(clone, version)) {
+                kept.add(target);
+            } else {
                 remaining.add(table);
             }
         }
         // With nothing to complete, the targets are refused as any that exist.
-        return new Work(remaining.isEmpty() && marked.isEmpty() ? all : remaining, marked);
+        return remaining.isEmpty() && !interrupted ? new Work(all, List.of()) : new Work(remaining, kept);
     }
 
     private static boolean isCreatedAfter(Snapshot latest, Instant time) {
@@ -168,17 +179,5 @@ final class SchemaClones {
             return e.getErrorCode().equals(SLUICE_VERSION_NOT_FOUND.toErrorCode())
                     && !LogListing.list(latest.storage(), 0, 0).commits().isEmpty();
         }
-    }
-
-    private static boolean isUntouchedCloneOf(Snapshot clone, Snapshot source) {
-        return clone.version() == 0
-                && Optional.ofNullable(
-                                LogListing.list(clone.storage(), 0, 0).commits().get(0L))
-                        .map(first -> Commit.read(clone.storage(), first)
-                                .info()
-                                .json()
-                                .at("/operationParameters/sourceVersion")
-                                .asText())
-                        .equals(Optional.of(Long.toString(source.version())));
     }
 }

@@ -169,6 +169,14 @@ final class TestModel {
         String name = "clone" + clones.size();
         assertThat(race(cloneOf(version, name, mode), write()).getFirst()).isTrue();
         clones.put(name, history.at(version));
+        if (random.nextInt(3) == 0) {
+            version = retainedVersion();
+            Step refresh = execute(
+                    "clone(target_schema => 's', target_table => '%s', mode => '%s', version => %s, replace => true)"
+                            .formatted(name, mode, version));
+            assertThat(race(refresh, write()).getFirst()).isTrue();
+            clones.put(name, history.at(version));
+        }
         if (random.nextBoolean()) {
             // Neither may reach the source's files.
             lake.run("DELETE FROM %s WHERE id < 10".formatted(name));

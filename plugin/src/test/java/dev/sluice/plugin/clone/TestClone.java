@@ -371,6 +371,44 @@ final class TestClone {
     }
 
     @Test
+    void anInterruptedSchemaCloneKeepsWhatItFoundButNotWhatWasWrittenTo() {
+        LAKE.run("CREATE SCHEMA moving");
+        LAKE.run("CREATE SCHEMA follower WITH (location = 'memory:///follower')");
+        LAKE.run("CREATE TABLE moving.a AS SELECT 1 x");
+        String clone = "CALL system.clone_schema('moving', 'follower')";
+        LAKE.run(clone);
+        LAKE.run("CREATE TABLE moving.b AS SELECT 2 x");
+        LAKE.run("CREATE TABLE moving.c AS SELECT 3 x");
+        STORES.fail("create memory:///follower/c-.*parquet", 0);
+        LAKE.assertFails(clone, SluiceErrorCode.SLUICE_FILESYSTEM_ERROR, "the store is down");
+
+        LAKE.run("INSERT INTO moving.a VALUES 10");
+        LAKE.run("TRUNCATE TABLE follower.b");
+        LAKE.assertFails(clone, TABLE_ALREADY_EXISTS, "follower.b");
+        LAKE.run("CALL system.unregister_table('follower', 'b')");
+        LAKE.run(clone);
+        LAKE.assertRows("TABLE follower.a UNION ALL TABLE follower.b UNION ALL TABLE follower.c", "VALUES 1, 2, 3");
+    }
+
+    @Test
+    void aCloneThatIsInterruptedTwiceAfterItsCommitIsCompleted() {
+        LAKE.run(
+                "CREATE TABLE twice WITH (location = 'memory:///twice', bloom_filter_columns = ARRAY['x']) AS SELECT 1 x");
+        String clone =
+                "CALL system.clone('s', 'twice', 's', 'twice_copy', 'deep', NULL, NULL, 'memory:///second/twice')";
+        for (int row = 2; row <= 3; row++) {
+            STORES.before("\\w+ memory:///twice/_delta_log/_sluice/indexes.*", () -> {
+                throw new AssertionError("killed");
+            });
+            LAKE.assertFails(clone, StandardErrorCode.PROCEDURE_CALL_FAILED, "killed");
+            LAKE.run("INSERT INTO twice VALUES " + row);
+        }
+        LAKE.run(clone);
+        LAKE.assertRows("TABLE twice_copy", "VALUES 1, 2, 3");
+        assertThat(LAKE.count("SELECT count(*) FROM \"twice_copy$history\"")).isEqualTo(3);
+    }
+
+    @Test
     void checksTheCallersRights() throws IOException {
         LAKE.run("CREATE SCHEMA guarded");
         for (String table : List.of("open", "secret", "filtered", "masked")) {

@@ -86,6 +86,38 @@ final class TestSparkMaintenance {
                     .as(clone.name())
                     .isEqualTo(cloned);
         }
+
+        String schema = table.name() + "_schema";
+        StoredTable mirrored = engines.table(store, "mirrored");
+        table.inSluice("CREATE SCHEMA " + schema);
+        table.inSluice("CREATE SCHEMA %s_mirror WITH (location = '%s')".formatted(schema, mirrored.location()));
+        deep.inSluice("CALL system.register_table('%s', 'member', '$location')".formatted(schema));
+        table.inSluice("CALL system.clone_schema('%1$s', '%1$s_mirror')".formatted(schema));
+        String location = table.inSluice(
+                        "SELECT value FROM %s_mirror.\"member$properties\" WHERE key = 'location'".formatted(schema))
+                .getFirst();
+        softly.assertThat(table.inSpark("SELECT %s FROM delta.`%s` ORDER BY id".formatted(EXACT, location)))
+                .as("after clone_schema")
+                .isEqualTo(cloned);
+
+        assertSluiceReadsAfterSparksProcedures(table, engines.table(store, "kept_theirs"), softly);
+    }
+
+    private static void assertSluiceReadsAfterSparksProcedures(
+            StoredTable table, StoredTable clone, SoftAssertions softly) {
+        String read = "SELECT id, p, seen, json_format(doc) FROM $table ORDER BY id";
+        List<String> before = table.inSluice(read);
+        String version =
+                table.inSluice("SELECT max(version) FROM \"$table$history\"").getFirst();
+        table.inSluice("DELETE FROM $table WHERE id = 17");
+        List<String> fewer = before.subList(0, before.size() - 1);
+        clone.inSpark("CREATE TABLE $table SHALLOW CLONE " + table.sparkName());
+        clone.register();
+        softly.assertThat(clone.inSluice(read)).as("Spark's shallow clone").isEqualTo(fewer);
+        table.inSpark("OPTIMIZE $table");
+        softly.assertThat(table.inSluice(read)).as("after Spark's OPTIMIZE").isEqualTo(fewer);
+        table.inSpark("RESTORE TABLE $table TO VERSION AS OF " + version);
+        softly.assertThat(table.inSluice(read)).as("after Spark's RESTORE").isEqualTo(before);
     }
 
     /** Without column mapping, partition values are escaped into the paths. */
@@ -127,6 +159,18 @@ final class TestSparkMaintenance {
         softly.assertThat(ours.inSpark(read))
                 .as("our shallow clone, after its source's vacuum")
                 .isEqualTo(live);
+
+        // A replica of the version with deleted rows, brought up to date and then restored, on paths with escapes.
+        StoredTable replica = engines.table(store, "replica");
+        String clone = "clone(target_schema => 'shared', target_table => '%s', location => '%s', replace => true)"
+                .formatted(replica.name(), replica.location());
+        ours.execute(clone);
+        table.execute(clone);
+        softly.assertThat(replica.inSpark(read))
+                .as("after a clone with replace")
+                .isEqualTo(rows(18, _ -> true));
+        replica.execute("restore(version => 0)");
+        softly.assertThat(replica.inSpark(read)).as("after our restore").isEqualTo(live);
 
         table.inSpark("VACUUM $table");
         // This loads nothing, if the record of loads is still there.
