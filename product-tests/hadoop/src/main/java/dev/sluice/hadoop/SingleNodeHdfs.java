@@ -2,6 +2,7 @@ package dev.sluice.hadoop;
 
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Map;
@@ -46,7 +47,8 @@ public final class SingleNodeHdfs {
         while (!dataNode.isDatanodeFullyStarted()) {
             Thread.sleep(50);
         }
-        HttpServer requests = HttpServer.create(new InetSocketAddress(HOST, Integer.parseInt(arguments[1])), 0);
+        HttpServer requests = HttpServer.create(
+                new InetSocketAddress(InetAddress.ofLiteral(HOST), Integer.parseInt(arguments[1])), 0);
         requests.createContext("/", new FileRequests(FileSystem.get(configuration)));
         requests.start();
         nameNode.join();
