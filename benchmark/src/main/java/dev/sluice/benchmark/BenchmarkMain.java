@@ -41,15 +41,14 @@ public final class BenchmarkMain {
             new TpchWorkload(),
             new PartitionsWorkload(),
             new ColumnsWorkload(),
-            new GrowthWorkload(),
-            new TpcdsWorkload(),
             new AnswersWorkload(),
             new IndexWorkload(),
             new ClusteringWorkload(),
             new CloneWorkload(),
             new CommitsWorkload(),
             new WritesWorkload());
-    private static final List<Workload> OPTIONAL_WORKLOADS = List.of(new StructStatisticsWorkload());
+    private static final List<Workload> OPTIONAL_WORKLOADS =
+            List.of(new StructStatisticsWorkload(), new GrowthWorkload(), new TpcdsWorkload());
 
     private BenchmarkMain() {}
 
