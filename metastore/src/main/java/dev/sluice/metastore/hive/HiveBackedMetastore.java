@@ -9,6 +9,7 @@ import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableDescription;
 import dev.sluice.metastore.TableEntry;
+import io.trino.filesystem.FileMayHaveAlreadyExistedException;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.metastore.Database;
@@ -71,13 +72,13 @@ final class HiveBackedMetastore implements Metastore {
     @Override
     public void createSchema(SchemaEntry schema, String owner, String queryId) {
         try {
-            client.createDatabase(Database.builder()
+            create(() -> client.createDatabase(Database.builder()
                     .setDatabaseName(schema.name())
                     .setLocation(schema.location())
                     .setOwnerName(Optional.of(owner))
                     .setOwnerType(Optional.of(PrincipalType.USER))
                     .setParameters(Map.of(HiveEntries.QUERY_ID, queryId))
-                    .build());
+                    .build()));
         } catch (SchemaAlreadyExistsException e) {
             Optional<String> creator = client.getDatabase(schema.name())
                     .map(database -> database.getParameters().get(HiveEntries.QUERY_ID));
@@ -127,8 +128,7 @@ final class HiveBackedMetastore implements Metastore {
 
     @Override
     public void createTable(TableEntry table, String owner, String queryId) {
-        // Each client takes an entry with this query's id for its own earlier attempt.
-        client.createTable(HiveEntries.table(table, owner, queryId), buildInitialPrivilegeSet(owner));
+        create(() -> client.createTable(HiveEntries.table(table, owner, queryId), buildInitialPrivilegeSet(owner)));
     }
 
     @Override
@@ -183,7 +183,7 @@ final class HiveBackedMetastore implements Metastore {
             return;
         }
         try {
-            client.createTable(entry, buildInitialPrivilegeSet(owner));
+            create(() -> client.createTable(entry, buildInitialPrivilegeSet(owner)));
         } catch (TableAlreadyExistsException _) {
             throw new ViewAlreadyExistsException(name);
         }
@@ -195,6 +195,21 @@ final class HiveBackedMetastore implements Metastore {
             throw new ViewNotFoundException(name);
         }
         dialect.dropRelation(client, name, false);
+    }
+
+    /**
+     * A file metastore on S3 cannot tell whether a repeated request met its own entry. Asking again settles it, since
+     * each client takes an entry with this query's id for its own earlier attempt.
+     */
+    private static void create(Runnable creation) {
+        try {
+            creation.run();
+        } catch (TrinoException e) {
+            if (!(e.getCause() instanceof FileMayHaveAlreadyExistedException)) {
+                throw e;
+            }
+            creation.run();
+        }
     }
 
     private boolean isView(SchemaTableName name) {
