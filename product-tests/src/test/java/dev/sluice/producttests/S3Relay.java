@@ -17,11 +17,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Stands between one node and the S3 server: it notes each request that passes, and can hold it back. */
+/** Stands between one node and the S3 server: it notes each request that passes, and can hold it back or fail it. */
 final class S3Relay implements AutoCloseable {
     private static final String END_OF_HEAD = "\r\n\r\n";
 
@@ -30,8 +31,27 @@ final class S3Relay implements AutoCloseable {
     private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
     private volatile Duration delay = Duration.ZERO;
 
+    private volatile Function<Request, Fault> faults = _ -> Fault.NONE;
+
     /** @param range empty for a whole object */
-    record Request(String method, String path, String range) {}
+    record Request(String method, String path, String range, boolean retry) {}
+
+    /** Whether the server gets a request, and what the client gets in place of its answer. */
+    enum Fault {
+        NONE(true, ""),
+        SLOW_DOWN(false, "503 Slow Down"),
+        HANG_UP(false, ""),
+        ERROR_AFTER_EFFECT(true, "500 Internal Server Error"),
+        HANG_UP_AFTER_EFFECT(true, "");
+
+        private final boolean takesEffect;
+        private final String status;
+
+        Fault(boolean takesEffect, String status) {
+            this.takesEffect = takesEffect;
+            this.status = status;
+        }
+    }
 
     S3Relay(URI target) throws IOException {
         this.target = target;
@@ -45,6 +65,10 @@ final class S3Relay implements AutoCloseable {
 
     void delayEachRequest(Duration time) {
         delay = time;
+    }
+
+    void failRequests(Function<Request, Fault> faultOfRequest) {
+        faults = faultOfRequest;
     }
 
     /** The requests since the last call. */
@@ -75,8 +99,9 @@ final class S3Relay implements AutoCloseable {
             server.setTcpNoDelay(true);
             Thread.startVirtualThread(() -> relayAnswers(server, client));
             InputStream input = new BufferedInputStream(client.getInputStream());
-            while (true) {
-                relayRequest(input, server.getOutputStream());
+            boolean open = true;
+            while (open) {
+                open = relayRequest(input, client.getOutputStream(), server.getOutputStream());
             }
         } catch (IOException | InterruptedException _) {
             // One side hung up, and the other learns it from its socket.
@@ -91,8 +116,48 @@ final class S3Relay implements AutoCloseable {
         }
     }
 
-    /** The SDK always states a body's length. */
-    private void relayRequest(InputStream input, OutputStream output) throws IOException, InterruptedException {
+    /** Returns whether the connection stays open. */
+    private boolean relayRequest(InputStream fromClient, OutputStream toClient, OutputStream toServer)
+            throws IOException, InterruptedException {
+        String head = readHead(fromClient);
+        String[] words = head.split(" ", 3);
+        boolean retry = header(head, "amz-sdk-request")
+                .filter(attempt -> !attempt.matches(".*attempt=1\\b.*"))
+                .isPresent();
+        Request request = new Request(words[0], words[1], header(head, "range").orElse(""), retry);
+        requests.add(request);
+        Thread.sleep(delay);
+        Fault fault = faults.apply(request);
+        if (fault == Fault.NONE) {
+            write(toServer, head);
+            toServer.write(readBody(head, fromClient));
+            return true;
+        }
+        if (header(head, "expect").isPresent()) {
+            write(toClient, "HTTP/1.1 100 Continue" + END_OF_HEAD);
+        }
+        byte[] body = readBody(head, fromClient);
+        if (fault.takesEffect) {
+            sendAndDropAnswer(head, body);
+        }
+        if (!fault.status.isEmpty()) {
+            write(toClient, "HTTP/1.1 " + fault.status + "\r\nContent-Length: 0\r\nConnection: close" + END_OF_HEAD);
+        }
+        return false;
+    }
+
+    private void sendAndDropAnswer(String head, byte[] body) throws IOException {
+        try (Socket server = new Socket(target.getHost(), target.getPort())) {
+            write(server.getOutputStream(), head);
+            server.getOutputStream().write(body);
+            InputStream answer = new BufferedInputStream(server.getInputStream());
+            if (readHead(answer).startsWith("HTTP/1.1 100")) {
+                readHead(answer);
+            }
+        }
+    }
+
+    private static String readHead(InputStream input) throws IOException {
         StringBuilder head = new StringBuilder();
         while (head.indexOf(END_OF_HEAD, head.length() - END_OF_HEAD.length()) < 0) {
             int next = input.read();
@@ -101,12 +166,21 @@ final class S3Relay implements AutoCloseable {
             }
             head.append((char) next);
         }
-        String[] words = head.toString().split(" ", 3);
-        requests.add(new Request(words[0], words[1], header(head, "range").orElse("")));
-        Thread.sleep(delay);
-        output.write(head.toString().getBytes(StandardCharsets.ISO_8859_1));
-        output.write(input.readNBytes(
-                header(head, "content-length").map(Integer::parseInt).orElse(0)));
+        return head.toString();
+    }
+
+    /** The SDK always states a body's length. */
+    private static byte[] readBody(String head, InputStream input) throws IOException {
+        int length = header(head, "content-length").map(Integer::parseInt).orElse(0);
+        byte[] body = input.readNBytes(length);
+        if (body.length < length) {
+            throw new EOFException();
+        }
+        return body;
+    }
+
+    private static void write(OutputStream output, String head) throws IOException {
+        output.write(head.getBytes(StandardCharsets.ISO_8859_1));
     }
 
     private static Optional<String> header(CharSequence head, String name) {

@@ -1,5 +1,7 @@
 package dev.sluice.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -16,10 +18,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A real Trino server in a process of its own, on a free loopback port. */
 public final class TrinoProcess implements AutoCloseable {
+    private static final Pattern USED_HEAP = Pattern.compile("garbage-first heap.* used (\\d+)K");
+    private static final Pattern THREAD_NAME = Pattern.compile("(?m)^\"(.*)\" #\\d+");
+
     private final Path directory;
     private final int port;
     private final Optional<TrinoProcess> coordinator;
@@ -72,6 +79,28 @@ public final class TrinoProcess implements AutoCloseable {
         return process.logTail();
     }
 
+    /** The bytes of heap in use after a full collection, as the JVM reports them from outside the server's code. */
+    public long retainedHeap() throws IOException {
+        // The first collection leaves what cleaners and weak caches release only afterwards.
+        jcmd("GC.run");
+        jcmd("GC.run");
+        String heap = jcmd("GC.heap_info");
+        Matcher used = USED_HEAP.matcher(heap);
+        if (!used.find()) {
+            throw new IOException("jcmd did not report the used heap: " + heap);
+        }
+        return Long.parseLong(used.group(1)) * 1024;
+    }
+
+    /** The names of the JVM's platform threads. */
+    public List<String> threadNames() throws IOException {
+        return THREAD_NAME
+                .matcher(jcmd("Thread.print"))
+                .results()
+                .map(thread -> thread.group(1))
+                .toList();
+    }
+
     /** An orderly shutdown. */
     public void stop() {
         process.stop();
@@ -111,6 +140,17 @@ public final class TrinoProcess implements AutoCloseable {
     @Override
     public void close() {
         kill();
+    }
+
+    private String jcmd(String command) throws IOException {
+        Process jcmd = new ProcessBuilder(BuildOutput.jdkProgram("jcmd").toString(), Long.toString(pid()), command)
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(jcmd.getInputStream().readAllBytes(), UTF_8);
+        if (jcmd.onExit().join().exitValue() != 0) {
+            throw new IOException("jcmd " + command + " failed: " + output);
+        }
+        return output;
     }
 
     private boolean hasStarted() {
