@@ -105,10 +105,13 @@ final class TestPruningSparkTables {
                             "SELECT id FROM $table ORDER BY ts DESC LIMIT 1",
                             "filesPrunedBySortedIndex",
                             "SELECT id FROM $table WHERE n = 3",
+                            "filesInCombinedSplits",
+                            "SELECT sum(id) FROM $table",
                             "filesPrunedByBloomIndex",
                             "SELECT id FROM $table WHERE text = 'aa'")
                     .forEach((count, query) -> table.softly()
-                            .assertThat(table.querySluice("EXPLAIN ANALYZE VERBOSE " + query)
+                            .assertThat(table.querySluice(
+                                            Map.of("min_splits_per_worker", "1"), "EXPLAIN ANALYZE VERBOSE " + query)
                                     .getFirst())
                             .containsPattern("'%s' = LongCount\\{total=[1-9]".formatted(count)));
         }
