@@ -38,6 +38,17 @@
         <artifactId>assertj-core</artifactId>
         <version>3.27.7</version>
       </dependency>
+      <!-- gRPC names these by a range, for which Maven would ask every repository in Hive's poms. -->
+      <dependency>
+        <groupId>io.grpc</groupId>
+        <artifactId>grpc-api</artifactId>
+        <version>1.51.0</version>
+      </dependency>
+      <dependency>
+        <groupId>io.grpc</groupId>
+        <artifactId>grpc-core</artifactId>
+        <version>1.51.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
