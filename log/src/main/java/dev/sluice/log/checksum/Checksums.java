@@ -6,6 +6,7 @@ import dev.sluice.log.error.Failures;
 import dev.sluice.log.snapshot.FileTotals;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.log.storage.StagedFile;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.transaction.Committed;
 import io.trino.filesystem.FileMayHaveAlreadyExistedException;
@@ -73,9 +74,10 @@ public final class Checksums {
                 .map(totals -> new LiveFiles(totals.files(), totals.bytes()));
     }
 
-    /** The check after the write is enough, except on a disk, where the write would bring back a dropped table's folders. */
+    /** The check after the write is enough, except on a disk or HDFS, where the write would bring back a dropped table's folders. */
     private static boolean needsNoCheckFirst(Committed commit) {
         return commit.storage().localPath(commit.storage().root()).isEmpty()
+                && !StagedFile.isOnHdfs(commit.storage().root())
                 && Math.abs(System.currentTimeMillis()
                                 - commit.info().number("timestamp").orElse(0))
                         < FRESH.toMillis();
@@ -106,6 +108,10 @@ public final class Checksums {
     }
 
     private static boolean isStillInLog(Committed commit) {
-        return ChecksumFile.isCommit(commit.storage(), commit.header().version(), ChecksumFile.transactionId(commit));
+        // The snapshot also tells whether the commit follows the version that it was made for.
+        return commit.snapshot()
+                .map(Snapshot::isStillInLog)
+                .orElseGet(() -> ChecksumFile.isCommit(
+                        commit.storage(), commit.header().version(), ChecksumFile.transactionId(commit)));
     }
 }

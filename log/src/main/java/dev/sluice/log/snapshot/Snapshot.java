@@ -5,7 +5,6 @@ import dev.sluice.log.files.DecodeBudget;
 import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.segment.SegmentFinder;
 import dev.sluice.log.storage.TableStorage;
 import java.util.List;
@@ -103,7 +102,10 @@ public final class Snapshot {
 
     /** Whether the log still is the one that this version was read from. */
     public boolean isStillInLog() {
-        return held.files().proof().holds(storage, LogListing.list(storage, version(), version()));
+        return held.files()
+                .proof()
+                .listOnward(storage, version(), resources.parallel())
+                .isPresent();
     }
 
     HeldVersion held() {

@@ -105,6 +105,12 @@ public final class Snapshots {
         return Optional.of(view(storage, key, next));
     }
 
+    /** False once the table was invalidated or read anew since the snapshot was taken. Costs no request. */
+    public boolean stillHolds(TableStorage storage, Snapshot snapshot) {
+        HeldVersion current = held.getIfPresent(new CacheKey(storage, LogListing.LATEST));
+        return current != null && current.continues(snapshot.held());
+    }
+
     public void invalidate(TableStorage storage) {
         held.asMap().keySet().removeIf(key -> key.table().equals(storage.root()));
     }

@@ -124,13 +124,6 @@ final class VersionProof {
         return Optional.of(listing);
     }
 
-    /** @param listing one that starts at or before this version */
-    boolean holds(TableStorage storage, LogListing listing) {
-        return listing.fileOf(file().version())
-                .filter(listed -> holds(storage, listed))
-                .isPresent();
-    }
-
     boolean holds(TableStorage storage, LogFile listed) {
         return looksLike(listed) && (settled || accept(listed, compare(storage, isLate())));
     }

@@ -140,7 +140,8 @@ public final class Committer {
         ConflictChecker conflicts = new ConflictChecker(read, change);
         CommitQueue queue = queues.get(storage.root());
         // New metadata may turn on in-commit timestamps, which start after the file time that only a listing tells.
-        Optional<CommitQueue.Head> handedOver = queue.enter().filter(_ -> !change.has(Metadata.class));
+        Optional<CommitQueue.Head> handedOver = queue.enter()
+                .filter(head -> !change.has(Metadata.class) && snapshots.stillHolds(storage, head.snapshot()));
         try {
             long deadline = System.nanoTime() + MAX_TIME_LOSING_RACES.toNanos();
             while (System.nanoTime() - deadline < 0) {

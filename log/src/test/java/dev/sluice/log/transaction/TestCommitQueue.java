@@ -13,6 +13,7 @@ import com.google.common.collect.Lists;
 import com.google.common.reflect.Reflection;
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.log.action.AddFile;
+import dev.sluice.log.checksum.Checksums;
 import dev.sluice.log.history.Commit;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
@@ -24,6 +25,7 @@ import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.memory.MemoryFileSystem;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -161,5 +163,51 @@ final class TestCommitQueue {
         Queue<AddFile> live = new ConcurrentLinkedQueue<>();
         snapshots.latest(table).forEachChunk(chunk -> live.addAll(chunk.liveActions()));
         assertThat(live).extracting(AddFile::path).containsExactlyInAnyOrder("file0", "file7");
+    }
+
+    @Test
+    void aDropInThisProcessStopsThoseThatWait() throws IOException {
+        Snapshot read = create();
+        after.put(1L, () -> List.of(2, 3).forEach(id -> enqueue(read, write(file(id)))));
+        after.put(2L, () -> {
+            try {
+                files.deleteDirectory(table.root());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            snapshots.invalidate(table);
+        });
+        committer.commit(read, write(file(1)));
+
+        assertThatThrownBy(queued.getLast()::get).hasMessageContaining("No Delta log");
+        assertThat(files.listFiles(table.root()).hasNext()).isFalse();
+    }
+
+    @Test
+    void aCommitThatLandsInARecreatedTableDoesNotVouchForTheOldOne() {
+        create();
+        AtomicBoolean recreated = new AtomicBoolean();
+        TableStorage recreating = new TableStorage(
+                Reflection.newProxy(TrinoFileSystem.class, (_, method, arguments) -> {
+                    if (method.getName().equals("newOutputFile")
+                            && arguments[0].toString().endsWith(".json")
+                            && !recreated.getAndSet(true)) {
+                        files.deleteDirectory(table.root());
+                        new Committer(LogOnlyTable.snapshots(), _ -> {})
+                                .create(table, write(protocol(), METADATA.withProperties(Map.of("table", "new"))));
+                    }
+                    return method.invoke(files, arguments);
+                }),
+                table.root(),
+                Optional.empty());
+        List<Committed> announced = new ArrayList<>();
+        new Committer(snapshots, announced::add).commit(snapshots.latest(recreating), write(file(1)));
+
+        Committed stray = announced.getFirst();
+        assertThat(stray.snapshot().orElseThrow().isStillInLog()).isFalse();
+        assertThat(new Checksums(snapshots).write(stray, stray.snapshot())).isFalse();
+        assertThat(List.of(snapshots.at(table, 1), snapshots.latest(table)))
+                .allMatch(
+                        snapshot -> snapshot.header().metadata().configuration().containsKey("table"));
     }
 }

@@ -79,6 +79,8 @@ public final class TableRemoval {
             try {
                 checkNotNeeded(session, tables, table, doomed, job);
                 nested = new NestedTables(folder, job);
+                // Commits that wait in the queue must look at the log again.
+                snapshots.invalidate(folder.storage());
                 tables.metastore().dropTable(table.name(), !nested.exist());
             } catch (RuntimeException e) {
                 announcement.ifPresent(Announcement::withdraw);

@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 
 /** Each table's {@code extended_stats.json}. It is only advice, so one that cannot be used counts as absent. */
 public final class StatisticsFiles {
@@ -68,13 +69,15 @@ public final class StatisticsFiles {
     Optional<ExtendedStatistics> forPlanning(Snapshot snapshot) {
         // Taken before the file is read, so that none is missed. One that is in both changes nothing the second time.
         List<StatisticsUpdate> updates = unwritten(snapshot.storage());
-        return StatisticsUpdate.applyAll(updates, snapshot, held.get(snapshot, StatisticsFiles::readOrNothing));
+        return StatisticsUpdate.applyAll(
+                updates, snapshot, orNothing(snapshot, () -> held.get(snapshot, StatisticsFiles::read)));
     }
 
     /** Only tells what an insert should measure: the values may be some seconds old. */
     Optional<ExtendedStatistics> forWriting(Snapshot snapshot) {
         List<StatisticsUpdate> updates = unwritten(snapshot.storage());
-        return recent.get(new Table(snapshot), _ -> held.get(snapshot, StatisticsFiles::readOrNothing))
+        return orNothing(
+                        snapshot, () -> recent.get(new Table(snapshot), _ -> held.get(snapshot, StatisticsFiles::read)))
                 .or(() -> StatisticsUpdate.applyAll(updates, snapshot, Optional.empty()));
     }
 
@@ -84,6 +87,11 @@ public final class StatisticsFiles {
 
     /** Updates the file in the background. Applying the update again must change nothing. */
     void updateLater(TableStorage storage, StatisticsUpdate update) {
+        if (storage.cache().view().hasOwnCredentials()) {
+            // One user's values must not be written in another's name.
+            update(storage, update);
+            return;
+        }
         unwritten.merge(
                 storage.root(),
                 List.of(update),
@@ -95,11 +103,13 @@ public final class StatisticsFiles {
 
     private void writeUnwritten(TableStorage storage) {
         scheduled.remove(storage.root());
+        List<StatisticsUpdate> waiting = unwritten(storage);
         try {
-            if (!unwritten(storage).isEmpty()) {
+            if (!waiting.isEmpty()) {
                 update(storage, (_, _) -> Optional.empty());
             }
         } catch (RuntimeException e) {
+            stopWaiting(storage, waiting);
             LOG.warn(
                     "%s misses the latest inserts until ANALYZE is run: %s", storage.logFile(NAME), Failures.reason(e));
         }
@@ -109,13 +119,13 @@ public final class StatisticsFiles {
     void update(TableStorage storage, StatisticsUpdate update) {
         ReentrantLock lock = locks.get(storage.root());
         lock.lock();
-        List<StatisticsUpdate> waiting = unwritten(storage);
         try {
+            List<StatisticsUpdate> waiting = unwritten(storage);
             Snapshot latest = snapshots.latest(storage);
             Optional<ExtendedStatistics> stored = read(latest);
             Optional<ExtendedStatistics> current = StatisticsUpdate.applyAll(waiting, latest, stored);
             Optional<ExtendedStatistics> changed = update.apply(latest, current).or(() -> current);
-            recent.put(new Table(latest), changed);
+
             if (changed.isPresent()) {
                 storage.logStore()
                         .replace(
@@ -128,19 +138,27 @@ public final class StatisticsFiles {
                         .exists()) {
                     // The table was dropped in that very moment.
                     drop(storage);
+                    return;
                 }
             }
+            // In this order, so that a reader finds each update in the file or still waiting.
+            held.fileChanged(storage);
+            recent.put(new Table(latest), changed);
+            stopWaiting(storage, waiting);
         } catch (IOException e) {
+            held.fileChanged(storage);
             throw failure("update", storage, e);
         } finally {
-            held.fileChanged(storage);
-            unwritten.computeIfPresent(storage.root(), (_, all) -> {
-                List<StatisticsUpdate> later =
-                        all.stream().filter(other -> !waiting.contains(other)).toList();
-                return later.isEmpty() ? null : later;
-            });
             lock.unlock();
         }
+    }
+
+    private void stopWaiting(TableStorage storage, List<StatisticsUpdate> ended) {
+        unwritten.computeIfPresent(storage.root(), (_, all) -> {
+            List<StatisticsUpdate> later =
+                    all.stream().filter(other -> !ended.contains(other)).toList();
+            return later.isEmpty() ? null : later;
+        });
     }
 
     void drop(TableStorage storage) {
@@ -167,16 +185,18 @@ public final class StatisticsFiles {
         }
     }
 
-    private static Optional<ExtendedStatistics> readOrNothing(Snapshot snapshot) {
+    /** Outside the caches, so that a failure is not held as the file's absence. */
+    private static Optional<ExtendedStatistics> orNothing(
+            Snapshot snapshot, Supplier<Optional<ExtendedStatistics>> reader) {
         try {
-            return read(snapshot);
-        } catch (IOException | RuntimeException e) {
+            return reader.get();
+        } catch (RuntimeException e) {
             LOG.warn(e, "Planning without %s", snapshot.storage().logFile(NAME));
             return Optional.empty();
         }
     }
 
-    private static Optional<ExtendedStatistics> read(Snapshot snapshot) throws IOException {
+    private static Optional<ExtendedStatistics> read(Snapshot snapshot) {
         Location location = snapshot.storage().logFile(NAME);
         byte[] content;
         try (InputStream input =
@@ -184,6 +204,8 @@ public final class StatisticsFiles {
             content = input.readNBytes(MAX_BYTES);
         } catch (FileNotFoundException _) {
             return Optional.empty();
+        } catch (IOException e) {
+            throw failure("read", snapshot.storage(), e);
         }
         try {
             return StatisticsJson.parse(

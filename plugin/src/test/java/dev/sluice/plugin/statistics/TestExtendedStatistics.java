@@ -8,9 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
+import dev.sluice.plugin.testing.ObjectStore;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 final class TestExtendedStatistics {
@@ -148,5 +151,24 @@ final class TestExtendedStatistics {
         assertThat(shown(LAKE, "renewed")).isEqualTo("id 3 -, name 2 7");
         LAKE.run("CREATE OR REPLACE TABLE renewed (id integer, name varchar)");
         assertThat(file("renewed")).doesNotExist();
+    }
+
+    @Test
+    void aFailedReadIsNotHeld() {
+        ObjectStore store = new ObjectStore();
+        AtomicBoolean down = new AtomicBoolean();
+        Lake lake = Lake.create(
+                Map.of(),
+                _ -> store.through(request -> {
+                    if (down.get() && request.location().fileName().equals("extended_stats.json")) {
+                        throw new IOException("unreachable");
+                    }
+                    return request.send().call();
+                }));
+        lake.run("CREATE TABLE t WITH (location = 'memory:///t') AS " + ROWS);
+        down.set(true);
+        assertThat(shown(lake, "t")).isEqualTo("id - -, name - -");
+        down.set(false);
+        assertThat(shown(lake, "t")).isEqualTo("id 3 -, name 2 7");
     }
 }
