@@ -18,10 +18,12 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A first version that is put together on the local disk, since its files do not fit in memory as objects. */
 final class SpooledCommit implements AutoCloseable {
@@ -37,12 +39,19 @@ final class SpooledCommit implements AutoCloseable {
     private final TableStorage storage;
     private final boolean local;
     private final Path file;
+    /** Those that a spool on the table's own disk brings about, the innermost first. */
+    private final List<Path> newFolders;
+
     private LiveFiles added = LiveFiles.NONE;
     private long unsyncedBytes;
 
     SpooledCommit(TableStorage storage) throws IOException {
         this.storage = storage;
         this.local = storage.localPath(storage.root()).isPresent();
+        this.newFolders = Stream.of(storage.logDirectory(), storage.root())
+                .flatMap(folder -> storage.localPath(folder).stream())
+                .filter(Files::notExists)
+                .toList();
         this.file = storage.logStore().newSpool(LogFile.commitName(0));
     }
 
@@ -111,6 +120,12 @@ final class SpooledCommit implements AutoCloseable {
     public void close() {
         try {
             Files.deleteIfExists(file);
+            // Other engines take even an empty log's folder for a table.
+            for (Path folder : newFolders) {
+                Files.deleteIfExists(folder);
+            }
+        } catch (DirectoryNotEmptyException _) {
+            // It holds the commit, or someone else's files.
         } catch (IOException e) {
             LOG.warn(e, "Cannot delete the temporary file %s", file);
         }
