@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -118,9 +119,12 @@ final class TestSoak {
 
             failAtRandom(relay);
             Map<TrinoProcess, Footprint> baselines = new HashMap<>();
+            Set<String> succeeded = new HashSet<>();
             for (int round = 1; round <= ROUNDS; round++) {
                 runRound(round == ROUND_OF_KILL ? Optional.of(nodes.workers().getLast()) : Optional.empty());
-                checkAttempts(round, client.takeAttempts());
+                List<Attempt> attempts = client.takeAttempts();
+                checkAttempts(round, attempts);
+                attempts.stream().filter(Attempt::succeeded).map(TestSoak::verb).forEach(succeeded::add);
                 System.out.printf(
                         "Round %s: %s requests to S3; faults so far: %s%n",
                         round, relay.takeRequests().size(), faults);
@@ -132,6 +136,9 @@ final class TestSoak {
 
             tables.forEach(table -> table.verify(softly));
             softly.assertThat(faults).containsOnlyKeys(FAULTS);
+            softly.assertThat(succeeded)
+                    .as("what succeeded among the faults")
+                    .contains("INSERT", "UPDATE", "DELETE", "MERGE", "ALTER", "CALL");
             softly.assertThat(firstFiles)
                     .as("vacuum has deleted replaced files")
                     .anyMatch(file -> Files.notExists(file));
@@ -254,7 +261,7 @@ final class TestSoak {
                 round,
                 attempts.stream()
                         .collect(groupingBy(
-                                attempt -> attempt.sql().split(" ", 2)[0]
+                                attempt -> verb(attempt)
                                         + attempt.failure()
                                                 .map(error -> " failed with " + error.getErrorCode())
                                                 .orElse(""),
@@ -274,6 +281,10 @@ final class TestSoak {
         if (round == ROUND_OF_KILL) {
             softly.assertThat(attempts).as("the kill met running statements").anyMatch(this::metTheKill);
         }
+    }
+
+    private static String verb(Attempt attempt) {
+        return attempt.sql().split(" ", 2)[0];
     }
 
     private boolean metTheKill(Attempt attempt) {

@@ -17,7 +17,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
  * Each cluster has a coordinator, a worker and a metastore of its own, so the three writers share only the table's
- * folder. It is on disk, since Spark does not commit to S3 by conditional writes.
+ * folder. It is on disk, since Spark does not commit to S3 by conditional writes. Spark's own commit there is a
+ * rename that can replace a file, so it commits through the tests' log store, which links.
  */
 @ExtendWith({Engines.Shared.class, Lake.Shared.class, Installation.Shared.class})
 final class TestTwoClustersAndSpark {

@@ -105,6 +105,8 @@ final class TestAccessControl {
                 "ALTER TABLE t EXECUTE add_constraint('positive', 'id > 0')",
                 "ALTER TABLE t EXECUTE drop_constraint('small')",
                 "ALTER TABLE t EXECUTE build_index",
+                "ALTER TABLE t EXECUTE optimize",
+                "ALTER TABLE t EXECUTE maintain",
                 "ALTER TABLE t EXECUTE vacuum",
                 "ALTER TABLE t EXECUTE restore(version => 0)",
                 "ALTER TABLE t EXECUTE copy_into('file://%s/incoming')".formatted(open.root()),
