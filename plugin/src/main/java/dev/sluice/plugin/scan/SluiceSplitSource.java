@@ -83,7 +83,7 @@ final class SluiceSplitSource implements ConnectorSplitSource {
                 combiner.add(splits.next()).ifPresent(batch::add);
             } else if (exhausted) {
                 combiner.takeUnfinished().ifPresentOrElse(batch::add, () -> finished = true);
-            } else if (batch.isEmpty() || pipe.isReady()) {
+            } else if (batch.isEmpty() || pipe.isReady() || selector.endsSoon()) {
                 takeChunk(pipe, withStatistics);
             } else {
                 break;
