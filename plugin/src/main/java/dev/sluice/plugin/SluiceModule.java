@@ -67,9 +67,6 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 final class SluiceModule extends AbstractConfigurationAwareModule {
-    /** Four times Trino's default, at which its work for each page is about a tenth of a scan. */
-    private static final int PAGE_ROWS = 32_768;
-
     private static final int MIN_PARALLELISM = 2;
 
     private final UnaryOperator<TrinoFileSystem> fileSystemDecorator;
@@ -89,8 +86,6 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                 ParquetWriterConfig.class)) {
             configBinder(binder).bindConfig(config);
         }
-        configBinder(binder)
-                .bindConfigDefaults(ParquetReaderConfig.class, reader -> reader.setMaxReadBlockRowCount(PAGE_ROWS));
         Optional<Path> localRoot = buildConfigObject(FileSystemConfig.class).isLocalEnabled()
                 ? Optional.of(buildConfigObject(LocalFileSystemConfig.class).getLocation())
                 : Optional.empty();
