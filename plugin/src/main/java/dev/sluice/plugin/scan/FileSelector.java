@@ -29,7 +29,7 @@ import java.util.function.Consumer;
 
 /** Every way in which one scan prunes files, from the cheapest to the dearest. */
 final class FileSelector {
-private static final int FEW_FILES = 1_000;
+    private static final int FEW_FILES = 1_000;
 
     private final Snapshot snapshot;
     private final IndexLookup indexes;
@@ -135,11 +135,11 @@ private static final int FEW_FILES = 1_000;
     }
 
     /** Whether to wait for the end rather than hand out part of the splits, which costs each task a second update. */
-boolean endsSoon() {
-return snapshot.totals().files() <= FEW_FILES;
-}
+    boolean endsSoon() {
+        return snapshot.totals().files() <= FEW_FILES;
+    }
 
-/** The last word on a chunk, just before its splits are made. Called by one thread at a time. */
+    /** The last word on a chunk, just before its splits are made. Called by one thread at a time. */
     Candidates finish(Candidates waiting) {
         // The dynamic filter may have narrowed while the chunk waited.
         Candidates candidates = pruneDynamically(waiting);
