@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.io.Closer;
+import dev.sluice.producttests.services.HiveMetastoreServer;
+import dev.sluice.producttests.services.MotoServer;
 import dev.sluice.server.BuildOutput;
 import dev.sluice.server.S3Server;
 import dev.sluice.server.TrinoProcess;
@@ -72,26 +74,47 @@ final class TestPeerHandover {
         Path directory = Files.createTempDirectory(BuildOutput.projectRoot().resolve("product-tests/target"), "peer-");
         s3 = S3Server.start(directory.resolve("s3"));
         servers.register(s3::close);
-        Map<String, String> catalog = new HashMap<>(s3.catalogProperties());
-        catalog.put("hive.metastore", "file");
-        catalog.put("hive.metastore.catalog.dir", s3.location("metastore"));
-        catalog.put("hive.metastore.version-compatibility", "UNSAFE_ASSUME_COMPATIBILITY");
-        catalog.put("hive.metastore.disable-location-checks", "true");
-        catalog.put("delta.enable-non-concurrent-writes", "true");
-        catalog.put("delta.vacuum.min-retention", "0s");
+        HiveMetastoreServer hive = new HiveMetastoreServer(
+                directory.resolve("hive"), s3, s3.location("hive"), HiveMetastoreServer.ManagedTables.STAY_MANAGED);
+        servers.register(hive::close);
+        MotoServer glue = new MotoServer(directory.resolve("moto.log"));
+        servers.register(glue::close);
+        Map<String, Map<String, String>> metastores = Map.of(
+                "file",
+                        Map.of(
+                                "hive.metastore",
+                                "file",
+                                "hive.metastore.catalog.dir",
+                                s3.location("metastore"),
+                                "hive.metastore.version-compatibility",
+                                "UNSAFE_ASSUME_COMPATIBILITY",
+                                "hive.metastore.disable-location-checks",
+                                "true"),
+                "thrift", hive.catalogProperties(),
+                "glue", glue.catalogProperties(s3.location("glue")));
 
-        catalog.put("connector.name", "delta_lake");
-        TrinoProcess theirs = TrinoProcess.builder(directory.resolve("peer"))
+        TrinoProcess theirs = withCatalogs(TrinoProcess.builder(directory.resolve("peer")), "delta_lake", metastores)
                 .distribution(peerHome)
-                .catalog("lake", catalog)
                 .launch();
         servers.register(theirs::close);
-        catalog.put("connector.name", "sluice");
-        Nodes ours = Nodes.start(directory, 1, node -> node.catalog("lake", catalog));
+        Nodes ours = Nodes.start(directory, 1, node -> withCatalogs(node, "sluice", metastores));
         servers.register(ours::close);
         theirs.awaitReady();
         sluice = new Sql(ours.coordinator());
         peer = new Sql(theirs);
+    }
+
+    private TrinoProcess.Builder withCatalogs(
+            TrinoProcess.Builder node, String connector, Map<String, Map<String, String>> metastores) {
+        metastores.forEach((name, metastore) -> {
+            Map<String, String> catalog = new HashMap<>(s3.catalogProperties());
+            catalog.putAll(metastore);
+            catalog.put("delta.enable-non-concurrent-writes", "true");
+            catalog.put("delta.vacuum.min-retention", "0s");
+            catalog.put("connector.name", connector);
+            node.catalog(name, catalog);
+        });
+        return node;
     }
 
     @AfterAll
@@ -101,20 +124,20 @@ final class TestPeerHandover {
 
     @ParameterizedTest
     @CsvSource({
-        "peer, CHANGE_FEED",
-        "sluice, CHANGE_FEED",
-        "peer, MAPPED_BY_NAME",
-        "sluice, MAPPED_BY_NAME",
-        "peer, MAPPED_BY_ID",
-        "sluice, MAPPED_BY_ID",
-        "peer, DELETION_VECTORS",
-        "sluice, DELETION_VECTORS"
+        "peer, CHANGE_FEED, file",
+        "sluice, CHANGE_FEED, file",
+        "peer, MAPPED_BY_NAME, thrift",
+        "sluice, MAPPED_BY_NAME, thrift",
+        "peer, MAPPED_BY_ID, glue",
+        "sluice, MAPPED_BY_ID, glue",
+        "peer, DELETION_VECTORS, file",
+        "sluice, DELETION_VECTORS, file"
     })
-    void oneCreatesAndTheOtherTakesOver(String creatorName, Layout layout) {
+    void oneCreatesAndTheOtherTakesOver(String creatorName, Layout layout, String catalog) {
         Sql creator = creatorName.equals("peer") ? peer : sluice;
         Sql other = creatorName.equals("peer") ? sluice : peer;
         SoftAssertions.assertSoftly(softly -> {
-            Table table = new Table((creatorName + "_" + layout).toLowerCase(Locale.ROOT), layout, softly);
+            Table table = new Table(catalog, (creatorName + "_" + layout).toLowerCase(Locale.ROOT), layout, softly);
             table.create(creator);
             table.checkRows(other, "as created");
             table.checkDescription(other, "by its creator");
@@ -149,15 +172,17 @@ final class TestPeerHandover {
         return Path.of(home);
     }
 
-    /** The table {@code t} and its view {@code v} in a schema of their own, which statements call {@code $}. */
+    /** The table {@code t} and its view {@code v} in a schema of their own, which statements call {@code $}, in {@code $catalog}. */
     private final class Table {
+        private final String catalog;
         private final String schema;
         private final Layout layout;
         private final SoftAssertions softly;
         private final SortedMap<Long, Long> prices = new TreeMap<>();
         private String price = "price";
 
-        Table(String schema, Layout layout, SoftAssertions softly) {
+        Table(String catalog, String schema, Layout layout, SoftAssertions softly) {
+            this.catalog = catalog;
             this.schema = schema;
             this.layout = layout;
             this.softly = softly;
@@ -210,9 +235,9 @@ final class TestPeerHandover {
                     "ALTER TABLE $.t SET PROPERTIES bloom_filter_columns = ARRAY['id'], indexed_columns = ARRAY['weight']");
             run(sluice, "ALTER TABLE $.t EXECUTE build_index");
             run(sluice, "ALTER TABLE $.t EXECUTE optimize(zorder_by => ARRAY['id', 'seen'])");
-            run(sluice, "CALL lake.system.checkpoint('%s', 't')".formatted(schema));
-            run(sluice, "CALL lake.system.vacuum('%s', 't', '0s')".formatted(schema));
-            run(peer, "CALL lake.system.flush_metadata_cache()");
+            run(sluice, "CALL $catalog.system.checkpoint('%s', 't')".formatted(schema));
+            run(sluice, "CALL $catalog.system.vacuum('%s', 't', '0s')".formatted(schema));
+            run(peer, "CALL $catalog.system.flush_metadata_cache()");
             checkRows(peer, "from Sluice's checkpoint, after its optimize and vacuum");
 
             insert(peer, 50, 56);
@@ -220,9 +245,9 @@ final class TestPeerHandover {
             prices.remove(4L);
             if (layout != Layout.DELETION_VECTORS) {
                 run(peer, "ALTER TABLE $.t EXECUTE optimize");
-                run(peer, "CALL lake.system.vacuum('%s', 't', '0s')".formatted(schema));
+                run(peer, "CALL $catalog.system.vacuum('%s', 't', '0s')".formatted(schema));
             }
-            run(sluice, "CALL lake.system.flush_metadata_cache()");
+            run(sluice, "CALL $catalog.system.flush_metadata_cache()");
             checkRows(sluice, "after the peer's turn");
             for (Sql engine : List.of(sluice, peer)) {
                 check(
@@ -245,7 +270,7 @@ final class TestPeerHandover {
                     .as("the files of a dropped table")
                     .doesNotThrowAnyException();
             run(engine, "DROP SCHEMA $");
-            check(witness, "SHOW SCHEMAS FROM lake LIKE '%s'".formatted(schema), List.of());
+            check(witness, "SHOW SCHEMAS FROM $catalog LIKE '%s'".formatted(schema), List.of());
         }
 
         void checkRows(Sql engine, String moment) {
@@ -261,12 +286,12 @@ final class TestPeerHandover {
         void checkDescription(Sql engine, String comment) {
             check(
                     engine,
-                    "SELECT table_name, comment FROM system.metadata.table_comments WHERE catalog_name = 'lake' AND schema_name = '%s' ORDER BY 1"
+                    "SELECT table_name, comment FROM system.metadata.table_comments WHERE catalog_name = '$catalog' AND schema_name = '%s' ORDER BY 1"
                             .formatted(schema),
                     List.of(List.of("t", comment), List.of("v", comment)));
             check(
                     engine,
-                    "SELECT comment FROM lake.information_schema.columns WHERE table_schema = '%s' AND table_name = 't' AND column_name = 'id'"
+                    "SELECT comment FROM $catalog.information_schema.columns WHERE table_schema = '%s' AND table_name = 't' AND column_name = 'id'"
                             .formatted(schema),
                     List.of(List.of(comment)));
             check(
@@ -278,7 +303,7 @@ final class TestPeerHandover {
 
         /** Distinct values are not in the log, so these come from the file that the other engine wrote. */
         void checkStatistics(Sql engine, int distinctIds) {
-            run(engine, "CALL lake.system.flush_metadata_cache()");
+            run(engine, "CALL $catalog.system.flush_metadata_cache()");
             softly.assertThatCode(() -> assertThat(engine.rows(expand("SHOW STATS FOR $.t")))
                             .filteredOn(row -> "id".equals(row.getFirst()))
                             .singleElement()
@@ -291,7 +316,7 @@ final class TestPeerHandover {
             for (Sql engine : List.of(sluice, peer)) {
                 check(
                         engine,
-                        "SELECT _change_type, count(*), sum(price) FROM TABLE(lake.system.table_changes('%s', 't', 0)) GROUP BY 1 ORDER BY 1"
+                        "SELECT _change_type, count(*), sum(price) FROM TABLE($catalog.system.table_changes('%s', 't', 0)) GROUP BY 1 ORDER BY 1"
                                 .formatted(schema),
                         List.of(
                                 List.of("delete", 7L, 213L),
@@ -323,7 +348,7 @@ final class TestPeerHandover {
         }
 
         private String expand(String statement) {
-            return statement.replace("$", "lake." + schema);
+            return statement.replace("$catalog", catalog).replace("$", catalog + "." + schema);
         }
 
         private String name(Sql engine) {

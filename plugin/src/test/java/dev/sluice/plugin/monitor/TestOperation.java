@@ -74,6 +74,9 @@ final class TestOperation {
             figures.put(name, ManagementFactory.getPlatformMBeanServer().getAttribute(bean, name));
         }
         assertThat(figures).isEqualTo(expected);
+        assertEventually(() -> assertThat(
+                        (Long) ManagementFactory.getPlatformMBeanServer().getAttribute(bean, "Background.Completed"))
+                .isPositive());
     }
 
     @Test
