@@ -142,7 +142,8 @@ public final class TrinoProcess implements AutoCloseable {
         kill();
     }
 
-    private String jcmd(String command) throws IOException {
+    /** Runs a diagnostic command in the server's JVM, and returns what it prints. */
+    public String jcmd(String command) throws IOException {
         Process jcmd = new ProcessBuilder(BuildOutput.jdkProgram("jcmd").toString(), Long.toString(pid()), command)
                 .redirectErrorStream(true)
                 .start();

@@ -1,10 +1,8 @@
 package dev.sluice.benchmark.measure;
 
 import static com.google.common.base.Preconditions.checkState;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.sluice.server.BuildOutput;
 import dev.sluice.server.TrinoProcess;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +19,6 @@ import java.util.regex.Pattern;
 /** A running server with one Delta connector. */
 public final class Engine {
     private static final String TABLE_ENTRY = ".trinoSchema";
-    private static final Pattern USED_HEAP = Pattern.compile("garbage-first heap.* used (\\d+)K");
 
     private static final Pattern LIVE_TOTAL = Pattern.compile("\\nTotal +\\d+ +(\\d+)");
 
@@ -72,20 +69,13 @@ public final class Engine {
         }
     }
 
-    /** The bytes of heap in use after a full collection, as the JVM reports them from outside the server's code. */
     public long retainedHeap() throws IOException {
-        // The first collection leaves what cleaners and weak caches release only afterwards.
-        jcmd("GC.run");
-        jcmd("GC.run");
-        String heap = jcmd("GC.heap_info");
-        Matcher used = USED_HEAP.matcher(heap);
-        checkState(used.find(), "jcmd did not report the used heap: %s", heap);
-        return Long.parseLong(used.group(1)) * 1024;
+        return server.retainedHeap();
     }
 
     /** The bytes of all live objects at one instant, so it can be read while a statement runs. It pauses the server. */
     long liveHeap() throws IOException {
-        Matcher total = LIVE_TOTAL.matcher(jcmd("GC.class_histogram"));
+        Matcher total = LIVE_TOTAL.matcher(server.jcmd("GC.class_histogram"));
         checkState(total.find(), "jcmd did not report the live objects");
         return Long.parseLong(total.group(1));
     }
@@ -107,25 +97,13 @@ public final class Engine {
 
     /** The server runs in its own folder, and the recording goes beside that. */
     void saveProfile(String fileName) throws IOException {
-        jcmd("JFR.dump name=benchmark filename=../" + fileName);
+        server.jcmd("JFR.dump name=benchmark filename=../" + fileName);
     }
 
     Duration processorTime() {
         return ProcessHandle.of(server.pid())
                 .flatMap(process -> process.info().totalCpuDuration())
                 .orElse(Duration.ZERO);
-    }
-
-    private String jcmd(String command) throws IOException {
-        Process process = new ProcessBuilder(
-                        BuildOutput.jdkProgram("jcmd").toString(), Long.toString(server.pid()), command)
-                .redirectErrorStream(true)
-                .start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        if (process.onExit().join().exitValue() != 0) {
-            throw new IOException("jcmd " + command + " failed: " + output);
-        }
-        return output;
     }
 
     public static String literal(String text) {

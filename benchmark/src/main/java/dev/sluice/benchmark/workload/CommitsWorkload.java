@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 /** Inserts of one row, whose time is the round trips of their commits. */
 public final class CommitsWorkload implements Workload {
     private static final Duration LATENCY = Duration.ofMillis(20);
-    private static final Duration WARM_UP = Duration.ofSeconds(30);
+    private static final Duration WARM_UP = Duration.ofSeconds(90);
     private static final int WARM_UP_WRITERS = 4;
     private static final int INSERTS = 20;
     private static final int ROUNDS = 3;

@@ -44,7 +44,9 @@ public final class PartitionsWorkload implements Workload {
         try (Engines engines = Engines.start(options, Map.of());
                 Client sluice = engines.sluice().connect();
                 Client peer = engines.peer().connect()) {
-            engines.warmUp(WARM_UP, register(warmUp, sluice, peer), sluice, peer);
+            Query smallSum = register(warmUp, sluice, peer);
+            warmUp(sluice, smallSum);
+            warmUp(peer, smallSum);
             for (PartitionedTable table : tables) {
                 String size = String.format(Locale.ROOT, "%,d partitions: ", table.partitions());
                 Query sum = register(table, sluice, peer);
@@ -60,6 +62,15 @@ public final class PartitionsWorkload implements Workload {
                         heapAdded(engines.peer(), theirHeap));
             }
             engines.reportControl(report);
+        }
+    }
+
+    /** Every run loads the log, or the first queries would time code that has never run. */
+    private static void warmUp(Client client, Query sum) throws SQLException {
+        Report.progress("Warming up for " + WARM_UP.toSeconds() + " s");
+        for (double seconds = 0; seconds < WARM_UP.toSeconds(); ) {
+            client.execute(FLUSH);
+            seconds += client.query(sum).seconds();
         }
     }
 
