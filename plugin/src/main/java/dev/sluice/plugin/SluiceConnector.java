@@ -14,7 +14,7 @@ import dev.sluice.plugin.execute.PageSinkRouter;
 import dev.sluice.plugin.execute.PageSourceRouter;
 import dev.sluice.plugin.metadata.MetadataFactory;
 import dev.sluice.plugin.monitor.MonitoredSplitManager;
-import dev.sluice.plugin.procedure.TableProcedures;
+import dev.sluice.plugin.procedure.RegistrationProcedures;
 import io.airlift.bootstrap.LifeCycleManager;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSinkProvider;
@@ -59,7 +59,7 @@ final class SluiceConnector implements Connector {
     private final PageSinkRouter pageSinks;
 
     private final TableProperties tableProperties;
-    private final TableProcedures procedures;
+    private final RegistrationProcedures procedures;
     private final Extensions extensions;
 
     @Inject
@@ -72,7 +72,7 @@ final class SluiceConnector implements Connector {
             PageSourceRouter pageSources,
             PageSinkRouter pageSinks,
             TableProperties tableProperties,
-            TableProcedures procedures,
+            RegistrationProcedures procedures,
             Extensions extensions) {
         this.lifeCycle = lifeCycle;
         this.checkpoints = checkpoints;

@@ -34,6 +34,7 @@ import dev.sluice.plugin.ddl.TableSetting;
 import dev.sluice.plugin.ddl.TableSettings;
 import dev.sluice.plugin.execute.ExecuteModule;
 import dev.sluice.plugin.index.IndexModule;
+import dev.sluice.plugin.load.LoadModule;
 import dev.sluice.plugin.maintain.MaintainModule;
 import dev.sluice.plugin.merge.MergeModule;
 import dev.sluice.plugin.metadata.Listings;
@@ -42,10 +43,10 @@ import dev.sluice.plugin.metadata.TableDescriptions;
 import dev.sluice.plugin.metastore.SharedMetastoreModule;
 import dev.sluice.plugin.monitor.MonitorModule;
 import dev.sluice.plugin.optimize.OptimizeModule;
-import dev.sluice.plugin.procedure.TableProcedures;
+import dev.sluice.plugin.procedure.RegistrationProcedures;
 import dev.sluice.plugin.rules.RulesModule;
 import dev.sluice.plugin.scan.SluicePageSourceProvider;
-import dev.sluice.plugin.scan.SluiceSplitManager;
+import dev.sluice.plugin.split.SluiceSplitManager;
 import dev.sluice.plugin.statistics.StatisticsModule;
 import dev.sluice.plugin.systemtable.MetadataTables;
 import dev.sluice.plugin.write.Inserts;
@@ -104,7 +105,7 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                 SluiceSplitManager.class,
                 SluicePageSourceProvider.class,
                 SluicePageSinkProvider.class,
-                TableProcedures.class,
+                RegistrationProcedures.class,
                 Schemas.class,
                 Listings.class,
                 TableDescriptions.class,
@@ -128,6 +129,7 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                         new OptimizeModule(),
                         new CloneModule(),
                         new MaintainModule(),
+                        new LoadModule(),
                         new CommitModule(),
                         new RulesModule(),
                         new MergeModule(),

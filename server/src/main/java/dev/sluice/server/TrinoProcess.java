@@ -186,7 +186,6 @@ public final class TrinoProcess implements AutoCloseable {
         private final Path directory;
         private final Map<String, Map<String, String>> catalogs = new HashMap<>();
         private final Map<String, String> config = new HashMap<>();
-        private final Map<String, Map<String, String>> otherFiles = new HashMap<>();
         private final List<String> jvmOptions = new ArrayList<>();
         private Optional<Path> pluginZip = Optional.empty();
         private Optional<Path> distribution = Optional.empty();
@@ -218,12 +217,6 @@ public final class TrinoProcess implements AutoCloseable {
         /** A line of {@code config.properties}. */
         public Builder config(String name, String value) {
             config.put(name, value);
-            return this;
-        }
-
-        /** Another file in {@code etc}, such as {@code exchange-manager.properties}. */
-        public Builder etcFile(String name, Map<String, String> properties) {
-            otherFiles.put(name, Map.copyOf(properties));
             return this;
         }
 
@@ -318,9 +311,6 @@ public final class TrinoProcess implements AutoCloseable {
             ServerFiles.deleteTree(etc);
             Files.createDirectories(etc.resolve("catalog"));
             ServerFiles.writeProperties(etc.resolve("config.properties"), properties);
-            for (Map.Entry<String, Map<String, String>> file : otherFiles.entrySet()) {
-                ServerFiles.writeProperties(etc.resolve(file.getKey()), file.getValue());
-            }
             for (Map.Entry<String, Map<String, String>> catalog : catalogs.entrySet()) {
                 ServerFiles.writeProperties(
                         etc.resolve("catalog/" + catalog.getKey() + ".properties"), catalog.getValue());

@@ -138,11 +138,6 @@ public record RowRules(
         return new RowRules(conditions, generated, identities, statementStart.toEpochMilli());
     }
 
-    /** If so, all rows that a statement inserts must pass through one {@link RowEnforcer}. */
-    public boolean generatesIdentity() {
-        return !identities.isEmpty();
-    }
-
     public void checkAssignable(Set<String> updatedColumnNames) {
         for (Identity identity : identities) {
             if (updatedColumnNames.contains(identity.column().toLowerCase(ENGLISH))) {

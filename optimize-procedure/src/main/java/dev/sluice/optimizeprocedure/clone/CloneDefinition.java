@@ -3,6 +3,7 @@ package dev.sluice.optimizeprocedure.clone;
 import com.google.common.collect.ImmutableMap;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.Metadata;
+import dev.sluice.log.features.ClusteringDomain;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.optimizeprocedure.restore.Redefinition;
@@ -32,8 +33,7 @@ final class CloneDefinition {
             actions.addAll(Redefinition.actions(replaced.get(), source, metadata));
         } else {
             actions.addAll(List.of(source.protocol(), metadata));
-            Optional.ofNullable(source.domains().get(Redefinition.CLUSTERING_DOMAIN))
-                    .ifPresent(actions::add);
+            Optional.ofNullable(source.domains().get(ClusteringDomain.NAME)).ifPresent(actions::add);
         }
         if (mode == CloneMode.DEEP) {
             // A stream that is pointed at the copy goes on where it was.

@@ -5,8 +5,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.datafile.sort.OrderColumn;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.DomainMetadata;
+import dev.sluice.log.features.ClusteringDomain;
 import dev.sluice.log.features.TableFeature;
-import dev.sluice.log.features.WriteRules;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.ColumnNames;
 import dev.sluice.log.schema.FieldName;
@@ -19,7 +19,6 @@ import java.util.function.Predicate;
 
 /** The keys of a clustered table, and the marks on its files, in the forms that Spark writes and looks for. */
 public record LiquidClustering(List<OrderColumn> keys, TableSchema schema) {
-    public static final String DOMAIN = "delta.clustering";
     public static final String PROVIDER = "liquid";
 
     /** Spark takes no more. */
@@ -34,7 +33,7 @@ public record LiquidClustering(List<OrderColumn> keys, TableSchema schema) {
             return Optional.empty();
         }
         TableSchema schema = header.schema();
-        List<OrderColumn> keys = WriteRules.clusteringColumns(header).stream()
+        List<OrderColumn> keys = ClusteringDomain.columns(header).stream()
                 .map(OrderColumn::ascending)
                 .filter(key -> key.canOrder(schema) && !key.isPartitionColumn(schema))
                 .limit(Arrangement.MAX_DIMENSIONS)
@@ -47,7 +46,9 @@ public record LiquidClustering(List<OrderColumn> keys, TableSchema schema) {
         ArrayNode columns = configuration.putArray("clusteringColumns");
         keys.forEach(key -> key.physicalPath().forEach(columns.addArray()::add));
         return new DomainMetadata(
-                DOMAIN, configuration.put("domainName", DOMAIN).toString(), false);
+                ClusteringDomain.NAME,
+                configuration.put("domainName", ClusteringDomain.NAME).toString(),
+                false);
     }
 
     /** The protocol forbids rewriting what another implementation clustered. */

@@ -5,8 +5,8 @@ import com.google.common.collect.Lists;
 import dev.sluice.datafile.column.RowTracking;
 import dev.sluice.datafile.sort.OrderColumn;
 import dev.sluice.datafile.write.WriteTarget;
+import dev.sluice.log.features.ClusteringDomain;
 import dev.sluice.log.features.TableFeature;
-import dev.sluice.log.features.WriteRules;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
@@ -25,7 +25,7 @@ public record Rewrite(WriteTarget target, Optional<RowTracking> tracking, Goal g
     /** Values are only copied, so the table's constraints and expressions play no part. */
     public static Rewrite of(TableHeader header, Goal goal) {
         Set<List<String>> withStatistics = ImmutableSet.<List<String>>builder()
-                .addAll(WriteRules.clusteringColumns(header))
+                .addAll(ClusteringDomain.columns(header))
                 .addAll(Lists.transform(goal.arrangement().keys(), OrderColumn::physicalPath))
                 .build();
         return new Rewrite(

@@ -4,6 +4,7 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_MISSING_FILE;
 
 import dev.sluice.log.files.FileKeys;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.optimizeprocedure.job.Job;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.IOException;

@@ -4,6 +4,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import dev.sluice.log.concurrent.TaskGroup;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.optimizeprocedure.job.Job;
 import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;

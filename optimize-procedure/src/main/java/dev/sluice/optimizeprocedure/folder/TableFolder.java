@@ -11,6 +11,7 @@ import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.LogPaths;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.optimizeprocedure.job.Job;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package dev.sluice.optimizeprocedure.handshake;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sluice.optimizeprocedure.folder.Job;
 import dev.sluice.optimizeprocedure.folder.Notes;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.optimizeprocedure.job.Job;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import java.time.Instant;

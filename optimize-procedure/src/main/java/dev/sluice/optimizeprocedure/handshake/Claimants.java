@@ -2,9 +2,9 @@ package dev.sluice.optimizeprocedure.handshake;
 
 import dev.sluice.log.error.SluiceErrorCode;
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.optimizeprocedure.folder.Job;
 import dev.sluice.optimizeprocedure.folder.Notes;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.optimizeprocedure.job.Job;
 import dev.sluice.optimizeprocedure.retention.LastVacuum;
 import dev.sluice.optimizeprocedure.retention.RetainedVersions;
 import io.trino.spi.StandardErrorCode;

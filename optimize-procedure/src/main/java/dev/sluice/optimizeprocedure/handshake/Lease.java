@@ -1,6 +1,6 @@
 package dev.sluice.optimizeprocedure.handshake;
 
-import dev.sluice.optimizeprocedure.folder.Job;
+import dev.sluice.optimizeprocedure.job.Job;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.sluice.optimizeprocedure.handshake;
 
 import com.google.common.base.CharMatcher;
-import dev.sluice.optimizeprocedure.folder.Job;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.optimizeprocedure.job.Job;
 import io.trino.filesystem.Location;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -10,7 +10,7 @@ import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.files.FileKeys;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.optimizeprocedure.folder.Job;
+import dev.sluice.optimizeprocedure.job.Job;
 import io.trino.spi.TrinoException;
 import java.util.List;
 import java.util.Queue;

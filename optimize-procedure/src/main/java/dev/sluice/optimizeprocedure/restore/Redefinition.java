@@ -7,6 +7,7 @@ import dev.sluice.log.action.Action;
 import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
+import dev.sluice.log.features.ClusteringDomain;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
@@ -21,9 +22,7 @@ import java.util.Optional;
 
 /** Gives a table the schema and properties of another version, but for what describes its own history. */
 public final class Redefinition {
-    public static final String CLUSTERING_DOMAIN = "delta.clustering";
 
-    private static final String NO_CLUSTERING = "{\"clusteringColumns\":[]}";
     /** These hold version numbers and times of one table's log. */
     private static final ImmutableList<String> HISTORY_PROPERTIES = ImmutableList.of(
             TableConfiguration.CHECKPOINT_PROTECTION_VERSION,
@@ -83,11 +82,9 @@ public final class Redefinition {
         if (!metadata.equals(current.metadata())) {
             actions.add(metadata);
         }
-        DomainMetadata clustering = current.domains().get(CLUSTERING_DOMAIN);
+        DomainMetadata clustering = current.domains().get(ClusteringDomain.NAME);
         DomainMetadata wantedClustering = wanted.domains()
-                .getOrDefault(
-                        CLUSTERING_DOMAIN,
-                        clustering == null ? null : new DomainMetadata(CLUSTERING_DOMAIN, NO_CLUSTERING, false));
+                .getOrDefault(ClusteringDomain.NAME, clustering == null ? null : ClusteringDomain.NO_COLUMNS);
         if (!Objects.equals(clustering, wantedClustering)) {
             actions.add(wantedClustering);
         }

@@ -1,8 +1,8 @@
 package dev.sluice.optimizeprocedure.vacuum;
 
-import dev.sluice.optimizeprocedure.folder.Job;
 import dev.sluice.optimizeprocedure.folder.StoredFile;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.optimizeprocedure.job.Job;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

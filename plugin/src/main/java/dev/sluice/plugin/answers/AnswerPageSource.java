@@ -9,7 +9,7 @@ import dev.sluice.plugin.handle.Aggregation;
 import dev.sluice.plugin.handle.AnswerColumn;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.scan.FileSequence;
-import dev.sluice.plugin.scan.SluiceSplit;
+import dev.sluice.plugin.split.SluiceSplit;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RunLengthEncodedBlock;

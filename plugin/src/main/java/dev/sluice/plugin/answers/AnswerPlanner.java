@@ -16,7 +16,7 @@ import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.scan.ScanCounts;
 import dev.sluice.plugin.scan.ScanCounts.Count;
-import dev.sluice.plugin.scan.SplitCutter;
+import dev.sluice.plugin.split.SplitCutter;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.type.Type;

@@ -7,7 +7,7 @@ import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.scan.SplitCutters;
+import dev.sluice.plugin.split.SplitCutters;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplitSource;
 import java.time.Duration;

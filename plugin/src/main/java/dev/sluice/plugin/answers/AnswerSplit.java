@@ -4,7 +4,7 @@ import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.airlift.slice.SizeOf.instanceSize;
 
 import dev.sluice.log.bounds.OrderKey;
-import dev.sluice.plugin.scan.SluiceSplit;
+import dev.sluice.plugin.split.SluiceSplit;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.ConnectorSplit;
 import java.util.List;

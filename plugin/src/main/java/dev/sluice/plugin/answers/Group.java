@@ -3,7 +3,7 @@ package dev.sluice.plugin.answers;
 import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.pruning.ColumnFacts;
 import dev.sluice.plugin.handle.AnswerColumn;
-import dev.sluice.plugin.scan.SplitCutter;
+import dev.sluice.plugin.split.SplitCutter;
 import jakarta.annotation.Nullable;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -14,7 +14,6 @@ import dev.sluice.metastore.TableEntry;
 import dev.sluice.metastore.ViewEntry;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.monitor.Monitor;
-import dev.sluice.plugin.transaction.PendingWrite;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;

@@ -12,7 +12,7 @@ import dev.sluice.plugin.catalog.Transactions;
 import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.execute.ProducedSplits;
-import dev.sluice.plugin.scan.SplitCutter;
+import dev.sluice.plugin.split.SplitCutter;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;

@@ -8,6 +8,8 @@ import com.google.inject.Inject;
 import dev.sluice.optimizeprocedure.clone.CloneMode;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.catalog.Transactions;
+import dev.sluice.plugin.procedure.Arguments;
+import dev.sluice.plugin.procedure.AsOf;
 import dev.sluice.plugin.procedure.SystemProcedures;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;

@@ -14,6 +14,8 @@ import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.execute.ProducedSplits;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.procedure.Arguments;
+import dev.sluice.plugin.procedure.AsOf;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorPageSource;

@@ -6,6 +6,7 @@ import com.google.inject.Binder;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
 import com.google.inject.multibindings.ProvidesIntoSet;
+import dev.sluice.plugin.catalog.Jobs;
 import dev.sluice.plugin.execute.TableProcedure;
 import dev.sluice.plugin.restore.RestoreProcedure;
 import dev.sluice.plugin.vacuum.VacuumModule;

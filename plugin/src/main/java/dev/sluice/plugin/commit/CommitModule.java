@@ -1,5 +1,7 @@
 package dev.sluice.plugin.commit;
 
+import static io.airlift.configuration.ConfigBinder.configBinder;
+
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Provides;
@@ -16,7 +18,6 @@ import dev.sluice.log.transaction.Committer;
 import dev.sluice.log.transaction.StoreGuard;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.config.WriteConfig;
-import dev.sluice.plugin.transaction.TransactionModule;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.NodeVersion;
 import org.weakref.jmx.guice.ExportBinder;
@@ -25,7 +26,8 @@ import org.weakref.jmx.guice.ExportBinder;
 public final class CommitModule implements Module {
     @Override
     public void configure(Binder binder) {
-        binder.install(new TransactionModule());
+        configBinder(binder).bindConfig(CommitConfig.class);
+        binder.bind(Leftovers.class).in(Scopes.SINGLETON);
         binder.bind(Commits.class).in(Scopes.SINGLETON);
         Multibinder.newSetBinder(binder, SessionPropertiesProvider.class)
                 .addBinding()
@@ -47,6 +49,12 @@ public final class CommitModule implements Module {
                 new Checkpoints(types.exact(), config.isCheckpointRowStatistics(), version.toString());
         return new CheckpointScheduler(
                 snapshots, checkpoints, new LogCleanup(parallel), threads.background(), config.getCheckpointInterval());
+    }
+
+    @Provides
+    @Singleton
+    static StoreGuard storeGuard(CommitConfig config) {
+        return new StoreGuard(config.isConditionalWrites());
     }
 
     @Provides

@@ -2,8 +2,9 @@ package dev.sluice.plugin.ddl;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
+import dev.sluice.log.definition.Draft;
+import dev.sluice.log.features.ClusteringDomain;
 import dev.sluice.log.features.TableConfiguration;
-import dev.sluice.log.features.WriteRules;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.ColumnNames;
@@ -87,7 +88,7 @@ public final class ColumnAlterations {
             throw refuse("drop", path, "it is the last column that is not a partition column");
         }
         FieldPath physical = new FieldPath(path.physicalNames(schema.struct(), schema.mappingMode()));
-        if (WriteRules.clusteringColumns(table.before()).stream().anyMatch(physical::covers)) {
+        if (ClusteringDomain.columns(table.before()).stream().anyMatch(physical::covers)) {
             throw refuse("drop", path, "the table is clustered by it");
         }
         ColumnRules.checkNotReferenced(table.before(), path.names(), "drop");

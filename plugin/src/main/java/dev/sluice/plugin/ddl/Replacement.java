@@ -5,6 +5,7 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import com.google.common.collect.ImmutableList;
 import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.Metadata;
+import dev.sluice.log.features.ClusteringDomain;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
@@ -26,7 +27,6 @@ import java.util.Optional;
 
 /** What {@code CREATE OR REPLACE} keeps of the old table, and what it ends. */
 final class Replacement {
-    private static final String CLUSTERING_DOMAIN = "delta.clustering";
     /** These describe the table's history, which stays. */
     private static final ImmutableList<String> LASTING_PROPERTIES = ImmutableList.of(
             TableConfiguration.CHECKPOINT_PROTECTION_VERSION,
@@ -85,8 +85,6 @@ final class Replacement {
      * protocol keeps domains that a writer does not know, so the others stay.
      */
     static List<DomainMetadata> domainChanges(TableHeader old) {
-        return old.domains().containsKey(CLUSTERING_DOMAIN)
-                ? List.of(new DomainMetadata(CLUSTERING_DOMAIN, "{\"clusteringColumns\":[]}", false))
-                : List.of();
+        return old.domains().containsKey(ClusteringDomain.NAME) ? List.of(ClusteringDomain.NO_COLUMNS) : List.of();
     }
 }

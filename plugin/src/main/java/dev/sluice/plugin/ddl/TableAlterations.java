@@ -5,6 +5,8 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.MapDifference;
 import com.google.common.collect.Maps;
+import dev.sluice.log.definition.Draft;
+import dev.sluice.log.definition.PropertyChanges;
 import dev.sluice.log.features.SettableProperties;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.ColumnMappingMode;

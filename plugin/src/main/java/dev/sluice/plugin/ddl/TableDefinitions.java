@@ -4,6 +4,8 @@ import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.bounds.OrderKeys;
+import dev.sluice.log.definition.Draft;
+import dev.sluice.log.definition.PropertyChanges;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaStruct;

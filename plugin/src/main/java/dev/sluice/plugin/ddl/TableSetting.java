@@ -1,5 +1,6 @@
 package dev.sluice.plugin.ddl;
 
+import dev.sluice.log.definition.Draft;
 import dev.sluice.log.schema.FieldPath;
 import dev.sluice.log.snapshot.TableHeader;
 import io.trino.spi.session.PropertyMetadata;

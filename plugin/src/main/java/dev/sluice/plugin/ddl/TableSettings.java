@@ -2,6 +2,7 @@ package dev.sluice.plugin.ddl;
 
 import com.google.common.collect.Maps;
 import com.google.inject.Inject;
+import dev.sluice.log.definition.Draft;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;

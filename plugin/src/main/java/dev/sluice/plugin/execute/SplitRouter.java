@@ -4,7 +4,7 @@ import com.google.inject.Inject;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.catalog.Transactions;
 import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.scan.SluiceSplitManager;
+import dev.sluice.plugin.split.SluiceSplitManager;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplitManager;

@@ -3,8 +3,8 @@ package dev.sluice.plugin.index;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 
 import dev.sluice.datafile.index.IndexDefinitions;
+import dev.sluice.log.definition.Draft;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.plugin.ddl.Draft;
 import dev.sluice.plugin.ddl.TableSetting;
 import io.trino.spi.TrinoException;
 import io.trino.spi.session.PropertyMetadata;

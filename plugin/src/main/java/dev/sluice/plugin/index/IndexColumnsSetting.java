@@ -6,10 +6,10 @@ import static java.util.Locale.ENGLISH;
 
 import dev.sluice.datafile.index.IndexDefinitions;
 import dev.sluice.datafile.index.IndexKind;
+import dev.sluice.log.definition.Draft;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.FieldPath;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.plugin.ddl.Draft;
 import dev.sluice.plugin.ddl.TableSetting;
 import io.trino.spi.TrinoException;
 import io.trino.spi.session.PropertyMetadata;

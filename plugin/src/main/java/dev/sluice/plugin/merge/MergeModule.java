@@ -4,7 +4,7 @@ import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.OptionalBinder;
-import dev.sluice.plugin.scan.TargetFilters;
+import dev.sluice.plugin.split.TargetFilters;
 import io.trino.spi.connector.ConnectorNodePartitioningProvider;
 
 public final class MergeModule implements Module {

@@ -14,10 +14,10 @@ import dev.sluice.datafile.write.FileKind;
 import dev.sluice.datafile.write.WriteTarget;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.ChangeFile;
+import dev.sluice.log.features.ClusteringDomain;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
-import dev.sluice.log.features.WriteRules;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
@@ -27,12 +27,12 @@ import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.commit.Commits;
 import dev.sluice.plugin.commit.Write;
 import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.filter.FilterText;
 import dev.sluice.plugin.handle.RowId;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.merge.Outcome.Statement;
-import dev.sluice.plugin.scan.FilterText;
-import dev.sluice.plugin.scan.TargetFilters;
+import dev.sluice.plugin.split.TargetFilters;
 import dev.sluice.plugin.write.Destination;
 import io.airlift.slice.Slice;
 import io.trino.filesystem.Location;
@@ -56,7 +56,6 @@ import java.util.Set;
 
 /** {@code UPDATE}, {@code DELETE}, {@code MERGE} and {@code TRUNCATE} on the coordinator. */
 public final class RowChanges {
-    private static final String APPEND_ONLY = "delta.appendOnly";
 
     private final TypeMapping types;
     private final Commits commits;
@@ -120,7 +119,7 @@ public final class RowChanges {
                     table.withRowId(Optional.of(new RowId(ImmutableMap.copyOf(carried), tracking))),
                     destination,
                     assignments,
-                    header.configuration().isEnabled(APPEND_ONLY),
+                    header.configuration().isEnabled(TableConfiguration.APPEND_ONLY),
                     header.supports(TableFeature.DELETION_VECTORS)
                             && header.configuration().isEnabled(TableConfiguration.DELETION_VECTORS),
                     hasChangeFeed(header),
@@ -137,7 +136,7 @@ public final class RowChanges {
             WriteTarget target = new WriteTarget(
                     header.schema(),
                     header.metadata().configuration(),
-                    WriteRules.clusteringColumns(header),
+                    ClusteringDomain.columns(header),
                     header.supports(TableFeature.MATERIALIZE_PARTITION_COLUMNS));
             return new Destination(table.entry(), target, exactTypes, RowRules.declaredBy(header));
         }
@@ -272,13 +271,14 @@ public final class RowChanges {
     }
 
     private static void checkCanRemoveRows(TableHeader header) {
-        if (header.configuration().isEnabled(APPEND_ONLY)) {
+        if (header.configuration().isEnabled(TableConfiguration.APPEND_ONLY)) {
             throw appendOnlyViolation();
         }
     }
 
     static TrinoException appendOnlyViolation() {
         return new TrinoException(
-                NOT_SUPPORTED, "Cannot modify rows from a table with '%s' set to true".formatted(APPEND_ONLY));
+                NOT_SUPPORTED,
+                "Cannot modify rows from a table with '%s' set to true".formatted(TableConfiguration.APPEND_ONLY));
     }
 }

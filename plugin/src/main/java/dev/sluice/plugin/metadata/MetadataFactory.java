@@ -5,6 +5,7 @@ import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.plugin.answers.Answers;
 import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.commit.Commits;
+import dev.sluice.plugin.commit.Leftovers;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.TableCreation;
 import dev.sluice.plugin.ddl.TableRemoval;
@@ -13,7 +14,6 @@ import dev.sluice.plugin.execute.ProcedureRegistry;
 import dev.sluice.plugin.merge.RowChanges;
 import dev.sluice.plugin.statistics.Statistics;
 import dev.sluice.plugin.systemtable.MetadataTables;
-import dev.sluice.plugin.transaction.Leftovers;
 import dev.sluice.plugin.write.Inserts;
 import io.trino.spi.connector.ConnectorMetadata;
 

@@ -5,15 +5,15 @@ import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import com.google.common.collect.Lists;
 import dev.sluice.datafile.sort.OrderColumn;
 import dev.sluice.datafile.sort.OrderColumns;
+import dev.sluice.log.definition.Draft;
+import dev.sluice.log.features.ClusteringDomain;
 import dev.sluice.log.features.TableFeature;
-import dev.sluice.log.features.WriteRules;
 import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.IndexedColumns;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.optimizeprocedure.clustering.LiquidClustering;
-import dev.sluice.plugin.ddl.Draft;
 import dev.sluice.plugin.ddl.TableSetting;
 import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
@@ -53,7 +53,7 @@ final class ClusteredBy implements TableSetting {
             }
         }
         List<List<String>> before =
-                List.copyOf(draft.before().map(WriteRules::clusteringColumns).orElse(Set.of()));
+                List.copyOf(draft.before().map(ClusteringDomain::columns).orElse(Set.of()));
         if (!before.equals(Lists.transform(keys, OrderColumn::physicalPath))) {
             draft.setDomain(LiquidClustering.domain(keys));
         }

@@ -1,7 +1,7 @@
 package dev.sluice.plugin.optimize;
 
+import dev.sluice.log.definition.Draft;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.plugin.ddl.Draft;
 import dev.sluice.plugin.ddl.TableSetting;
 import io.trino.spi.session.PropertyMetadata;
 import java.util.Optional;

@@ -1,5 +1,7 @@
 package dev.sluice.plugin.scan;
 
+import dev.sluice.plugin.split.CombinedSplit;
+import dev.sluice.plugin.split.SluiceSplit;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.SourcePage;
 import jakarta.annotation.Nullable;

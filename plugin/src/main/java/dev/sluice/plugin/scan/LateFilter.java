@@ -5,6 +5,7 @@ import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.pruning.Verdict;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.split.SluiceSplit;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.DynamicFilter;
 import io.trino.spi.predicate.TupleDomain;

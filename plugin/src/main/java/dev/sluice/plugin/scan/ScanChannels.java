@@ -17,6 +17,7 @@ import dev.sluice.plugin.handle.RowId;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.scan.ScanPage.Channel;
+import dev.sluice.plugin.split.SluiceSplit;
 import io.trino.filesystem.Location;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RowBlock;

@@ -39,7 +39,7 @@ public final class ScanCounts {
     }
 
     /** Counts what a step took away, and returns what it left. */
-    BitSet left(Count step, BitSet before, BitSet after) {
+    public BitSet left(Count step, BitSet before, BitSet after) {
         add(step, before.cardinality() - after.cardinality());
         return after;
     }

@@ -5,6 +5,7 @@ import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.plugin.answers.AnswerPageSource;
 import dev.sluice.plugin.answers.AnswerSplit;
 import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.split.CombinedSplit;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorPageSourceProvider;

@@ -3,8 +3,8 @@ package dev.sluice.plugin.write;
 import com.google.common.collect.Sets;
 import dev.sluice.datafile.rules.RowRules;
 import dev.sluice.datafile.write.WriteTarget;
+import dev.sluice.log.features.ClusteringDomain;
 import dev.sluice.log.features.TableFeature;
-import dev.sluice.log.features.WriteRules;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.metastore.TableEntry;
@@ -32,7 +32,7 @@ public record Destination(TableEntry table, WriteTarget target, List<Type> input
         WriteTarget target = new WriteTarget(
                 header.schema(),
                 header.metadata().configuration(),
-                Sets.union(WriteRules.clusteringColumns(header), rules.requiredStatistics(header.schema()))
+                Sets.union(ClusteringDomain.columns(header), rules.requiredStatistics(header.schema()))
                         .immutableCopy(),
                 header.supports(TableFeature.MATERIALIZE_PARTITION_COLUMNS));
         return new Destination(table, target, inputTypes, rules);

@@ -1,0 +1,40 @@
+package dev.sluice.optimizeprocedure.clone;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sluice.log.history.Commit;
+import dev.sluice.log.segment.LogFile;
+import dev.sluice.log.segment.LogListing;
+import dev.sluice.log.snapshot.Snapshot;
+import java.util.NavigableMap;
+import java.util.Optional;
+
+/** What a clone's log says of whether anyone has used it. */
+public final class CloneHistory {
+    public static final String OPERATION = "CLONE";
+
+    private CloneHistory() {}
+
+    /** Each resumed run may have added a commit. */
+    public static boolean hasOnlyClones(Snapshot clone) {
+        NavigableMap<Long, LogFile> commits =
+                LogListing.list(clone.storage(), 0, clone.version()).commits();
+        return commits.size() == clone.version() + 1
+                && commits.values().stream()
+                        .allMatch(file ->
+                                info(clone, file).path("operation").asText().equals(OPERATION));
+    }
+
+    public static boolean isUntouchedCloneOf(Snapshot clone, Snapshot source) {
+        return clone.version() == 0
+                && Optional.ofNullable(
+                                LogListing.list(clone.storage(), 0, 0).commits().get(0L))
+                        .map(first -> info(clone, first)
+                                .at("/operationParameters/sourceVersion")
+                                .asText())
+                        .equals(Optional.of(Long.toString(source.version())));
+    }
+
+    private static JsonNode info(Snapshot clone, LogFile commit) {
+        return Commit.read(clone.storage(), commit).info().json();
+    }
+}

@@ -1,0 +1,133 @@
+package dev.sluice.plugin.load;
+
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_COMMIT_OUTCOME_UNKNOWN;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.inject.Inject;
+import dev.sluice.log.action.Action;
+import dev.sluice.log.action.AddFile;
+import dev.sluice.log.action.SetTransaction;
+import dev.sluice.log.features.Protocols;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.log.transaction.Operation;
+import dev.sluice.optimizeprocedure.load.LoadRecords;
+import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.commit.Commits;
+import dev.sluice.plugin.commit.Write;
+import dev.sluice.plugin.write.Inserts;
+import io.trino.filesystem.Location;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Commits a load's rows together with the record of its files, and settles a race with another load. */
+final class LoadCommits {
+    private final Commits commits;
+    private final Snapshots snapshots;
+
+    @Inject
+    LoadCommits(Commits commits, Snapshots snapshots) {
+        this.commits = commits;
+        this.snapshots = snapshots;
+    }
+
+    void checkCanCommit(Snapshot read) {
+        Protocols.checkWritable(read.header().protocol());
+        commits.checkStore(read.storage());
+    }
+
+    /** Returns false, with nothing committed, if another load got in first with all of the files. */
+    boolean commit(ConnectorSession session, Load load, Snapshot read, LoadSplits.Handed handed, List<Action> written) {
+        Operation operation = Inserts.withOutputMetrics(
+                        new Operation("COPY INTO").withParameter("source", load.location()), written)
+                .withMetric("numSourceFiles", handed.fileSizes().size());
+        List<Location> ownFiles =
+                new ArrayList<>(Write.ofNewFiles(load.table().name(), read.storage(), operation, List.of(), written)
+                        .ownFiles());
+        try {
+            // A file that is recorded is never read again, so none of its rows may be missing.
+            long rowsWritten = operation.metrics().get("numOutputRows");
+            if (rowsWritten != handed.rows()) {
+                throw new TrinoException(
+                        SLUICE_BAD_DATA,
+                        "The files in %s have %s rows, but %s were read"
+                                .formatted(load.location(), handed.rows(), rowsWritten));
+            }
+            List<Action> marks = load.insert()
+                    .destination()
+                    .rules()
+                    .finish(read.header(), ImmutableList.copyOf(Iterables.filter(written, AddFile.class)));
+            Write rows = new Write(
+                    load.table().name(),
+                    operation,
+                    List.of(),
+                    ImmutableList.copyOf(Iterables.concat(marks, written)),
+                    List.of());
+            if (commitOnLatestRecord(session, load, read, handed.fileSizes(), rows)) {
+                return true;
+            }
+        } catch (TrinoException e) {
+            if (!e.getErrorCode().equals(SLUICE_COMMIT_OUTCOME_UNKNOWN.toErrorCode())) {
+                Commits.discard(read.storage(), ownFiles);
+            }
+            throw TableErrors.named(load.table().name(), e);
+        }
+        Commits.discard(read.storage(), ownFiles);
+        return false;
+    }
+
+    private boolean commitOnLatestRecord(
+            ConnectorSession session, Load load, Snapshot read, Map<String, Long> files, Write rows) {
+        Snapshot base = read;
+        while (true) {
+            SetTransaction record = LoadRecords.add(base, files);
+            try {
+                commits.commit(
+                        session,
+                        base,
+                        new Write(
+                                rows.table(),
+                                rows.operation(),
+                                List.of(),
+                                ImmutableList.<Action>builder()
+                                        .add(record)
+                                        .addAll(rows.actions())
+                                        .build(),
+                                List.of(LoadRecords.file(read.storage(), record))));
+                return true;
+            } catch (TrinoException e) {
+                if (!e.getErrorCode().equals(TRANSACTION_CONFLICT.toErrorCode())) {
+                    throw e;
+                }
+                Snapshot latest = snapshots.latest(read.storage());
+                if (LoadRecords.head(latest.header()).equals(LoadRecords.head(base.header()))) {
+                    throw e;
+                }
+                int taken = load.force()
+                        ? 0
+                        : LoadRecords.loaded(latest, files.keySet()).size();
+                if (taken == files.size()) {
+                    return false;
+                }
+                if (taken > 0) {
+                    throw new TrinoException(
+                            TRANSACTION_CONFLICT,
+                            "Another copy_into loaded %s of the same %s files meanwhile. Run it again to load the rest"
+                                    .formatted(taken, files.size()),
+                            e);
+                }
+                if (!latest.header().metadata().equals(read.header().metadata())
+                        || !latest.header().protocol().equals(read.header().protocol())) {
+                    throw e;
+                }
+                base = latest;
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.sluice.plugin.load;
+
+import com.google.common.collect.Iterables;
+import dev.sluice.datafile.column.Conversion;
+import dev.sluice.datafile.column.TypeViews;
+import dev.sluice.log.schema.TableSchema;
+import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.optimizeprocedure.load.LoadedRows;
+import dev.sluice.plugin.handle.ExactRow;
+import dev.sluice.plugin.handle.SluiceColumn;
+import io.trino.spi.Page;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.RowBlock;
+import io.trino.spi.block.RunLengthEncodedBlock;
+import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.SourcePage;
+import io.trino.spi.metrics.Metrics;
+import io.trino.spi.type.RowType;
+import jakarta.annotation.Nullable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+
+/** The rows of a file to load, whole in the exact row and singly where Trino distributes by a column. */
+record LoadPageSource(ConnectorPageSource file, LoadedRows rows, List<Function<Page, Block>> channels)
+        implements ConnectorPageSource {
+    static Function<Page, Block> channel(SluiceColumn column, TableSchema schema, TypeMapping exact) {
+        if (column.role() == SluiceColumn.Role.EXACT_ROW) {
+            return page -> exactRow((RowType) column.type(), page);
+        }
+
+        int position = Iterables.indexOf(
+                schema.struct().fields(),
+                field -> field.name().equals(column.ref().displayName()));
+        Conversion view =
+                TypeViews.between(column.name(), exact.toTrino(column.ref().type()), column.type());
+        return page -> view.apply(page.getBlock(position));
+    }
+
+    private static Block exactRow(RowType type, Page page) {
+        Block[] fields = new Block[type.getFields().size()];
+        Arrays.setAll(
+                fields,
+                field -> field < ExactRow.FIRST_COLUMN
+                        ? RunLengthEncodedBlock.create(type.getFieldTypes().get(field), null, page.getPositionCount())
+                        : page.getBlock(field - ExactRow.FIRST_COLUMN));
+        return RowBlock.fromFieldBlocks(page.getPositionCount(), fields);
+    }
+
+    @Override
+    public @Nullable SourcePage getNextSourcePage() {
+        SourcePage read = file.getNextSourcePage();
+        if (read == null) {
+            return null;
+        }
+        Page whole = rows.complete(read.getPage());
+        return SourcePage.create(new Page(
+                whole.getPositionCount(),
+                channels.stream().map(channel -> channel.apply(whole)).toArray(Block[]::new)));
+    }
+
+    @Override
+    public boolean isFinished() {
+        return file.isFinished();
+    }
+
+    @Override
+    public long getCompletedBytes() {
+        return file.getCompletedBytes();
+    }
+
+    @Override
+    public long getReadTimeNanos() {
+        return file.getReadTimeNanos();
+    }
+
+    @Override
+    public Metrics getMetrics() {
+        return file.getMetrics();
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+}
