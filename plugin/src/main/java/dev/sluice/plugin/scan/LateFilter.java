@@ -1,6 +1,7 @@
 package dev.sluice.plugin.scan;
 
-import dev.sluice.log.pruning.FileColumn;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.pruning.Verdict;
 import dev.sluice.log.storage.TableStorage;
@@ -13,6 +14,10 @@ import java.util.Optional;
 
 /** Holds a split's file against a dynamic filter that may have arrived, or narrowed, since the split was made. */
 final class LateFilter {
+    /** By identity: a scan's splits get the same predicate, and preparing thousands of keys costs more than a small file. */
+    private static final Cache<TupleDomain<ColumnHandle>, FilePruner> PRUNERS =
+            Caffeine.newBuilder().weakKeys().weakValues().build();
+
     private final TableStorage storage;
     private final SluiceSplit split;
     private final DynamicFilter filter;
@@ -35,11 +40,22 @@ final class LateFilter {
             return false;
         }
         judged = current;
-        TupleDomain<FileColumn> predicate = current.transformKeys(SluiceColumn.class::cast)
-                .filter((column, _) ->
-                        column.isConstantInFile() || split.statistics().isPresent())
-                .transformKeys(SluiceColumn::fileColumn);
-        return !predicate.isAll()
-                && new FilePruner(storage, predicate, Optional.empty()).judge(split.file()) == Verdict.NO_ROW;
+        return canJudge(current) && prunerFor(current).judge(split.file()) == Verdict.NO_ROW;
+    }
+
+    private boolean canJudge(TupleDomain<ColumnHandle> predicate) {
+        return !predicate
+                .filter((column, _) -> ((SluiceColumn) column).isConstantInFile()
+                        || split.statistics().isPresent())
+                .isAll();
+    }
+
+    private FilePruner prunerFor(TupleDomain<ColumnHandle> predicate) {
+        return PRUNERS.get(
+                predicate,
+                _ -> new FilePruner(
+                        storage,
+                        predicate.transformKeys(column -> ((SluiceColumn) column).fileColumn()),
+                        Optional.empty()));
     }
 }

@@ -34,7 +34,7 @@ import java.util.concurrent.Executor;
 public final class SluiceSplitManager implements ConnectorSplitManager {
     private static final Duration BRIEF_WAIT = Duration.ofSeconds(1);
     private static final Duration LARGE_TABLE_WAIT = Duration.ofSeconds(5);
-    private static final long LARGE_TABLE_FILES = 10_000;
+    private static final long LARGE_TABLE_FILES = 1_000;
     private static final long LARGE_TABLE_BYTES = 10L << 30;
 
     private final Transactions transactions;
