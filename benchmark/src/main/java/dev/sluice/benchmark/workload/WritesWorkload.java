@@ -24,7 +24,7 @@ public final class WritesWorkload implements Workload {
     private static final int WARM_UP_SHARE = 5;
 
     private static final int MERGE_ROUNDS = 5;
-    private static final Duration MERGE_WARM_UP = Duration.ofSeconds(15);
+    private static final Duration MERGE_WARM_UP = Duration.ofSeconds(60);
     /** Every other one of the newest ids is updated, so each file that is touched must be copied. */
     private static final int UPDATED_KEYS = 10_000;
 
