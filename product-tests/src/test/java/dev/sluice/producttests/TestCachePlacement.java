@@ -39,6 +39,7 @@ import org.junit.jupiter.api.io.TempDir;
  * other, since starting the cluster costs more than all of them.
  */
 @Tag("slow")
+@Tag("slowest")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 final class TestCachePlacement {

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Trino's own tests of a retry policy, with column mapping as the catalog's default. */
 @Tag("slow")
+@Tag("slowest")
 @ExtendWith(OverlappingTests.class)
 abstract class BaseSluiceFailureRecoveryTest extends BaseFailureRecoveryTest {
     BaseSluiceFailureRecoveryTest(RetryPolicy retryPolicy) {
