@@ -17,6 +17,7 @@ import dev.sluice.plugin.config.TableProperties;
 import dev.sluice.plugin.ddl.TableLocations;
 import dev.sluice.plugin.ddl.TableRemoval;
 import dev.sluice.plugin.security.LocationChecks;
+import dev.sluice.plugin.statistics.StatisticsFiles;
 import io.trino.spi.TrinoException;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -38,6 +39,7 @@ public final class RegistrationProcedures {
     private final LocationChecks locations;
     private final MetastoreFactory metastores;
     private final Snapshots snapshots;
+    private final StatisticsFiles statistics;
     private final TableRemoval removal;
     private final boolean registerEnabled;
 
@@ -46,6 +48,7 @@ public final class RegistrationProcedures {
             Transactions transactions,
             MetastoreFactory metastores,
             Snapshots snapshots,
+            StatisticsFiles statistics,
             TableRemoval removal,
             LocationChecks locations,
             CatalogConfig config) {
@@ -53,6 +56,7 @@ public final class RegistrationProcedures {
         this.transactions = transactions;
         this.metastores = metastores;
         this.snapshots = snapshots;
+        this.statistics = statistics;
         this.removal = removal;
         this.registerEnabled = config.isRegisterTableEnabled();
     }
@@ -130,12 +134,17 @@ public final class RegistrationProcedures {
             if (schemaName == null && tableName == null) {
                 metastores.flushCache();
                 snapshots.invalidateAll();
+                statistics.flushCache();
                 return;
             }
             SchemaTableName name = SystemProcedures.tableName(schemaName, tableName);
             metastores.flushCache(name);
             Tables tables = transactions.outsideTransaction(session);
-            tables.entry(name).ifPresent(table -> snapshots.invalidate(tables.storage(session, table.location())));
+            tables.entry(name).ifPresent(table -> {
+                TableStorage storage = tables.storage(session, table.location());
+                snapshots.invalidate(storage);
+                statistics.flushCache(storage);
+            });
         }
     }
 }

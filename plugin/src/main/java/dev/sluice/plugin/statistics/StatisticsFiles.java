@@ -170,10 +170,19 @@ public final class StatisticsFiles {
         } catch (IOException e) {
             throw failure("delete", storage, e);
         } finally {
-            held.fileChanged(storage);
-            recent.asMap().keySet().removeIf(table -> table.root().equals(storage.root()));
+            flushCache(storage);
             lock.unlock();
         }
+    }
+
+    public void flushCache(TableStorage storage) {
+        held.fileChanged(storage);
+        recent.asMap().keySet().removeIf(table -> table.root().equals(storage.root()));
+    }
+
+    /** What planning holds goes with the snapshots. */
+    public void flushCache() {
+        recent.invalidateAll();
     }
 
     /** For when a commit has taken away all the rows that they describe. Never fails. */

@@ -83,6 +83,20 @@ final class TestExtendedStatistics {
     }
 
     @Test
+    void afterAFlushInsertsFollowAnotherClustersAnalysis() {
+        Lake other = LAKE.reopen(Map.of());
+        for (String arguments : List.of("", "'s', 'flushed'")) {
+            UNMEASURED.run("CREATE TABLE flushed AS " + ROWS);
+            LAKE.run("INSERT INTO flushed VALUES (4, 'f')");
+            other.run("ANALYZE flushed");
+            LAKE.run("CALL system.flush_metadata_cache(%s)".formatted(arguments));
+            LAKE.run("INSERT INTO flushed VALUES (5, 'ghijk')");
+            assertThat(shown(LAKE, "flushed")).isEqualTo("id 5 -, name 4 13");
+            LAKE.run("DROP TABLE flushed");
+        }
+    }
+
+    @Test
     void columnsOnlyNarrowUntilAFullRefresh() {
         LAKE.run("CREATE TABLE narrowed AS " + ROWS);
         LAKE.run("ANALYZE narrowed WITH (columns = ARRAY['ID'])");
