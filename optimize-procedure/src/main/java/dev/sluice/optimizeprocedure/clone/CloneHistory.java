@@ -5,6 +5,7 @@ import dev.sluice.log.history.Commit;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
 import java.util.NavigableMap;
 import java.util.Optional;
 
@@ -22,6 +23,13 @@ public final class CloneHistory {
                 && commits.values().stream()
                         .allMatch(file ->
                                 info(clone, file).path("operation").asText().equals(OPERATION));
+    }
+
+    /** Whether a run that has not finished may still commit over it. */
+    public static boolean isUnused(Snapshot clone, TableFolder folder) {
+        return clone.version() == 0
+                || (hasOnlyClones(clone)
+                        && Origin.read(folder).filter(note -> !note.finished()).isPresent());
     }
 
     public static boolean isUntouchedCloneOf(Snapshot clone, Snapshot source) {

@@ -6,7 +6,9 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 import com.google.common.collect.Maps;
 import dev.sluice.log.action.SetTransaction;
 import dev.sluice.log.error.Failures;
+import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.FileEntry;
@@ -100,8 +102,20 @@ public final class LoadRecords {
         });
     }
 
-    /** Deletes the segments that no version from the oldest to the latest names, and returns their number. */
-    public static int deleteUnused(Snapshot oldest, Snapshot latest) {
+    /** Deletes the segments that no version left in the log names, and returns their number. */
+    public static int deleteUnused(Snapshots snapshots, Snapshot latest) {
+        if (head(latest.header()).isEmpty()) {
+            return 0;
+        }
+        LogListing log = LogListing.list(latest.storage(), 0, latest.version());
+        if (log.commits().containsKey(0L) || log.checkpoints().isEmpty()) {
+            return 0;
+        }
+        return deleteUnusedSince(
+                snapshots.at(latest.storage(), log.checkpoints().getLast().version()), latest);
+    }
+
+    private static int deleteUnusedSince(Snapshot oldest, Snapshot latest) {
         Optional<Long> oldestHead = head(oldest.header());
         if (oldestHead.isEmpty()) {
             return 0;

@@ -177,14 +177,6 @@ final class Clones {
             }
         }
 
-        private boolean isUnused(Snapshot left) {
-            return left.version() == 0
-                    || (CloneHistory.hasOnlyClones(left)
-                            && Origin.read(target)
-                                    .filter(note -> !note.finished())
-                                    .isPresent());
-        }
-
         private void markFolder() {
             if (!origin.finished()) {
                 origin.write(target);
@@ -209,7 +201,7 @@ final class Clones {
             checkSourceIsNotBeingDropped();
             // A twin of this statement has finished the table, and what was written to it since is not this one's to
             // replace.
-            if (!origin.finished() && !isUnused(read)) {
+            if (!origin.finished() && !CloneHistory.isUnused(read, target)) {
                 throw new TrinoException(
                         StandardErrorCode.TABLE_ALREADY_EXISTS,
                         "The table %s was created while this statement ran"

@@ -8,7 +8,6 @@ import com.google.inject.Inject;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.log.checkpoint.LogTail;
 import dev.sluice.log.features.Protocols;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
@@ -151,19 +150,7 @@ final class Maintenance {
     }
 
     private long cleanUpLog(Snapshot latest) {
-        long deleted = checkpoints.cleanUpNow(latest);
-        if (LoadRecords.head(latest.header()).isEmpty()) {
-            return deleted;
-        }
-        LogListing log = LogListing.list(latest.storage(), 0, latest.version());
-        if (log.commits().containsKey(0L) || log.checkpoints().isEmpty()) {
-            return deleted;
-        }
-        return deleted
-                + LoadRecords.deleteUnused(
-                        snapshots.at(
-                                latest.storage(), log.checkpoints().getLast().version()),
-                        latest);
+        return checkpoints.cleanUpNow(latest) + LoadRecords.deleteUnused(snapshots, latest);
     }
 
     private static void checkNotCancelled() {
