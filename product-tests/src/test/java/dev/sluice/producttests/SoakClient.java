@@ -43,6 +43,14 @@ final class SoakClient {
             return failure.isEmpty();
         }
 
+        boolean wrote() {
+            return succeeded() && sql.matches("(?s)(INSERT|UPDATE|DELETE|MERGE).*");
+        }
+
+        boolean read() {
+            return succeeded() && sql.startsWith("SELECT");
+        }
+
         boolean conflicted() {
             return failedWith(Set.of(TRANSACTION_CONFLICT_CODE));
         }
@@ -97,6 +105,11 @@ final class SoakClient {
         }
         attempts.add(attempt);
         return attempt;
+    }
+
+    /** Whether a write and a read have succeeded among the statements not yet taken. */
+    boolean hasProgressed() {
+        return attempts.stream().anyMatch(Attempt::wrote) && attempts.stream().anyMatch(Attempt::read);
     }
 
     /** The statements that have ended since the last call. */

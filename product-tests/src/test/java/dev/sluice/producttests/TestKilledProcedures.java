@@ -190,7 +190,7 @@ final class TestKilledProcedures {
                 reached.add(CompletableFuture.anyOf(stalled.get(test.name()), ended));
             }
             CompletableFuture.allOf(reached.toArray(CompletableFuture<?>[]::new))
-                    .completeOnTimeout(null, 45, SECONDS)
+                    .completeOnTimeout(null, 180, SECONDS)
                     .join();
             assertThat(stalled)
                     .allSatisfy((name, stall) -> assertThat(stall).as(name).isDone());

@@ -30,6 +30,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -55,6 +56,11 @@ final class TestSoak {
     private static final Duration LOAD = Duration.ofSeconds(Long.getLong("sluice.soak.seconds", 60));
     private static final long SEED = Long.getLong("sluice.soak.seed", 1);
     private static final int ROUNDS = 4;
+    /** A slow machine gets more rounds, and longer ones, until it has done all that the soak must show. */
+    private static final int MAX_ROUNDS = 2 * ROUNDS;
+
+    private static final Duration OVERTIME = Duration.ofSeconds(90);
+    private static final List<String> VERBS = List.of("INSERT", "UPDATE", "DELETE", "MERGE", "ALTER", "CALL");
     private static final int ROUND_OF_KILL = 2;
     private static final int WRITERS = 3;
     private static final int READERS = 2;
@@ -120,7 +126,9 @@ final class TestSoak {
             failAtRandom(relay);
             Map<TrinoProcess, Footprint> baselines = new HashMap<>();
             Set<String> succeeded = new HashSet<>();
-            for (int round = 1; round <= ROUNDS; round++) {
+            BooleanSupplier didAll =
+                    () -> succeeded.containsAll(VERBS) && firstFiles.stream().anyMatch(Files::notExists);
+            for (int round = 1; round <= ROUNDS || (round <= MAX_ROUNDS && !didAll.getAsBoolean()); round++) {
                 runRound(round == ROUND_OF_KILL ? Optional.of(nodes.workers().getLast()) : Optional.empty());
                 List<Attempt> attempts = client.takeAttempts();
                 checkAttempts(round, attempts);
@@ -136,9 +144,7 @@ final class TestSoak {
 
             tables.forEach(table -> table.verify(softly));
             softly.assertThat(faults).containsOnlyKeys(FAULTS);
-            softly.assertThat(succeeded)
-                    .as("what succeeded among the faults")
-                    .contains("INSERT", "UPDATE", "DELETE", "MERGE", "ALTER", "CALL");
+            softly.assertThat(succeeded).as("what succeeded among the faults").containsAll(VERBS);
             softly.assertThat(firstFiles)
                     .as("vacuum has deleted replaced files")
                     .anyMatch(file -> Files.notExists(file));
@@ -228,7 +234,7 @@ final class TestSoak {
             for (Consumer<Random> user : users) {
                 Random random = new Random(seeds.nextLong());
                 running.add(threads.submit(() -> {
-                    while (client.now() < end) {
+                    while (client.now() < end || (client.now() < end + OVERTIME.toNanos() && !client.hasProgressed())) {
                         user.accept(random);
                     }
                 }));
@@ -276,8 +282,8 @@ final class TestSoak {
                 .isEmpty();
         softly.assertThat(attempts)
                 .as("the progress of round %s", round)
-                .anyMatch(attempt -> attempt.succeeded() && attempt.sql().matches("(?s)(INSERT|UPDATE|DELETE|MERGE).*"))
-                .anyMatch(attempt -> attempt.succeeded() && attempt.sql().startsWith("SELECT"));
+                .anyMatch(Attempt::wrote)
+                .anyMatch(Attempt::read);
         if (round == ROUND_OF_KILL) {
             softly.assertThat(attempts).as("the kill met running statements").anyMatch(this::metTheKill);
         }

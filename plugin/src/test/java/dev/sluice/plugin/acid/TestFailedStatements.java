@@ -56,6 +56,9 @@ final class TestFailedStatements {
                     if (request.method().equals("create")
                             && request.location().path().endsWith(".parquet")
                             && files.incrementAndGet() > 1) {
+                        // A writer that got no rows finishes too, so only the segment shows that it was the first.
+                        assertEventually(
+                                LIMIT, () -> assertThat(segments(location)).hasSizeGreaterThan(segmentsBefore.size()));
                         assertEventually(
                                 LIMIT,
                                 () -> assertThat(aWriterHasFinished(sound, sql)).isTrue());

@@ -4,12 +4,12 @@ import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.reflect.Reflection;
+import dev.sluice.plugin.testing.FileTree;
 import dev.sluice.plugin.testing.Lake;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoInputFile;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** Catalogs with the cache on. */
 final class Caches {
@@ -51,13 +50,9 @@ final class Caches {
     }
 
     static List<Path> entries(Path directory) {
-        try (Stream<Path> files = Files.walk(directory)) {
-            return files.filter(Files::isRegularFile)
-                    .filter(file -> !file.toString().endsWith(".lock"))
-                    .toList();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return FileTree.files(directory)
+                .filter(file -> !file.toString().endsWith(".lock"))
+                .toList();
     }
 
     /** Makes a table's log old enough to be cached, with one time for all of its files. */

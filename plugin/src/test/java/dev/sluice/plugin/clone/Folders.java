@@ -3,20 +3,16 @@ package dev.sluice.plugin.clone;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Streams;
-import com.google.common.graph.Traverser;
+import dev.sluice.plugin.testing.FileTree;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 
 /** What tests of vacuum, clone and restore do to a table's folder. */
@@ -25,14 +21,9 @@ public final class Folders {
 
     /** Every file outside the table's own log, by its path below the folder. */
     public static Set<String> files(Path folder) {
-        // Not Files.walk, which fails when a checksum's temporary file vanishes under it.
-        Traverser<File> tree = Traverser.forTree(file -> Files.isSymbolicLink(file.toPath())
-                ? List.of()
-                : List.of(Objects.requireNonNullElse(file.listFiles(), new File[0])));
-        return Streams.stream(tree.breadthFirst(folder.toFile()))
-                .filter(File::isFile)
-                .map(file -> folder.relativize(file.toPath()).toString())
-                .filter(path -> !path.startsWith("_delta_log/") && !path.contains(".crc."))
+        return FileTree.files(folder)
+                .map(file -> folder.relativize(file).toString())
+                .filter(path -> !path.startsWith("_delta_log/"))
                 .collect(toImmutableSet());
     }
 

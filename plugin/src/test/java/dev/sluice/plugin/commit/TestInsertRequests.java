@@ -46,6 +46,8 @@ final class TestInsertRequests {
         lake.run("INSERT INTO t VALUES 0");
         assertEventually(() ->
                 assertThat(others.count("checksum: createExclusive N.crc")).isEqualTo(2));
+        assertEventually(() -> assertThat(others.count("createOrOverwrite extended_stats.json"))
+                .isPositive());
         others.clear();
         Multiset<List<String>> inserts = HashMultiset.create();
         for (int id = 1; id <= INSERTS; id++) {

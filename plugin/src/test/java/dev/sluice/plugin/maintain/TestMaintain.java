@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.sluice.plugin.testing.FileTree;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
 import dev.sluice.plugin.testing.ObjectStore;
@@ -74,11 +75,10 @@ final class TestMaintain {
         assertThat(lake.value("SELECT statement FROM system.table_health"))
                 .isEqualTo("CALL \"%s\".system.checkpoint('s', 't')".formatted(lake.catalog()));
         assertThat(maintain(lake, "t")).isEqualTo(Map.of("checkpoints_written", 1L));
-        try (Stream<Path> files = Files.walk(log.file(""))) {
-            for (Path file :
-                    files.filter(path -> !path.toString().endsWith(".tmp")).toList()) {
-                Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(40))));
-            }
+        for (Path file : FileTree.files(log.file(""))
+                .filter(path -> !path.toString().endsWith(".tmp"))
+                .toList()) {
+            Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(40))));
         }
         assertThat(maintain(lake, "t")).containsOnlyKeys("deleted_log_files");
         assertThat(log.commit(version)).doesNotExist();

@@ -6,13 +6,12 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Suppliers;
+import dev.sluice.plugin.testing.FileTree;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.testing.MaterializedResult;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
@@ -121,13 +120,9 @@ record Target(Lake lake, Log log) {
 
     /** Every file outside the log. */
     Set<Path> files() {
-        try (Stream<Path> files = Files.walk(log.table())) {
-            return files.filter(
-                            file -> !file.startsWith(log.table().resolve("_delta_log")) && Files.isRegularFile(file))
-                    .collect(toImmutableSet());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return FileTree.files(log.table())
+                .filter(file -> !file.startsWith(log.table().resolve("_delta_log")))
+                .collect(toImmutableSet());
     }
 
     /** Another catalog, which tells of each data or vector file before a method of the file system opens it. */

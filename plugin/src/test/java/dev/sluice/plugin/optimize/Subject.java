@@ -8,13 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultiset;
+import dev.sluice.plugin.testing.FileTree;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.testing.MaterializedResult;
 import io.trino.testing.MaterializedRow;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
@@ -25,7 +24,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The table {@code t} of a test, with ways to look at its files. */
 record Subject(Lake lake, Log log) {
@@ -113,13 +111,9 @@ record Subject(Lake lake, Log log) {
 
     /** Every file outside the log. */
     Set<Path> files() {
-        try (Stream<Path> files = Files.walk(log.table())) {
-            return files.filter(
-                            file -> !file.startsWith(log.table().resolve("_delta_log")) && Files.isRegularFile(file))
-                    .collect(toImmutableSet());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return FileTree.files(log.table())
+                .filter(file -> !file.startsWith(log.table().resolve("_delta_log")))
+                .collect(toImmutableSet());
     }
 
     /** The table in another catalog, which calls back before it creates a data file. */

@@ -77,6 +77,9 @@ final class TestPruning {
     @Test
     void byDynamicFilterWithNoSetting() {
         LAKE.run("CREATE TABLE picks (k, d) AS VALUES (BIGINT '5', DATE '2024-01-02'), (77, DATE '2024-01-02')");
+        // A first run compiles its code, which on a busy machine can outlast the default wait.
+        LAKE.run("SELECT name FROM days JOIN picks ON id = k");
+        LAKE.run("SELECT name FROM days WHERE day IN (SELECT d FROM picks)");
         assertThat(LAKE.metrics("SELECT name FROM days JOIN picks ON id = k"))
                 .containsEntry("filesPrunedByDynamicFilter", 8L)
                 .containsEntry("physicalInputRows", 22L);

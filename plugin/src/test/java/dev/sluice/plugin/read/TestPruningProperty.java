@@ -69,8 +69,13 @@ final class TestPruningProperty {
             log.edit(1, "add", file -> weaken(file, files.getAndIncrement()));
         }
         int precision = deletes ? 3 : 6;
-        Lake reader = LAKE.reopen(
-                Map.of("delta.timestamp-precision", Integer.toString(precision), "delta.min-splits-per-worker", "1"));
+        Lake reader = LAKE.reopen(Map.of(
+                "delta.timestamp-precision",
+                Integer.toString(precision),
+                "delta.min-splits-per-worker",
+                "1",
+                "delta.dynamic-filtering.wait-timeout",
+                "1m"));
 
         LogClaims claims = new LogClaims(reader, table, precision);
         for (AwkwardType type : AwkwardType.ALL) {

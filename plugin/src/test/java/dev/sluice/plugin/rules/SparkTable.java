@@ -3,10 +3,10 @@ package dev.sluice.plugin.rules;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sluice.plugin.testing.FileTree;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -81,8 +81,8 @@ final class SparkTable {
     }
 
     static List<Path> dataFiles(Log log) throws IOException {
-        try (Stream<Path> files = Files.walk(log.table())) {
-            return files.filter(file -> file.toString().endsWith(".parquet")).toList();
-        }
+        return FileTree.files(log.table())
+                .filter(file -> file.toString().endsWith(".parquet"))
+                .toList();
     }
 }

@@ -4,6 +4,7 @@ import static io.trino.spi.StandardErrorCode.ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.plugin.testing.FileTree;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.ObjectStore;
 import java.io.IOException;
@@ -12,7 +13,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Locations and names as a careless user may type them. */
@@ -97,11 +97,9 @@ final class TestLocations {
 
         Path folder = lake.folder((text).replace("\"", "\"\""));
         assertThat(folder.normalize().getParent()).isEqualTo(lake.root().resolve("metastore/s"));
-        try (Stream<Path> files = Files.walk(lake.root())) {
-            assertThat(files.filter(file -> file.toString().endsWith(".parquet")))
-                    .hasSize(3)
-                    .allMatch(file -> file.getParent().getParent().equals(folder));
-        }
+        assertThat(FileTree.files(lake.root()).filter(file -> file.toString().endsWith(".parquet")))
+                .hasSize(3)
+                .allMatch(file -> file.getParent().getParent().equals(folder));
         assertThat(Files.readAllLines(folder.resolve("_delta_log/00000000000000000000.json")))
                 .hasSize(6);
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.base.Throwables;
 import dev.sluice.plugin.metastore.GlueServer;
+import dev.sluice.plugin.testing.FileTree;
 import dev.sluice.plugin.testing.Lake;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -19,7 +20,6 @@ import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -93,10 +93,8 @@ final class TestSecrets {
             log.removeHandler(handler);
             bootstrap.setLevel(level);
         }
-        try (Stream<Path> files = Files.walk(root)) {
-            for (Path file : files.filter(Files::isRegularFile).toList()) {
-                texts.add(Files.readString(file, StandardCharsets.ISO_8859_1));
-            }
+        for (Path file : FileTree.files(root).toList()) {
+            texts.add(Files.readString(file, StandardCharsets.ISO_8859_1));
         }
         assertThat(String.join("\n", texts))
                 .contains("s3.aws-secret-key", "s3://lake/remote", "commitInfo", "'much'")
