@@ -64,6 +64,8 @@ public final class CommitsWorkload implements Workload {
             report.comparison(INSERTS + " inserts: the peer keeps no statistics", times.get(0), times.get(2));
             reportRates(report, "1 writer", rates(times.get(0)), rates(times.get(1)));
 
+            reportFloor(engines, report, sluice, peer);
+
             for (int writers : List.of(8, 32)) {
                 measureWriters(engines, report, writers, sluice, peer);
             }
@@ -82,12 +84,30 @@ public final class CommitsWorkload implements Workload {
     }
 
     private static Turns.Trial insertInOrder(BucketCatalog catalog) throws SQLException {
-        String table = Inserters.createTable(catalog);
+        return insertInto(catalog, Inserters.createTable(catalog));
+    }
+
+    private static Turns.Trial insertInMemory(BucketCatalog catalog) throws SQLException {
+        String table = "memory.default." + catalog.newName();
+        catalog.client().execute("CREATE TABLE %s (id bigint, note varchar)".formatted(table));
+        return insertInto(catalog, table);
+    }
+
+    private static Turns.Trial insertInto(BucketCatalog catalog, String table) {
         return new Turns.Trial(
                 IntStream.range(0, INSERTS)
                         .mapToObj(id -> Inserters.insert(table, id))
                         .toList(),
                 () -> catalog.client().query(new Query("TABLE " + table, INSERTS)));
+    }
+
+    /** What the same statements cost in Trino itself, which no connector can go below. */
+    private static void reportFloor(Engines engines, Report report, BucketCatalog sluice, BucketCatalog peer)
+            throws IOException, SQLException {
+        String work = INSERTS + " inserts: the memory connector";
+        List<Series> times =
+                Turns.measure(engines, work, ROUNDS, CommitsWorkload::insertInMemory, List.of(sluice, peer));
+        report.comparison(work, times.get(0), times.get(1));
     }
 
     private static List<Double> rates(Series series) {
