@@ -22,6 +22,7 @@ import dev.sluice.benchmark.workload.ScanWorkload;
 import dev.sluice.benchmark.workload.StructStatisticsWorkload;
 import dev.sluice.benchmark.workload.TpcdsWorkload;
 import dev.sluice.benchmark.workload.TpchWorkload;
+import dev.sluice.benchmark.workload.TunedWideWorkload;
 import dev.sluice.benchmark.workload.WideWorkload;
 import dev.sluice.benchmark.workload.Workload;
 import dev.sluice.benchmark.workload.WritesWorkload;
@@ -36,6 +37,7 @@ import java.util.stream.Stream;
 public final class BenchmarkMain {
     private static final List<Workload> DEFAULT_WORKLOADS = List.of(
             new WideWorkload(),
+            new TunedWideWorkload(),
             new JoinWorkload(),
             new ScanWorkload(),
             new TpchWorkload(),

@@ -41,28 +41,42 @@ public final class PartitionsWorkload implements Workload {
         for (long count = FEWEST; count <= Math.max(FEWEST, options.wideFiles()); count *= 10) {
             tables.add(PartitionedTable.open(options.tables(), (int) count));
         }
-        try (Engines engines = Engines.start(options, Map.of());
-                Client sluice = engines.sluice().connect();
-                Client peer = engines.peer().connect()) {
-            Query smallSum = register(warmUp, sluice, peer);
-            warmUp(sluice, smallSum);
-            warmUp(peer, smallSum);
-            for (PartitionedTable table : tables) {
-                String size = String.format(Locale.ROOT, "%,d partitions: ", table.partitions());
-                Query sum = register(table, sluice, peer);
-                long ourHeap = engines.sluice().retainedHeap();
-                long theirHeap = engines.peer().retainedHeap();
-                List<Series> first = engines.measure(size + "first query", 1, _ -> sum, sluice, peer);
-                report.comparison(size + "first query", first.get(0), first.get(1));
-                List<Series> again = engines.measure(size + "again", ROUNDS, _ -> sum, sluice, peer);
-                report.comparison(size + "the same again", again.get(0), again.get(1));
-                report.figure(
-                        size + "heap retained",
-                        heapAdded(engines.sluice(), ourHeap),
-                        heapAdded(engines.peer(), theirHeap));
+        try (Engines engines = Engines.start(options, Map.of())) {
+            engines.peer().createCatalog("tuned", TunedWideWorkload.HOLD_FILES, Map.of());
+            try (Client sluice = engines.sluice().connect();
+                    Client peer = engines.peer().connect();
+                    Client tunedPeer = engines.peer().connect("tuned")) {
+                Query smallSum = register(warmUp, sluice, peer, tunedPeer);
+                for (Client client : List.of(sluice, peer, tunedPeer)) {
+                    warmUp(client, smallSum);
+                }
+                for (PartitionedTable table : tables) {
+                    measure(engines, report, table, sluice, peer, tunedPeer);
+                }
             }
             engines.reportControl(report);
         }
+    }
+
+    private static void measure(
+            Engines engines, Report report, PartitionedTable table, Client sluice, Client peer, Client tunedPeer)
+            throws IOException, SQLException {
+        String size = String.format(Locale.ROOT, "%,d partitions: ", table.partitions());
+        Query sum = register(table, sluice, peer, tunedPeer);
+        long ourHeap = engines.sluice().retainedHeap();
+        long theirHeap = engines.peer().retainedHeap();
+        List<Series> first = engines.measure(size + "first query", 1, _ -> sum, sluice, peer);
+        report.comparison(size + "first query", first.get(0), first.get(1));
+        List<Series> again = engines.measure(size + "again", ROUNDS, _ -> sum, sluice, peer);
+        report.comparison(size + "the same again", again.get(0), again.get(1));
+        report.figure(
+                size + "heap retained", heapAdded(engines.sluice(), ourHeap), heapAdded(engines.peer(), theirHeap));
+
+        // Last, so that what it holds is not in the default peer's heap.
+        tunedPeer.query(sum);
+        List<Series> held = engines.measure(size + "again, tuned", ROUNDS, _ -> sum, sluice, tunedPeer);
+        report.comparison(size + "again; the peer holds its files", held.get(0), held.get(1));
+        report.figure(size + "heap of the peer that holds them", "", heapAdded(engines.peer(), theirHeap));
     }
 
     /** Every run loads the log, or the first queries would time code that has never run. */

@@ -34,17 +34,25 @@ final class WideLookups {
         return Map.of("wide", wide.directory(), "small", small.directory());
     }
 
-    /** Registering a table may load it, so the tables get their files only now. */
     void warmUp(Engines engines) throws IOException, SQLException {
-        wide.fill();
-        small.fill();
         try (Client sluice = engines.sluice().connect();
                 Client peer = engines.peer().connect()) {
-            for (Client client : List.of(sluice, peer)) {
-                client.execute("CALL system.flush_metadata_cache()");
-            }
-            engines.warmUp(WARM_UP, lookup("small", small.lookupId()), sluice, peer);
+            warmUp(engines, sluice, peer);
         }
+    }
+
+    /** Registering a table may load it, so the tables get their files only now. */
+    void warmUp(Engines engines, Client sluice, Client peer) throws IOException, SQLException {
+        wide.fill();
+        small.fill();
+        for (Client client : List.of(sluice, peer)) {
+            client.execute("CALL system.flush_metadata_cache()");
+        }
+        engines.warmUp(WARM_UP, lookup("small", small.lookupId()), sluice, peer);
+    }
+
+    String perFile(long bytes) {
+        return bytes / wide.files() + " bytes";
     }
 
     static Query lookup(String table, long id) {

@@ -57,7 +57,7 @@ public final class WideWorkload implements Workload {
             long size = engines.sluice().retainedHeap() - emptyHeap;
             report.figure(
                     "heap for each file",
-                    perFile(size, table),
+                    lookups.perFile(size),
                     "",
                     TARGET_BYTES_PER_FILE + " bytes",
                     size <= (long) TARGET_BYTES_PER_FILE * table.files());
@@ -65,7 +65,7 @@ public final class WideWorkload implements Workload {
             sluice.execute("SHOW STATS FOR wide");
             report.figure(
                     "heap for each file, after SHOW STATS",
-                    perFile(engines.sluice().retainedHeap() - emptyHeap, table));
+                    lookups.perFile(engines.sluice().retainedHeap() - emptyHeap));
             // If the larger snapshot was evicted, the heap figure is low and this one is high.
             report.figure(
                     "the lookup, after SHOW STATS",
@@ -100,10 +100,6 @@ public final class WideWorkload implements Workload {
             report.figure(
                     "over the cap: heap retained", megabytes(engines.sluice().retainedHeap() - emptyHeap));
         }
-    }
-
-    private static String perFile(long bytes, WideTable table) {
-        return bytes / table.files() + " bytes";
     }
 
     private static String megabytes(long bytes) {
