@@ -38,7 +38,12 @@ final class BucketCatalog implements AutoCloseable {
 
     /** The same catalog with a session property, given as {@code name = value}. */
     BucketCatalog tuned(String setting) throws SQLException {
-        return new BucketCatalog(s3, engine, "tuned_" + name, List.of(setting));
+        return tuned("tuned", setting);
+    }
+
+    /** @param prefix keeps its tables apart from those of another setting */
+    BucketCatalog tuned(String prefix, String setting) throws SQLException {
+        return new BucketCatalog(s3, engine, prefix + "_" + name, List.of(setting));
     }
 
     String name() {

@@ -26,7 +26,8 @@ import java.util.stream.IntStream;
 /** Inserts of one row, whose time is the round trips of their commits. */
 public final class CommitsWorkload implements Workload {
     private static final Duration LATENCY = Duration.ofMillis(20);
-    private static final Duration WARM_UP = Duration.ofSeconds(90);
+    private static final Duration WARM_UP = Duration.ofSeconds(45);
+    private static final int WARM_UP_TURNS = 4;
     private static final int WARM_UP_WRITERS = 4;
     private static final int INSERTS = 20;
     private static final int ROUNDS = 3;
@@ -51,8 +52,11 @@ public final class CommitsWorkload implements Workload {
                 BucketCatalog sluice = BucketCatalog.create(s3, engines.sluice(), "sluice");
                 BucketCatalog peer = BucketCatalog.create(s3, engines.peer(), "peer");
                 BucketCatalog tunedPeer = peer.tuned("extended_statistics_collect_on_write = false")) {
-            warmUp(sluice);
-            warmUp(peer);
+            // In turn, or the first would pay for the start of the S3 server and of the other engine.
+            for (int turn = 0; turn < WARM_UP_TURNS; turn++) {
+                warmUp(sluice);
+                warmUp(peer);
+            }
 
             List<Series> times = Turns.measure(
                     engines,
@@ -67,7 +71,7 @@ public final class CommitsWorkload implements Workload {
             reportFloor(engines, report, sluice, peer);
 
             for (int writers : List.of(8, 32)) {
-                measureWriters(engines, report, writers, sluice, peer);
+                measureWriters(engines, report, writers, sluice, peer, tunedPeer);
             }
             engines.reportControl(report);
         }
@@ -118,9 +122,16 @@ public final class CommitsWorkload implements Workload {
     }
 
     private static void measureWriters(
-            Engines engines, Report report, int writers, BucketCatalog sluice, BucketCatalog peer) throws SQLException {
+            Engines engines,
+            Report report,
+            int writers,
+            BucketCatalog sluice,
+            BucketCatalog peer,
+            BucketCatalog tunedPeer)
+            throws SQLException {
         List<Outcome> ours = new ArrayList<>();
         List<Outcome> theirs = new ArrayList<>();
+        List<Outcome> tuned = new ArrayList<>();
         for (int round = 0; round < ROUNDS; round++) {
             ours.add(race(engines, sluice, writers));
             if (ours.getLast().lost() > 0) {
@@ -128,14 +139,19 @@ public final class CommitsWorkload implements Workload {
                         .formatted(ours.getLast().lost()));
             }
             theirs.add(race(engines, peer, writers));
+            tuned.add(race(engines, tunedPeer, writers));
         }
+        reportOutcomes(report, writers + " writers", ours, theirs);
+        reportOutcomes(report, writers + " writers; the peer keeps no statistics", ours, tuned);
+    }
+
+    private static void reportOutcomes(Report report, String writers, List<Outcome> ours, List<Outcome> theirs) {
         reportRates(
                 report,
-                writers + " writers",
+                writers,
                 Lists.transform(ours, Outcome::commitsPerSecond),
                 Lists.transform(theirs, Outcome::commitsPerSecond));
-        report.figure(
-                "failed statements, %d writers".formatted(writers), describeFailures(ours), describeFailures(theirs));
+        report.figure("failed statements, " + writers, describeFailures(ours), describeFailures(theirs));
     }
 
     private static Outcome race(Engines engines, BucketCatalog catalog, int writers) throws SQLException {

@@ -20,9 +20,6 @@ import java.util.Map;
 /** A merge, a compaction and a bulk load of the events table on S3, each run on a fresh copy. */
 public final class WritesWorkload implements Workload {
     private static final int LONG_ROUNDS = 3;
-    /** They warm up on a table of a fifth of the size. */
-    private static final int WARM_UP_SHARE = 5;
-
     private static final int MERGE_ROUNDS = 5;
     private static final Duration MERGE_WARM_UP = Duration.ofSeconds(60);
     /** Every other one of the newest ids is updated, so each file that is touched must be copied. */
@@ -52,14 +49,15 @@ public final class WritesWorkload implements Workload {
     @Override
     public void run(Options options, Report report) throws IOException, SQLException {
         EventTables events = EventTables.open(options.tables(), options.eventFiles());
-        EventTables small = EventTables.open(options.tables(), Math.ceilDiv(options.eventFiles(), WARM_UP_SHARE));
         Path home = options.directory().resolve("writes");
         Folders.delete(home);
         try (S3Server s3 = S3Server.start(home);
                 Engines engines = Engines.start(options, Map.of());
                 BucketCatalog sluice = BucketCatalog.create(s3, engines.sluice(), "sluice");
                 BucketCatalog peer = BucketCatalog.create(s3, engines.peer(), "peer");
-                BucketCatalog tunedPeer = peer.tuned("dynamic_filtering_wait_timeout = '10s'")) {
+                BucketCatalog tunedPeer = peer.tuned("dynamic_filtering_wait_timeout = '10s'");
+                BucketCatalog unmeasuredPeer =
+                        peer.tuned("unmeasured", "extended_statistics_collect_on_write = false")) {
             Map<BucketCatalog, String> changes = new HashMap<>();
             changes.put(sluice, createChanges(sluice, events));
             changes.put(peer, createChanges(peer, events));
@@ -71,20 +69,19 @@ public final class WritesWorkload implements Workload {
                     events,
                     changes.get(peer),
                     MERGE_WARM_UP.multipliedBy(2).dividedBy(3));
-            List<Series> times = Turns.measure(
-                    engines,
-                    "MERGE",
-                    MERGE_ROUNDS,
-                    catalog -> merge(catalog, events, changes.get(catalog)),
-                    List.of(sluice, peer, tunedPeer));
+            List<BucketCatalog> merging = List.of(sluice, peer, tunedPeer);
+            // A repeated merge inserts nothing and meets no new file, so that code is still cold.
+            measureMerge(engines, "MERGE, untimed", events, changes, merging);
+            List<Series> times = measureMerge(engines, "MERGE", events, changes, merging);
             report.comparison("MERGE: both by default", times.get(0), times.get(1), 3);
             report.comparison("MERGE: the peer waits for dynamic filters", times.get(0), times.get(2));
             engines.reportControl(report);
 
-            List<BucketCatalog> both = List.of(sluice, peer);
-            Comparison comparison = new Comparison(engines, report, both, small, events);
-            comparison.measure("optimize", 1.2, WritesWorkload::optimize);
-            comparison.measure("CREATE TABLE AS", 1.1, WritesWorkload::load);
+            Comparison comparison = new Comparison(engines, report, events);
+            comparison.measure("optimize", 1.2, WritesWorkload::optimize, List.of(sluice, peer));
+            List<Series> loads = comparison.measure(
+                    "CREATE TABLE AS", 1.1, WritesWorkload::load, List.of(sluice, peer, unmeasuredPeer));
+            report.comparison("CREATE TABLE AS: the peer keeps no statistics", loads.get(0), loads.get(2));
         }
     }
 
@@ -94,15 +91,18 @@ public final class WritesWorkload implements Workload {
                 throws IOException, SQLException;
     }
 
-    private record Comparison(
-            Engines engines, Report report, List<BucketCatalog> both, EventTables small, EventTables events) {
-        void measure(String work, double target, Rewrite rewrite) throws IOException, SQLException {
+    private record Comparison(Engines engines, Report report, EventTables events) {
+        /** Reports the first two catalogs, which are Sluice and the default peer, and gives the times of all. */
+        List<Series> measure(String work, double target, Rewrite rewrite, List<BucketCatalog> catalogs)
+                throws IOException, SQLException {
+            List<BucketCatalog> both = catalogs.subList(0, 2);
             Map<BucketCatalog, String> written = new HashMap<>();
-            Turns.measure(engines, work + ", untimed", 1, catalog -> rewrite.prepare(catalog, small, written), both);
+            Turns.measure(engines, work + ", untimed", 1, catalog -> rewrite.prepare(catalog, events, written), both);
             List<Series> times = Turns.measure(
-                    engines, work, LONG_ROUNDS, catalog -> rewrite.prepare(catalog, events, written), both);
+                    engines, work, LONG_ROUNDS, catalog -> rewrite.prepare(catalog, events, written), catalogs);
             report.comparison(work, times.get(0), times.get(1), target);
             report.figure(work + ": files written", written.get(both.get(0)), written.get(both.get(1)));
+            return times;
         }
     }
 
@@ -157,6 +157,17 @@ public final class WritesWorkload implements Workload {
             seconds += catalog.client().time(MERGE.formatted(table, changes)).seconds();
         }
         catalog.drop(table);
+    }
+
+    private static List<Series> measureMerge(
+            Engines engines,
+            String work,
+            EventTables events,
+            Map<BucketCatalog, String> changes,
+            List<BucketCatalog> catalogs)
+            throws IOException, SQLException {
+        return Turns.measure(
+                engines, work, MERGE_ROUNDS, catalog -> merge(catalog, events, changes.get(catalog)), catalogs);
     }
 
     private static Turns.Trial merge(BucketCatalog catalog, EventTables events, String changes)
