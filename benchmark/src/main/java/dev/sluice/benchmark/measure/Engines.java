@@ -55,6 +55,12 @@ public final class Engines implements AutoCloseable {
         return start(options, tables, Map.of(), false);
     }
 
+    /** Sluice alone, with these lines in its {@code config.properties}. */
+    public static Engines startSluiceConfigured(Options options, Map<String, String> config)
+            throws IOException, SQLException {
+        return start(options, Map.of(), config, false);
+    }
+
     private static Engines start(
             Options options, Map<String, Path> tables, Map<String, String> config, boolean withPeer)
             throws IOException, SQLException {

@@ -39,7 +39,7 @@ public final class ClusteringWorkload implements Workload {
 
     @Override
     public void run(Options options, Report report) throws IOException, SQLException {
-        try (Engines engines = Engines.start(options, Map.of());
+        try (Engines engines = Engines.startSluice(options, Map.of());
                 Client sluice = engines.sluice().connect()) {
             sluice.execute("SET SESSION lake.target_max_file_size = '%skB'".formatted(UNCLUSTERED_FILE_KILOBYTES));
             sluice.execute("CREATE TABLE points AS SELECT %s FROM tpch.sf1.orders"

@@ -4,6 +4,7 @@ import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.PeakHeap;
+import dev.sluice.benchmark.measure.Query;
 import dev.sluice.benchmark.measure.Report;
 import dev.sluice.benchmark.measure.Run;
 import dev.sluice.benchmark.measure.Series;
@@ -19,9 +20,14 @@ import java.util.Map;
 /** Whether time and memory grow no faster than the work. Sluice is compared with itself. */
 public final class GrowthWorkload implements Workload {
     private static final int FACTOR = 10;
-    private static final int LOG_FILES = 30_000;
+    private static final int LOG_FILES = 100_000;
     private static final int VACUUM_FILES = 10_000;
-    private static final int EVENT_FILES = 100;
+    private static final int EVENT_FILES = 200;
+    /** By default Trino gives up on the larger merge's keys, and the whole table is read. */
+    private static final Map<String, String> KEEP_DYNAMIC_FILTER =
+            Map.of("dynamic-filtering.partitioned.range-row-limit-per-driver", "10000000");
+
+    private static final Query NO_WORK = new Query("SELECT 1", 1);
     /** The engine's own heap drifts by this much, so less counts as this. */
     private static final long HEAP_RESOLUTION = 10_000_000;
 
@@ -32,14 +38,14 @@ public final class GrowthWorkload implements Workload {
 
     @Override
     public String description() {
-        return "Sluice's time and memory for six kinds of work, at a usual size and at ten times it";
+        return "Sluice's time and memory for six kinds of work, at one size and at ten times it";
     }
 
     @Override
     public void run(Options options, Report report) throws IOException, SQLException {
         Size usual = new Size(options, 1);
         Size tenfold = new Size(options, FACTOR);
-        try (Engines engines = Engines.startSluice(options, Map.of());
+        try (Engines engines = Engines.startSluiceConfigured(options, KEEP_DYNAMIC_FILTER);
                 Client client = engines.sluice().connect()) {
             Report.progress("Warming up");
             usual.scenario.run(client, (_, _, sql) -> client.time(sql));
@@ -49,6 +55,11 @@ public final class GrowthWorkload implements Workload {
                 usual.time(engines, client);
                 tenfold.time(engines, client);
             }
+            report.figure(
+                    "control: a statement that does nothing",
+                    engines.measure("control", 5, _ -> NO_WORK, client)
+                            .getFirst()
+                            .describe());
         }
         usual.steps.forEach((name, step) -> compare(report, name, step, tenfold.steps.get(name)));
     }

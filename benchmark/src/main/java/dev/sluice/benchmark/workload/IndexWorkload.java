@@ -70,7 +70,7 @@ public final class IndexWorkload implements Workload {
                 // Each timed round asks for a key that no engine has seen.
                 List<Query> queries =
                         lookups.stream().map(sql -> new Query(sql, 1)).toList();
-                engines.warmUp(WARM_UP, queries.subList(ROUNDS, queries.size()), bloom, sorted, peer);
+                engines.warmUp(WARM_UP, queries.subList(ROUNDS, queries.size()), bloom, sorted, peer, peer);
                 List<Series> times = engines.measure("token = ?", ROUNDS, queries::get, bloom, sorted, peer);
                 report.comparison("token = ?, Bloom index", times.get(0), times.get(2), 15);
                 report.comparison("token = ?, sorted index", times.get(1), times.get(2), 15);
@@ -83,6 +83,7 @@ public final class IndexWorkload implements Workload {
                 larger.query(new Query(lookups.getLast(), COPIES));
                 reportRequests(report, "10x, Bloom index", larger, lookups.getFirst());
             }
+            engines.reportControl(report);
         } finally {
             Folders.delete(copies);
         }
