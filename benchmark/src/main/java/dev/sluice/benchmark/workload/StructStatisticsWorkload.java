@@ -3,7 +3,6 @@ package dev.sluice.benchmark.workload;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Options;
-import dev.sluice.benchmark.measure.Query;
 import dev.sluice.benchmark.measure.Report;
 import dev.sluice.benchmark.measure.Series;
 import dev.sluice.benchmark.table.StatisticsFormat;
@@ -27,14 +26,13 @@ public final class StructStatisticsWorkload implements Workload {
     @Override
     public void run(Options options, Report report) throws IOException, SQLException {
         WideLookups lookups = new WideLookups(options, StatisticsFormat.STRUCT);
-        Query lookup = WideLookups.lookup("wide", lookups.table().lookupId());
         try (Engines engines = Engines.start(options, lookups.locations());
                 Client sluice = engines.sluice().connect();
                 Client peer = engines.peer().connect()) {
-            lookups.warmUp(engines);
+            lookups.warmUp(engines, sluice, peer);
             report.figure(
                     "files", String.format(Locale.ROOT, "%,d", lookups.table().files()));
-            List<Series> first = engines.measure("first query", 1, _ -> lookup, sluice, peer);
+            List<Series> first = lookups.first(engines, sluice, peer);
             report.comparison("first query", first.get(0), first.get(1));
             engines.reportControl(report);
         }

@@ -1,15 +1,11 @@
 package dev.sluice.benchmark.workload;
 
-import static dev.sluice.benchmark.workload.WideLookups.lookup;
-
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Options;
-import dev.sluice.benchmark.measure.Query;
 import dev.sluice.benchmark.measure.Report;
 import dev.sluice.benchmark.measure.Series;
 import dev.sluice.benchmark.table.StatisticsFormat;
-import dev.sluice.benchmark.table.WideTable;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -20,8 +16,6 @@ public final class TunedWideWorkload implements Workload {
     /** Trino 480 removed both. The cap is out of reach, so that the peer never drops its list. */
     static final Map<String, String> HOLD_FILES =
             Map.of("delta.checkpoint-filtering.enabled", "false", "delta.metadata.live-files.cache-size", "100GB");
-
-    private static final int ROUNDS = 3;
 
     @Override
     public String name() {
@@ -36,8 +30,6 @@ public final class TunedWideWorkload implements Workload {
     @Override
     public void run(Options options, Report report) throws IOException, SQLException {
         WideLookups lookups = new WideLookups(options, StatisticsFormat.JSON);
-        WideTable table = lookups.table();
-        Query lookup = lookup("wide", table.lookupId());
         try (Engines engines = Engines.start(options, lookups.locations())) {
             engines.peer().createCatalog("tuned", HOLD_FILES, lookups.locations());
             try (Client sluice = engines.sluice().connect();
@@ -46,12 +38,11 @@ public final class TunedWideWorkload implements Workload {
                 long ourHeap = engines.sluice().retainedHeap();
                 long theirHeap = engines.peer().retainedHeap();
 
-                List<Series> first = engines.measure("first query", 1, _ -> lookup, sluice, peer);
+                List<Series> first = lookups.first(engines, sluice, peer);
                 report.comparison("first query", first.get(0), first.get(1));
-                List<Series> again = engines.measure("the same again", ROUNDS, _ -> lookup, sluice, peer);
+                List<Series> again = lookups.again(engines, sluice, peer);
                 report.comparison("the same again", again.get(0), again.get(1));
-                List<Series> changed = engines.measure(
-                        "after a commit", ROUNDS, _ -> lookup("wide", table.commitNewFile()), sluice, peer);
+                List<Series> changed = lookups.afterCommit(engines, sluice, peer);
                 report.comparison("after another writer's commit", changed.get(0), changed.get(1));
 
                 report.figure(

@@ -4,6 +4,7 @@ import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.Query;
+import dev.sluice.benchmark.measure.Series;
 import dev.sluice.benchmark.table.StatisticsFormat;
 import dev.sluice.benchmark.table.WideTable;
 import java.io.IOException;
@@ -15,6 +16,8 @@ import java.util.Map;
 
 /** Lookups in a wide table, by engines that so far know only a small table of the same shape. */
 final class WideLookups {
+    static final int ROUNDS = 3;
+
     private static final int SMALL_FILES = 2_000;
     private static final Duration WARM_UP = Duration.ofSeconds(12);
 
@@ -34,13 +37,6 @@ final class WideLookups {
         return Map.of("wide", wide.directory(), "small", small.directory());
     }
 
-    void warmUp(Engines engines) throws IOException, SQLException {
-        try (Client sluice = engines.sluice().connect();
-                Client peer = engines.peer().connect()) {
-            warmUp(engines, sluice, peer);
-        }
-    }
-
     /** Registering a table may load it, so the tables get their files only now. */
     void warmUp(Engines engines, Client sluice, Client peer) throws IOException, SQLException {
         wide.fill();
@@ -49,6 +45,23 @@ final class WideLookups {
             client.execute("CALL system.flush_metadata_cache()");
         }
         engines.warmUp(WARM_UP, lookup("small", small.lookupId()), sluice, peer);
+    }
+
+    /** The lookup in the wide table. */
+    Query query() {
+        return lookup("wide", wide.lookupId());
+    }
+
+    List<Series> first(Engines engines, Client... clients) throws SQLException {
+        return engines.measure("first query", 1, _ -> query(), clients);
+    }
+
+    List<Series> again(Engines engines, Client... clients) throws SQLException {
+        return engines.measure("the same again", ROUNDS, _ -> query(), clients);
+    }
+
+    List<Series> afterCommit(Engines engines, Client... clients) throws SQLException {
+        return engines.measure("after a commit", ROUNDS, _ -> lookup("wide", wide.commitNewFile()), clients);
     }
 
     String perFile(long bytes) {

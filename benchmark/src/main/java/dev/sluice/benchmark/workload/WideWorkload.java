@@ -19,7 +19,6 @@ import java.util.Map;
 
 /** Planning time and memory on a table of very many files. */
 public final class WideWorkload implements Workload {
-    private static final int ROUNDS = 3;
     private static final int TARGET_BYTES_PER_FILE = 300;
 
     @Override
@@ -36,22 +35,20 @@ public final class WideWorkload implements Workload {
     public void run(Options options, Report report) throws IOException, SQLException {
         WideLookups lookups = new WideLookups(options, StatisticsFormat.JSON);
         WideTable table = lookups.table();
-        Query lookup = lookup("wide", table.lookupId());
         try (Engines engines = Engines.start(options, lookups.locations());
                 Client sluice = engines.sluice().connect();
                 Client peer = engines.peer().connect()) {
-            lookups.warmUp(engines);
+            lookups.warmUp(engines, sluice, peer);
             report.figure("files", String.format(Locale.ROOT, "%,d", table.files()));
 
             long emptyHeap = engines.sluice().retainedHeap();
-            List<Series> first = engines.measure("first query", 1, _ -> lookup, sluice, peer);
+            List<Series> first = lookups.first(engines, sluice, peer);
             report.comparison("first query", first.get(0), first.get(1), 3);
 
-            List<Series> again = engines.measure("the same again", ROUNDS, _ -> lookup, sluice, peer);
+            List<Series> again = lookups.again(engines, sluice, peer);
             report.comparison("the same again", again.get(0), again.get(1), 50);
 
-            List<Series> changed =
-                    engines.measure("after a commit", ROUNDS, _ -> lookup("wide", table.commitNewFile()), sluice, peer);
+            List<Series> changed = lookups.afterCommit(engines, sluice, peer);
             report.comparison("after another writer's commit", changed.get(0), changed.get(1), 50);
 
             long size = engines.sluice().retainedHeap() - emptyHeap;
@@ -69,7 +66,7 @@ public final class WideWorkload implements Workload {
             // If the larger snapshot was evicted, the heap figure is low and this one is high.
             report.figure(
                     "the lookup, after SHOW STATS",
-                    engines.measure("after SHOW STATS", 1, _ -> lookup, sluice)
+                    engines.measure("after SHOW STATS", 1, _ -> lookups.query(), sluice)
                             .getFirst()
                             .describe());
 
@@ -93,8 +90,8 @@ public final class WideWorkload implements Workload {
             sluice.execute("CALL lake.system.flush_metadata_cache()");
             sluice.execute("CALL capped.system.flush_metadata_cache()");
             long emptyHeap = engines.sluice().retainedHeap();
-            Series times =
-                    engines.measure("over the cap", ROUNDS, _ -> lookup, sluice).getFirst();
+            Series times = engines.measure("over the cap", WideLookups.ROUNDS, _ -> lookup, sluice)
+                    .getFirst();
             times.runs().forEach(run -> run.checkSameAnswer(peerAnswer, lookup.sql()));
             report.figure("over a cap of " + megabytes(cap) + ": the same answer", times.describe());
             report.figure(
