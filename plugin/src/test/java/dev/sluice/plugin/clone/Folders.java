@@ -21,9 +21,8 @@ public final class Folders {
 
     /** Every file outside the table's own log, by its path below the folder. */
     public static Set<String> files(Path folder) {
-        return FileTree.files(folder)
+        return FileTree.outsideLog(folder).stream()
                 .map(file -> folder.relativize(file).toString())
-                .filter(path -> !path.startsWith("_delta_log/"))
                 .collect(toImmutableSet());
     }
 

@@ -1,6 +1,5 @@
 package dev.sluice.plugin.merge;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -120,9 +119,7 @@ record Target(Lake lake, Log log) {
 
     /** Every file outside the log. */
     Set<Path> files() {
-        return FileTree.files(log.table())
-                .filter(file -> !file.startsWith(log.table().resolve("_delta_log")))
-                .collect(toImmutableSet());
+        return FileTree.outsideLog(log.table());
     }
 
     /** Another catalog, which tells of each data or vector file before a method of the file system opens it. */

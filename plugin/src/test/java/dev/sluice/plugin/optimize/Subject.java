@@ -1,7 +1,6 @@
 package dev.sluice.plugin.optimize;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -111,9 +110,7 @@ record Subject(Lake lake, Log log) {
 
     /** Every file outside the log. */
     Set<Path> files() {
-        return FileTree.files(log.table())
-                .filter(file -> !file.startsWith(log.table().resolve("_delta_log")))
-                .collect(toImmutableSet());
+        return FileTree.outsideLog(log.table());
     }
 
     /** The table in another catalog, which calls back before it creates a data file. */

@@ -1,5 +1,7 @@
 package dev.sluice.plugin.testing;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
 import java.io.File;
@@ -7,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Lists a folder while background work goes on. {@link Files#walk} fails when a temporary file vanishes under it. */
@@ -21,5 +24,12 @@ public final class FileTree {
         return Streams.stream(tree.breadthFirst(folder.toFile()))
                 .filter(file -> file.isFile() && !file.getName().contains(".crc."))
                 .map(File::toPath);
+    }
+
+    /** Every file of a table's folder outside its own log. */
+    public static Set<Path> outsideLog(Path table) {
+        return files(table)
+                .filter(file -> !file.startsWith(table.resolve("_delta_log")))
+                .collect(toImmutableSet());
     }
 }
