@@ -14,8 +14,8 @@ import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
 import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.action.Seal;
-import dev.sluice.log.history.Commit;
 import dev.sluice.log.history.CommitTimes;
+import dev.sluice.log.history.LoggedCommit;
 import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.FileTotals;
@@ -69,7 +69,7 @@ record CommitSummary(
         CommitInfo info = requireNonNullElse(seen.getInstance(CommitInfo.class), CommitInfo.NONE);
         return new CommitSummary(
                 file,
-                times.of(new Commit(file.version(), info)),
+                times.of(new LoggedCommit(file.version(), info)),
                 seal.isPresent(),
                 growth.get(),
                 source(seen.keySet(), info),

@@ -13,8 +13,8 @@ import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.log.transaction.Committed;
-import dev.sluice.log.transaction.Committer;
+import dev.sluice.log.transaction.CommitLoop;
+import dev.sluice.log.transaction.CommitNotice;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
@@ -32,7 +32,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** What follows a commit, off the client's path: its checksum and, when one is due, a checkpoint. A table may ask for a cleanup of the log too. */
-public final class CheckpointScheduler implements Committer.AfterCommit {
+public final class CheckpointScheduler implements CommitLoop.AfterCommit {
     private static final Logger LOG = Logger.get(CheckpointScheduler.class);
     /** Checksums are optional, so a table that commits faster than they are written goes without some. */
     private static final int MAX_WAITING_CHECKSUMS = 100;
@@ -69,7 +69,7 @@ public final class CheckpointScheduler implements Committer.AfterCommit {
     }
 
     @Override
-    public void committed(Committed commit) {
+    public void committed(CommitNotice commit) {
         TableStorage storage = commit.storage();
         // Taken now, while it is the latest and so shares its files with the held snapshot.
         Optional<Snapshot> due = isCheckpointDue(commit.header())
@@ -93,7 +93,7 @@ public final class CheckpointScheduler implements Committer.AfterCommit {
         }
     }
 
-    private boolean checksum(Committed commit, Optional<Snapshot> due) {
+    private boolean checksum(CommitNotice commit, Optional<Snapshot> due) {
         boolean overtaken =
                 checksumQueues.length(commit.storage().root()) - 1 > MAX_BACKLOG && Checksums.standsAlone(commit);
         return !overtaken && checksums.write(commit, due);

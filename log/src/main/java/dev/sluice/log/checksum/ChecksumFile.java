@@ -17,7 +17,7 @@ import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.snapshot.VersionChecksum;
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.log.transaction.Committed;
+import dev.sluice.log.transaction.CommitNotice;
 import io.trino.spi.TrinoException;
 import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
@@ -72,11 +72,11 @@ public final class ChecksumFile {
         }
     }
 
-    static String transactionId(Committed commit) {
+    static String transactionId(CommitNotice commit) {
         return commit.info().text(TRANSACTION_ID).orElseThrow();
     }
 
-    static byte[] content(Committed commit, LiveFiles files) {
+    static byte[] content(CommitNotice commit, LiveFiles files) {
         TableHeader header = commit.header();
         ObjectNode checksum = LogJson.newObject()
                 .put(TRANSACTION_ID, transactionId(commit))

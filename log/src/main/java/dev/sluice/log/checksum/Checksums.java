@@ -9,7 +9,7 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.StagedFile;
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.log.transaction.Committed;
+import dev.sluice.log.transaction.CommitNotice;
 import io.trino.filesystem.FileMayHaveAlreadyExistedException;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
@@ -34,7 +34,7 @@ public final class Checksums {
      *
      * @param loaded a snapshot whose files are read anyway
      */
-    public boolean write(Committed commit, Optional<Snapshot> loaded) {
+    public boolean write(CommitNotice commit, Optional<Snapshot> loaded) {
         Optional<LiveFiles> files = held(commit)
                 .or(() -> derive(commit))
                 .or(() -> loaded.or(() -> latestIfSmall(commit))
@@ -65,18 +65,18 @@ public final class Checksums {
     }
 
     /** Whether its files are counted in memory, so that it does not need the checksum before it. */
-    public static boolean standsAlone(Committed commit) {
+    public static boolean standsAlone(CommitNotice commit) {
         return held(commit).isPresent();
     }
 
-    private static Optional<LiveFiles> held(Committed commit) {
+    private static Optional<LiveFiles> held(CommitNotice commit) {
         return commit.snapshot()
                 .flatMap(Snapshot::heldTotals)
                 .map(totals -> new LiveFiles(totals.files(), totals.bytes()));
     }
 
     /** The check after the write is enough, except on a disk or HDFS, where the write would bring back a dropped table's folders. */
-    private static boolean needsNoCheckFirst(Committed commit) {
+    private static boolean needsNoCheckFirst(CommitNotice commit) {
         return commit.storage().localPath(commit.storage().root()).isEmpty()
                 && !StagedFile.isOnHdfs(commit.storage().root())
                 && Math.abs(System.currentTimeMillis()
@@ -84,7 +84,7 @@ public final class Checksums {
                         < FRESH.toMillis();
     }
 
-    private static Optional<LiveFiles> derive(Committed commit) {
+    private static Optional<LiveFiles> derive(CommitNotice commit) {
         long version = commit.header().version();
         return commit.growth()
                 .flatMap(growth -> version == 0
@@ -93,7 +93,7 @@ public final class Checksums {
                 .filter(files -> files.count() >= 0 && files.bytes() >= 0);
     }
 
-    private Optional<Snapshot> latestIfSmall(Committed commit) {
+    private Optional<Snapshot> latestIfSmall(CommitNotice commit) {
         return isStillInLog(commit) && SmallLogs.isSmall(commit.storage(), commit.header())
                 ? Optional.of(snapshots.latest(commit.storage()))
                 : Optional.empty();
@@ -108,7 +108,7 @@ public final class Checksums {
         return total.get();
     }
 
-    private static boolean isStillInLog(Committed commit) {
+    private static boolean isStillInLog(CommitNotice commit) {
         // The snapshot also tells whether the commit follows the version that it was made for.
         return commit.snapshot()
                 .map(Snapshot::isStillInLog)

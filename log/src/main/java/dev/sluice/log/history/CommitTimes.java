@@ -40,7 +40,10 @@ public final class CommitTimes {
         }
         Map.Entry<Long, LogFile> stamped = commits.ceilingEntry(firstStamped);
         if (stamped != null && !fileTimes.isEmpty()) {
-            Commit.read(storage, stamped.getValue()).info().inCommitTimestamp().ifPresent(this::keepBefore);
+            LoggedCommit.read(storage, stamped.getValue())
+                    .info()
+                    .inCommitTimestamp()
+                    .ifPresent(this::keepBefore);
         }
     }
 
@@ -67,7 +70,7 @@ public final class CommitTimes {
     }
 
     /** In milliseconds since the epoch. A commit that lacks its timestamp still shows a time, though it cannot be found by one. */
-    public long of(Commit commit) {
+    public long of(LoggedCommit commit) {
         Long fileTime = fileTimes.get(commit.version());
         return fileTime != null
                 ? fileTime
@@ -80,6 +83,6 @@ public final class CommitTimes {
     /** Reads the commit only if its time is in it. */
     long of(LogFile commit) {
         Long fileTime = fileTimes.get(commit.version());
-        return fileTime != null ? fileTime : Commit.read(storage, commit).requiredInCommitTimestamp(storage);
+        return fileTime != null ? fileTime : LoggedCommit.read(storage, commit).requiredInCommitTimestamp(storage);
     }
 }

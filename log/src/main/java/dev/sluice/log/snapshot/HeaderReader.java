@@ -11,7 +11,7 @@ import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Seal;
 import dev.sluice.log.checkpoint.read.CheckpointReader;
 import dev.sluice.log.concurrent.Parallel;
-import dev.sluice.log.history.Commit;
+import dev.sluice.log.history.LoggedCommit;
 import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
@@ -118,7 +118,7 @@ final class HeaderReader {
         Supplier<Boolean> ofCommit = () -> checksum.transactionId().isPresent()
                 && checksum.transactionId()
                         .equals(commit.flatMap(
-                                file -> Commit.read(storage, file).info().text(VersionChecksum.TRANSACTION_ID)));
+                                file -> LoggedCommit.read(storage, file).info().text(VersionChecksum.TRANSACTION_ID)));
         if (!ofTable && !ofCommit.get()) {
             return;
         }

@@ -11,7 +11,7 @@ import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Seal;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.TableConfiguration;
-import dev.sluice.log.history.Commit;
+import dev.sluice.log.history.LoggedCommit;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.HeaderBuilder;
@@ -37,7 +37,7 @@ import java.util.UUID;
 record CommitContent(TableHeader header, List<Action> actions, OptionalInt spooledLines) {
     /** @param previous the version that it follows; empty for a new table */
     static CommitContent of(
-            TableStorage storage, Optional<Snapshot> previous, OptionalLong readVersion, Change change) {
+            TableStorage storage, Optional<Snapshot> previous, OptionalLong readVersion, StagedOperation change) {
         long version = previous.map(snapshot -> snapshot.version() + 1).orElse(0L);
         Optional<TableHeader> before = previous.map(Snapshot::header);
         TableHeader header = apply(storage, before, change.actions(), version);
@@ -93,10 +93,11 @@ record CommitContent(TableHeader header, List<Action> actions, OptionalInt spool
                     "The commit %s, whose time the next must follow, is missing"
                             .formatted(snapshot.storage().logFile(LogFile.commitName(snapshot.version()))));
         }
-        return Commit.read(snapshot.storage(), file).requiredInCommitTimestamp(snapshot.storage());
+        return LoggedCommit.read(snapshot.storage(), file).requiredInCommitTimestamp(snapshot.storage());
     }
 
-    private static void describe(ObjectNode info, TableHeader header, OptionalLong readVersion, Change change) {
+    private static void describe(
+            ObjectNode info, TableHeader header, OptionalLong readVersion, StagedOperation change) {
         Author author = change.author();
         Operation operation = change.operation();
         info.put("userId", author.user()).put("userName", author.user()).put("operation", operation.name());

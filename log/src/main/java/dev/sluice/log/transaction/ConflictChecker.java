@@ -44,14 +44,14 @@ final class ConflictChecker {
             ActionKind.REMOVE);
 
     private final Snapshot read;
-    private final Change change;
+    private final StagedOperation change;
     private final IsolationLevel isolation;
     private final Set<String> touchedPaths;
     private final Set<String> appIds;
     private final Set<String> domains;
     private long checkedVersion;
 
-    ConflictChecker(Snapshot read, Change change) {
+    ConflictChecker(Snapshot read, StagedOperation change) {
         this.read = read;
         this.change = change;
         this.isolation = IsolationLevel.of(change, read.header().configuration());

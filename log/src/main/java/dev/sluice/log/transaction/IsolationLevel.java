@@ -13,7 +13,7 @@ enum IsolationLevel {
         this.logName = logName;
     }
 
-    static IsolationLevel of(Change change, TableConfiguration configuration) {
+    static IsolationLevel of(StagedOperation change, TableConfiguration configuration) {
         if (change.onlyRearranges()) {
             return SNAPSHOT;
         }

@@ -73,11 +73,11 @@ final class LogOnlyTable {
                         .formatted(id, id));
     }
 
-    static Change change(Operation operation, List<FilePruner> reads, Action... actions) {
-        return new Change(AUTHOR, operation, reads, List.of(actions));
+    static StagedOperation change(Operation operation, List<FilePruner> reads, Action... actions) {
+        return new StagedOperation(AUTHOR, operation, reads, List.of(actions));
     }
 
-    static Change write(Action... actions) {
+    static StagedOperation write(Action... actions) {
         return change(new Operation("WRITE"), List.of(), actions);
     }
 

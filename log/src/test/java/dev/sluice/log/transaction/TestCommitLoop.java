@@ -46,8 +46,8 @@ final class TestCommitLoop {
     private static final String PASSES = "-";
 
     private final Snapshots snapshots = LogOnlyTable.snapshots();
-    private final List<Committed> announced = new ArrayList<>();
-    private final Committer committer = new Committer(snapshots, announced::add);
+    private final List<CommitNotice> announced = new ArrayList<>();
+    private final CommitLoop committer = new CommitLoop(snapshots, announced::add);
 
     @TempDir
     private Path root;
@@ -140,7 +140,7 @@ final class TestCommitLoop {
         };
     }
 
-    private static Change losing(Loser loser, Snapshot read) {
+    private static StagedOperation losing(Loser loser, Snapshot read) {
         List<FilePruner> reads = idsBelow(read.storage(), 10);
         DomainMetadata domain = new DomainMetadata("ours", "{}", false);
         return switch (loser) {
@@ -207,7 +207,7 @@ final class TestCommitLoop {
     @Test
     void aStreamedFirstVersionGetsRowIdsThatLaterCommitsKeepAndFollow() {
         TableStorage table = LogOnlyTable.storage(root, "t");
-        Change first = write(protocol("rowTracking", "domainMetadata"), METADATA, file(0));
+        StagedOperation first = write(protocol("rowTracking", "domainMetadata"), METADATA, file(0));
         StreamedFiles files = consumer -> IntStream.range(0, 10)
                 .parallel()
                 .forEach(batch -> consumer.accept(LongStream.rangeClosed(1, 500)

@@ -13,7 +13,7 @@ import com.google.common.collect.Lists;
 import com.google.common.reflect.Reflection;
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.log.checksum.Checksums;
-import dev.sluice.log.history.Commit;
+import dev.sluice.log.history.LoggedCommit;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
@@ -53,7 +53,7 @@ final class TestCommitQueue {
     /** What happens right after a version is committed, while the next commit still waits. */
     private final Map<Long, Runnable> after = new ConcurrentHashMap<>();
 
-    private final Committer committer = new Committer(
+    private final CommitLoop committer = new CommitLoop(
             snapshots,
             commit -> after.getOrDefault(commit.header().version(), () -> {}).run());
     private final List<FutureTask<Long>> queued = new ArrayList<>();
@@ -68,7 +68,7 @@ final class TestCommitQueue {
         return snapshots.latest(table);
     }
 
-    private void enqueue(Snapshot read, Change change) {
+    private void enqueue(Snapshot read, StagedOperation change) {
         FutureTask<Long> commit = new FutureTask<>(() -> committer.commit(read, change));
         Thread thread = Thread.ofPlatform().start(commit);
         while (thread.isAlive() && !(LockSupport.getBlocker(thread) instanceof AbstractQueuedSynchronizer)) {
@@ -89,7 +89,7 @@ final class TestCommitQueue {
         after.put(5L, () -> {
             Snapshots others = LogOnlyTable.snapshots();
             TableStorage direct = new TableStorage(files, table.root(), Optional.empty());
-            new Committer(others, _ -> {}).commit(others.latest(direct), write(file(99)));
+            new CommitLoop(others, _ -> {}).commit(others.latest(direct), write(file(99)));
         });
         committer.commit(read, write(file(1)));
 
@@ -114,7 +114,7 @@ final class TestCommitQueue {
         assertThat(snapshots.latest(table).totals())
                 .isEqualTo(LogOnlyTable.snapshots().latest(table).totals());
         assertThat(LogListing.list(table, 0, LogListing.LATEST).commits().values().stream()
-                        .map(file -> Commit.read(table, file).requiredInCommitTimestamp(table))
+                        .map(file -> LoggedCommit.read(table, file).requiredInCommitTimestamp(table))
                         .toList())
                 .isSorted()
                 .doesNotHaveDuplicates();
@@ -189,17 +189,17 @@ final class TestCommitQueue {
                             && arguments[0].toString().endsWith(".json")
                             && !recreated.getAndSet(true)) {
                         files.deleteDirectory(table.root());
-                        new Committer(LogOnlyTable.snapshots(), _ -> {})
+                        new CommitLoop(LogOnlyTable.snapshots(), _ -> {})
                                 .create(table, write(protocol(), METADATA.withProperties(Map.of("table", "new"))));
                     }
                     return method.invoke(files, arguments);
                 }),
                 table.root(),
                 Optional.empty());
-        List<Committed> announced = new ArrayList<>();
-        new Committer(snapshots, announced::add).commit(snapshots.latest(recreating), write(file(1)));
+        List<CommitNotice> announced = new ArrayList<>();
+        new CommitLoop(snapshots, announced::add).commit(snapshots.latest(recreating), write(file(1)));
 
-        Committed stray = announced.getFirst();
+        CommitNotice stray = announced.getFirst();
         assertThat(stray.snapshot().orElseThrow().isStillInLog()).isFalse();
         assertThat(new Checksums(snapshots).write(stray, stray.snapshot())).isFalse();
         // The two tables have one id here, so the new one passes for a change of the old.

@@ -20,7 +20,7 @@ import dev.sluice.log.checkpoint.Checkpoints;
 import dev.sluice.log.checkpoint.write.CheckpointFileWriter;
 import dev.sluice.log.checksum.Checksums;
 import dev.sluice.log.concurrent.Parallel;
-import dev.sluice.log.history.Commit;
+import dev.sluice.log.history.LoggedCommit;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaStruct;
@@ -203,7 +203,7 @@ final class TestDamagedLog {
                 .values()
                 .forEach(commit -> changes.add(
                         // But for the seal, whose own name may be what was damaged.
-                        Commit.read(table, commit).info().json().properties().stream()
+                        LoggedCommit.read(table, commit).info().json().properties().stream()
                                 .skip(1)
                                 .toList()));
         return changes;
@@ -212,8 +212,8 @@ final class TestDamagedLog {
     private static Map<String, byte[]> writeLog(Layout layout) throws IOException {
         TableStorage table = copy(Map.of());
         Snapshots snapshots = snapshots(CAP);
-        Committer committer =
-                new Committer(snapshots, commit -> new Checksums(snapshots).write(commit, Optional.empty()));
+        CommitLoop committer =
+                new CommitLoop(snapshots, commit -> new Checksums(snapshots).write(commit, Optional.empty()));
         Set<String> features = layout.isV2() ? Set.of("deletionVectors", "v2Checkpoint") : Set.of("deletionVectors");
         Set<String> writerFeatures = new HashSet<>(features);
         writerFeatures.addAll(Set.of("inCommitTimestamp", "domainMetadata"));
@@ -234,7 +234,7 @@ final class TestDamagedLog {
                 table,
                 write(new Protocol(3, 7, features, writerFeatures), metadata),
                 batches -> batches.accept(List.of(file(0), file(1))));
-        List<Change> changes = List.of(
+        List<StagedOperation> changes = List.of(
                 write(file(2), new SetTransaction("loader", 1, OptionalLong.empty())),
                 write(file(1).remove(now, true), file(3)),
                 write(new DomainMetadata("other", "{}", false), file(4)),
@@ -246,7 +246,7 @@ final class TestDamagedLog {
                                         2)),
                 write(file(5), file(6), new SetTransaction("loader", 2, OptionalLong.empty())),
                 write(file(0).remove(now, true), file(7)));
-        for (Change change : changes) {
+        for (StagedOperation change : changes) {
             long version = committer.commit(snapshots.latest(table), change);
             if (version % 3 == 0 && layout == Layout.SIDECARS) {
                 writeWithSidecars(snapshots.latest(table));

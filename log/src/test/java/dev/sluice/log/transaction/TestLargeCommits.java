@@ -37,11 +37,11 @@ final class TestLargeCommits {
     @Test
     void readBackWholeAndLeaveNoSpool(@TempDir Path root) throws IOException {
         Snapshots snapshots = LogOnlyTable.snapshots();
-        Committer committer = new Committer(snapshots, _ -> {});
+        CommitLoop committer = new CommitLoop(snapshots, _ -> {});
         TableStorage table = LogOnlyTable.storage(root, "t");
         committer.create(table, creation());
         Snapshot read = snapshots.latest(table);
-        Change more = write(files(FILES).toArray(Action[]::new));
+        StagedOperation more = write(files(FILES).toArray(Action[]::new));
         assertThat(committer.commit(read, more)).isEqualTo(1);
 
         assertThat(PublishedCommit.attempt(table, CommitContent.of(table, Optional.of(read), OptionalLong.of(0), more)))
@@ -96,7 +96,7 @@ final class TestLargeCommits {
         assertThat(files.isEmpty()).isTrue();
     }
 
-    private static Change creation() {
+    private static StagedOperation creation() {
         return write(
                 Stream.<Action>concat(Stream.of(protocol(), METADATA), files(0)).toArray(Action[]::new));
     }

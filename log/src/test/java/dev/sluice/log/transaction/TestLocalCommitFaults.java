@@ -61,7 +61,7 @@ final class TestLocalCommitFaults {
             TableStorage faulty =
                     new TableStorage(sound.fileSystem(), sound.root(), Optional.of(new FaultyDisk(fault).wrap(root)));
             Snapshots snapshots = LogOnlyTable.snapshots();
-            Committer committer = new Committer(snapshots, _ -> {});
+            CommitLoop committer = new CommitLoop(snapshots, _ -> {});
             if (!firstVersion) {
                 committer.create(sound, write(protocol(), METADATA));
             }

@@ -44,7 +44,7 @@ final class TestRenameCommits {
             Location.of(STORE + "t"),
             Optional.empty());
     private final Snapshots snapshots = LogOnlyTable.snapshots();
-    private final Committer committer = new Committer(snapshots, _ -> {});
+    private final CommitLoop committer = new CommitLoop(snapshots, _ -> {});
 
     private interface Rename {
         void run(Location source, Location target) throws IOException;
@@ -75,7 +75,7 @@ final class TestRenameCommits {
     void theLoserOfARaceTakesTheNextVersion() throws IOException {
         nextRenames.add((source, target) -> {
             Snapshots others = LogOnlyTable.snapshots();
-            new Committer(others, _ -> {}).commit(others.latest(storage), write(file(2)));
+            new CommitLoop(others, _ -> {}).commit(others.latest(storage), write(file(2)));
             files.renameFile(source, target);
         });
         committer.commit(snapshots.latest(storage), write(file(1)));

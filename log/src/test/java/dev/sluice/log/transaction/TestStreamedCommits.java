@@ -31,8 +31,8 @@ final class TestStreamedCommits {
     private static final int FILES = 1500;
 
     private final Snapshots snapshots = LogOnlyTable.snapshots();
-    private final List<Committed> announced = new ArrayList<>();
-    private final Committer committer = new Committer(snapshots, announced::add);
+    private final List<CommitNotice> announced = new ArrayList<>();
+    private final CommitLoop committer = new CommitLoop(snapshots, announced::add);
     private TableStorage table;
     private Snapshot read;
 
@@ -48,7 +48,7 @@ final class TestStreamedCommits {
 
     @Test
     void removeAllFilesWithoutHoldingThem() {
-        Change removal = streamed(AllFiles.scan(read), AllFiles.removals(read));
+        StagedOperation removal = streamed(AllFiles.scan(read), AllFiles.removals(read));
         assertThat(removal.actions()).isEmpty();
         assertThat(committer.commitOnce(read, removal, new SetTransaction("app", 1, OptionalLong.empty())))
                 .hasValue(1);
@@ -61,7 +61,7 @@ final class TestStreamedCommits {
 
     @Test
     void conflictWithAWinnerThatTouchedOneOfTheirFiles() {
-        Change removal = streamed(List.of(), AllFiles.removals(read));
+        StagedOperation removal = streamed(List.of(), AllFiles.removals(read));
         committer.commit(read, write(file(FILES - 1).remove(0, true)));
         assertThatThrownBy(() -> committer.commit(read, removal)).hasMessageContaining("changed the same file");
         assertThat(liveFiles(table)).hasSize(FILES - 1);
@@ -72,7 +72,7 @@ final class TestStreamedCommits {
         AtomicInteger passes = new AtomicInteger();
         FileActions adds = FileActions.of(consumer -> {
             if (passes.incrementAndGet() == 2) {
-                new Committer(LogOnlyTable.snapshots(), _ -> {}).commit(read, write(file(9000)));
+                new CommitLoop(LogOnlyTable.snapshots(), _ -> {}).commit(read, write(file(9000)));
             }
             consumer.accept(files(FILES));
         });
@@ -106,8 +106,8 @@ final class TestStreamedCommits {
         assertThat(snapshots.latest(table).version()).isZero();
     }
 
-    private static Change streamed(List<FilePruner> reads, FileActions files) {
-        return new Change(write().author(), new Operation("WRITE"), reads, List.of(), files);
+    private static StagedOperation streamed(List<FilePruner> reads, FileActions files) {
+        return new StagedOperation(write().author(), new Operation("WRITE"), reads, List.of(), files);
     }
 
     private static List<AddFile> files(long first) {

@@ -1,7 +1,7 @@
 package dev.sluice.optimizeprocedure.clone;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sluice.log.history.Commit;
+import dev.sluice.log.history.LoggedCommit;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
@@ -44,6 +44,6 @@ public final class CloneHistory {
     }
 
     private static JsonNode info(Snapshot clone, LogFile commit) {
-        return Commit.read(clone.storage(), commit).info().json();
+        return LoggedCommit.read(clone.storage(), commit).info().json();
     }
 }

@@ -8,7 +8,7 @@ import dev.sluice.log.action.ActionKind;
 import dev.sluice.log.action.ChangeFile;
 import dev.sluice.log.action.CommitInfo;
 import dev.sluice.log.action.RemoveFile;
-import dev.sluice.log.history.Commit;
+import dev.sluice.log.history.LoggedCommit;
 import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
@@ -58,7 +58,7 @@ public final class RetainedVersions {
     /** A file's time says little in a table that was copied, so the times that its writer recorded decide. */
     private static boolean isRecent(TableStorage storage, LogFile file, long cutoffMillis, Job job) {
         job.check();
-        CommitInfo info = Commit.read(storage, file).info();
+        CommitInfo info = LoggedCommit.read(storage, file).info();
         OptionalLong recorded =
                 info.inCommitTimestamp().isPresent() ? info.inCommitTimestamp() : info.number("timestamp");
         if (recorded.isPresent()) {

@@ -3,6 +3,7 @@ package dev.sluice.plugin.catalog;
 import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.plugin.transaction.Tables;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;

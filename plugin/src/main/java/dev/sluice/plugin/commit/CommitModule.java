@@ -13,7 +13,7 @@ import dev.sluice.log.cleanup.LogCleanup;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshots;
-import dev.sluice.log.transaction.Committer;
+import dev.sluice.log.transaction.CommitLoop;
 import dev.sluice.log.transaction.StoreGuard;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.config.WriteConfig;
@@ -32,7 +32,7 @@ public final class CommitModule extends AbstractConfigurationAwareModule {
                         buildConfigObject(CommitConfig.class).isConditionalWrites(),
                         HadoopClients.unsafeSchemes(getProperties())));
         binder.bind(Leftovers.class).in(Scopes.SINGLETON);
-        binder.bind(Commits.class).in(Scopes.SINGLETON);
+        binder.bind(StatementCommits.class).in(Scopes.SINGLETON);
         Multibinder.newSetBinder(binder, SessionPropertiesProvider.class)
                 .addBinding()
                 .toInstance(new CommitSessionProperties());
@@ -57,7 +57,7 @@ public final class CommitModule extends AbstractConfigurationAwareModule {
 
     @Provides
     @Singleton
-    static Committer committer(Snapshots snapshots, CheckpointScheduler checkpoints, StoreGuard guard) {
-        return new Committer(snapshots, checkpoints, guard);
+    static CommitLoop committer(Snapshots snapshots, CheckpointScheduler checkpoints, StoreGuard guard) {
+        return new CommitLoop(snapshots, checkpoints, guard);
     }
 }

@@ -9,7 +9,7 @@ import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.folder.CreateMark;
-import dev.sluice.plugin.catalog.Tables;
+import dev.sluice.plugin.transaction.Tables;
 import io.airlift.concurrent.Threads;
 import io.airlift.log.Logger;
 import io.trino.filesystem.FileIterator;
@@ -108,7 +108,7 @@ public final class Leftovers {
             List<Location> found =
                     folder.isPresent() ? findOnDisk(table, folder.get(), isLeftover) : findInStore(table, isLeftover);
             if (!found.isEmpty()) {
-                Commits.discard(table, found);
+                StatementCommits.discard(table, found);
             }
         } catch (IOException | RuntimeException e) {
             LOG.warn(e, "Files of a failed statement are left under %s until a vacuum", table.root());

@@ -15,9 +15,9 @@ import dev.sluice.log.transaction.AllFiles;
 import dev.sluice.log.transaction.FileActions;
 import dev.sluice.log.transaction.Operation;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.commit.Commits;
-import dev.sluice.plugin.commit.Write;
-import dev.sluice.plugin.rules.ColumnRules;
+import dev.sluice.plugin.commit.StatementCommits;
+import dev.sluice.plugin.commit.StatementWrite;
+import dev.sluice.plugin.write.rules.ColumnRules;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.ArrayList;
@@ -30,13 +30,17 @@ public final class Alteration {
     private final ConnectorSession session;
     private final SchemaTableName name;
     private final Snapshot read;
-    private final Commits commits;
+    private final StatementCommits commits;
     private final TableSettings settings;
     private final Draft draft;
     private boolean readsAllFiles;
 
     public Alteration(
-            ConnectorSession session, SchemaTableName name, Snapshot read, Commits commits, TableSettings settings) {
+            ConnectorSession session,
+            SchemaTableName name,
+            Snapshot read,
+            StatementCommits commits,
+            TableSettings settings) {
         TableErrors.run(name, () -> Protocols.checkWritable(read.header().protocol()));
         this.session = session;
         this.name = name;
@@ -107,7 +111,7 @@ public final class Alteration {
         commits.commit(
                 session,
                 read,
-                new Write(name, operation, readsAllFiles ? AllFiles.scan(read) : List.of(), actions, List.of())
+                new StatementWrite(name, operation, readsAllFiles ? AllFiles.scan(read) : List.of(), actions, List.of())
                         .with(files));
     }
 }

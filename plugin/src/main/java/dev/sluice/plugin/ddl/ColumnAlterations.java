@@ -18,7 +18,7 @@ import dev.sluice.log.schema.TimeOutOfRangeException;
 import dev.sluice.log.schema.TypeChange;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.transaction.Operation;
-import dev.sluice.plugin.rules.ColumnRules;
+import dev.sluice.plugin.write.rules.ColumnRules;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;

@@ -24,15 +24,15 @@ import dev.sluice.log.transaction.Operation;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.folder.CreateMark;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.catalog.Tables;
-import dev.sluice.plugin.catalog.Transactions;
-import dev.sluice.plugin.commit.Commits;
-import dev.sluice.plugin.commit.Write;
+import dev.sluice.plugin.commit.StatementCommits;
+import dev.sluice.plugin.commit.StatementWrite;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.TableProperties;
-import dev.sluice.plugin.rules.ColumnRules;
+import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.Transactions;
 import dev.sluice.plugin.write.Destination;
 import dev.sluice.plugin.write.Inserts;
+import dev.sluice.plugin.write.rules.ColumnRules;
 import io.airlift.log.Logger;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
@@ -63,7 +63,7 @@ public final class TableCreation {
     private final TableLocations locations;
     private final TableProperties properties;
     private final TableSettings settings;
-    private final Commits commits;
+    private final StatementCommits commits;
     private final Transactions transactions;
     private final ZoneId zone;
     private final CheckpointScheduler checkpoints;
@@ -74,7 +74,7 @@ public final class TableCreation {
             TableLocations locations,
             TableProperties properties,
             TableSettings settings,
-            Commits commits,
+            StatementCommits commits,
             CheckpointScheduler checkpoints,
             Transactions transactions,
             CatalogConfig config) {
@@ -248,7 +248,7 @@ public final class TableCreation {
         commits.commit(
                 session,
                 old,
-                Write.ofNewFiles(entry.name(), old.storage(), operation, AllFiles.scan(old), actions.build())
+                StatementWrite.ofNewFiles(entry.name(), old.storage(), operation, AllFiles.scan(old), actions.build())
                         .with(TableErrors.naming(entry.name(), () -> AllFiles.removals(old))));
     }
 
@@ -270,11 +270,11 @@ public final class TableCreation {
                 ? List.of()
                 : List.of(CreateMark.of(storage).in(storage));
         List<Location> ownFiles = ImmutableList.<Location>builder()
-                .addAll(Write.ofNewFiles(entry.name(), storage, operation, List.of(), actions)
+                .addAll(StatementWrite.ofNewFiles(entry.name(), storage, operation, List.of(), actions)
                         .ownFiles())
                 .addAll(mark)
                 .build();
-        Write write = new Write(entry.name(), operation, List.of(), actions, ownFiles);
+        StatementWrite write = new StatementWrite(entry.name(), operation, List.of(), actions, ownFiles);
         commits.create(session, storage, write);
         mark.forEach(file -> removeMark(storage, file));
         try {
@@ -306,7 +306,7 @@ public final class TableCreation {
                             .orElse(0)
                     == 0) {
                 deleteFirstVersion(storage);
-                Commits.discard(storage, written);
+                StatementCommits.discard(storage, written);
             }
         } catch (IOException | RuntimeException e) {
             LOG.warn(e, "The table at %s got no name and could not be removed", storage.root());

@@ -13,7 +13,7 @@ import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.plugin.config.TableProperties;
-import dev.sluice.plugin.rules.ColumnRules;
+import dev.sluice.plugin.write.rules.ColumnRules;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorTableMetadata;

@@ -1,6 +1,6 @@
 package dev.sluice.plugin.execute;
 
-import dev.sluice.plugin.catalog.Tables;
+import dev.sluice.plugin.transaction.Tables;
 import io.trino.spi.connector.ConnectorSession;
 import java.util.Map;
 

@@ -1,8 +1,8 @@
 package dev.sluice.plugin.execute;
 
-import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.transaction.Tables;
 import io.airlift.slice.Slice;
 import io.trino.spi.connector.ConnectorPageSink;
 import io.trino.spi.connector.ConnectorPageSinkId;

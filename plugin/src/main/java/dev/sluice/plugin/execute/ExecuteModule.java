@@ -5,7 +5,7 @@ import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
 import com.google.inject.multibindings.OptionalBinder;
-import dev.sluice.plugin.scan.SluicePageSourceProvider;
+import dev.sluice.plugin.read.scan.SluicePageSourceProvider;
 import io.trino.spi.connector.ConnectorPageSourceProvider;
 import java.util.List;
 

@@ -3,8 +3,8 @@ package dev.sluice.plugin.execute;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.transaction.Tables;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;

@@ -1,8 +1,8 @@
 package dev.sluice.plugin.execute;
 
 import com.google.common.collect.ForwardingList;
-import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.monitor.ForwardingSplitSource;
+import dev.sluice.plugin.transaction.Tables;
 import io.trino.spi.connector.ConnectorSplitSource;
 import java.util.List;
 import java.util.Optional;

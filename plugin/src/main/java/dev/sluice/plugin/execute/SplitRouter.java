@@ -1,10 +1,10 @@
 package dev.sluice.plugin.execute;
 
 import com.google.inject.Inject;
-import dev.sluice.plugin.catalog.Tables;
-import dev.sluice.plugin.catalog.Transactions;
 import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.split.SluiceSplitManager;
+import dev.sluice.plugin.read.split.SluiceSplitManager;
+import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplitManager;

@@ -1,6 +1,6 @@
 package dev.sluice.plugin.metadata;
 
-import dev.sluice.plugin.catalog.Tables;
+import dev.sluice.plugin.transaction.Tables;
 import io.trino.spi.connector.ConnectorMetadata;
 
 /** A part of the connector's metadata. It only hands Trino's calls to the services. */

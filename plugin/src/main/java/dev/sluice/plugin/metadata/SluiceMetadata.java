@@ -6,13 +6,13 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import dev.sluice.log.action.Action;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.plugin.catalog.Tables;
 import dev.sluice.plugin.ddl.NewTable;
-import dev.sluice.plugin.filter.Pushdown;
 import dev.sluice.plugin.handle.AnswerColumn;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.read.filter.Pushdown;
 import dev.sluice.plugin.security.ColumnLeaks;
+import dev.sluice.plugin.transaction.Tables;
 import dev.sluice.plugin.write.Fragments;
 import dev.sluice.plugin.write.Insert;
 import io.airlift.slice.Slice;

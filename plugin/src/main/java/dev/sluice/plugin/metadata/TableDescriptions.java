@@ -10,7 +10,7 @@ import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.config.TableProperties;
 import dev.sluice.plugin.handle.ExactRow;
 import dev.sluice.plugin.handle.SluiceColumn;
-import dev.sluice.plugin.rules.ColumnRules;
+import dev.sluice.plugin.write.rules.ColumnRules;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorTableMetadata;

@@ -6,7 +6,7 @@ import dev.sluice.log.history.TimeTravel;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.catalog.Tables;
+import dev.sluice.plugin.transaction.Tables;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableVersion;

@@ -8,7 +8,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Enums;
 import dev.sluice.metastore.TableEntry;
-import dev.sluice.plugin.catalog.Tables;
+import dev.sluice.plugin.transaction.Tables;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;

@@ -20,12 +20,12 @@ import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.transaction.Operation;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.catalog.Tables;
-import dev.sluice.plugin.commit.Commits;
-import dev.sluice.plugin.commit.Write;
+import dev.sluice.plugin.commit.StatementCommits;
+import dev.sluice.plugin.commit.StatementWrite;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.rules.ZoneCheck;
+import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.write.rules.ZoneCheck;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableHandle;
@@ -39,11 +39,11 @@ import java.util.Set;
 
 public final class Inserts {
     private final TypeMapping types;
-    private final Commits commits;
+    private final StatementCommits commits;
     private final ZoneCheck zoneCheck;
 
     @Inject
-    Inserts(TypeMapping types, Commits commits, ZoneCheck zoneCheck) {
+    Inserts(TypeMapping types, StatementCommits commits, ZoneCheck zoneCheck) {
         this.zoneCheck = zoneCheck;
         this.types = types;
         this.commits = commits;
@@ -128,11 +128,11 @@ public final class Inserts {
         return commits.commitRows(
                 session,
                 read,
-                Write.ofNewFiles(
+                StatementWrite.ofNewFiles(
                         table.name(),
                         read.storage(),
                         operation,
-                        Commits.readsOf(session, tables, read, sources),
+                        StatementCommits.readsOf(session, tables, read, sources),
                         ImmutableList.copyOf(Iterables.concat(marks, written))));
     }
 

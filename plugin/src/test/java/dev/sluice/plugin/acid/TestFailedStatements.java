@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.log.storage.FileIds;
-import dev.sluice.plugin.catalog.PendingWrite;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.ObjectStore;
+import dev.sluice.plugin.transaction.PendingWrite;
 import io.airlift.units.Duration;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;

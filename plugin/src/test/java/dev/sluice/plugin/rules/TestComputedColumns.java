@@ -10,6 +10,7 @@ import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
+import dev.sluice.plugin.write.rules.ColumnRules;
 import io.trino.spi.StandardErrorCode;
 import java.time.ZoneOffset;
 import java.util.List;

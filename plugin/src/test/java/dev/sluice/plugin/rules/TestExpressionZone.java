@@ -17,6 +17,7 @@ import dev.sluice.log.storage.TableStorage;
 import dev.sluice.plugin.testing.Handmade;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
+import dev.sluice.plugin.write.rules.ZoneCheck;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.local.LocalFileSystem;
 import java.io.IOException;

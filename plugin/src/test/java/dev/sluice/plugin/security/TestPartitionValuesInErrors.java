@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.base.Throwables;
-import dev.sluice.plugin.clone.Folders;
+import dev.sluice.plugin.procedure.clone.Folders;
 import dev.sluice.plugin.testing.Lake;
 import org.junit.jupiter.api.Test;
 

@@ -3,7 +3,7 @@ package dev.sluice.plugin.upgrade;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.Resources;
-import dev.sluice.plugin.clone.Stores;
+import dev.sluice.plugin.procedure.clone.Stores;
 import dev.sluice.plugin.testing.Lake;
 import io.trino.filesystem.Location;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.plugin.clone.Folders;
+import dev.sluice.plugin.procedure.clone.Folders;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.PlainFiles;
 import io.trino.filesystem.Location;

@@ -1,0 +1,32 @@
+package dev.sluice.log.history;
+
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
+
+import dev.sluice.log.action.ActionKind;
+import dev.sluice.log.action.CommitInfo;
+import dev.sluice.log.replay.JsonActionReader;
+import dev.sluice.log.segment.LogFile;
+import dev.sluice.log.storage.TableStorage;
+import io.trino.spi.TrinoException;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** A commit's provenance. */
+public record LoggedCommit(long version, CommitInfo info) {
+    public static LoggedCommit read(TableStorage storage, LogFile file) {
+        AtomicReference<CommitInfo> info = new AtomicReference<>(CommitInfo.NONE);
+        JsonActionReader.read(storage, file, Set.of(ActionKind.COMMIT_INFO), action -> {
+            info.set((CommitInfo) action);
+            return false;
+        });
+        return new LoggedCommit(file.version(), info.get());
+    }
+
+    public long requiredInCommitTimestamp(TableStorage storage) {
+        return info.inCommitTimestamp()
+                .orElseThrow(() -> new TrinoException(
+                        SLUICE_INVALID_LOG,
+                        "In-commit timestamps are on, but the commit %s has none"
+                                .formatted(storage.logFile(LogFile.commitName(version)))));
+    }
+}

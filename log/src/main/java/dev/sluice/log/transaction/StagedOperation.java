@@ -1,0 +1,65 @@
+package dev.sluice.log.transaction;
+
+import com.google.common.collect.ImmutableList;
+import dev.sluice.log.action.Action;
+import dev.sluice.log.action.AddFile;
+import dev.sluice.log.action.ChangeFile;
+import dev.sluice.log.action.DomainMetadata;
+import dev.sluice.log.action.RemoveFile;
+import dev.sluice.log.pruning.FilePruner;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What an operation read and what it changes.
+ *
+ * @param reads one for each scan of the table that the result depends on
+ * @param streamed further actions; a few of them become part of {@code actions}
+ */
+public record StagedOperation(
+        Author author, Operation operation, List<FilePruner> reads, List<Action> actions, FileActions streamed) {
+    public StagedOperation {
+        reads = ImmutableList.copyOf(reads);
+        ImmutableList.Builder<Action> held = ImmutableList.<Action>builder().addAll(actions);
+        if (!streamed.isLarge()) {
+            streamed.forEachBatch(held::addAll);
+            streamed = FileActions.NONE;
+        }
+        actions = held.build();
+    }
+
+    public StagedOperation(Author author, Operation operation, List<FilePruner> reads, List<Action> actions) {
+        this(author, operation, reads, actions, FileActions.NONE);
+    }
+
+    boolean isEmpty() {
+        return actions.isEmpty() && streamed.isEmpty();
+    }
+
+    /** Without the streamed ones. */
+    public <T extends Action> Stream<T> actions(Class<T> kind) {
+        return actions.stream().filter(kind::isInstance).map(kind::cast);
+    }
+
+    public boolean has(Class<? extends Action> kind) {
+        return streamed.has(kind) || actions.stream().anyMatch(kind::isInstance);
+    }
+
+    /** It read nothing of the table and takes nothing away, so no other commit's rows can matter to it. */
+    public boolean isBlindAppend() {
+        return reads.isEmpty()
+                && !has(RemoveFile.class)
+                && !has(ChangeFile.class)
+                && streamed.allChangeData()
+                && actions(AddFile.class).allMatch(AddFile::dataChange);
+    }
+
+    /** It changes no row and no rule. At most it moves rows between files, and keeps notes of that in a domain. */
+    public boolean onlyRearranges() {
+        return streamed.noneChangesData()
+                && actions.stream()
+                        .allMatch(action -> (action instanceof AddFile add && !add.dataChange())
+                                || (action instanceof RemoveFile remove && !remove.dataChange())
+                                || action instanceof DomainMetadata);
+    }
+}

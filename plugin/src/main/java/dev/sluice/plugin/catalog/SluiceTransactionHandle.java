@@ -1,6 +1,0 @@
-package dev.sluice.plugin.catalog;
-
-import io.trino.spi.connector.ConnectorTransactionHandle;
-import java.util.UUID;
-
-public record SluiceTransactionHandle(UUID id) implements ConnectorTransactionHandle {}

@@ -1,0 +1,203 @@
+package dev.sluice.plugin.procedure.clone;
+
+import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
+
+import com.google.inject.Inject;
+import dev.sluice.log.features.Protocols;
+import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.metastore.Relation;
+import dev.sluice.metastore.SchemaEntry;
+import dev.sluice.metastore.TableEntry;
+import dev.sluice.optimizeprocedure.clone.CloneHistory;
+import dev.sluice.optimizeprocedure.folder.EnclosingTable;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.optimizeprocedure.job.Job;
+import dev.sluice.optimizeprocedure.origin.Origin;
+import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.catalog.TableNames;
+import dev.sluice.plugin.config.TableProperties;
+import dev.sluice.plugin.ddl.Schemas;
+import dev.sluice.plugin.ddl.TableLocations;
+import dev.sluice.plugin.procedure.Arguments;
+import dev.sluice.plugin.procedure.job.Jobs;
+import dev.sluice.plugin.transaction.Tables;
+import io.trino.spi.StandardErrorCode;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Checks a clone's arguments and the caller's rights, and chooses its folder. It writes nothing. */
+final class ClonePlanner {
+    private final TableLocations locations;
+    private final TypeMapping types;
+    private final Jobs jobs;
+
+    @Inject
+    ClonePlanner(TableLocations locations, TypeMapping types, Jobs jobs) {
+        this.locations = locations;
+        this.types = types;
+        this.jobs = jobs;
+    }
+
+    /** The version to clone, if the caller may read it and make the target. */
+    Snapshot authorize(
+            ConnectorSession session, ConnectorAccessControl accessControl, Tables tables, CloneRequest request) {
+        accessControl.checkCanCreateTable(
+                null,
+                request.target(),
+                request.location()
+                        .map(location -> Map.<String, Object>of(TableProperties.LOCATION, location))
+                        .orElse(Map.of()));
+        Snapshot source = request.asOf()
+                .readable(session, accessControl, tables, Arguments.existing(tables, request.source()), types);
+        TableErrors.run(
+                request.source(), () -> Protocols.checkWritable(source.header().protocol()));
+        return source;
+    }
+
+    ClonePlan plan(
+            ConnectorSession session, ConnectorAccessControl accessControl, Tables tables, CloneRequest request) {
+        Planning planning = new Planning(session, tables, request, authorize(session, accessControl, tables, request));
+        Optional<Relation> existing = tables.metastore().getRelation(request.target());
+        if (existing.isEmpty()) {
+            return planning.forNewTable();
+        }
+        if (!request.replace() || !(existing.get() instanceof TableEntry table)) {
+            throw new TrinoException(
+                    StandardErrorCode.TABLE_ALREADY_EXISTS,
+                    "%s already exists%s"
+                            .formatted(
+                                    request.target(),
+                                    existing.get() instanceof TableEntry
+                                            ? ". Use replace => true to make it a clone"
+                                            : ", and is not a Delta Lake table"));
+        }
+        accessControl.checkCanInsertIntoTable(null, table.name(), Optional.empty());
+        accessControl.checkCanDeleteFromTable(null, table.name(), Optional.empty());
+        accessControl.checkCanDropTable(null, table.name());
+        return planning.forReplacement(table);
+    }
+
+    private final class Planning {
+        private final ConnectorSession session;
+        private final Tables tables;
+        private final CloneRequest request;
+        private final Snapshot source;
+        private final Job job;
+
+        Planning(ConnectorSession session, Tables tables, CloneRequest request, Snapshot source) {
+            this.session = session;
+            this.tables = tables;
+            this.request = request;
+            this.source = source;
+            this.job = jobs.start(session, "check of the clone " + request.target());
+        }
+
+        ClonePlan forReplacement(TableEntry table) {
+            Snapshot replaced = tables.latest(session, table);
+            TableFolder folder = new TableFolder(replaced.storage());
+            if (request.location()
+                    .map(this::folder)
+                    .filter(other -> !other.isSame(folder))
+                    .isPresent()) {
+                throw new TrinoException(
+                        INVALID_PROCEDURE_ARGUMENT,
+                        "The location of %s is %s, and a replacement cannot have another"
+                                .formatted(table.name(), table.location()));
+            }
+            checkOutsideSource(folder);
+            return plan(table, replaced.header().metadata().id(), true);
+        }
+
+        ClonePlan forNewTable() {
+            SchemaTableName name = request.target();
+            SchemaEntry schema = Schemas.get(tables, name.getSchemaName());
+            TableFolder folder = folder(request.location().orElseGet(() -> locations.managedLocation(schema, name)));
+            checkOutsideSource(folder);
+            checkOutsideTables(folder);
+            List<TableFolder> earlier = request.location().isPresent()
+                    ? List.of(folder)
+                    : locations.earlierLocations(folder.storage(), name).stream()
+                            .map(job::open)
+                            .toList();
+            for (TableFolder candidate : earlier) {
+                Optional<Origin> interrupted = Origin.read(candidate).filter(origin -> canResume(candidate, origin));
+                if (interrupted.isPresent()) {
+                    return plan(entry(candidate), interrupted.get().tableId(), false);
+                }
+            }
+            // A vacuum of the clone would delete whatever else is there.
+            locations.checkVacant(folder.storage());
+            return plan(entry(folder), UUID.randomUUID().toString(), false);
+        }
+
+        private boolean canResume(TableFolder folder, Origin origin) {
+            if (origin.finished()
+                    || !origin.name().equals(request.target().toString())
+                    || !origin.sourceTableId().equals(source.header().metadata().id())) {
+                return false;
+            }
+
+            if (!folder.hasLog()) {
+                return true;
+            }
+            // A run that was killed just after it gave the name has left a table that may have been used or renamed
+            // since.
+            Snapshot left = job.snapshots().latest(folder.storage());
+            return left.header().metadata().id().equals(origin.tableId())
+                    && CloneHistory.hasOnlyClones(left)
+                    && TableNames.at(session, tables, folder.uri(), request.target())
+                            .isEmpty();
+        }
+
+        private void checkOutsideSource(TableFolder folder) {
+            if (new TableFolder(source.storage()).contains(folder)) {
+                throw new TrinoException(
+                        INVALID_PROCEDURE_ARGUMENT,
+                        "The target %s is the source's folder or lies inside it"
+                                .formatted(folder.storage().root()));
+            }
+        }
+
+        private void checkOutsideTables(TableFolder folder) {
+            Optional<String> outer = EnclosingTable.of(folder.storage());
+            if (outer.isPresent()) {
+                throw new TrinoException(
+                        INVALID_PROCEDURE_ARGUMENT,
+                        "The target %s lies inside the table at %s, where another engine's vacuum would delete its files"
+                                .formatted(folder.storage().root(), outer.get()));
+            }
+        }
+
+        private TableFolder folder(String location) {
+            return new TableFolder(TableLocations.validate(session, tables, location, INVALID_PROCEDURE_ARGUMENT));
+        }
+
+        private TableEntry entry(TableFolder folder) {
+            return new TableEntry(
+                    request.target(),
+                    folder.storage().root().toString(),
+                    request.location().isEmpty());
+        }
+
+        private ClonePlan plan(TableEntry target, String tableId, boolean hasName) {
+            return new ClonePlan(
+                    Arguments.existing(tables, request.source()),
+                    source.version(),
+                    target,
+                    new Origin(
+                            tableId,
+                            source.header().metadata().id(),
+                            target.name().toString(),
+                            request.mode(),
+                            hasName,
+                            Optional.empty()));
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package dev.sluice.plugin.procedure.clone;
+
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import com.google.inject.Inject;
+import com.google.inject.Provider;
+import dev.sluice.log.storage.LogPaths;
+import dev.sluice.log.storage.TableLocation;
+import dev.sluice.metastore.TableEntry;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.optimizeprocedure.handshake.Sources;
+import dev.sluice.optimizeprocedure.job.CloneFinder;
+import dev.sluice.optimizeprocedure.job.Job;
+import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.procedure.Arguments;
+import dev.sluice.plugin.procedure.SystemProcedures;
+import dev.sluice.plugin.procedure.job.CloneSearch;
+import dev.sluice.plugin.procedure.job.Jobs;
+import dev.sluice.plugin.procedure.vacuum.Vacuums;
+import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.Transactions;
+import io.trino.spi.StandardErrorCode;
+import io.trino.spi.TrinoException;
+import io.trino.spi.classloader.ThreadContextClassLoader;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.procedure.Procedure;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** {@code CALL system.forget_clone}: the user's word in place of proof that a shallow clone is gone. */
+public final class ForgetClone implements Provider<Procedure> {
+    private final Transactions transactions;
+    private final CloneSearch search;
+    private final Jobs jobs;
+
+    @Inject
+    ForgetClone(Transactions transactions, CloneSearch search, Jobs jobs) {
+        this.transactions = transactions;
+        this.search = search;
+        this.jobs = jobs;
+    }
+
+    @Override
+    public Procedure get() {
+        return SystemProcedures.of(
+                "forget_clone",
+                this,
+                "call",
+                new Procedure.Argument("SCHEMA_NAME", VARCHAR),
+                new Procedure.Argument("TABLE_NAME", VARCHAR),
+                new Procedure.Argument("CLONE_LOCATION", VARCHAR));
+    }
+
+    public void call(
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            String schemaName,
+            String tableName,
+            String cloneLocation) {
+        try (ThreadContextClassLoader _ =
+                new ThreadContextClassLoader(getClass().getClassLoader())) {
+            SchemaTableName name = SystemProcedures.tableName(schemaName, tableName);
+            String location = SystemProcedures.required("clone_location", cloneLocation);
+            // It lets both a vacuum and a drop delete what they otherwise could not.
+            Vacuums.checkCanVacuum(accessControl, name);
+            accessControl.checkCanDropTable(null, name);
+            Tables tables = transactions.outsideTransaction(session);
+            TableEntry table = Arguments.existing(tables, name);
+            TableErrors.run(name, () -> {
+                TableFolder source = new TableFolder(tables.storage(session, table.location()));
+                forget(session, source, readings(session, tables, source, location), name, location);
+            });
+        }
+    }
+
+    /** The text may be a URI as {@code $clones} shows it, or a location as the catalog spells it. */
+    private static Set<TableLocation> readings(
+            ConnectorSession session, Tables tables, TableFolder source, String location) {
+        Set<TableLocation> readings = new LinkedHashSet<>();
+        if (LogPaths.isAbsolute(location)) {
+            readings.add(source.location().resolve(location));
+        }
+        try {
+            readings.add(TableLocation.of(tables.storage(session, location)));
+        } catch (TrinoException _) {
+            // A clone may lie where this catalog cannot reach.
+        }
+        return readings;
+    }
+
+    private void forget(
+            ConnectorSession session,
+            TableFolder source,
+            Set<TableLocation> readings,
+            SchemaTableName name,
+            String text) {
+        Job job = jobs.start(session, "forgetting of a clone of " + name);
+        for (TableLocation clone : readings) {
+            boolean wasSeen = search.forget(session, source, clone);
+            checkNotInUse(source, clone, job);
+            if (Sources.forget(source, clone) || wasSeen) {
+                return;
+            }
+        }
+        throw new TrinoException(
+                StandardErrorCode.INVALID_PROCEDURE_ARGUMENT,
+                "There is no shallow clone at '%s'. The table \"%s$clones\" lists the locations"
+                        .formatted(text, name.getTableName()));
+    }
+
+    /** The next vacuum would find such a clone again. */
+    private static void checkNotInUse(TableFolder source, TableLocation clone, Job job) {
+        for (CloneFinder.Candidate named : job.clones().find(source, Duration.ZERO, job)) {
+            if (source.location().resolve(named.uri() + "/").equals(clone)) {
+                throw new TrinoException(
+                        StandardErrorCode.INVALID_PROCEDURE_ARGUMENT,
+                        "The clone at %s is not gone: it is the table %s, whose log names files of this one. Drop it first"
+                                .formatted(named.uri(), named.name()));
+            }
+        }
+    }
+}

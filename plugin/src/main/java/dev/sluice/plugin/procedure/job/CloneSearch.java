@@ -1,0 +1,269 @@
+package dev.sluice.plugin.procedure.job;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.base.Throwables;
+import com.google.common.collect.Comparators;
+import com.google.inject.Inject;
+import dev.sluice.log.storage.TableLocation;
+import dev.sluice.metastore.Metastore;
+import dev.sluice.metastore.MetastoreFactory;
+import dev.sluice.metastore.Relation;
+import dev.sluice.metastore.TableEntry;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.optimizeprocedure.handshake.Claim;
+import dev.sluice.optimizeprocedure.handshake.ForeignFolders;
+import dev.sluice.optimizeprocedure.job.CloneFinder;
+import dev.sluice.optimizeprocedure.job.Job;
+import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.metastore.Relations;
+import dev.sluice.plugin.procedure.clone.CloneConfig;
+import dev.sluice.plugin.procedure.clone.CloneSessionProperties;
+import io.airlift.log.Logger;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import jakarta.annotation.Nullable;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * Finds the catalog's tables that name files of another. No engine tells us when it makes a shallow clone, so every
+ * table's log is read once, and from then on only listed for new commits.
+ */
+public final class CloneSearch {
+    private static final Logger LOG = Logger.get(CloneSearch.class);
+    private static final int MAX_FOLDERS = 64;
+    private static final int SMALL_CATALOG = 200;
+    private static final Duration MAX_LEEWAY = Duration.ofHours(1);
+    /** How the stores' clients word an answer that asking again would not change. */
+    private static final Pattern REFUSAL = Pattern.compile(
+            "Access ?Denied|AccessControlException|Permission denied|NoSuchBucket|(?:status code:?|Exception:) 40[34]\\b",
+            Pattern.CASE_INSENSITIVE);
+
+    private final MetastoreFactory metastores;
+    private final Relations relations;
+    private final Storage storage;
+    private final Duration recheckInterval;
+    private final Cache<SchemaTableName, Look> looks = Caffeine.newBuilder()
+            .maximumSize(200_000)
+            .expireAfterAccess(Duration.ofDays(8))
+            .build();
+    /** By query, so that a statement about many tables goes through the catalog once. */
+    private final Cache<SweepKey, List<Member>> sweeps = Caffeine.newBuilder()
+            .maximumSize(16)
+            .expireAfterWrite(Duration.ofMinutes(5))
+            .build();
+
+    /** @param leeway how old a look may be that the caller's retention makes up for */
+    private record SweepKey(String queryId, Duration leeway) {}
+
+    /** @param table absent for any other kind of relation */
+    private record Look(Optional<TableEntry> table, ForeignFolders foreign, Instant time) {}
+
+    @Inject
+    CloneSearch(MetastoreFactory metastores, Relations relations, Storage storage, CloneConfig config) {
+        this.metastores = metastores;
+        this.relations = relations;
+        this.storage = storage;
+        this.recheckInterval = config.getRecheckInterval().toJavaTime();
+    }
+
+    List<CloneFinder.Candidate> find(ConnectorSession session, TableFolder source, Duration retention, Job job) {
+        Metastore metastore = metastores.create(session.getIdentity());
+        SweepKey key = new SweepKey(
+                session.getQueryId(),
+                Comparators.min(MAX_LEEWAY, retention.dividedBy(100).truncatedTo(ChronoUnit.MINUTES)));
+        List<Member> earlier = sweeps.getIfPresent(key);
+        List<Member> matches = earlier == null ? List.of() : matches(session, earlier, source, job);
+        if (earlier == null || !matches.stream().allMatch(member -> isCurrent(metastore, member.table))) {
+            matches = matches(session, sweep(session, metastore, key), source, job);
+        }
+        return matches.stream()
+                .map(member -> new CloneFinder.Candidate(member.table.name(), member.uri))
+                .toList();
+    }
+
+    /** The other names of a table's folder. Empty if the table has lost its own, which a drop refuses anyway. */
+    public List<SchemaTableName> otherNames(ConnectorSession session, TableEntry table, TableLocation folder) {
+        Metastore metastore = metastores.create(session.getIdentity());
+        SweepKey key = new SweepKey(session.getQueryId(), Duration.ZERO);
+        return Optional.ofNullable(sweeps.getIfPresent(key)).orElseGet(() -> sweep(session, metastore, key)).stream()
+                .filter(member -> member.location.equals(folder))
+                .map(member -> member.table)
+                .filter(other -> !other.equals(table) && isCurrent(metastore, other) && isCurrent(metastore, table))
+                .map(TableEntry::name)
+                .toList();
+    }
+
+    private static boolean isCurrent(Metastore metastore, TableEntry table) {
+        return metastore.getRelation(table.name()).equals(Optional.of(table));
+    }
+
+    /** Forgets that a clone's log has named a source's files, until it is seen to do so again. Returns whether it had. */
+    public boolean forget(ConnectorSession session, TableFolder source, TableLocation clone) {
+        sweeps.invalidateAll();
+        AtomicBoolean known = new AtomicBoolean();
+        looks.asMap().replaceAll((_, look) -> {
+            Set<String> others = look.foreign().folders().stream()
+                    .filter(folder ->
+                            !source.location().mayOverlap(source.location().resolve(folder)))
+                    .collect(toImmutableSet());
+            if (others.equals(look.foreign().folders())
+                    || look.table()
+                            .flatMap(table -> open(session, table))
+                            .filter(folder -> folder.location().equals(clone))
+                            .isEmpty()) {
+                return look;
+            }
+            known.set(true);
+            return new Look(look.table(), new ForeignFolders(others, Optional.empty()), Instant.EPOCH);
+        });
+        return known.get();
+    }
+
+    private List<Member> sweep(ConnectorSession session, Metastore metastore, SweepKey key) {
+        try {
+            List<Member> members = members(session, metastore, key.leeway());
+            sweeps.put(key, members);
+            return members;
+        } catch (TrinoException e) {
+            throw noTelling("the metastore has", "mend the metastore", e);
+        }
+    }
+
+    private static TrinoException noTelling(String suspect, String remedy, TrinoException cause) {
+        return new TrinoException(
+                cause::getErrorCode,
+                "Nothing was deleted, since there is no telling whether %s a shallow clone that needs this table's files: %s. Try again, %s, or accept the risk with the session property allow_unprotected_clones"
+                        .formatted(suspect, cause.getRawMessage(), remedy),
+                cause);
+    }
+
+    private List<Member> members(ConnectorSession session, Metastore metastore, Duration leeway) {
+        Instant now = Instant.now();
+        // A cached listing would hide the tables that others have just made.
+        metastores.flushCache();
+        Set<SchemaTableName> names = relations.listAll(metastore, e -> mayPassOver(session, e));
+        // A clone that has since replaced a known table needs only files that the retention keeps, unless it is of a
+        // version that was about to expire. So a large catalog's vacuums need not all list every log.
+        Duration maxAge = names.size() <= SMALL_CATALOG ? recheckInterval : Comparators.max(recheckInterval, leeway);
+        List<Member> members = new ArrayList<>();
+        Set<SchemaTableName> due = new HashSet<>();
+        for (SchemaTableName name : names) {
+            Look look = looks.getIfPresent(name);
+            if (look != null
+                    && look.foreign().folders().isEmpty()
+                    && now.isBefore(look.time().plus(maxAge))) {
+                look.table()
+                        .flatMap(table -> member(session, table, look.foreign()))
+                        .ifPresent(members::add);
+            } else {
+                due.add(name);
+            }
+        }
+        for (Relation relation : relations.readAll(metastore, due, e -> mayPassOver(session, e))) {
+            if (relation instanceof TableEntry table) {
+                member(session, table, null).ifPresent(members::add);
+            } else {
+                looks.put(relation.name(), new Look(Optional.empty(), ForeignFolders.UNKNOWN, now));
+            }
+        }
+        return members;
+    }
+
+    private Optional<Member> member(ConnectorSession session, TableEntry table, @Nullable ForeignFolders current) {
+        return open(session, table).map(folder -> new Member(table, folder, current));
+    }
+
+    /** Empty for a location for which this catalog has no file system. */
+    private Optional<TableFolder> open(ConnectorSession session, TableEntry table) {
+        try {
+            TableFolder folder = new TableFolder(storage.open(session, table.location()));
+            var _ = folder.storage().fileSystem().newInputFile(folder.storage().logDirectory());
+            var _ = folder.location();
+            return Optional.of(folder);
+        } catch (TrinoException | IllegalArgumentException _) {
+            return Optional.empty();
+        }
+    }
+
+    private static List<Member> matches(ConnectorSession session, List<Member> members, TableFolder source, Job job) {
+        List<Boolean> verdicts = job.parallel().map(members, member -> member.mayNeed(session, source.location(), job));
+        return IntStream.range(0, members.size())
+                .filter(verdicts::get)
+                .mapToObj(members::get)
+                .toList();
+    }
+
+    /** A table of the catalog, whose log a statement looks at no more than once. */
+    private final class Member {
+        private final TableEntry table;
+        private final String uri;
+        private final TableLocation location;
+        private @Nullable ForeignFolders foreign;
+
+        Member(TableEntry table, TableFolder folder, @Nullable ForeignFolders foreign) {
+            this.table = table;
+            this.uri = folder.uri();
+            this.location = folder.location();
+            this.foreign = foreign;
+        }
+
+        synchronized boolean mayNeed(ConnectorSession session, TableLocation source, Job job) {
+            if (location.equals(source)) {
+                return false;
+            }
+            if (foreign == null) {
+                foreign = look(session, job);
+            }
+            // A table around the source names its files by relative paths.
+            return (location.contains(source) && foreign.readUpTo().isPresent())
+                    || foreign.folders().stream().map(location::resolve).anyMatch(source::mayOverlap);
+        }
+
+        private ForeignFolders look(ConnectorSession session, Job job) {
+            job.check();
+            Instant now = Instant.now();
+            ForeignFolders known = Optional.ofNullable(looks.getIfPresent(table.name()))
+                    .filter(look -> look.table().equals(Optional.of(table)))
+                    .map(Look::foreign)
+                    .orElse(ForeignFolders.UNKNOWN);
+            try {
+                ForeignFolders current = known.update(new TableFolder(storage.open(session, table.location())), job)
+                        .atMost(MAX_FOLDERS);
+                // A log that is missing or damaged may be back at any time.
+                looks.put(
+                        table.name(),
+                        new Look(Optional.of(table), current, current.readUpTo().isPresent() ? now : Instant.EPOCH));
+                return current;
+            } catch (TrinoException e) {
+                job.check();
+                if (!mayPassOver(session, e)) {
+                    throw noTelling(table.name() + " is", "unregister that table", e);
+                }
+                LOG.warn(
+                        "The %s cannot tell whether %s is a clone: %s",
+                        job.description(), table.name(), e.getMessage());
+                return known;
+            }
+        }
+    }
+
+    private static boolean mayPassOver(ConnectorSession session, TrinoException failure) {
+        return CloneSessionProperties.unwritable(session) == Claim.Unwritable.LEAVE_UNPROTECTED
+                || Throwables.getCausalChain(failure).stream()
+                        .anyMatch(cause -> REFUSAL.matcher(cause.toString()).find());
+    }
+}

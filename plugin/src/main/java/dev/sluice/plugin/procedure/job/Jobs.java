@@ -1,0 +1,34 @@
+package dev.sluice.plugin.procedure.job;
+
+import com.google.inject.Inject;
+import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.optimizeprocedure.job.Job;
+import dev.sluice.plugin.catalog.Storage;
+import io.trino.spi.connector.ConnectorSession;
+
+/** Starts the jobs of vacuum, clone and restore. */
+public final class Jobs {
+    private final Snapshots snapshots;
+    private final Storage storage;
+    private final CloneSearch clones;
+    private final Parallel parallel;
+
+    @Inject
+    Jobs(Snapshots snapshots, Storage storage, CloneSearch clones, Parallel parallel) {
+        this.snapshots = snapshots;
+        this.storage = storage;
+        this.clones = clones;
+        this.parallel = parallel;
+    }
+
+    /** The job is cancelled by interrupting the calling thread. */
+    public Job start(ConnectorSession session, String description) {
+        return new Job(
+                "%s (query %s)".formatted(description, session.getQueryId()),
+                snapshots,
+                root -> storage.open(session, root.toString()),
+                (source, retention, job) -> clones.find(session, source, retention, job),
+                parallel);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.sluice.plugin.procedure.load;
+
+import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+
+import com.google.inject.Inject;
+import dev.sluice.log.storage.TableLocation;
+import dev.sluice.optimizeprocedure.convert.ParquetFolder;
+import dev.sluice.plugin.config.CatalogConfig;
+import dev.sluice.plugin.config.TableProperties;
+import dev.sluice.plugin.ddl.TableLocations;
+import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.security.LocationChecks;
+import io.trino.spi.StandardErrorCode;
+import io.trino.spi.TrinoException;
+import java.util.List;
+import java.util.Map;
+
+/** Which folders a caller may load from. Trino grants rights on tables only, and the catalog's credentials reach far more. */
+final class LoadSources {
+    private final List<String> allowedLocations;
+    private final boolean registerEnabled;
+    private final LocationChecks locations;
+
+    @Inject
+    LoadSources(LoadConfig load, CatalogConfig catalog, LocationChecks locations) {
+        this.locations = locations;
+        this.allowedLocations = load.getAllowedLocations();
+        this.registerEnabled = catalog.isRegisterTableEnabled();
+    }
+
+    ParquetFolder open(Invocation invocation, String location) {
+        if (allowedLocations.isEmpty()) {
+            if (!registerEnabled) {
+                throw new TrinoException(
+                        PERMISSION_DENIED,
+                        "copy_into is disabled. List the folders to load from in the catalog's delta.copy-into.allowed-locations");
+            }
+            // With this right the caller could read the same files through convert_to_delta.
+            invocation
+                    .accessControl()
+                    .checkCanCreateTable(null, invocation.table().name(), Map.of(TableProperties.LOCATION, location));
+        }
+        ParquetFolder folder = folder(invocation, location, INVALID_PROCEDURE_ARGUMENT);
+        if (allowedLocations.isEmpty()) {
+            locations.checkNewName(
+                    invocation.session(),
+                    invocation.accessControl(),
+                    invocation.tables(),
+                    invocation.table().name(),
+                    folder.storage());
+        }
+        folder.checkOutsideTables(allowedLocations.isEmpty() ? folder.location() : allowedRoot(invocation, folder));
+        return folder;
+    }
+
+    private TableLocation allowedRoot(Invocation invocation, ParquetFolder folder) {
+        return allowedLocations.stream()
+                .map(allowed -> folder(invocation, allowed, StandardErrorCode.CONFIGURATION_INVALID)
+                        .location())
+                .filter(allowed -> allowed.contains(folder.location()))
+                .findFirst()
+                .orElseThrow(() -> new TrinoException(
+                        PERMISSION_DENIED,
+                        "%s is not in the catalog's delta.copy-into.allowed-locations"
+                                .formatted(folder.storage().root())));
+    }
+
+    private static ParquetFolder folder(Invocation invocation, String location, StandardErrorCode invalid) {
+        return new ParquetFolder(TableLocations.validate(invocation.session(), invocation.tables(), location, invalid));
+    }
+}

@@ -1,0 +1,178 @@
+package dev.sluice.plugin.procedure.maintain;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.airlift.slice.Slices.utf8Slice;
+import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import com.google.common.collect.ImmutableList;
+import com.google.inject.Inject;
+import dev.sluice.log.checkpoint.BackgroundFailures;
+import dev.sluice.log.checkpoint.CheckpointScheduler;
+import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.optimizeprocedure.health.TableHealth;
+import dev.sluice.plugin.catalog.CatalogThreads;
+import dev.sluice.plugin.config.CatalogConfig;
+import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.read.systemtable.Rows;
+import dev.sluice.plugin.security.TableAccess;
+import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.Transactions;
+import io.trino.plugin.base.session.SessionPropertiesProvider;
+import io.trino.spi.catalog.CatalogName;
+import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableMetadata;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.SystemTable;
+import io.trino.spi.metrics.Distribution;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.session.PropertyMetadata;
+import io.trino.spi.type.DoubleType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Executor;
+
+/** {@code system.table_health}: a row for each table that the caller may see, also for one that cannot be read. */
+final class HealthTable implements SystemTable {
+    private static final int SCHEMA_NAME = 0;
+    private static final int TABLE_NAME = 1;
+    private static final ImmutableList<ColumnMetadata> COLUMNS = ImmutableList.of(
+            new ColumnMetadata("schema_name", VARCHAR),
+            new ColumnMetadata("table_name", VARCHAR),
+            new ColumnMetadata("version", BIGINT),
+            new ColumnMetadata("files", BIGINT),
+            new ColumnMetadata("size_bytes", BIGINT),
+            new ColumnMetadata("small_files", BIGINT),
+            new ColumnMetadata("deleted_rows", BIGINT),
+            new ColumnMetadata("log_tail", BIGINT),
+            new ColumnMetadata("unclustered_share", DoubleType.DOUBLE),
+            new ColumnMetadata("unindexed_share", DoubleType.DOUBLE),
+            new ColumnMetadata("last_failure", VARCHAR),
+            new ColumnMetadata("last_failure_time", TIMESTAMP_TZ_MILLIS),
+            new ColumnMetadata("statement", VARCHAR),
+            new ColumnMetadata("error", VARCHAR));
+
+    private final Transactions transactions;
+    private final Snapshots snapshots;
+    private final HealthSurvey survey;
+    private final BackgroundFailures failures;
+    private final TypeMapping types;
+    private final String catalog;
+    private final Executor executor;
+    private final Parallel parallel;
+    private final Map<String, PropertyMetadata<?>> properties;
+
+    @Inject
+    HealthTable(
+            Transactions transactions,
+            Snapshots snapshots,
+            HealthSurvey survey,
+            CheckpointScheduler checkpoints,
+            TypeMapping types,
+            CatalogName catalog,
+            CatalogThreads threads,
+            CatalogConfig config,
+            Set<SessionPropertiesProvider> providers) {
+        this.transactions = transactions;
+        this.snapshots = snapshots;
+        this.survey = survey;
+        this.failures = checkpoints.failures();
+        this.types = types;
+        this.catalog = catalog.toString();
+        this.executor = threads.executor();
+        this.parallel = new Parallel(executor, config.getMetadataParallelism());
+        this.properties = providers.stream()
+                .flatMap(provider -> provider.getSessionProperties().stream())
+                .collect(toImmutableMap(PropertyMetadata::getName, property -> property));
+    }
+
+    @Override
+    public Distribution getDistribution() {
+        return Distribution.SINGLE_COORDINATOR;
+    }
+
+    @Override
+    public ConnectorTableMetadata getTableMetadata() {
+        return new ConnectorTableMetadata(new SchemaTableName("system", "table_health"), COLUMNS);
+    }
+
+    @Override
+    public ConnectorPageSource pageSource(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession caller,
+            TupleDomain<Integer> constraint,
+            ConnectorAccessControl accessControl) {
+        ConnectorSession session = new DefaultsSession(caller, properties);
+        return Rows.stream(COLUMNS, executor, output -> {
+            Tables tables = transactions.outsideTransaction(session);
+            Set<String> schemas = tables.metastore().listSchemas().stream()
+                    .filter(schema -> allows(constraint, SCHEMA_NAME, schema))
+                    .collect(toImmutableSet());
+            for (String schema : accessControl.filterSchemas(null, schemas)) {
+                List<SchemaTableName> names = VisibleTables.in(tables.metastore(), accessControl, schema).stream()
+                        .filter(name -> allows(constraint, TABLE_NAME, name.getTableName()))
+                        .toList();
+                parallel.forEach(
+                        names, name -> row(session, accessControl, tables, name).ifPresent(output));
+            }
+        });
+    }
+
+    private static boolean allows(TupleDomain<Integer> constraint, int column, String value) {
+        return constraint
+                .getDomains()
+                .map(domains ->
+                        domains.getOrDefault(column, Domain.all(VARCHAR)).includesNullableValue(utf8Slice(value)))
+                .orElse(false);
+    }
+
+    private Optional<List<?>> row(
+            ConnectorSession session, ConnectorAccessControl accessControl, Tables tables, SchemaTableName name) {
+        try {
+            return VisibleTables.delta(tables.metastore(), name).map(table -> {
+                // Errors name files and the figures count rows, so both are for those who may read the table.
+                TableAccess.checkCanReadAll(accessControl, name, List.of());
+                Snapshot latest = snapshots.latest(tables.storage(session, table.location()));
+                TableAccess.checkCanReadAll(accessControl, name, SluiceColumn.visible(latest.schema(), types));
+                return row(name, survey.of(session, latest), failures.last(latest.storage()));
+            });
+        } catch (RuntimeException e) {
+            List<Object> row = new ArrayList<>(
+                    List.of(name.getSchemaName(), name.getTableName(), MaintainProcedure.reason(name, e)));
+            row.addAll(TABLE_NAME + 1, Collections.nCopies(COLUMNS.size() - row.size(), Optional.empty()));
+            return Optional.of(row);
+        }
+    }
+
+    private List<?> row(SchemaTableName name, TableHealth health, Optional<BackgroundFailures.Failure> failure) {
+        return List.of(
+                name.getSchemaName(),
+                name.getTableName(),
+                health.version(),
+                health.files(),
+                health.bytes(),
+                health.smallFiles(),
+                health.deletedRows(),
+                health.logTail(),
+                health.unclusteredShare(),
+                health.unindexedShare(),
+                failure.map(last -> last.work() + ": " + last.message()),
+                failure.flatMap(last -> Rows.time(last.time().toEpochMilli())),
+                health.statements(catalog, name).stream().findFirst(),
+                Optional.empty());
+    }
+}

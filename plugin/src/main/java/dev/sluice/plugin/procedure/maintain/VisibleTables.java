@@ -1,0 +1,34 @@
+package dev.sluice.plugin.procedure.maintain;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import dev.sluice.metastore.Metastore;
+import dev.sluice.metastore.TableEntry;
+import io.trino.metastore.TableInfo;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.SchemaTableName;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The Delta tables that a caller would find with {@code SHOW TABLES}. */
+final class VisibleTables {
+    private VisibleTables() {}
+
+    /** Also names other connectors' tables, which only {@link #delta} tells apart. */
+    static List<SchemaTableName> in(Metastore metastore, ConnectorAccessControl accessControl, String schema) {
+        Set<SchemaTableName> names = metastore.listRelations(schema).stream()
+                .filter(relation -> relation.extendedRelationType() == TableInfo.ExtendedRelationType.TABLE)
+                .map(TableInfo::tableName)
+                .collect(toImmutableSet());
+        return accessControl.filterTables(null, names).stream()
+                .sorted(Comparator.comparing(SchemaTableName::getTableName))
+                .toList();
+    }
+
+    /** Empty for any other relation, and for a table that was dropped since it was listed. */
+    static Optional<TableEntry> delta(Metastore metastore, SchemaTableName name) {
+        return metastore.getRelation(name).filter(TableEntry.class::isInstance).map(TableEntry.class::cast);
+    }
+}

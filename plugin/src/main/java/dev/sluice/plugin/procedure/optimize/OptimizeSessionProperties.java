@@ -1,0 +1,42 @@
+package dev.sluice.plugin.procedure.optimize;
+
+import com.google.inject.Inject;
+import dev.sluice.datafile.memory.WriteMemory;
+import dev.sluice.datafile.sort.SortSettings;
+import io.airlift.units.DataSize;
+import io.trino.plugin.base.session.PropertyMetadataUtil;
+import io.trino.plugin.base.session.SessionPropertiesProvider;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.session.PropertyMetadata;
+import java.util.List;
+
+public final class OptimizeSessionProperties implements SessionPropertiesProvider {
+    static final String MIN_SORT_BUFFER = "64kB";
+
+    private static final String SORT_BUFFER_SIZE = "writer_sort_buffer_size";
+
+    private final OptimizeConfig config;
+
+    @Inject
+    OptimizeSessionProperties(OptimizeConfig config) {
+        this.config = config;
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getSessionProperties() {
+        return List.of(PropertyMetadataUtil.dataSizeProperty(
+                SORT_BUFFER_SIZE,
+                "Rows that one writer sorts in memory before it spills them",
+                config.getSortBufferSize(),
+                size -> PropertyMetadataUtil.validateMinDataSize(
+                        SORT_BUFFER_SIZE, size, DataSize.valueOf(MIN_SORT_BUFFER)),
+                false));
+    }
+
+    public SortSettings sortSettings(ConnectorSession session) {
+        return new SortSettings(
+                session.getProperty(SORT_BUFFER_SIZE, DataSize.class).toBytes(),
+                config.getSortSpillPath(),
+                WriteMemory.OF_THIS_SERVER);
+    }
+}

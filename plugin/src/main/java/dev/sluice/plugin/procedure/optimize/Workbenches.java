@@ -1,0 +1,54 @@
+package dev.sluice.plugin.procedure.optimize;
+
+import com.google.inject.Inject;
+import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.snapshot.TableHeader;
+import dev.sluice.log.storage.TableStorage;
+import dev.sluice.optimizeprocedure.compaction.Goal;
+import dev.sluice.optimizeprocedure.compaction.Workbench;
+import dev.sluice.plugin.catalog.CatalogThreads;
+import dev.sluice.plugin.config.SessionProperties;
+import io.trino.spi.PageIndexerFactory;
+import io.trino.spi.connector.ConnectorSession;
+import java.util.concurrent.Executor;
+
+/** A session's settings for rewriting files on this node. */
+final class Workbenches {
+    private final TypeMapping exactTypes;
+    private final SessionProperties sessionProperties;
+    private final OptimizeSessionProperties optimizeProperties;
+    private final PageIndexerFactory pageIndexers;
+    private final Executor executor;
+
+    @Inject
+    Workbenches(
+            TypeMapping types,
+            SessionProperties sessionProperties,
+            OptimizeSessionProperties optimizeProperties,
+            PageIndexerFactory pageIndexers,
+            CatalogThreads threads) {
+        this.exactTypes = types.exact();
+        this.sessionProperties = sessionProperties;
+        this.optimizeProperties = optimizeProperties;
+        this.pageIndexers = pageIndexers;
+        this.executor = threads.executor();
+    }
+
+    Workbench open(ConnectorSession session, TableStorage storage, int filesAhead) {
+        return new Workbench(
+                storage,
+                exactTypes,
+                sessionProperties.readerOptions(session),
+                sessionProperties.writerSettings(session),
+                optimizeProperties.sortSettings(session),
+                pageIndexers,
+                executor,
+                filesAhead);
+    }
+
+    /** Where a statement names none. */
+    long targetBytes(ConnectorSession session, TableHeader header) {
+        return Goal.targetBytesOf(header)
+                .orElseGet(() -> sessionProperties.writerSettings(session).targetFileBytes());
+    }
+}

@@ -1,0 +1,163 @@
+package dev.sluice.plugin.procedure.register;
+
+import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import com.google.inject.Inject;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.log.storage.TableStorage;
+import dev.sluice.metastore.MetastoreFactory;
+import dev.sluice.metastore.TableEntry;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.optimizeprocedure.handshake.Claim;
+import dev.sluice.plugin.config.CatalogConfig;
+import dev.sluice.plugin.config.TableProperties;
+import dev.sluice.plugin.ddl.TableLocations;
+import dev.sluice.plugin.ddl.TableRemoval;
+import dev.sluice.plugin.procedure.SystemProcedures;
+import dev.sluice.plugin.procedure.clone.CloneSessionProperties;
+import dev.sluice.plugin.procedure.job.Jobs;
+import dev.sluice.plugin.read.statistics.StatisticsFiles;
+import dev.sluice.plugin.security.LocationChecks;
+import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.Transactions;
+import io.trino.spi.TrinoException;
+import io.trino.spi.classloader.ThreadContextClassLoader;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaNotFoundException;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.TableNotFoundException;
+import io.trino.spi.procedure.Procedure;
+import jakarta.annotation.Nullable;
+import java.util.Map;
+import java.util.Set;
+
+/** The procedures that tie names to tables. */
+public final class RegistrationProcedures {
+    private static final String SCHEMA_NAME = "SCHEMA_NAME";
+    private static final String TABLE_NAME = "TABLE_NAME";
+
+    private final Transactions transactions;
+    private final LocationChecks locations;
+    private final MetastoreFactory metastores;
+    private final Snapshots snapshots;
+    private final StatisticsFiles statistics;
+    private final TableRemoval removal;
+    private final Jobs jobs;
+    private final boolean registerEnabled;
+
+    @Inject
+    RegistrationProcedures(
+            Transactions transactions,
+            MetastoreFactory metastores,
+            Snapshots snapshots,
+            StatisticsFiles statistics,
+            TableRemoval removal,
+            LocationChecks locations,
+            Jobs jobs,
+            CatalogConfig config) {
+        this.locations = locations;
+        this.transactions = transactions;
+        this.metastores = metastores;
+        this.snapshots = snapshots;
+        this.statistics = statistics;
+        this.removal = removal;
+        this.jobs = jobs;
+        this.registerEnabled = config.isRegisterTableEnabled();
+    }
+
+    public Set<Procedure> all() {
+        Procedure.Argument schema = new Procedure.Argument(SCHEMA_NAME, VARCHAR);
+        Procedure.Argument table = new Procedure.Argument(TABLE_NAME, VARCHAR);
+        return Set.of(
+                SystemProcedures.of(
+                        "register_table",
+                        this,
+                        "registerTable",
+                        schema,
+                        table,
+                        new Procedure.Argument("TABLE_LOCATION", VARCHAR)),
+                SystemProcedures.of("unregister_table", this, "unregisterTable", schema, table),
+                SystemProcedures.of(
+                        "flush_metadata_cache",
+                        this,
+                        "flushMetadataCache",
+                        new Procedure.Argument(SCHEMA_NAME, VARCHAR, false, null),
+                        new Procedure.Argument(TABLE_NAME, VARCHAR, false, null)));
+    }
+
+    public void registerTable(
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            String schemaName,
+            String tableName,
+            String location) {
+        try (ThreadContextClassLoader _ =
+                new ThreadContextClassLoader(getClass().getClassLoader())) {
+            if (!registerEnabled) {
+                throw new TrinoException(
+                        PERMISSION_DENIED,
+                        "register_table is disabled. Set delta.register-table-procedure.enabled=true in the catalog to allow it");
+            }
+            SchemaTableName name = SystemProcedures.tableName(schemaName, tableName);
+            accessControl.checkCanCreateTable(
+                    null,
+                    name,
+                    Map.of(TableProperties.LOCATION, SystemProcedures.required("table_location", location)));
+            Tables tables = transactions.outsideTransaction(session);
+            if (tables.metastore().getSchema(name.getSchemaName()).isEmpty()) {
+                throw new SchemaNotFoundException(name.getSchemaName());
+            }
+            TableStorage storage = TableLocations.validate(session, tables, location, INVALID_PROCEDURE_ARGUMENT);
+            TableEntry table = new TableEntry(name, storage.root().toString(), false);
+            snapshots.invalidate(storage);
+            if (!new TableFolder(storage).hasLog()) {
+                // Says so, before the tables below a mistyped folder are read.
+                tables.latest(session, table);
+            }
+            locations.checkNewName(session, accessControl, tables, name, storage);
+            // Reading the log refuses a wrong location now, rather than in every later query.
+            Snapshot latest = tables.latest(session, table);
+            Claim.ofExisting(
+                    latest,
+                    name,
+                    CloneSessionProperties.unwritable(session),
+                    jobs.start(session, "registration of " + name),
+                    () -> tables.metastore().createTable(table, session.getUser(), session.getQueryId()));
+        }
+    }
+
+    public void unregisterTable(
+            ConnectorSession session, ConnectorAccessControl accessControl, String schemaName, String tableName) {
+        try (ThreadContextClassLoader _ =
+                new ThreadContextClassLoader(getClass().getClassLoader())) {
+            SchemaTableName name = SystemProcedures.tableName(schemaName, tableName);
+            accessControl.checkCanDropTable(null, name);
+            Tables tables = transactions.outsideTransaction(session);
+            removal.unregister(session, tables, tables.entry(name).orElseThrow(() -> new TableNotFoundException(name)));
+        }
+    }
+
+    public void flushMetadataCache(ConnectorSession session, @Nullable String schemaName, @Nullable String tableName) {
+        try (ThreadContextClassLoader _ =
+                new ThreadContextClassLoader(getClass().getClassLoader())) {
+            if (schemaName == null && tableName == null) {
+                metastores.flushCache();
+                snapshots.invalidateAll();
+                statistics.flushCache();
+                return;
+            }
+            SchemaTableName name = SystemProcedures.tableName(schemaName, tableName);
+            metastores.flushCache(name);
+            Tables tables = transactions.outsideTransaction(session);
+            tables.entry(name).ifPresent(table -> {
+                TableStorage storage = tables.storage(session, table.location());
+                snapshots.invalidate(storage);
+                statistics.flushCache(storage);
+            });
+        }
+    }
+}

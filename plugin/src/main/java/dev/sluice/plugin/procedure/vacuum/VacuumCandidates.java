@@ -1,0 +1,166 @@
+package dev.sluice.plugin.procedure.vacuum;
+
+import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
+import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import com.google.common.collect.ImmutableList;
+import com.google.inject.Inject;
+import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.storage.TableStorage;
+import dev.sluice.optimizeprocedure.folder.StoredFile;
+import dev.sluice.plugin.catalog.CatalogThreads;
+import dev.sluice.plugin.execute.FunctionSource;
+import dev.sluice.plugin.execute.ProducedSplits;
+import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.procedure.SystemProcedures;
+import dev.sluice.plugin.security.TableAccess;
+import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.Transactions;
+import io.airlift.slice.Slice;
+import io.trino.spi.PageBuilder;
+import io.trino.spi.classloader.ThreadContextClassLoader;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplit;
+import io.trino.spi.connector.ConnectorSplitSource;
+import io.trino.spi.connector.ConnectorTableCredentials;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.function.table.AbstractConnectorTableFunction;
+import io.trino.spi.function.table.Argument;
+import io.trino.spi.function.table.ConnectorTableFunctionHandle;
+import io.trino.spi.function.table.Descriptor;
+import io.trino.spi.function.table.ReturnTypeSpecification;
+import io.trino.spi.function.table.ScalarArgument;
+import io.trino.spi.function.table.ScalarArgumentSpecification;
+import io.trino.spi.function.table.TableFunctionAnalysis;
+import io.trino.spi.function.table.TableFunctionProcessorState;
+import io.trino.spi.function.table.TableFunctionSplitProcessor;
+import io.trino.spi.type.DateTimeEncoding;
+import io.trino.spi.type.Type;
+import jakarta.annotation.Nullable;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+
+/** {@code system.vacuum_candidates}: the files that a vacuum with the same arguments would delete. */
+public final class VacuumCandidates extends AbstractConnectorTableFunction implements FunctionSource {
+    private static final String SCHEMA_NAME = "SCHEMA_NAME";
+    private static final String TABLE_NAME = "TABLE_NAME";
+    private static final String RETENTION = "RETENTION";
+    private static final String MODE = "MODE";
+    private static final ImmutableList<Type> TYPES = ImmutableList.of(VARCHAR, BIGINT, TIMESTAMP_TZ_MILLIS);
+    private static final int SPLITS_AHEAD = 100;
+    private static final int FILES_PER_SPLIT = 500;
+
+    private final Transactions transactions;
+    private final Vacuums vacuums;
+    private final TypeMapping types;
+    private final Executor executor;
+
+    @Inject
+    VacuumCandidates(Transactions transactions, Vacuums vacuums, TypeMapping types, CatalogThreads threads) {
+        super(
+                "system",
+                "vacuum_candidates",
+                List.of(
+                        text(SCHEMA_NAME).build(),
+                        text(TABLE_NAME).build(),
+                        text(RETENTION).defaultValue(null).build(),
+                        text(MODE).defaultValue(null).build()),
+                new ReturnTypeSpecification.DescribedTable(
+                        Descriptor.descriptor(List.of("path", "size", "modification_time"), TYPES)),
+                "The files that a vacuum of a table would delete");
+        this.transactions = transactions;
+        this.vacuums = vacuums;
+        this.types = types;
+        this.executor = threads.executor();
+    }
+
+    private static ScalarArgumentSpecification.Builder text(String name) {
+        return ScalarArgumentSpecification.builder().name(name).type(VARCHAR);
+    }
+
+    private static @Nullable String text(Map<String, Argument> arguments, String name) {
+        return ((ScalarArgument) arguments.get(name)).getValue() instanceof Slice text ? text.toStringUtf8() : null;
+    }
+
+    @Override
+    public TableFunctionAnalysis analyze(
+            ConnectorSession session,
+            ConnectorTransactionHandle transaction,
+            Map<String, Argument> arguments,
+            ConnectorAccessControl accessControl) {
+        try (ThreadContextClassLoader _ =
+                new ThreadContextClassLoader(getClass().getClassLoader())) {
+            SchemaTableName name =
+                    SystemProcedures.tableName(text(arguments, SCHEMA_NAME), text(arguments, TABLE_NAME));
+            Tables tables = transactions.get(transaction, session);
+            VacuumRequest request = Vacuums.request(
+                    session, accessControl, tables, name, text(arguments, RETENTION), text(arguments, MODE), true);
+            // Paths show partition values.
+            TableAccess.checkCanReadAll(
+                    accessControl,
+                    name,
+                    SluiceColumn.visible(tables.latest(session, request.table()).schema(), types));
+            return TableFunctionAnalysis.builder().handle(request).build();
+        }
+    }
+
+    @Override
+    public Class<VacuumRequest> handleType() {
+        return VacuumRequest.class;
+    }
+
+    @Override
+    public ConnectorSplitSource splits(
+            ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableFunctionHandle function) {
+        VacuumRequest request = (VacuumRequest) function;
+        Tables tables = transactions.get(transaction, session);
+        TableStorage storage = tables.storage(session, request.table().location());
+        return new ProducedSplits(
+                executor,
+                SPLITS_AHEAD,
+                output -> {
+                    List<StoredFile> batch = new ArrayList<>();
+                    vacuums.dryRun(session, tables, request, file -> {
+                        batch.add(new StoredFile(
+                                storage.root().appendPath(file.path()).toString(), file.size(), file.modifiedMillis()));
+                        if (batch.size() == FILES_PER_SPLIT) {
+                            output.accept(new CandidatesSplit(List.copyOf(batch)));
+                            batch.clear();
+                        }
+                    });
+                    if (!batch.isEmpty()) {
+                        output.accept(new CandidatesSplit(batch));
+                    }
+                },
+                List::of);
+    }
+
+    @Override
+    public TableFunctionSplitProcessor getSplitProcessor(
+            ConnectorSession session,
+            ConnectorTableFunctionHandle function,
+            Optional<ConnectorTableCredentials> credentials,
+            ConnectorSplit split) {
+        PageBuilder page = new PageBuilder(TYPES);
+        for (StoredFile file : ((CandidatesSplit) split).files()) {
+            page.declarePosition();
+            VARCHAR.writeString(page.getBlockBuilder(0), file.path());
+            BIGINT.writeLong(page.getBlockBuilder(1), file.size());
+            TIMESTAMP_TZ_MILLIS.writeLong(
+                    page.getBlockBuilder(2), DateTimeEncoding.packDateTimeWithZone(file.modifiedMillis(), UTC_KEY));
+        }
+        Iterator<TableFunctionProcessorState> states = List.<TableFunctionProcessorState>of(
+                        TableFunctionProcessorState.Processed.produced(page.build()),
+                        TableFunctionProcessorState.Finished.FINISHED)
+                .iterator();
+        return states::next;
+    }
+}

@@ -1,0 +1,179 @@
+package dev.sluice.plugin.procedure.vacuum;
+
+import com.google.common.collect.Comparators;
+import com.google.inject.Inject;
+import dev.sluice.log.checkpoint.CheckpointScheduler;
+import dev.sluice.log.cleanup.LogCleanup;
+import dev.sluice.log.features.Protocols;
+import dev.sluice.log.features.TableConfiguration;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.metastore.TableEntry;
+import dev.sluice.optimizeprocedure.folder.StoredFile;
+import dev.sluice.optimizeprocedure.index.IndexMaintenance;
+import dev.sluice.optimizeprocedure.job.Job;
+import dev.sluice.optimizeprocedure.load.LoadRecords;
+import dev.sluice.optimizeprocedure.vacuum.Vacuum;
+import dev.sluice.optimizeprocedure.vacuum.VacuumMode;
+import dev.sluice.optimizeprocedure.vacuum.VacuumSchedule;
+import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.commit.StatementCommits;
+import dev.sluice.plugin.commit.StatementWrite;
+import dev.sluice.plugin.procedure.Arguments;
+import dev.sluice.plugin.procedure.job.Jobs;
+import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.Transactions;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import jakarta.annotation.Nullable;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Runs vacuums for the procedures, the table function and {@code system.maintain}. */
+public final class Vacuums {
+    public static final String DELETED_LOG_FILES = "deleted_log_files";
+
+    private static final String CANDIDATE_LOG_FILES = "candidate_log_files";
+
+    private final Transactions transactions;
+    private final StatementCommits commits;
+    private final IndexMaintenance indexes;
+    private final Jobs jobs;
+    private final Snapshots snapshots;
+    private final CheckpointScheduler checkpoints;
+
+    @Inject
+    Vacuums(
+            Transactions transactions,
+            StatementCommits commits,
+            IndexMaintenance indexes,
+            Jobs jobs,
+            Snapshots snapshots,
+            CheckpointScheduler checkpoints) {
+        this.indexes = indexes;
+        this.transactions = transactions;
+        this.commits = commits;
+        this.jobs = jobs;
+        this.snapshots = snapshots;
+        this.checkpoints = checkpoints;
+    }
+
+    public static void checkCanVacuum(ConnectorAccessControl accessControl, SchemaTableName table) {
+        accessControl.checkCanInsertIntoTable(null, table, Optional.empty());
+        accessControl.checkCanDeleteFromTable(null, table, Optional.empty());
+    }
+
+    /**
+     * Whether files were removed before the retention and no vacuum has covered them. It writes nothing. With a
+     * retention that cannot be parsed a vacuum is always due, so that its refusal is seen.
+     */
+    public boolean isDue(ConnectorSession session, Snapshot latest) {
+        TableConfiguration table = latest.header().configuration();
+        return Retentions.isUnknown(table)
+                || VacuumSchedule.isDue(
+                        latest,
+                        Retentions.byDefault(session, table),
+                        jobs.start(session, "check of " + latest.storage().root()));
+    }
+
+    /**
+     * A full vacuum at the default retention, which leaves no entry in the history if there is nothing to delete, and
+     * leaves the log to {@link #cleanUpLog(ConnectorSession, Snapshot)}.
+     */
+    public Map<String, Long> runScheduled(ConnectorSession session, Tables tables, TableEntry table) {
+        Duration retention = Retentions.choose(
+                session, table.name(), tables.latest(session, table).header().configuration(), Optional.empty());
+        return deleteFiles(
+                session, tables, new VacuumRequest(table, retention.toMillis(), VacuumMode.FULL, false), false);
+    }
+
+    /** Cleans up the log as a vacuum at the default retention does, and returns how many files it deleted. */
+    public long cleanUpLog(ConnectorSession session, Snapshot latest) {
+        return cleanUpLog(latest, Retentions.byDefault(session, latest.header().configuration()));
+    }
+
+    private long cleanUpLog(Snapshot latest, Duration retention) {
+        // The table may have raised its retention since the statement was planned.
+        Duration kept =
+                Comparators.max(retention, latest.header().configuration().deletedFileRetention());
+        return checkpoints.cleanUpNow(latest, kept) + LoadRecords.deleteUnused(snapshots, latest);
+    }
+
+    static VacuumRequest request(
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            Tables tables,
+            SchemaTableName name,
+            @Nullable String retention,
+            @Nullable String mode,
+            boolean dryRun) {
+        checkCanVacuum(accessControl, name);
+        VacuumMode parsedMode = Arguments.mode(mode, VacuumMode.FULL);
+        TableEntry table = Arguments.existing(tables, name);
+        Snapshot latest = tables.latest(session, table);
+        TableErrors.run(name, () -> Protocols.checkWritable(latest.header().protocol()));
+        Duration chosen =
+                Retentions.choose(session, name, latest.header().configuration(), Optional.ofNullable(retention));
+        return new VacuumRequest(table, chosen.toMillis(), parsedMode, dryRun);
+    }
+
+    Map<String, Long> run(ConnectorSession session, Tables tables, VacuumRequest request) {
+        Duration retention = Duration.ofMillis(request.retentionMillis());
+        Map<String, Long> metrics = new LinkedHashMap<>(
+                request.dryRun()
+                        ? dryRun(session, tables, request, _ -> {})
+                        : deleteFiles(session, tables, request, true));
+        // The vacuum reads old commits, so their cleanup comes after it.
+        TableErrors.run(request.table().name(), () -> {
+            Snapshot latest =
+                    snapshots.latest(tables.storage(session, request.table().location()));
+            if (request.dryRun()) {
+                metrics.put(CANDIDATE_LOG_FILES, LogCleanup.countExpired(latest, retention));
+            } else {
+                metrics.put(DELETED_LOG_FILES, cleanUpLog(latest, retention));
+            }
+        });
+        return metrics;
+    }
+
+    Map<String, Long> dryRun(
+            ConnectorSession session, Tables tables, VacuumRequest request, Consumer<StoredFile> consumer) {
+        Job job =
+                jobs.start(session, "dry run of a vacuum of " + request.table().name());
+        return TableErrors.naming(
+                request.table().name(),
+                () -> vacuum(tables.latest(session, request.table()), tables, request, job)
+                        .dryRun(consumer));
+    }
+
+    private Map<String, Long> deleteFiles(
+            ConnectorSession session, Tables tables, VacuumRequest request, boolean alwaysRecorded) {
+        SchemaTableName name = request.table().name();
+        Job job = jobs.start(session, "vacuum of " + name);
+        return TableErrors.naming(name, () -> {
+            Snapshot latest = job.latest(tables.latest(session, request.table()));
+            return vacuum(latest, tables, request, job).run(indexes, operation -> {
+                if (alwaysRecorded || job.total(Vacuum.CANDIDATE_FILES) > 0) {
+                    commits.commit(
+                            session,
+                            job.latest(latest),
+                            new StatementWrite(name, operation, List.of(), List.of(), List.of()));
+                }
+            });
+        });
+    }
+
+    private Vacuum vacuum(Snapshot latest, Tables tables, VacuumRequest request, Job job) {
+        return new Vacuum(
+                latest,
+                Duration.ofMillis(request.retentionMillis()),
+                request.mode(),
+                () -> transactions.earliestUse(latest.storage(), tables),
+                job);
+    }
+}

@@ -1,0 +1,82 @@
+package dev.sluice.plugin.read.changes;
+
+import com.google.inject.Inject;
+import dev.sluice.log.changes.ChangeFeed;
+import dev.sluice.log.changes.ChangedRows;
+import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.plugin.catalog.CatalogThreads;
+import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.config.ScanConfig;
+import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.execute.ProducedSplits;
+import dev.sluice.plugin.read.split.SplitCutter;
+import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.Transactions;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplit;
+import io.trino.spi.connector.ConnectorSplitSource;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.function.table.ConnectorTableFunctionHandle;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/** The splits of {@code table_changes}, cut while its commits are read. */
+public final class ChangeSplits {
+    private static final int SPLITS_AHEAD = 1000;
+
+    private final Transactions transactions;
+    private final Snapshots snapshots;
+    private final Parallel parallel;
+    private final Executor executor;
+    private final double minWeight;
+
+    @Inject
+    ChangeSplits(
+            Transactions transactions,
+            Snapshots snapshots,
+            Parallel parallel,
+            CatalogThreads threads,
+            ScanConfig config) {
+        this.transactions = transactions;
+        this.snapshots = snapshots;
+        this.parallel = parallel;
+        this.executor = threads.executor();
+        this.minWeight = config.getMinimumAssignedSplitWeight();
+    }
+
+    public ConnectorSplitSource create(
+            ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableFunctionHandle function) {
+        TableChanges changes = (TableChanges) function;
+        Tables tables = transactions.get(transaction, session);
+        Snapshot end = tables.at(session, changes.table(), changes.lastVersion());
+        ChangeFeed feed = new ChangeFeed(
+                changes.firstVersion(), end, tables.latest(session, changes.table()), snapshots, parallel);
+        long maxBytes = SessionProperties.maxSplitBytes(session);
+        boolean placed = end.storage().cache().isEnabled();
+        return new ProducedSplits(
+                executor,
+                SPLITS_AHEAD,
+                output -> TableErrors.run(
+                        changes.table().name(), () -> feed.forEach(rows -> cut(rows, maxBytes, placed, output))),
+                List::of);
+    }
+
+    private void cut(ChangedRows rows, long maxBytes, boolean placed, Consumer<ConnectorSplit> output) {
+        long count = Math.max(1, Math.ceilDiv(rows.size(), maxBytes));
+        long length = Math.max(1, Math.ceilDiv(rows.size(), count));
+        for (long index = 0; index < count; index++) {
+            output.accept(new ChangeSplit(
+                    rows,
+                    index * length,
+                    length,
+                    Math.clamp((double) length / maxBytes, minWeight, 1),
+                    placed
+                            ? Optional.of(SplitCutter.affinityKey(rows.path(), rows.size(), index * length))
+                            : Optional.empty()));
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package dev.sluice.plugin.read.changes;
+
+import static io.trino.spi.StandardErrorCode.INVALID_FUNCTION_ARGUMENT;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.util.Locale.ENGLISH;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.inject.Inject;
+import dev.sluice.log.schema.TableSchema;
+import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.metastore.TableEntry;
+import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.security.TableAccess;
+import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.Transactions;
+import io.airlift.slice.Slice;
+import io.trino.spi.StandardErrorCode;
+import io.trino.spi.TrinoException;
+import io.trino.spi.classloader.ThreadContextClassLoader;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.function.table.AbstractConnectorTableFunction;
+import io.trino.spi.function.table.Argument;
+import io.trino.spi.function.table.Descriptor;
+import io.trino.spi.function.table.ReturnTypeSpecification;
+import io.trino.spi.function.table.ScalarArgument;
+import io.trino.spi.function.table.ScalarArgumentSpecification;
+import io.trino.spi.function.table.TableFunctionAnalysis;
+import io.trino.spi.type.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** {@code system.table_changes}: checks the arguments and the caller's rights, and fixes the range and its columns. */
+final class TableChangesFunction extends AbstractConnectorTableFunction {
+    static final String CHANGE_TYPE = "_change_type";
+
+    private static final String SCHEMA_NAME = "SCHEMA_NAME";
+    private static final String TABLE_NAME = "TABLE_NAME";
+    private static final String SINCE_VERSION = "SINCE_VERSION";
+    private static final String UNTIL_VERSION = "UNTIL_VERSION";
+    private static final ImmutableMap<String, Type> CHANGE_COLUMNS =
+            ImmutableMap.of(CHANGE_TYPE, VARCHAR, "_commit_version", BIGINT, "_commit_timestamp", TIMESTAMP_TZ_MILLIS);
+
+    private final Transactions transactions;
+    private final TypeMapping types;
+
+    @Inject
+    TableChangesFunction(Transactions transactions, TypeMapping types) {
+        super(
+                "system",
+                "table_changes",
+                List.of(
+                        ScalarArgumentSpecification.builder()
+                                .name(SCHEMA_NAME)
+                                .type(VARCHAR)
+                                .build(),
+                        ScalarArgumentSpecification.builder()
+                                .name(TABLE_NAME)
+                                .type(VARCHAR)
+                                .build(),
+                        ScalarArgumentSpecification.builder()
+                                .name(SINCE_VERSION)
+                                .type(BIGINT)
+                                .defaultValue(null)
+                                .build(),
+                        ScalarArgumentSpecification.builder()
+                                .name(UNTIL_VERSION)
+                                .type(BIGINT)
+                                .defaultValue(null)
+                                .build()),
+                ReturnTypeSpecification.GenericTable.GENERIC_TABLE,
+                "The rows that changed after one version of a table, up to and including another");
+        this.transactions = transactions;
+        this.types = types;
+    }
+
+    @Override
+    public TableFunctionAnalysis analyze(
+            ConnectorSession session,
+            ConnectorTransactionHandle transaction,
+            Map<String, Argument> arguments,
+            ConnectorAccessControl accessControl) {
+        try (ThreadContextClassLoader _ =
+                new ThreadContextClassLoader(getClass().getClassLoader())) {
+            SchemaTableName name = new SchemaTableName(text(arguments, SCHEMA_NAME), text(arguments, TABLE_NAME));
+            Tables tables = transactions.get(transaction, session);
+            TableEntry table = tables.entry(name)
+                    .orElseThrow(() -> new TrinoException(
+                            StandardErrorCode.TABLE_NOT_FOUND, "Table %s does not exist".formatted(name)));
+            Snapshot latest = tables.latest(session, table);
+            TableAccess.checkCanReadAll(accessControl, name, SluiceColumn.visible(latest.schema(), types));
+
+            long since = version(arguments, SINCE_VERSION, latest).orElse(-1L);
+            long until = version(arguments, UNTIL_VERSION, latest).orElse(latest.version());
+            if (until < since) {
+                throw new TrinoException(
+                        INVALID_FUNCTION_ARGUMENT,
+                        "until_version %s is before since_version %s".formatted(until, since));
+            }
+            TableSchema schema = tables.at(session, table, until).schema();
+            List<SluiceColumn> columns = SluiceColumn.visible(schema, types);
+            if (until != latest.version()) {
+                TableAccess.checkCanReadAll(accessControl, name, columns);
+            }
+            return TableFunctionAnalysis.builder()
+                    .returnedType(describe(name, columns))
+                    .handle(new TableChanges(
+                            table, latest.header().metadata().id(), since + 1, until, schema.mappingMode(), columns))
+                    .build();
+        }
+    }
+
+    private static Descriptor describe(SchemaTableName table, List<SluiceColumn> columns) {
+        List<Descriptor.Field> fields = new ArrayList<>();
+        for (SluiceColumn column : columns) {
+            if (CHANGE_COLUMNS.containsKey(column.name())) {
+                throw new TrinoException(
+                        NOT_SUPPORTED,
+                        "The table %s has a column named %s, a name that its changes need"
+                                .formatted(table, column.name()));
+            }
+            fields.add(new Descriptor.Field(column.name(), Optional.of(column.type())));
+        }
+        CHANGE_COLUMNS.forEach((name, type) -> fields.add(new Descriptor.Field(name, Optional.of(type))));
+        return new Descriptor(fields);
+    }
+
+    private static String text(Map<String, Argument> arguments, String name) {
+        if (((ScalarArgument) arguments.get(name)).getValue() instanceof Slice text && text.length() > 0) {
+            return text.toStringUtf8();
+        }
+        throw new TrinoException(INVALID_FUNCTION_ARGUMENT, name.toLowerCase(ENGLISH) + " cannot be null or empty");
+    }
+
+    private static Optional<Long> version(Map<String, Argument> arguments, String name, Snapshot latest) {
+        Long version = (Long) ((ScalarArgument) arguments.get(name)).getValue();
+        if (version != null && (version < 0 || version > latest.version())) {
+            throw new TrinoException(
+                    INVALID_FUNCTION_ARGUMENT,
+                    "%s is %s, and must be between 0 and the table's latest version, %s"
+                            .formatted(name.toLowerCase(ENGLISH), version, latest.version()));
+        }
+        return Optional.ofNullable(version);
+    }
+}

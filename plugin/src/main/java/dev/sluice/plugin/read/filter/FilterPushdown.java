@@ -1,0 +1,173 @@
+package dev.sluice.plugin.read.filter;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.collect.Streams;
+import com.google.inject.Inject;
+import dev.sluice.log.pruning.FilePruner;
+import dev.sluice.log.pruning.Selection;
+import dev.sluice.log.pruning.Verdict;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.read.split.RejectedPartitions;
+import dev.sluice.plugin.transaction.Tables;
+import io.trino.plugin.base.expression.ConnectorExpressions;
+import io.trino.plugin.base.filter.UtcConstraintExtractor;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorExpressionEvaluator;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.Constraint;
+import io.trino.spi.connector.ConstraintApplicationResult;
+import io.trino.spi.expression.ConnectorExpression;
+import io.trino.spi.expression.Constant;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Moves a filter into a table handle. What matches each file wholly or not at all is enforced, so that Trino drops its
+ * own filter and can offer an aggregation, a limit or a delete of whole files.
+ */
+public final class FilterPushdown {
+    private final ConnectorExpressionEvaluator evaluator;
+
+    @Inject
+    FilterPushdown(ConnectorExpressionEvaluator evaluator) {
+        this.evaluator = evaluator;
+    }
+
+    public Optional<ConstraintApplicationResult<ConnectorTableHandle>> apply(
+            ConnectorSession session, Tables tables, SluiceTable table, Constraint constraint) {
+        TupleDomain<SluiceColumn> summary = constraint.getSummary().transformKeys(SluiceColumn.class::cast);
+        Set<SluiceColumn> filtered = Streams.concat(
+                        table.filteredColumns().stream(),
+                        summary.getDomains().orElse(Map.of()).keySet().stream(),
+                        Pushdown.partitionVariables(constraint).values().stream())
+                .filter(column -> column.role() == SluiceColumn.Role.PARTITION)
+                .collect(toImmutableSet());
+        // Every timestamp is read in UTC, which turns casts and date_trunc into ranges.
+        UtcConstraintExtractor.ExtractionResult extracted = UtcConstraintExtractor.extractTupleDomain(constraint);
+        TupleDomain<SluiceColumn> implied = extracted.tupleDomain().transformKeys(SluiceColumn.class::cast);
+        // Only the scan of a statement's target has row ids.
+        boolean isTarget = constraint.getAssignments().values().stream()
+                .anyMatch(column -> ((SluiceColumn) column).role() == SluiceColumn.Role.ROW_ID);
+        SluiceTable pushed = table.withFilter(table.enforced(), table.hints(), filtered);
+        if (isTarget) {
+            pushed = pushed.withConditions(
+                    FilterText.conditions(extracted.remainingExpression(), constraint.getAssignments())
+                            .toList());
+        }
+        if (!SessionProperties.isFilePruningEnabled(session)) {
+            return result(table, pushed, constraint.getSummary(), constraint.getExpression(), constraint);
+        }
+        TupleDomain<SluiceColumn> hints = table.hints().intersect(implied);
+        Constraint beyondRanges =
+                new Constraint(TupleDomain.all(), extracted.remainingExpression(), constraint.getAssignments());
+        SluiceTable whole = pushed.withFilter(table.enforced().intersect(implied), hints, filtered);
+        Optional<SluiceTable> settled = TableErrors.naming(
+                table.name(),
+                () -> settle(session, tables.snapshot(session, table), table, whole, beyondRanges, isTarget));
+        if (settled.isPresent()) {
+            return result(table, settled.get(), TupleDomain.all(), Constant.TRUE, constraint);
+        }
+        TupleDomain<SluiceColumn> enforced =
+                table.enforced().intersect(summary.filter((column, _) -> column.isConstantInFile()));
+        List<ConnectorExpression> conjuncts = ConnectorExpressions.extractConjuncts(constraint.getExpression());
+        List<ConnectorExpression> left = new ArrayList<>();
+        // Trino would add the opaque copy of the whole filter to the filter, if it came back in a changed expression.
+        boolean mayChange = conjuncts.stream().noneMatch(FilterText::isOpaque);
+        for (ConnectorExpression conjunct : conjuncts) {
+            Optional<TupleDomain<SluiceColumn>> ranges =
+                    mayChange ? rangesOfWholeFiles(conjunct, constraint) : Optional.empty();
+            enforced = enforced.intersect(ranges.orElse(TupleDomain.all()));
+            if (ranges.isEmpty()) {
+                left.add(conjunct);
+            }
+        }
+        return result(
+                table,
+                pushed.withFilter(enforced, hints, filtered),
+                constraint.getSummary().filter((column, _) -> !((SluiceColumn) column).isConstantInFile()),
+                left.size() == conjuncts.size() ? constraint.getExpression() : ConnectorExpressions.and(left),
+                constraint);
+    }
+
+    private static Optional<ConstraintApplicationResult<ConnectorTableHandle>> result(
+            SluiceTable before,
+            SluiceTable after,
+            TupleDomain<ColumnHandle> ranges,
+            ConnectorExpression expression,
+            Constraint offered) {
+        return after.equals(before) && expression.equals(offered.getExpression())
+                ? Optional.empty()
+                : Optional.of(new ConstraintApplicationResult<>(after, ranges, expression, false));
+    }
+
+    /** Present if a condition is the same as ranges of columns that are constant in a file. */
+    private static Optional<TupleDomain<SluiceColumn>> rangesOfWholeFiles(
+            ConnectorExpression conjunct, Constraint constraint) {
+        UtcConstraintExtractor.ExtractionResult extracted = UtcConstraintExtractor.extractTupleDomain(
+                new Constraint(TupleDomain.all(), conjunct, constraint.getAssignments()));
+        return Optional.of(extracted.tupleDomain().transformKeys(SluiceColumn.class::cast))
+                .filter(ranges -> extracted.remainingExpression().equals(Constant.TRUE) && !namesDataColumn(ranges));
+    }
+
+    private static boolean namesDataColumn(TupleDomain<SluiceColumn> ranges) {
+        return !ranges.filter((column, _) -> !column.isConstantInFile())
+                .getDomains()
+                .orElse(Map.of())
+                .isEmpty();
+    }
+
+    /**
+     * Enforces the whole filter, if that takes the files to find out and they allow it.
+     *
+     * @param whole the table with all ranges of the filter enforced
+     * @param beyondRanges the rest of the filter
+     */
+    private Optional<SluiceTable> settle(
+            ConnectorSession session,
+            Snapshot snapshot,
+            SluiceTable before,
+            SluiceTable whole,
+            Constraint beyondRanges,
+            boolean isTarget) {
+        Optional<SluiceTable> candidate;
+        if (beyondRanges.getExpression().equals(Constant.TRUE)) {
+            boolean isNew = !whole.hints().equals(before.hints()) && namesDataColumn(whole.enforced());
+            // A query does not replay the log of a streamed table for this, but a delete may gain far more.
+            candidate = isNew && (isTarget || snapshot.isInMemory()) ? Optional.of(whole) : Optional.empty();
+        } else {
+            // The history shows a target's filter, which a list of the partitions that fail it would obscure.
+            candidate = isTarget
+                    ? Optional.empty()
+                    : RejectedPartitions.exclude(evaluator, session, snapshot, whole, beyondRanges)
+                            .map(others -> whole.withFilter(
+                                    whole.enforced().intersect(others), whole.hints(), whole.filteredColumns()));
+        }
+        return candidate.filter(table -> !namesDataColumn(table.enforced()) || splitsNoFile(snapshot, table));
+    }
+
+    /** Whether the enforced predicate matches each file wholly or not at all. */
+    private static boolean splitsNoFile(Snapshot snapshot, SluiceTable table) {
+        FilePruner pruner = table.enforcedPruner(snapshot.storage());
+        AtomicBoolean split = new AtomicBoolean();
+        snapshot.forEachChunk(chunk -> {
+            if (!split.get()) {
+                Selection selection = pruner.select(chunk);
+                if (selection.positions().stream().anyMatch(file -> selection.verdict(file) != Verdict.ALL_ROWS)) {
+                    split.set(true);
+                }
+            }
+        });
+        return !split.get();
+    }
+}

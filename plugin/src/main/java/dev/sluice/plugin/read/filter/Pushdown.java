@@ -1,0 +1,114 @@
+package dev.sluice.plugin.read.filter;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.trino.spi.StandardErrorCode.QUERY_REJECTED;
+
+import com.google.common.collect.ImmutableSet;
+import dev.sluice.log.schema.ColumnRef;
+import dev.sluice.log.schema.TableSchema;
+import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.handle.SluiceTable;
+import io.trino.plugin.base.expression.ConnectorExpressions;
+import io.trino.plugin.base.projection.ApplyProjectionUtil;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.Assignment;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.Constraint;
+import io.trino.spi.connector.ProjectionApplicationResult;
+import io.trino.spi.expression.ConnectorExpression;
+import io.trino.spi.expression.Variable;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Moves projections from a plan into a table handle. */
+public final class Pushdown {
+    private Pushdown() {}
+
+    /** The partition columns that a constraint's expression names, by their variables. */
+    public static Map<String, SluiceColumn> partitionVariables(Constraint constraint) {
+        Map<String, SluiceColumn> variables = new LinkedHashMap<>();
+        for (Variable variable : ConnectorExpressions.extractVariables(constraint.getExpression())) {
+            if (constraint.getAssignments().get(variable.getName()) instanceof SluiceColumn column
+                    && column.role() == SluiceColumn.Role.PARTITION) {
+                variables.put(variable.getName(), column);
+            }
+        }
+        return variables;
+    }
+
+    public static Optional<ProjectionApplicationResult<ConnectorTableHandle>> applyProjection(
+            ConnectorSession session,
+            SluiceTable table,
+            List<ConnectorExpression> projections,
+            Map<String, ColumnHandle> assignments) {
+        if (table.reduction().aggregation().isPresent()) {
+            return Optional.empty();
+        }
+        boolean fields = SessionProperties.isProjectionPushdownEnabled(session);
+        Map<ConnectorExpression, Variable> replacements = new HashMap<>();
+        Map<SluiceColumn, Assignment> outputs = new LinkedHashMap<>();
+        boolean pushesField = false;
+        for (ConnectorExpression projection : projections) {
+            for (ConnectorExpression part : ApplyProjectionUtil.extractSupportedProjectedColumns(
+                    projection, expression -> fields || expression instanceof Variable)) {
+                ApplyProjectionUtil.ProjectedColumnRepresentation path =
+                        ApplyProjectionUtil.createProjectedColumnRepresentation(part);
+                SluiceColumn base =
+                        (SluiceColumn) assignments.get(path.getVariable().getName());
+                ColumnRef ref = base.ref();
+                for (int index : path.getDereferenceIndices()) {
+                    ref = ref.field(index, table.mappingMode());
+                }
+                // Numbered, since a column may itself be named like another's field.
+                Assignment output = outputs.computeIfAbsent(
+                        new SluiceColumn(base.role(), ref, part.getType()),
+                        column -> new Assignment(column.name() + "#" + outputs.size(), column, column.type()));
+                replacements.put(part, new Variable(output.getVariable(), output.getType()));
+                pushesField |= !path.isVariable();
+            }
+        }
+        if (!pushesField) {
+            return keepColumns(table, projections, assignments);
+        }
+        List<ConnectorExpression> rewritten = projections.stream()
+                .map(projection -> ApplyProjectionUtil.replaceWithNewVariables(projection, replacements))
+                .toList();
+        return Optional.of(new ProjectionApplicationResult<>(
+                table.withProjection(ImmutableSet.copyOf(outputs.keySet())),
+                rewritten,
+                List.copyOf(outputs.values()),
+                false));
+    }
+
+    /** Records which columns are needed, so that statistics are worked out for those alone. */
+    private static Optional<ProjectionApplicationResult<ConnectorTableHandle>> keepColumns(
+            SluiceTable table, List<ConnectorExpression> projections, Map<String, ColumnHandle> assignments) {
+        SluiceTable narrowed = table.withProjection(
+                assignments.values().stream().map(SluiceColumn.class::cast).collect(toImmutableSet()));
+        if (narrowed.equals(table)) {
+            return Optional.empty();
+        }
+        List<Assignment> unchanged = assignments.entrySet().stream()
+                .map(entry ->
+                        new Assignment(entry.getKey(), entry.getValue(), ((SluiceColumn) entry.getValue()).type()))
+                .toList();
+        return Optional.of(new ProjectionApplicationResult<>(narrowed, projections, unchanged, false));
+    }
+
+    public static void checkPartitionFilter(ConnectorSession session, SluiceTable table, TableSchema schema) {
+        if (SessionProperties.isPartitionFilterRequired(session)
+                && !schema.partitionColumnNames().isEmpty()
+                && table.filteredColumns().isEmpty()) {
+            throw new TrinoException(
+                    QUERY_REJECTED,
+                    "Filter required on %s for at least one partition column: %s"
+                            .formatted(table.name(), String.join(", ", schema.partitionColumnNames())));
+        }
+    }
+}

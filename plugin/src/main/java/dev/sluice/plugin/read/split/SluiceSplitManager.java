@@ -1,0 +1,129 @@
+package dev.sluice.plugin.read.split;
+
+import com.google.inject.Inject;
+import dev.sluice.datafile.index.IndexDefinitions;
+import dev.sluice.datafile.index.Indexes;
+import dev.sluice.log.pruning.FilePruner;
+import dev.sluice.log.snapshot.FileTotals;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.plugin.catalog.CatalogThreads;
+import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.read.answers.AnswerPlans;
+import dev.sluice.plugin.read.filter.Alternatives;
+import dev.sluice.plugin.read.filter.PartitionExpression;
+import dev.sluice.plugin.read.scan.ScanCounts;
+import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.Transactions;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorExpressionEvaluator;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplitManager;
+import io.trino.spi.connector.ConnectorSplitSource;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.Constraint;
+import io.trino.spi.predicate.TupleDomain;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Executor;
+
+public final class SluiceSplitManager implements ConnectorSplitManager {
+    private static final Duration BRIEF_WAIT = Duration.ofSeconds(1);
+    private static final Duration LARGE_TABLE_WAIT = Duration.ofSeconds(5);
+    private static final long LARGE_TABLE_FILES = 1_000;
+    private static final long LARGE_TABLE_BYTES = 10L << 30;
+
+    private final Transactions transactions;
+    private final ConnectorExpressionEvaluator evaluator;
+    private final Executor executor;
+    private final SplitCutters cutters;
+    private final AnswerPlans answers;
+    private final Indexes indexes;
+
+    private final TargetFilters targetFilters;
+
+    @Inject
+    SluiceSplitManager(
+            Transactions transactions,
+            ConnectorExpressionEvaluator evaluator,
+            CatalogThreads threads,
+            SplitCutters cutters,
+            AnswerPlans answers,
+            Indexes indexes,
+            TargetFilters targetFilters) {
+        this.targetFilters = targetFilters;
+
+        this.transactions = transactions;
+        this.evaluator = evaluator;
+        this.executor = threads.executor();
+        this.cutters = cutters;
+        this.answers = answers;
+        this.indexes = indexes;
+    }
+
+    @Override
+    public ConnectorSplitSource getSplits(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorTableHandle handle,
+            Set<ColumnHandle> dynamicFilterColumns,
+            Constraint constraint) {
+        SluiceTable table = (SluiceTable) handle;
+        Tables tables = transactions.get(transaction, session);
+        Snapshot snapshot = tables.snapshot(session, table);
+        if (table.reduction().aggregation().isPresent()) {
+            return answers.splits(session, snapshot, table);
+        }
+        boolean pruning = SessionProperties.isFilePruningEnabled(session);
+        Set<ColumnHandle> filtered = pruning ? dynamicFilterColumns : Set.of();
+        FilePruner pruner = pruning
+                ? Alternatives.narrow(
+                        table.pruner(snapshot.storage(), PartitionExpression.of(evaluator, session, constraint)),
+                        constraint)
+                : table.pruner(snapshot.storage(), Optional.empty());
+        Duration wait = filtered.isEmpty()
+                ? Duration.ZERO
+                : SessionProperties.dynamicFilterWait(session)
+                        .orElseGet(() -> TableErrors.naming(table.name(), () -> defaultWait(snapshot, filtered)));
+        ScanCounts counts = new ScanCounts();
+        FileSelector selector = new FileSelector(
+                snapshot,
+                indexes.lookup(snapshot),
+                pruner,
+                pruning ? table.predicate().transformKeys(SluiceColumn::fileColumn) : TupleDomain.all(),
+                // A file's rows count towards a limit only if all of them reach it.
+                table.reduction().limit().filter(_ -> dynamicFilterColumns.isEmpty()),
+                counts);
+        if (table.rowId().isPresent()) {
+            targetFilters.scanStarted(tables, selector::dynamicPredicate);
+        }
+        return new SluiceSplitSource(
+                table.name(),
+                selector,
+                filtered,
+                wait,
+                cutters.cutter(session, snapshot, table),
+                cutters.combiner(session, counts),
+                executor);
+    }
+
+    /** The join cannot start before its other side is read anyway, so waiting costs little and grows with what it can save. */
+    private static Duration defaultWait(Snapshot snapshot, Set<ColumnHandle> keys) {
+        FileTotals totals = snapshot.totals();
+        // Workers can hold a late filter against bounds, but not against an index.
+        boolean indexed = IndexDefinitions.of(snapshot.header()).stream()
+                .anyMatch(index -> keys.stream()
+                        .anyMatch(key -> ((SluiceColumn) key)
+                                .ref()
+                                .path()
+                                .equals(index.column().path())));
+        if (indexed || totals.files() >= LARGE_TABLE_FILES || totals.bytes() >= LARGE_TABLE_BYTES) {
+            return LARGE_TABLE_WAIT;
+        }
+        return totals.files() > 1 ? BRIEF_WAIT : Duration.ZERO;
+    }
+}

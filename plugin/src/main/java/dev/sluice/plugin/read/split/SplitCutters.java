@@ -1,0 +1,43 @@
+package dev.sluice.plugin.read.split;
+
+import com.google.inject.Inject;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.plugin.config.ScanConfig;
+import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.handle.RowId;
+import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.read.scan.ScanCounts;
+import io.trino.spi.NodeManager;
+import io.trino.spi.connector.ConnectorSession;
+
+/** Gives each scan its {@link SplitCutter} and {@link SplitCombiner}. */
+public final class SplitCutters {
+    private final double minWeight;
+    private final NodeManager nodes;
+
+    @Inject
+    SplitCutters(ScanConfig config, NodeManager nodes) {
+        this.minWeight = config.getMinimumAssignedSplitWeight();
+        this.nodes = nodes;
+    }
+
+    public SplitCutter cutter(ConnectorSession session, Snapshot snapshot, SluiceTable table) {
+        return new SplitCutter(
+                SessionProperties.maxSplitBytes(session),
+                minWeight,
+                table.rowId().flatMap(RowId::tracking).isPresent(),
+                snapshot.storage().cache().isEnabled() && workers() > 1);
+    }
+
+    SplitCombiner combiner(ConnectorSession session, ScanCounts counts) {
+        return new SplitCombiner(
+                SessionProperties.isFilePruningEnabled(session) ? CombiningProperties.maxFilesPerSplit(session) : 1,
+                SessionProperties.maxSplitBytes(session),
+                (long) CombiningProperties.minSplitsPerWorker(session) * workers(),
+                counts);
+    }
+
+    private int workers() {
+        return Math.max(1, nodes.getWorkerNodes().size());
+    }
+}

@@ -1,0 +1,163 @@
+package dev.sluice.plugin.read.statistics;
+
+import com.google.common.collect.Iterables;
+import dev.sluice.log.bounds.ColumnBounds;
+import dev.sluice.log.bounds.ColumnSummary;
+import dev.sluice.log.files.FileChunk;
+import dev.sluice.log.pruning.FilePruner;
+import dev.sluice.log.pruning.Selection;
+import dev.sluice.log.schema.ColumnRef;
+import dev.sluice.log.schema.StoredValues;
+import dev.sluice.log.schema.TimeOutOfRangeException;
+import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.snapshot.FileTotals;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.handle.SluiceTable;
+import io.trino.spi.statistics.ColumnStatistics;
+import io.trino.spi.statistics.DoubleRange;
+import io.trino.spi.statistics.Estimate;
+import io.trino.spi.statistics.StatsUtil;
+import io.trino.spi.statistics.TableStatistics;
+import io.trino.spi.type.Type;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** The optimizer's statistics, from the same columns of the snapshot that pruning uses. */
+public final class LogStatistics {
+    /** A streamed list larger than this is not read once more just for planning. */
+    private static final long MAX_STREAMED_FILES = 50_000;
+
+    private final List<SluiceColumn> dataColumns;
+    private final List<SluiceColumn> partitionColumns;
+    private final Map<SluiceColumn, ColumnSummary> summaries = new HashMap<>();
+    private final Map<SluiceColumn, Set<Object>> partitionValues = new HashMap<>();
+    private FileTotals totals = FileTotals.EMPTY;
+    private long physicalRows;
+
+    private LogStatistics(Collection<SluiceColumn> columns) {
+        dataColumns = columns.stream()
+                .filter(column -> column.role() == SluiceColumn.Role.DATA)
+                .toList();
+        partitionColumns = columns.stream()
+                .filter(column -> column.role() == SluiceColumn.Role.PARTITION)
+                .toList();
+        Iterables.concat(dataColumns, partitionColumns)
+                .forEach(column ->
+                        summaries.put(column, new ColumnSummary(column.ref().type())));
+        partitionColumns.forEach(column -> partitionValues.put(column, new HashSet<>()));
+    }
+
+    public static TableStatistics of(Snapshot snapshot, SluiceTable table, TypeMapping types) {
+        if (!snapshot.isInMemory() && snapshot.totals().files() > MAX_STREAMED_FILES) {
+            return TableStatistics.builder()
+                    .setRowCount(rowCount(snapshot.totals()))
+                    .build();
+        }
+        LogStatistics statistics = new LogStatistics(table.projected()
+                .<Collection<SluiceColumn>>map(Set::copyOf)
+                .orElseGet(() -> SluiceColumn.visible(snapshot.schema(), types)));
+        FilePruner pruner = table.pruner(snapshot.storage(), Optional.empty());
+        List<ColumnRef> refs =
+                statistics.dataColumns.stream().map(SluiceColumn::ref).toList();
+        snapshot.forEachChunk(chunk -> {
+            Selection selection = pruner.select(chunk);
+            if (selection.count() > 0) {
+                // A whole chunk needs only its summaries, which spares the memory of each file's bounds.
+                boolean whole = selection.count() == chunk.files().count();
+                statistics.add(
+                        chunk.files(),
+                        selection.positions(),
+                        whole ? chunk.dataSummaries(refs) : chunk.dataBounds(refs));
+            }
+        });
+        return statistics.build();
+    }
+
+    private synchronized void add(FileChunk files, BitSet positions, List<ColumnBounds> bounds) {
+        totals = totals.plus(FileTotals.of(files, positions));
+        long[] rowsOfPartition = new long[files.partitions().count()];
+        positions.stream()
+                .forEach(position -> rowsOfPartition[files.partitions().partitionOf(position)] +=
+                        files.rowCount(position).orElse(1));
+        physicalRows += LongStream.of(rowsOfPartition).sum();
+
+        for (int index = 0; index < dataColumns.size(); index++) {
+            ColumnSummary summary = summaries.get(dataColumns.get(index));
+            ColumnBounds column = bounds.get(index);
+            IntStream parts =
+                    positions.cardinality() == files.count() ? IntStream.of(column.summary()) : positions.stream();
+            parts.forEach(position -> summary.add(column, position));
+        }
+        for (SluiceColumn column : partitionColumns) {
+            for (int partition = 0; partition < rowsOfPartition.length; partition++) {
+                Object value = rowsOfPartition[partition] == 0 ? null : files.partitionValue(column.ref(), partition);
+                if (value == null) {
+                    summaries.get(column).addNulls(rowsOfPartition[partition]);
+                } else if (partitionValues.get(column).add(value)) {
+                    summaries.get(column).include(value);
+                }
+            }
+        }
+    }
+
+    private synchronized TableStatistics build() {
+        TableStatistics.Builder table = TableStatistics.builder().setRowCount(rowCount(totals));
+        summaries.forEach((column, summary) ->
+                table.setColumnStatistics(column, physicalRows == 0 ? empty() : describe(column, summary)));
+        return table.build();
+    }
+
+    private ColumnStatistics describe(SluiceColumn column, ColumnSummary summary) {
+        ColumnStatistics.Builder statistics = ColumnStatistics.builder();
+        if (totals.rows().isPresent()) {
+            summary.nullCount()
+                    .ifPresent(nulls ->
+                            statistics.setNullsFraction(Estimate.of(Math.min(1, (double) nulls / physicalRows))));
+        }
+        if (partitionValues.containsKey(column)) {
+            statistics.setDistinctValuesCount(
+                    Estimate.of(partitionValues.get(column).size()));
+        }
+        OptionalDouble min = asDouble(column.type(), summary.min());
+        OptionalDouble max = asDouble(column.type(), summary.max());
+        // False for NaN, which a partition value can be.
+        if (min.isPresent() && max.isPresent() && min.getAsDouble() <= max.getAsDouble()) {
+            statistics.setRange(new DoubleRange(min.getAsDouble(), max.getAsDouble()));
+        }
+        return statistics.build();
+    }
+
+    private static OptionalDouble asDouble(Type type, Optional<Object> stored) {
+        try {
+            return stored.map(value -> StatsUtil.toStatsRepresentation(type, StoredValues.toTrino(type, value)))
+                    .orElse(OptionalDouble.empty());
+        } catch (TimeOutOfRangeException _) {
+            // The query may never read that value.
+            return OptionalDouble.empty();
+        }
+    }
+
+    private static ColumnStatistics empty() {
+        return ColumnStatistics.builder()
+                .setNullsFraction(Estimate.of(1))
+                .setDistinctValuesCount(Estimate.zero())
+                .setDataSize(Estimate.zero())
+                .build();
+    }
+
+    private static Estimate rowCount(FileTotals totals) {
+        return totals.rows().isPresent()
+                ? Estimate.of((double) Math.max(0, totals.rows().getAsLong()))
+                : Estimate.unknown();
+    }
+}

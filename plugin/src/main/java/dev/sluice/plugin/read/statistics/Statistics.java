@@ -1,0 +1,150 @@
+package dev.sluice.plugin.read.statistics;
+
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+
+import com.google.common.collect.Iterables;
+import com.google.inject.Inject;
+import dev.sluice.log.action.Action;
+import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.storage.TableStorage;
+import dev.sluice.metastore.TableEntry;
+import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.read.answers.AnswerPlans;
+import dev.sluice.plugin.transaction.Tables;
+import io.airlift.log.Logger;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorAnalyzeMetadata;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableMetadata;
+import io.trino.spi.session.PropertyMetadata;
+import io.trino.spi.statistics.ComputedStatistics;
+import io.trino.spi.statistics.Estimate;
+import io.trino.spi.statistics.TableStatistics;
+import io.trino.spi.statistics.TableStatisticsMetadata;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What the optimizer knows of a table, and how that is collected. */
+public final class Statistics {
+    private static final Logger LOG = Logger.get(Statistics.class);
+
+    private final TypeMapping types;
+    private final StatisticsFiles files;
+    private final AnswerPlans answers;
+    private final Analysis analysis;
+    private final WrittenStatistics writes;
+
+    @Inject
+    Statistics(TypeMapping types, StatisticsFiles files, AnswerPlans answers) {
+        this.answers = answers;
+        this.types = types;
+        this.files = files;
+        this.analysis = new Analysis(files, types);
+        this.writes = new WrittenStatistics(files);
+    }
+
+    public TableStatistics of(ConnectorSession session, Tables tables, SluiceTable table) {
+        if (!SessionProperties.isStatisticsEnabled(session)) {
+            return TableStatistics.empty();
+        }
+        Snapshot snapshot = tables.snapshot(session, table);
+        if (table.reduction().aggregation().isPresent()) {
+            return TableStatistics.builder()
+                    .setRowCount(Estimate.of((double) answers.rows(session, snapshot, table)))
+                    .build();
+        }
+        TableStatistics fromLog = TableErrors.naming(table.name(), () -> LogStatistics.of(snapshot, table, types));
+        if (!StatisticsSessionProperties.isEnabled(session)) {
+            return fromLog;
+        }
+        return files.forPlanning(snapshot)
+                .map(extended -> extended.enrich(
+                        fromLog,
+                        table.projected()
+                                .map(List::copyOf)
+                                .orElseGet(() -> SluiceColumn.visible(snapshot.schema(), types))))
+                .orElse(fromLog);
+    }
+
+    public List<PropertyMetadata<?>> analyzeProperties() {
+        return Analysis.PROPERTIES;
+    }
+
+    public TableStatisticsMetadata planForWrite(
+            ConnectorSession session, Tables tables, ConnectorTableMetadata table, boolean replace) {
+        if (!StatisticsSessionProperties.collectsOnWrite(session)) {
+            return TableStatisticsMetadata.empty();
+        }
+        Optional<Snapshot> target =
+                replace ? Optional.empty() : tables.entry(table.getTable()).map(entry -> tables.latest(session, entry));
+        return TableErrors.naming(table.getTable(), () -> writes.plan(target, table));
+    }
+
+    /** For a table that was created or replaced. */
+    public void recordAllRows(
+            ConnectorSession session,
+            Tables tables,
+            TableEntry table,
+            List<Action> written,
+            Collection<ComputedStatistics> computed) {
+        withoutFailing(session, table, () -> {
+            TableStorage storage = tables.storage(session, table.location());
+            if (computed.isEmpty() || written.isEmpty()) {
+                files.forget(storage);
+            } else {
+                writes.recordAllRows(storage, written, Measurement.of(Iterables.getOnlyElement(computed)));
+            }
+        });
+    }
+
+    public void recordInsert(
+            ConnectorSession session,
+            Tables tables,
+            TableEntry table,
+            long version,
+            List<Action> written,
+            Collection<ComputedStatistics> computed) {
+        if (!computed.isEmpty() && !written.isEmpty()) {
+            withoutFailing(
+                    session,
+                    table,
+                    () -> writes.recordInsert(
+                            tables.latest(session, table),
+                            version,
+                            written,
+                            Measurement.of(Iterables.getOnlyElement(computed))));
+        }
+    }
+
+    /** The rows are committed by now. */
+    private static void withoutFailing(ConnectorSession session, TableEntry table, Runnable recording) {
+        try {
+            recording.run();
+        } catch (RuntimeException e) {
+            LOG.warn(e, "The statistics of %s miss the rows of query %s", table.name(), session.getQueryId());
+        }
+    }
+
+    public ConnectorAnalyzeMetadata planAnalyze(
+            ConnectorSession session, Tables tables, SluiceTable table, Map<String, Object> properties) {
+        if (!StatisticsSessionProperties.isEnabled(session)) {
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "ANALYZE needs extended statistics: set delta.extended-statistics.enabled, or the session's extended_statistics_enabled, to true");
+        }
+        return analysis.plan(tables.snapshot(session, table), table, properties);
+    }
+
+    public void finishAnalyze(
+            ConnectorSession session, Tables tables, SluiceTable table, Collection<ComputedStatistics> computed) {
+        TableErrors.run(
+                table.name(),
+                () -> analysis.finish(tables.snapshot(session, table), Iterables.getOnlyElement(computed)));
+    }
+}

@@ -1,0 +1,242 @@
+package dev.sluice.plugin.read.statistics;
+
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.inject.Inject;
+import dev.sluice.cache.read.AccessScope;
+import dev.sluice.log.checkpoint.CheckpointScheduler;
+import dev.sluice.log.error.Failures;
+import dev.sluice.log.json.LogJson;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.log.storage.TableStorage;
+import io.airlift.log.Logger;
+import io.trino.filesystem.Location;
+import io.trino.spi.TrinoException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+
+/** Each table's {@code extended_stats.json}. It is only advice, so one that cannot be used counts as absent. */
+public final class StatisticsFiles {
+    private static final Logger LOG = Logger.get(StatisticsFiles.class);
+    private static final String NAME = "_trino_meta/extended_stats.json";
+    private static final int MAX_BYTES = 32 << 20;
+
+    /** The inserts of this span share one rewrite of the file. */
+    private static final Duration WRITE_DELAY = Duration.ofSeconds(1);
+
+    private final Snapshots snapshots;
+    private final CheckpointScheduler background;
+    private final Map<Location, List<StatisticsUpdate>> unwritten = new ConcurrentHashMap<>();
+    private final Set<Location> scheduled = ConcurrentHashMap.newKeySet();
+    /** Outlives commits, which is all that matters to a stream of inserts. */
+    private final Cache<Table, Optional<ExtendedStatistics>> recent = Caffeine.newBuilder()
+            .expireAfterWrite(Duration.ofSeconds(10))
+            .maximumSize(256)
+            .build();
+
+    private final HeldStatistics held = new HeldStatistics();
+
+    private final LoadingCache<Location, ReentrantLock> locks =
+            Caffeine.newBuilder().weakValues().build(_ -> new ReentrantLock());
+
+    private record Table(Location root, String id, AccessScope scope) {
+        Table(Snapshot snapshot) {
+            this(
+                    snapshot.storage().root(),
+                    snapshot.header().metadata().id(),
+                    snapshot.storage().cache().view().scope());
+        }
+    }
+
+    @Inject
+    StatisticsFiles(Snapshots snapshots, CheckpointScheduler background) {
+        this.snapshots = snapshots;
+        this.background = background;
+    }
+
+    /** Includes what is not yet written. */
+    Optional<ExtendedStatistics> forPlanning(Snapshot snapshot) {
+        // Taken before the file is read, so that none is missed. One that is in both changes nothing the second time.
+        List<StatisticsUpdate> updates = unwritten(snapshot.storage());
+        return StatisticsUpdate.applyAll(
+                updates, snapshot, orNothing(snapshot, () -> held.get(snapshot, StatisticsFiles::read)));
+    }
+
+    /** Only tells what an insert should measure: the values may be some seconds old. */
+    Optional<ExtendedStatistics> forWriting(Snapshot snapshot) {
+        List<StatisticsUpdate> updates = unwritten(snapshot.storage());
+        return orNothing(
+                        snapshot, () -> recent.get(new Table(snapshot), _ -> held.get(snapshot, StatisticsFiles::read)))
+                .or(() -> StatisticsUpdate.applyAll(updates, snapshot, Optional.empty()));
+    }
+
+    /** They are those of the catalog's own credentials, and reach other readers only through the file. */
+    private List<StatisticsUpdate> unwritten(TableStorage storage) {
+        return storage.cache().view().hasOwnCredentials()
+                ? List.of()
+                : unwritten.getOrDefault(storage.root(), List.of());
+    }
+
+    /** Updates the file in the background. Applying the update again must change nothing. */
+    void updateLater(TableStorage storage, StatisticsUpdate update) {
+        if (storage.cache().view().hasOwnCredentials()) {
+            // One user's values must not be written in another's name.
+            update(storage, update);
+            return;
+        }
+        unwritten.merge(
+                storage.root(),
+                List.of(update),
+                (earlier, added) -> ImmutableList.copyOf(Iterables.concat(earlier, added)));
+        if (scheduled.add(storage.root())) {
+            background.defer(storage, WRITE_DELAY, () -> writeUnwritten(storage));
+        }
+    }
+
+    private void writeUnwritten(TableStorage storage) {
+        scheduled.remove(storage.root());
+        List<StatisticsUpdate> waiting = unwritten(storage);
+        try {
+            if (!waiting.isEmpty()) {
+                update(storage, (_, _) -> Optional.empty());
+            }
+        } catch (RuntimeException e) {
+            stopWaiting(storage, waiting);
+            LOG.warn(
+                    "%s misses the latest inserts until ANALYZE is run: %s", storage.logFile(NAME), Failures.reason(e));
+        }
+    }
+
+    /** Applies the updates that wait, and then this one, to the file and the table's latest version. */
+    void update(TableStorage storage, StatisticsUpdate update) {
+        ReentrantLock lock = locks.get(storage.root());
+        lock.lock();
+        try {
+            List<StatisticsUpdate> waiting = unwritten(storage);
+            Snapshot latest = snapshots.latest(storage);
+            Optional<ExtendedStatistics> stored = read(latest);
+            Optional<ExtendedStatistics> current = StatisticsUpdate.applyAll(waiting, latest, stored);
+            Optional<ExtendedStatistics> changed = update.apply(latest, current).or(() -> current);
+
+            if (changed.isPresent()) {
+                storage.logStore()
+                        .replace(
+                                NAME,
+                                StatisticsJson.format(
+                                        changed.get(),
+                                        latest.header().metadata().id()));
+                if (!storage.fileSystem()
+                        .newInputFile(storage.logFile(latest.lastFile().name()))
+                        .exists()) {
+                    // The table was dropped in that very moment.
+                    drop(storage);
+                    return;
+                }
+            }
+            // In this order, so that a reader finds each update in the file or still waiting.
+            held.fileChanged(storage);
+            recent.put(new Table(latest), changed);
+            stopWaiting(storage, waiting);
+        } catch (IOException e) {
+            held.fileChanged(storage);
+            throw failure("update", storage, e);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void stopWaiting(TableStorage storage, List<StatisticsUpdate> ended) {
+        unwritten.computeIfPresent(storage.root(), (_, all) -> {
+            List<StatisticsUpdate> later =
+                    all.stream().filter(other -> !ended.contains(other)).toList();
+            return later.isEmpty() ? null : later;
+        });
+    }
+
+    void drop(TableStorage storage) {
+        ReentrantLock lock = locks.get(storage.root());
+        lock.lock();
+        try {
+            unwritten.remove(storage.root());
+            storage.fileSystem().deleteFile(storage.logFile(NAME));
+        } catch (IOException e) {
+            throw failure("delete", storage, e);
+        } finally {
+            flushCache(storage);
+            lock.unlock();
+        }
+    }
+
+    public void flushCache(TableStorage storage) {
+        held.fileChanged(storage);
+        recent.asMap().keySet().removeIf(table -> table.root().equals(storage.root()));
+    }
+
+    /** What planning holds goes with the snapshots. */
+    public void flushCache() {
+        recent.invalidateAll();
+    }
+
+    /** For when a commit has taken away all the rows that they describe. Never fails. */
+    public void forget(TableStorage storage) {
+        try {
+            drop(storage);
+        } catch (RuntimeException e) {
+            LOG.warn(e, "The statistics of rows that are gone are left in %s", storage.logFile(NAME));
+        }
+    }
+
+    /** Outside the caches, so that a failure is not held as the file's absence. */
+    private static Optional<ExtendedStatistics> orNothing(
+            Snapshot snapshot, Supplier<Optional<ExtendedStatistics>> reader) {
+        try {
+            return reader.get();
+        } catch (RuntimeException e) {
+            LOG.warn(e, "Planning without %s", snapshot.storage().logFile(NAME));
+            return Optional.empty();
+        }
+    }
+
+    private static Optional<ExtendedStatistics> read(Snapshot snapshot) {
+        Location location = snapshot.storage().logFile(NAME);
+        byte[] content;
+        try (InputStream input =
+                snapshot.storage().fileSystem().newInputFile(location).newStream()) {
+            content = input.readNBytes(MAX_BYTES);
+        } catch (FileNotFoundException _) {
+            return Optional.empty();
+        } catch (IOException e) {
+            throw failure("read", snapshot.storage(), e);
+        }
+        try {
+            return StatisticsJson.parse(
+                    LogJson.MAPPER.readTree(content),
+                    snapshot.header().metadata().id());
+        } catch (IOException | RuntimeException e) {
+            LOG.warn("Ignoring %s until ANALYZE replaces it: %s", location, Failures.reason(e));
+            return Optional.empty();
+        }
+    }
+
+    private static TrinoException failure(String verb, TableStorage storage, IOException cause) {
+        return new TrinoException(
+                SLUICE_FILESYSTEM_ERROR,
+                "Cannot %s %s: %s".formatted(verb, storage.logFile(NAME), Failures.reason(cause)),
+                cause);
+    }
+}

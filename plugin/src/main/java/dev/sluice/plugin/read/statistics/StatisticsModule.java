@@ -1,0 +1,27 @@
+package dev.sluice.plugin.read.statistics;
+
+import static io.airlift.configuration.ConfigBinder.configBinder;
+
+import com.google.inject.Binder;
+import com.google.inject.Module;
+import com.google.inject.Scopes;
+import com.google.inject.multibindings.Multibinder;
+import io.trino.plugin.base.session.SessionPropertiesProvider;
+import io.trino.spi.procedure.Procedure;
+
+public final class StatisticsModule implements Module {
+    @Override
+    public void configure(Binder binder) {
+        configBinder(binder).bindConfig(ExtendedStatisticsConfig.class);
+        binder.bind(Statistics.class).in(Scopes.SINGLETON);
+        binder.bind(StatisticsFiles.class).in(Scopes.SINGLETON);
+        Multibinder.newSetBinder(binder, SessionPropertiesProvider.class)
+                .addBinding()
+                .to(StatisticsSessionProperties.class)
+                .in(Scopes.SINGLETON);
+        Multibinder.newSetBinder(binder, Procedure.class)
+                .addBinding()
+                .toProvider(DropExtendedStatistics.class)
+                .in(Scopes.SINGLETON);
+    }
+}

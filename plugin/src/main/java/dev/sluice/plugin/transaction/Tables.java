@@ -1,0 +1,152 @@
+package dev.sluice.plugin.transaction;
+
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
+
+import dev.sluice.log.error.SluiceErrorCode;
+import dev.sluice.log.segment.LogListing;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.log.snapshot.TableHeader;
+import dev.sluice.log.storage.TableStorage;
+import dev.sluice.metastore.ForeignTable;
+import dev.sluice.metastore.Metastore;
+import dev.sluice.metastore.TableEntry;
+import dev.sluice.metastore.ViewEntry;
+import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.monitor.Monitor;
+import io.airlift.log.Logger;
+import io.trino.filesystem.Location;
+import io.trino.spi.StandardErrorCode;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** The tables as one transaction sees them: each at one version, however often it is named. */
+public final class Tables {
+    private static final Logger LOG = Logger.get(Tables.class);
+
+    private final Metastore metastore;
+    private final Snapshots snapshots;
+    private final Storage storage;
+    private final Monitor monitor;
+    private final Map<VersionKey, Snapshot> pinned = new ConcurrentHashMap<>();
+    private final AtomicReference<Runnable> rollback = new AtomicReference<>();
+    private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
+    private final PendingWrite write = new PendingWrite();
+    private final long beganMillis = System.currentTimeMillis();
+
+    private record VersionKey(Location table, long version) {}
+
+    Tables(Metastore metastore, Snapshots snapshots, Storage storage, Monitor monitor) {
+        this.monitor = monitor;
+        this.metastore = metastore;
+        this.snapshots = snapshots;
+        this.storage = storage;
+    }
+
+    public Metastore metastore() {
+        return metastore;
+    }
+
+    public TableStorage storage(ConnectorSession session, String location) {
+        return storage.open(session, location);
+    }
+
+    /** Empty for a view too, since Trino asks for both. */
+    public Optional<TableEntry> entry(SchemaTableName name) {
+        return metastore.getRelation(name).flatMap(relation -> switch (relation) {
+            case TableEntry table -> Optional.of(table);
+            case ViewEntry _ -> Optional.empty();
+            case ForeignTable _ ->
+                throw new TrinoException(StandardErrorCode.UNSUPPORTED_TABLE_TYPE, name + " is not a Delta Lake table");
+        });
+    }
+
+    public Snapshot latest(ConnectorSession session, TableEntry table) {
+        return pin(session, table, LogListing.LATEST, snapshots::latest);
+    }
+
+    public Snapshot at(ConnectorSession session, TableEntry table, long version) {
+        if (version == LogListing.LATEST) {
+            throw TableErrors.named(
+                    table.name(),
+                    new TrinoException(SLUICE_VERSION_NOT_FOUND, "Version %s does not exist".formatted(version)));
+        }
+        return pin(session, table, version, folder -> snapshots.at(folder, version));
+    }
+
+    /** The snapshot that a handle was made from. */
+    public Snapshot snapshot(ConnectorSession session, SluiceTable table) {
+        return at(session, table.entry(), table.version());
+    }
+
+    /** For listings, which must not keep thousands of tables in memory. */
+    public TableHeader header(ConnectorSession session, TableEntry table) {
+        return snapshots.latest(storage(session, table.location())).header();
+    }
+
+    private Snapshot pin(
+            ConnectorSession session, TableEntry table, long version, Function<TableStorage, Snapshot> loader) {
+        if (!table.hasLocation()) {
+            throw new TrinoException(
+                    SluiceErrorCode.SLUICE_INVALID_TABLE, "The metastore has no location for table " + table.name());
+        }
+        return TableErrors.naming(table.name(), () -> {
+            TableStorage folder = storage(session, table.location());
+            VersionKey key = new VersionKey(folder.root(), version);
+            Snapshot snapshot = pinned.get(key);
+            if (snapshot == null) {
+                Snapshot loaded = monitor.snapshot(table.name(), () -> loader.apply(folder));
+                Snapshot atVersion =
+                        pinned.computeIfAbsent(new VersionKey(folder.root(), loaded.version()), _ -> loaded);
+                snapshot = pinned.computeIfAbsent(key, _ -> atVersion);
+            }
+            return snapshot.readBy(folder);
+        });
+    }
+
+    /** What all attempts of a retried statement must agree on: one value of each class. */
+    public <T> T sharedByAttempts(Class<T> kind, Supplier<T> first) {
+        return kind.cast(shared.computeIfAbsent(kind, _ -> first.get()));
+    }
+
+    public PendingWrite write() {
+        return write;
+    }
+
+    long beganMillis() {
+        return beganMillis;
+    }
+
+    boolean hasUsed(Predicate<Location> root) {
+        return pinned.keySet().stream().map(VersionKey::table).anyMatch(root);
+    }
+
+    /** What to undo if the transaction fails before {@link #keepOnRollback()}. */
+    public void onRollback(Runnable undo) {
+        rollback.set(undo);
+    }
+
+    /** Returns false if the rollback has already run, or there was none. */
+    public boolean keepOnRollback() {
+        return rollback.getAndSet(null) != null;
+    }
+
+    public void rollBack() {
+        try {
+            write.abandon();
+            Optional.ofNullable(rollback.getAndSet(null)).ifPresent(Runnable::run);
+        } catch (RuntimeException e) {
+            LOG.warn(e, "The files of a failed statement could not be removed");
+        }
+    }
+}

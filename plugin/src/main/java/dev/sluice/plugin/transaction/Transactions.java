@@ -1,0 +1,85 @@
+package dev.sluice.plugin.transaction;
+
+import com.google.inject.Inject;
+import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.log.storage.TableLocation;
+import dev.sluice.log.storage.TableStorage;
+import dev.sluice.metastore.MetastoreFactory;
+import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.monitor.Monitor;
+import io.trino.filesystem.Location;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+
+/** The open transactions of the catalog. */
+public final class Transactions {
+    private final MetastoreFactory metastores;
+    private final Snapshots snapshots;
+    private final Storage storage;
+    private final Monitor monitor;
+    private final Map<ConnectorTransactionHandle, Tables> open = new ConcurrentHashMap<>();
+    private final Map<Object, Use> otherUses = new ConcurrentHashMap<>();
+
+    private record Use(Location root, long beganMillis) {}
+
+    @Inject
+    Transactions(MetastoreFactory metastores, Snapshots snapshots, Storage storage, Monitor monitor) {
+        this.monitor = monitor;
+        this.metastores = metastores;
+        this.snapshots = snapshots;
+        this.storage = storage;
+    }
+
+    public Tables get(ConnectorTransactionHandle transaction, ConnectorSession session) {
+        return open.computeIfAbsent(transaction, _ -> outsideTransaction(session));
+    }
+
+    /** For a procedure, which Trino gives no transaction. */
+    public Tables outsideTransaction(ConnectorSession session) {
+        return new Tables(metastores.create(session.getIdentity()), snapshots, storage, monitor);
+    }
+
+    public Optional<Tables> end(ConnectorTransactionHandle transaction) {
+        return Optional.ofNullable(open.remove(transaction));
+    }
+
+    /** Runs work that writes data files outside a transaction, so that no vacuum here takes them for orphans. */
+    public <T> T whileWriting(TableStorage table, Supplier<T> work) {
+        Object key = new Object();
+        otherUses.put(key, new Use(table.root(), System.currentTimeMillis()));
+        try {
+            return work.get();
+        } finally {
+            otherUses.remove(key);
+        }
+    }
+
+    /** When the oldest other work that may have uncommitted files in a table's folder began. */
+    public OptionalLong earliestUse(TableStorage table, Tables except) {
+        TableLocation folder = TableLocation.of(table);
+        Predicate<Location> isTable = root -> {
+            try {
+                return folder.mayOverlap(TableLocation.of(table, root));
+            } catch (TrinoException _) {
+                // Where the catalog cannot reach, it writes nothing.
+                return false;
+            }
+        };
+        return LongStream.concat(
+                        open.values().stream()
+                                .filter(tables -> !tables.equals(except) && tables.hasUsed(isTable))
+                                .mapToLong(Tables::beganMillis),
+                        otherUses.values().stream()
+                                .filter(use -> isTable.test(use.root()))
+                                .mapToLong(Use::beganMillis))
+                .min();
+    }
+}

@@ -1,0 +1,198 @@
+package dev.sluice.plugin.write.merge;
+
+import static com.google.common.base.Verify.verify;
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
+import static io.trino.spi.type.BigintType.BIGINT;
+
+import dev.sluice.datafile.column.RowTracking;
+import dev.sluice.datafile.read.DataFileRange;
+import dev.sluice.datafile.read.DataFileReader;
+import dev.sluice.datafile.read.ReadRequest;
+import dev.sluice.log.deletionvector.DeletionVector;
+import dev.sluice.log.deletionvector.DeletionVectors;
+import dev.sluice.log.error.Failures;
+import dev.sluice.log.schema.ColumnRef;
+import dev.sluice.log.schema.PartitionValues;
+import dev.sluice.log.schema.StoredValues;
+import dev.sluice.log.schema.TableSchema;
+import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.storage.TableStorage;
+import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.handle.TargetFile;
+import dev.sluice.plugin.write.merge.MergeOutput.ChangeType;
+import io.trino.filesystem.Location;
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.spi.Page;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.RunLengthEncodedBlock;
+import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.SourcePage;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.TupleDomain;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CancellationException;
+import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
+
+/** Takes the deleted and updated rows out of a file, by a deletion vector or by copying the other rows. */
+final class FileChanger {
+    private final Merge merge;
+    private final TableStorage storage;
+    private final MergeOutput output;
+    private final List<SluiceColumn> columns;
+    private final ReadRequest request;
+
+    FileChanger(
+            Merge merge, TableStorage storage, MergeOutput output, TypeMapping types, ParquetReaderOptions options) {
+        this.merge = merge;
+        this.storage = storage;
+        this.output = output;
+        TableSchema schema = merge.destination().target().schema();
+        this.columns = SluiceColumn.visible(schema, types.exact());
+        List<ColumnRef> read =
+                new ArrayList<>(schema.dataColumns().stream().map(schema::ref).toList());
+        merge.tracking().ifPresent(tracking -> read.addAll(tracking.refs()));
+        this.request = new ReadRequest(
+                schema.mappingMode(),
+                read,
+                true,
+                TupleDomain.all(),
+                types.exact(),
+                options,
+                Domain.DEFAULT_COMPACTION_THRESHOLD);
+    }
+
+    FileChange apply(TouchedFile touched) {
+        TargetFile file = touched.file();
+        Location location = storage.resolve(touched.path());
+        long rowCount = file.rowCount()
+                .orElseGet(
+                        () -> DataFileReader.rowCount(storage.fileSystem(), location, file.size(), request.options()));
+        DeletionVector before = file.deletionVector()
+                .map(vector -> DeletionVectors.read(storage, vector, touched.path()))
+                .orElse(DeletionVector.EMPTY);
+        DeletionVector deleted = touched.deleted().build();
+        DeletionVector updated = touched.updated().build();
+        DeletionVector after = before.union(deleted).union(updated);
+        verify(
+                after.cardinality() == before.cardinality() + deleted.cardinality() + updated.cardinality()
+                        && after.lastRow().orElseThrow() < rowCount,
+                "A changed row is not among the live rows of %s",
+                location);
+
+        long rowsLeft = rowCount - after.cardinality();
+        long toCopy = merge.deletionVectors() ? 0 : rowsLeft;
+        if (toCopy > 0 || merge.changeFeed()) {
+            DataFileRange range = new DataFileRange(
+                    location, file.size(), file.modificationTime(), 0, file.size(), before, OptionalLong.of(rowCount));
+            long seen = reread(range, touched, toCopy > 0);
+            verify(seen == rowCount - before.cardinality(), "Only %s rows of %s could be read again", seen, location);
+        }
+        if (toCopy > 0) {
+            // Files that held apart ranges of keys still do.
+            output.endDataFiles();
+        }
+        return new FileChange(
+                touched.path(),
+                rowCount,
+                deleted.cardinality(),
+                updated.cardinality(),
+                toCopy,
+                rowsLeft > toCopy ? Optional.of(output.write(after)) : Optional.empty());
+    }
+
+    private long reread(DataFileRange range, TouchedFile touched, boolean copy) {
+        long seen = 0;
+        try (ConnectorPageSource source =
+                DataFileReader.open(storage.fileSystem(), range, request, output.memory()::setReaderBytes)) {
+            while (!source.isFinished()) {
+                if (Thread.currentThread().isInterrupted()) {
+                    throw new CancellationException("The statement has ended");
+                }
+                SourcePage page = source.getNextSourcePage();
+                if (page != null) {
+                    seen += page.getPositionCount();
+                    route(page, touched, copy);
+                }
+            }
+        } catch (IOException e) {
+            throw Failures.readFailure("data file", range.location(), SLUICE_BAD_DATA, e);
+        }
+        return seen;
+    }
+
+    /** A page none of whose rows is needed is never decoded. */
+    private void route(SourcePage page, TouchedFile touched, boolean copy) {
+        int positionChannel = page.getChannelCount() - 1;
+        Block positions = page.getBlock(positionChannel);
+        if (merge.changeFeed()) {
+            recordChanges(page, touched, select(positions, touched.deleted()::contains), ChangeType.DELETE);
+            recordChanges(page, touched, select(positions, touched.updated()::contains), ChangeType.UPDATE_PREIMAGE);
+        }
+        int[] kept = copy
+                ? select(
+                        positions,
+                        row -> !touched.deleted().contains(row)
+                                && !touched.updated().contains(row))
+                : new int[0];
+        if (kept.length == 0) {
+            return;
+        }
+        Page stored = kept.length == page.getPositionCount()
+                ? page.getPage()
+                : page.getPage().getPositions(kept, 0, kept.length);
+        Page rows = withPartitionColumns(stored, touched);
+        if (merge.tracking().isEmpty()) {
+            output.write(
+                    rows,
+                    MergeOutput.fresh(rows),
+                    MergeOutput.fresh(rows),
+                    touched.file().partitionValues());
+            return;
+        }
+        output.write(
+                rows,
+                RowTracking.rowIds(
+                        stored.getBlock(positionChannel - 2),
+                        stored.getBlock(positionChannel),
+                        touched.file().baseRowId()),
+                RowTracking.commitVersions(
+                        stored.getBlock(positionChannel - 1), touched.file().defaultRowCommitVersion()),
+                touched.file().partitionValues());
+    }
+
+    private void recordChanges(SourcePage page, TouchedFile touched, int[] rows, ChangeType type) {
+        if (rows.length > 0) {
+            output.recordChange(
+                    withPartitionColumns(page.getPage().copyPositions(rows, 0, rows.length), touched),
+                    type,
+                    touched.file().partitionValues());
+        }
+    }
+
+    private static int[] select(Block positions, LongPredicate wanted) {
+        return IntStream.range(0, positions.getPositionCount())
+                .filter(row -> wanted.test(BIGINT.getLong(positions, row)))
+                .toArray();
+    }
+
+    private Page withPartitionColumns(Page stored, TouchedFile touched) {
+        Block[] blocks = new Block[columns.size()];
+        int storedChannel = 0;
+        for (int channel = 0; channel < blocks.length; channel++) {
+            SluiceColumn column = columns.get(channel);
+            if (column.role() == SluiceColumn.Role.DATA) {
+                blocks[channel] = stored.getBlock(storedChannel++);
+            } else {
+                Object value = PartitionValues.of(column.ref(), touched.file().partitionValues(), touched.path());
+                blocks[channel] = RunLengthEncodedBlock.create(
+                        column.type(), StoredValues.toTrino(column.type(), value), stored.getPositionCount());
+            }
+        }
+        return new Page(stored.getPositionCount(), blocks);
+    }
+}

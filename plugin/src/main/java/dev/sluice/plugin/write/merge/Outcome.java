@@ -1,0 +1,116 @@
+package dev.sluice.plugin.write.merge;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import dev.sluice.log.action.Action;
+import dev.sluice.log.action.AddFile;
+import dev.sluice.log.json.LogJson;
+import dev.sluice.log.transaction.Operation;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What a statement did to a table, as actions and as a line of its history.
+ *
+ * @param written the data and change files that it made
+ */
+record Outcome(List<Changed> changed, List<Action> written, long insertedRows) {
+    enum Statement {
+        UPDATE,
+        DELETE,
+        MERGE,
+        TRUNCATE
+    }
+
+    /** @param file the entry that the statement read */
+    record Changed(AddFile file, FileChange change) {}
+
+    List<Action> actions() {
+        long now = System.currentTimeMillis();
+        List<Action> actions = new ArrayList<>();
+        for (Changed entry : changed) {
+            actions.add(entry.file().remove(now, true));
+            entry.change()
+                    .vector()
+                    .ifPresent(vector -> actions.add(entry.file()
+                            .withDeletionVector(vector, entry.change().rowCount())));
+        }
+        actions.addAll(written);
+        return actions;
+    }
+
+    List<AddFile> newFiles() {
+        return ImmutableList.copyOf(Iterables.filter(written, AddFile.class));
+    }
+
+    /** Readers of the change feed then work the changes out from the files themselves. */
+    boolean onlyAddsOrRemovesWholeFiles() {
+        return changed.isEmpty() || (newFiles().isEmpty() && counts().vectorsAdded() == 0);
+    }
+
+    long deletedRows() {
+        return counts().deletedRows();
+    }
+
+    Operation describe(Statement statement, Optional<String> predicate) {
+        return describe(statement, predicate, counts(), written, insertedRows);
+    }
+
+    /** The metrics have the names that Spark gives them. */
+    static Operation describe(
+            Statement statement,
+            Optional<String> predicate,
+            FileCounts counts,
+            List<Action> written,
+            long insertedRows) {
+        Map<String, Long> metrics = new LinkedHashMap<>();
+        boolean merge = statement == Statement.MERGE;
+        long updated = counts.updatedRows();
+        long copied = counts.copiedRows();
+        if (merge) {
+            metrics.put("numOutputRows", insertedRows + updated + copied);
+            metrics.put("numTargetRowsInserted", insertedRows);
+        }
+        if (merge || statement == Statement.UPDATE) {
+            metrics.put(merge ? "numTargetRowsUpdated" : "numUpdatedRows", updated);
+        }
+        if (statement != Statement.UPDATE) {
+            metrics.put(merge ? "numTargetRowsDeleted" : "numDeletedRows", counts.deletedRows());
+        }
+        metrics.put(merge ? "numTargetRowsCopied" : "numCopiedRows", copied);
+
+        List<AddFile> added = ImmutableList.copyOf(Iterables.filter(written, AddFile.class));
+        metrics.put(merge ? "numTargetFilesAdded" : "numAddedFiles", (long) added.size());
+        metrics.put(
+                merge ? "numTargetBytesAdded" : "numAddedBytes",
+                added.stream().mapToLong(AddFile::size).sum());
+        metrics.put(merge ? "numTargetFilesRemoved" : "numRemovedFiles", counts.removedFiles());
+        metrics.put(merge ? "numTargetBytesRemoved" : "numRemovedBytes", counts.removedBytes());
+        metrics.put(merge ? "numTargetChangeFilesAdded" : "numAddedChangeFiles", (long) written.size() - added.size());
+
+        String vectors = merge ? "numTargetDeletionVectors" : "numDeletionVectors";
+        metrics.put(vectors + "Added", counts.vectorsAdded());
+        metrics.put(vectors + "Removed", counts.vectorsRemoved());
+        metrics.put(vectors + "Updated", counts.vectorsUpdated());
+
+        Operation operation = new Operation(statement.name(), Map.of(), metrics);
+        // Spark's form: a JSON array of conditions.
+        return statement == Statement.TRUNCATE
+                ? operation
+                : operation.withParameter(
+                        "predicate",
+                        LogJson.MAPPER.valueToTree(predicate.stream().toList()).toString());
+    }
+
+    private FileCounts counts() {
+        return changed.stream()
+                .map(entry -> FileCounts.of(
+                        entry.change(),
+                        entry.file().size(),
+                        entry.file().deletionVector().isPresent()))
+                .reduce(FileCounts.NONE, FileCounts::plus);
+    }
+}
