@@ -36,7 +36,7 @@ import dev.sluice.plugin.metadata.TableDescriptions;
 import dev.sluice.plugin.metastore.SharedMetastoreModule;
 import dev.sluice.plugin.monitor.MonitorModule;
 import dev.sluice.plugin.procedure.clone.CloneModule;
-import dev.sluice.plugin.procedure.constraint.RulesModule;
+import dev.sluice.plugin.procedure.constraint.ConstraintModule;
 import dev.sluice.plugin.procedure.index.IndexModule;
 import dev.sluice.plugin.procedure.load.LoadModule;
 import dev.sluice.plugin.procedure.maintain.MaintainModule;
@@ -133,7 +133,7 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                         new MaintainModule(),
                         new LoadModule(),
                         new CommitModule(),
-                        new RulesModule(),
+                        new ConstraintModule(),
                         new MergeModule(),
                         new ChangesModule(),
                         new StatisticsModule())

@@ -9,8 +9,8 @@ import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.plugin.catalog.Storage;
 import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.config.SortProperties;
 import dev.sluice.plugin.ddl.NewTable;
-import dev.sluice.plugin.procedure.optimize.OptimizeSessionProperties;
 import dev.sluice.plugin.write.merge.MergeSinks;
 import io.trino.spi.PageIndexerFactory;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
@@ -33,7 +33,7 @@ public final class SluicePageSinkProvider implements ConnectorPageSinkProvider {
     private final SessionProperties sessionProperties;
     private final PageIndexerFactory pageIndexers;
     private final MergeSinks mergeSinks;
-    private final OptimizeSessionProperties sorting;
+    private final SortProperties sorting;
 
     @Inject
     SluicePageSinkProvider(
@@ -42,7 +42,7 @@ public final class SluicePageSinkProvider implements ConnectorPageSinkProvider {
             SessionProperties sessionProperties,
             PageIndexerFactory pageIndexers,
             MergeSinks mergeSinks,
-            OptimizeSessionProperties sorting) {
+            SortProperties sorting) {
         this.sorting = sorting;
         this.mergeSinks = mergeSinks;
         this.storage = storage;

@@ -6,6 +6,8 @@ import com.google.inject.Binder;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
 import com.google.inject.multibindings.ProvidesIntoSet;
+import dev.sluice.plugin.config.ProcedureConfig;
+import dev.sluice.plugin.config.ProcedureProperties;
 import dev.sluice.plugin.execute.TableProcedure;
 import dev.sluice.plugin.procedure.job.CloneSearch;
 import dev.sluice.plugin.procedure.job.Jobs;
@@ -21,7 +23,7 @@ public final class CloneModule extends AbstractConfigurationAwareModule {
     @Override
     protected void setup(Binder binder) {
         install(new VacuumModule());
-        configBinder(binder).bindConfig(CloneConfig.class);
+        configBinder(binder).bindConfig(ProcedureConfig.class);
         for (Class<?> service : List.of(
                 Jobs.class,
                 CloneSearch.class,
@@ -31,13 +33,13 @@ public final class CloneModule extends AbstractConfigurationAwareModule {
                 SchemaClones.class,
                 CloneCalls.class,
                 CloneExecution.class,
-                CloneSessionProperties.class,
+                ProcedureProperties.class,
                 RestoreProcedure.class)) {
             binder.bind(service).in(Scopes.SINGLETON);
         }
         Multibinder.newSetBinder(binder, SessionPropertiesProvider.class)
                 .addBinding()
-                .to(CloneSessionProperties.class);
+                .to(ProcedureProperties.class);
         Multibinder.newSetBinder(binder, Procedure.class).addBinding().toProvider(RestoreProcedure.class);
         Multibinder.newSetBinder(binder, Procedure.class).addBinding().toProvider(ForgetClone.class);
         Multibinder<TableProcedure> procedures = Multibinder.newSetBinder(binder, TableProcedure.class);

@@ -22,6 +22,8 @@ import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.catalog.TableNames;
 import dev.sluice.plugin.commit.StatementCommits;
 import dev.sluice.plugin.commit.StatementWrite;
+import dev.sluice.plugin.config.ProcedureConfig;
+import dev.sluice.plugin.config.ProcedureProperties;
 import dev.sluice.plugin.ddl.TableRemoval;
 import dev.sluice.plugin.procedure.job.Jobs;
 import dev.sluice.plugin.read.statistics.StatisticsFiles;
@@ -58,7 +60,7 @@ final class Clones {
             IndexMaintenance indexes,
             TableRemoval removal,
             Jobs jobs,
-            CloneConfig config) {
+            ProcedureConfig config) {
         this.transactions = transactions;
         this.commits = commits;
         this.statistics = statistics;
@@ -175,7 +177,7 @@ final class Clones {
                 return clone.commitShallow(
                         operation,
                         new CloneIdentity(name.getSchemaName(), name.getTableName(), target.uri(), origin.tableId()),
-                        CloneSessionProperties.unwritable(session),
+                        ProcedureProperties.unwritable(session),
                         this);
             } catch (RuntimeException e) {
                 if (markedForClaim && !creating) {

@@ -18,9 +18,9 @@ import dev.sluice.optimizeprocedure.handshake.ForeignFolders;
 import dev.sluice.optimizeprocedure.job.CloneFinder;
 import dev.sluice.optimizeprocedure.job.Job;
 import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.config.ProcedureConfig;
+import dev.sluice.plugin.config.ProcedureProperties;
 import dev.sluice.plugin.metastore.Relations;
-import dev.sluice.plugin.procedure.clone.CloneConfig;
-import dev.sluice.plugin.procedure.clone.CloneSessionProperties;
 import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -73,7 +73,7 @@ public final class CloneSearch {
     private record Look(Optional<TableEntry> table, ForeignFolders foreign, Instant time) {}
 
     @Inject
-    CloneSearch(MetastoreFactory metastores, Relations relations, Storage storage, CloneConfig config) {
+    CloneSearch(MetastoreFactory metastores, Relations relations, Storage storage, ProcedureConfig config) {
         this.metastores = metastores;
         this.relations = relations;
         this.storage = storage;
@@ -262,7 +262,7 @@ public final class CloneSearch {
     }
 
     private static boolean mayPassOver(ConnectorSession session, TrinoException failure) {
-        return CloneSessionProperties.unwritable(session) == Claim.Unwritable.LEAVE_UNPROTECTED
+        return ProcedureProperties.unwritable(session) == Claim.Unwritable.LEAVE_UNPROTECTED
                 || Throwables.getCausalChain(failure).stream()
                         .anyMatch(cause -> REFUSAL.matcher(cause.toString()).find());
     }

@@ -19,6 +19,7 @@ import dev.sluice.optimizeprocedure.compaction.Partition;
 import dev.sluice.optimizeprocedure.compaction.RewriteResult;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.commit.StatementWrite;
+import dev.sluice.plugin.config.OptimizeConfig;
 import io.airlift.concurrent.BoundedExecutor;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;

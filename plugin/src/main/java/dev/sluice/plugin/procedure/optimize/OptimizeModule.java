@@ -7,6 +7,8 @@ import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
 import dev.sluice.datafile.sort.FileLayout;
 import dev.sluice.log.features.TableConfiguration;
+import dev.sluice.plugin.config.OptimizeConfig;
+import dev.sluice.plugin.config.SortProperties;
 import dev.sluice.plugin.ddl.TableSetting;
 import dev.sluice.plugin.execute.TableProcedure;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
@@ -19,7 +21,7 @@ public final class OptimizeModule extends AbstractConfigurationAwareModule {
     protected void setup(Binder binder) {
         configBinder(binder).bindConfig(OptimizeConfig.class);
         Stream.of(
-                        OptimizeSessionProperties.class,
+                        SortProperties.class,
                         Workbenches.class,
                         RewritePlaces.class,
                         RewriteCommits.class,
@@ -30,7 +32,7 @@ public final class OptimizeModule extends AbstractConfigurationAwareModule {
         ExportBinder.newExporter(binder).export(AutoCompaction.class).withGeneratedName();
         Multibinder.newSetBinder(binder, SessionPropertiesProvider.class)
                 .addBinding()
-                .to(OptimizeSessionProperties.class);
+                .to(SortProperties.class);
         Multibinder.newSetBinder(binder, TableProcedure.class)
                 .addBinding()
                 .to(OptimizeProcedure.class)

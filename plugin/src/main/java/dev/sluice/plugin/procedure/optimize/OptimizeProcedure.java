@@ -23,6 +23,7 @@ import dev.sluice.plugin.handle.ExactRow;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.write.ByBucket;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorPageSink;

@@ -2,6 +2,7 @@ package dev.sluice.plugin.procedure.optimize;
 
 import com.google.common.base.Ticker;
 import com.google.inject.Inject;
+import dev.sluice.plugin.config.OptimizeConfig;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -8,6 +8,7 @@ import dev.sluice.optimizeprocedure.compaction.Goal;
 import dev.sluice.optimizeprocedure.compaction.Workbench;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.config.SortProperties;
 import io.trino.spi.PageIndexerFactory;
 import io.trino.spi.connector.ConnectorSession;
 import java.util.concurrent.Executor;
@@ -16,7 +17,7 @@ import java.util.concurrent.Executor;
 final class Workbenches {
     private final TypeMapping exactTypes;
     private final SessionProperties sessionProperties;
-    private final OptimizeSessionProperties optimizeProperties;
+    private final SortProperties optimizeProperties;
     private final PageIndexerFactory pageIndexers;
     private final Executor executor;
 
@@ -24,7 +25,7 @@ final class Workbenches {
     Workbenches(
             TypeMapping types,
             SessionProperties sessionProperties,
-            OptimizeSessionProperties optimizeProperties,
+            SortProperties optimizeProperties,
             PageIndexerFactory pageIndexers,
             CatalogThreads threads) {
         this.exactTypes = types.exact();

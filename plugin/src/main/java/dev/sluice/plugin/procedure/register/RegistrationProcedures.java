@@ -13,11 +13,11 @@ import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.handshake.Claim;
 import dev.sluice.plugin.config.CatalogConfig;
+import dev.sluice.plugin.config.ProcedureProperties;
 import dev.sluice.plugin.config.TableProperties;
 import dev.sluice.plugin.ddl.TableLocations;
 import dev.sluice.plugin.ddl.TableRemoval;
 import dev.sluice.plugin.procedure.SystemProcedures;
-import dev.sluice.plugin.procedure.clone.CloneSessionProperties;
 import dev.sluice.plugin.procedure.job.Jobs;
 import dev.sluice.plugin.read.statistics.StatisticsFiles;
 import dev.sluice.plugin.security.LocationChecks;
@@ -124,7 +124,7 @@ public final class RegistrationProcedures {
             Claim.ofExisting(
                     latest,
                     name,
-                    CloneSessionProperties.unwritable(session),
+                    ProcedureProperties.unwritable(session),
                     jobs.start(session, "registration of " + name),
                     () -> tables.metastore().createTable(table, session.getUser(), session.getQueryId()));
         }

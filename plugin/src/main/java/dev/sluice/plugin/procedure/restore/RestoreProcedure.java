@@ -14,13 +14,13 @@ import dev.sluice.optimizeprocedure.restore.Restore;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.commit.StatementCommits;
 import dev.sluice.plugin.commit.StatementWrite;
+import dev.sluice.plugin.config.ProcedureProperties;
 import dev.sluice.plugin.execute.CoordinatorProcedure;
 import dev.sluice.plugin.execute.Execution;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.procedure.Arguments;
 import dev.sluice.plugin.procedure.AsOf;
 import dev.sluice.plugin.procedure.SystemProcedures;
-import dev.sluice.plugin.procedure.clone.CloneSessionProperties;
 import dev.sluice.plugin.procedure.job.Jobs;
 import dev.sluice.plugin.read.statistics.StatisticsFiles;
 import dev.sluice.plugin.transaction.Tables;
@@ -150,7 +150,7 @@ public final class RestoreProcedure implements CoordinatorProcedure, Provider<Pr
         return TableErrors.naming(
                 name,
                 () -> new Restore(current, tables.at(session, plan.table(), plan.version()), job)
-                        .run(name, restore, CloneSessionProperties.unwritable(session), (operation, actions, files) -> {
+                        .run(name, restore, ProcedureProperties.unwritable(session), (operation, actions, files) -> {
                             commits.commit(
                                     session,
                                     current,

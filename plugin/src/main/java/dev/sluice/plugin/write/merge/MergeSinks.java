@@ -5,7 +5,7 @@ import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.plugin.catalog.Storage;
 import dev.sluice.plugin.config.SessionProperties;
-import dev.sluice.plugin.procedure.optimize.OptimizeSessionProperties;
+import dev.sluice.plugin.config.SortProperties;
 import io.trino.spi.PageIndexerFactory;
 import io.trino.spi.connector.ConnectorMergeSink;
 import io.trino.spi.connector.ConnectorMergeTableHandle;
@@ -17,7 +17,7 @@ public final class MergeSinks {
     private final TypeMapping types;
     private final SessionProperties sessionProperties;
     private final PageIndexerFactory pageIndexers;
-    private final OptimizeSessionProperties sorting;
+    private final SortProperties sorting;
 
     @Inject
     MergeSinks(
@@ -25,7 +25,7 @@ public final class MergeSinks {
             TypeMapping types,
             SessionProperties sessionProperties,
             PageIndexerFactory pageIndexers,
-            OptimizeSessionProperties sorting) {
+            SortProperties sorting) {
         this.sorting = sorting;
         this.storage = storage;
         this.types = types;

@@ -5,7 +5,7 @@ import static java.lang.Math.floorMod;
 
 import com.google.inject.Inject;
 import dev.sluice.plugin.handle.RowId;
-import dev.sluice.plugin.procedure.optimize.ByBucket;
+import dev.sluice.plugin.write.ByBucket;
 import dev.sluice.plugin.write.ByPartition;
 import dev.sluice.plugin.write.SingleWriter;
 import io.airlift.slice.Slice;

@@ -7,7 +7,7 @@ import com.google.inject.multibindings.ProvidesIntoSet;
 import dev.sluice.plugin.execute.TableProcedure;
 import dev.sluice.plugin.write.rules.ZoneCheck;
 
-public final class RulesModule implements Module {
+public final class ConstraintModule implements Module {
     @Override
     public void configure(Binder binder) {
         binder.bind(ConstraintProcedures.class).in(Scopes.SINGLETON);

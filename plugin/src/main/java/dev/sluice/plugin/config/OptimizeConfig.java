@@ -1,4 +1,4 @@
-package dev.sluice.plugin.procedure.optimize;
+package dev.sluice.plugin.config;
 
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
@@ -23,7 +23,7 @@ public final class OptimizeConfig {
     private DataSize autoCompactionMaxSize = DataSize.of(1, DataSize.Unit.GIGABYTE);
     private DataSize autoCompactionTargetFileSize = DataSize.of(128, DataSize.Unit.MEGABYTE);
 
-    @MinDataSize(OptimizeSessionProperties.MIN_SORT_BUFFER)
+    @MinDataSize(SortProperties.MIN_SORT_BUFFER)
     public DataSize getSortBufferSize() {
         return sortBufferSize;
     }

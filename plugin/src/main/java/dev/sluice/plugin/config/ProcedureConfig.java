@@ -1,4 +1,4 @@
-package dev.sluice.plugin.procedure.clone;
+package dev.sluice.plugin.config;
 
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
@@ -6,7 +6,7 @@ import io.airlift.units.Duration;
 import jakarta.validation.constraints.Min;
 import jakarta.validation.constraints.NotNull;
 
-public final class CloneConfig {
+public final class ProcedureConfig {
     private int copyThreads = 8;
     private boolean allowUnprotected;
     private Duration recheckInterval = Duration.ZERO;
@@ -18,7 +18,7 @@ public final class CloneConfig {
 
     @Config("delta.clone.copy-threads")
     @ConfigDescription("How many files a deep clone copies at once on the coordinator")
-    public CloneConfig setCopyThreads(int copyThreads) {
+    public ProcedureConfig setCopyThreads(int copyThreads) {
         this.copyThreads = copyThreads;
         return this;
     }
@@ -30,7 +30,7 @@ public final class CloneConfig {
 
     @Config("delta.clone.recheck-interval")
     @ConfigDescription("How long vacuums and drops trust that a table which was no shallow clone has not become one")
-    public CloneConfig setRecheckInterval(Duration recheckInterval) {
+    public ProcedureConfig setRecheckInterval(Duration recheckInterval) {
         this.recheckInterval = recheckInterval;
         return this;
     }
@@ -41,7 +41,7 @@ public final class CloneConfig {
 
     @Config("delta.clone.allow-unprotected")
     @ConfigDescription("Allow a shallow clone of a read-only table, whose vacuums cannot know of it")
-    public CloneConfig setAllowUnprotected(boolean allowUnprotected) {
+    public ProcedureConfig setAllowUnprotected(boolean allowUnprotected) {
         this.allowUnprotected = allowUnprotected;
         return this;
     }

@@ -1,4 +1,4 @@
-package dev.sluice.plugin.procedure.optimize;
+package dev.sluice.plugin.write;
 
 import static io.trino.spi.type.BigintType.BIGINT;
 import static java.lang.Math.floorMod;

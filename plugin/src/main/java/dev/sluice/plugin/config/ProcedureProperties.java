@@ -1,4 +1,4 @@
-package dev.sluice.plugin.procedure.clone;
+package dev.sluice.plugin.config;
 
 import com.google.inject.Inject;
 import dev.sluice.optimizeprocedure.handshake.Claim;
@@ -7,13 +7,13 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
 
-public final class CloneSessionProperties implements SessionPropertiesProvider {
+public final class ProcedureProperties implements SessionPropertiesProvider {
     private static final String ALLOW_UNPROTECTED = "allow_unprotected_clones";
 
-    private final CloneConfig config;
+    private final ProcedureConfig config;
 
     @Inject
-    CloneSessionProperties(CloneConfig config) {
+    ProcedureProperties(ProcedureConfig config) {
         this.config = config;
     }
 

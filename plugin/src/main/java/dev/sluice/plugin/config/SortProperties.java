@@ -1,4 +1,4 @@
-package dev.sluice.plugin.procedure.optimize;
+package dev.sluice.plugin.config;
 
 import com.google.inject.Inject;
 import dev.sluice.datafile.memory.WriteMemory;
@@ -10,7 +10,7 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
 
-public final class OptimizeSessionProperties implements SessionPropertiesProvider {
+public final class SortProperties implements SessionPropertiesProvider {
     static final String MIN_SORT_BUFFER = "64kB";
 
     private static final String SORT_BUFFER_SIZE = "writer_sort_buffer_size";
@@ -18,7 +18,7 @@ public final class OptimizeSessionProperties implements SessionPropertiesProvide
     private final OptimizeConfig config;
 
     @Inject
-    OptimizeSessionProperties(OptimizeConfig config) {
+    SortProperties(OptimizeConfig config) {
         this.config = config;
     }
 
