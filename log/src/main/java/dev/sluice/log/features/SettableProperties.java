@@ -3,16 +3,18 @@ package dev.sluice.log.features;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static java.util.Locale.ENGLISH;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.primitives.Ints;
 import dev.sluice.log.schema.IndexedColumns;
+import dev.sluice.log.text.Durations;
+import dev.sluice.log.text.Nearest;
+import dev.sluice.log.text.Sizes;
 import io.trino.spi.TrinoException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -23,9 +25,9 @@ public final class SettableProperties {
     private static final String DELTA_PREFIX = "delta.";
 
     private static final Values BOOLEAN = oneOf("true", "false");
-    private static final Values INTERVAL = new Values(
-            "an interval such as 'interval 7 days'",
-            text -> TableConfiguration.parseInterval(text).map(length -> asInterval(text, length)));
+    private static final Values INTERVAL = SettableProperties::asInterval;
+    private static final Pattern ONE_WHOLE_UNIT = Pattern.compile("(?:interval)?\\s*(\\d+)\\s*((?!month|year)[a-z]+)");
+    private static final Pattern SPARK_SIZE = Pattern.compile("(?i)[1-9]\\d{0,17}[kmgt]?b?");
     private static final ImmutableSortedMap<String, Values> KNOWN = ImmutableSortedMap.<String, Values>orderedBy(
                     String.CASE_INSENSITIVE_ORDER)
             .put(TableConfiguration.APPEND_ONLY, BOOLEAN)
@@ -36,10 +38,11 @@ public final class SettableProperties {
             .put(TableConfiguration.DELETION_VECTORS, BOOLEAN)
             .put(TableConfiguration.IN_COMMIT_TIMESTAMPS, BOOLEAN)
             .put(TableConfiguration.ROW_TRACKING, BOOLEAN)
+            .put(TableConfiguration.SYMLINK_MANIFEST, BOOLEAN)
             .put(TableConfiguration.TYPE_WIDENING, BOOLEAN)
             .put(TableConfiguration.VARIANT_SHREDDING, BOOLEAN)
             .put(IndexedColumns.COUNT, atLeast(-1))
-            .put(IndexedColumns.NAMES, new Values("a list of columns", Optional::of))
+            .put(IndexedColumns.NAMES, (_, names) -> names)
             .put(TableConfiguration.AUTO_COMPACT, oneOf("true", "false", "auto", "legacy"))
             .put("delta.autoOptimize.optimizeWrite", BOOLEAN)
             .put("delta.checkpoint.writeStatsAsJson", BOOLEAN)
@@ -56,11 +59,7 @@ public final class SettableProperties {
             .put("delta.randomPrefixLength", atLeast(1))
             .put("delta.randomizeFilePrefixes", BOOLEAN)
             .put("delta.setTransactionRetentionDuration", INTERVAL)
-            .put(
-                    "delta.targetFileSize",
-                    matching(
-                            "a size such as '256mb'",
-                            Pattern.compile("(?i)[1-9]\\d{0,17}[kmgt]?b?").asMatchPredicate()))
+            .put(TableConfiguration.TARGET_FILE_SIZE, SettableProperties::asSize)
             .put("delta.tuneFileSizesForRewrites", BOOLEAN)
             .buildOrThrow();
     private static final ImmutableSortedSet<String> INTERNAL = ImmutableSortedSet.orderedBy(
@@ -77,8 +76,10 @@ public final class SettableProperties {
                     TableConfiguration.ROW_TRACKING_SUSPENDED)
             .build();
 
-    /** @param spelling gives a valid value as the reference implementation spells it */
-    private record Values(String description, Function<String, Optional<String>> spelling) {}
+    private interface Values {
+        /** The value as the reference implementation spells it. Refuses one that is not valid. */
+        String spell(String key, String text);
+    }
 
     private SettableProperties() {}
 
@@ -98,15 +99,23 @@ public final class SettableProperties {
             return FEATURE_PREFIX
                     + feature(key)
                             .filter(SettableProperties::canRequest)
-                            .orElseThrow(() -> invalid("%s names no table feature that Sluice can add".formatted(key)))
+                            .orElseThrow(() -> invalid("%s names no table feature that Sluice can add%s"
+                                    .formatted(
+                                            key,
+                                            Nearest.offer(
+                                                    key.substring(FEATURE_PREFIX.length()), requestableFeatures()))))
                             .protocolName();
         }
         if (INTERNAL.contains(key)) {
             throw invalid("%s follows from the table's features and cannot be set".formatted(key));
         }
         if (hasPrefix(key.strip(), DELTA_PREFIX)) {
-            throw invalid("%s is not a Delta property that Sluice knows. It knows %s"
-                    .formatted(key, String.join(", ", KNOWN.keySet())));
+            throw invalid("%s is not a Delta property that Sluice knows%s"
+                    .formatted(
+                            key,
+                            Nearest.to(key, KNOWN.keySet()).isPresent()
+                                    ? Nearest.offer(key, KNOWN.keySet())
+                                    : ". It knows " + String.join(", ", KNOWN.keySet())));
         }
         return key;
     }
@@ -114,18 +123,18 @@ public final class SettableProperties {
     /** The value as other engines expect it. Refuses one that the key does not take. */
     public static String checkValue(String key, String value) {
         Values values = hasPrefix(key, FEATURE_PREFIX) ? oneOf(SUPPORTED, "enabled") : KNOWN.get(key);
-        if (values == null) {
-            return value;
-        }
-        return values.spelling()
-                .apply(value.strip())
-                .orElseThrow(() -> invalid("%s must be %s, not '%s'".formatted(key, values.description(), value)));
+        return values == null ? value : values.spell(key, value.strip());
     }
 
     /** Whether a stored property could be given to a new table as it is. */
     public static boolean isSettable(String key, String value) {
         if (KNOWN.containsKey(key)) {
-            return KNOWN.get(key).spelling().apply(value.strip()).isPresent();
+            try {
+                checkValue(key, value);
+                return true;
+            } catch (TrinoException _) {
+                return false;
+            }
         }
         return isConstraint(key) || (!key.isBlank() && !hasPrefix(key.strip(), DELTA_PREFIX));
     }
@@ -157,30 +166,47 @@ public final class SettableProperties {
         return key.regionMatches(true, 0, prefix, 0, prefix.length());
     }
 
+    private static List<String> requestableFeatures() {
+        return Stream.of(TableFeature.values())
+                .filter(SettableProperties::canRequest)
+                .map(TableFeature::protocolName)
+                .toList();
+    }
+
     private static Values oneOf(String... choices) {
-        return new Values(
-                "one of " + String.join(", ", choices),
-                text -> Stream.of(choices).filter(text::equalsIgnoreCase).findFirst());
+        return (key, text) -> Stream.of(choices)
+                .filter(text::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(() -> invalid("%s must be one of %s, not '%s'%s"
+                        .formatted(key, String.join(", ", choices), text, Nearest.offer(text, List.of(choices)))));
     }
 
     private static Values atLeast(int lowest) {
-        return new Values(
-                "a whole number from " + lowest,
-                text -> Optional.ofNullable(Ints.tryParse(text))
-                        .filter(number -> number >= lowest)
-                        .map(Object::toString));
+        return (key, text) -> Optional.ofNullable(Ints.tryParse(text))
+                .filter(number -> number >= lowest)
+                .map(Object::toString)
+                .orElseThrow(() -> invalid("%s must be a whole number from %s, not '%s'".formatted(key, lowest, text)));
     }
 
-    private static Values matching(String description, Predicate<String> test) {
-        return new Values(description, text -> Optional.of(text).filter(test));
+    /** Spark takes signs, fractions and several units, but other engines do not. */
+    private static String asInterval(String key, String text) {
+        Duration length = Durations.parseRetention(key, text, INVALID_TABLE_PROPERTY);
+        Matcher typed = ONE_WHOLE_UNIT.matcher(text.toLowerCase(ENGLISH));
+        return typed.matches() && Durations.ofInterval(text).isPresent()
+                ? "interval %s %s".formatted(typed.group(1), typed.group(2))
+                : Durations.toInterval(length);
     }
 
-    /** Spark takes an interval without its first word, and with signs and fractions, but other engines do not. */
-    private static String asInterval(String text, Duration length) {
-        String parts = text.toLowerCase(ENGLISH).replaceFirst("^interval", "").replaceAll("\\d+", " $0 ");
-        return CharMatcher.anyOf("+-.").matchesAnyOf(parts) || parts.contains("month") || parts.contains("year")
-                ? "interval %s milliseconds".formatted(length.toMillis())
-                : "interval " + CharMatcher.whitespace().trimAndCollapseFrom(parts, ' ');
+    /** Delta defines a bare number as bytes. */
+    private static String asSize(String key, String text) {
+        if (SPARK_SIZE.matcher(text).matches()) {
+            return text;
+        }
+        long bytes = Sizes.parse(key, text, INVALID_TABLE_PROPERTY).toBytes();
+        if (bytes == 0) {
+            throw invalid("%s must be more than 0".formatted(key));
+        }
+        return Long.toString(bytes);
     }
 
     private static TrinoException invalid(String message) {

@@ -7,16 +7,14 @@ import com.google.common.base.Enums;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Longs;
 import dev.sluice.log.schema.ColumnMappingMode;
+import dev.sluice.log.text.Durations;
+import dev.sluice.log.text.Sizes;
+import io.airlift.units.DataSize;
 import io.trino.spi.TrinoException;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** The table properties that change how Sluice reads and writes. */
 public record TableConfiguration(Map<String, String> properties) {
@@ -42,6 +40,8 @@ public record TableConfiguration(Map<String, String> properties) {
     public static final String DELETED_FILE_RETENTION = "delta.deletedFileRetentionDuration";
     public static final String LOG_CLEANUP = "delta.enableExpiredLogCleanup";
     public static final String LOG_RETENTION = "delta.logRetentionDuration";
+    public static final String SYMLINK_MANIFEST = "delta.compatibility.symlinkFormatManifest.enabled";
+    public static final String TARGET_FILE_SIZE = "delta.targetFileSize";
 
     public static final Duration FOR_EVER = Duration.ofMillis(Long.MAX_VALUE);
 
@@ -52,9 +52,6 @@ public record TableConfiguration(Map<String, String> properties) {
             IN_COMMIT_TIMESTAMPS, IN_COMMIT_TIMESTAMPS + "-preview",
             IN_COMMIT_TIMESTAMPS_SINCE_TIME, IN_COMMIT_TIMESTAMPS_SINCE_TIME + "-preview",
             IN_COMMIT_TIMESTAMPS_SINCE_VERSION, IN_COMMIT_TIMESTAMPS_SINCE_VERSION + "-preview");
-
-    private static final Pattern INTERVAL_PART = Pattern.compile(
-            "\\G\\s*([+-]?)\\s*(\\d{1,19}(?:\\.\\d{0,9})?|\\.\\d{1,9})\\s*(year|month|week|day|hour|minute|second|millisecond|microsecond)s?");
 
     /** The key that has taken the place of an older one; any other key as it is. */
     public static String currentKey(String key) {
@@ -108,7 +105,7 @@ public record TableConfiguration(Map<String, String> properties) {
 
     /** A retention that the table itself sets. One that cannot be parsed is for ever, which loses nothing. */
     public Optional<Duration> retention(String key) {
-        return get(key).map(text -> parseInterval(text).orElse(FOR_EVER));
+        return get(key).map(text -> Durations.ofInterval(text).orElse(FOR_EVER));
     }
 
     public ColumnMappingMode columnMappingMode() {
@@ -133,33 +130,17 @@ public record TableConfiguration(Map<String, String> properties) {
 
     /** How long the record of an application's batches is kept, if not for ever. */
     public Optional<Duration> transactionRetention() {
-        return get("delta.setTransactionRetentionDuration").flatMap(TableConfiguration::parseInterval);
+        return get("delta.setTransactionRetentionDuration").flatMap(Durations::ofInterval);
     }
 
-    /**
-     * A calendar interval as Spark takes it, such as {@code interval 1 week -2 days 1.5 seconds}. Empty if it is
-     * negative, or has months, whose length varies.
-     */
+    /** The bytes that the table asks for in each file. */
+    public Optional<Long> targetFileSize() {
+        return number(TARGET_FILE_SIZE)
+                .or(() -> get(TARGET_FILE_SIZE).flatMap(Sizes::tryParse).map(DataSize::toBytes))
+                .filter(bytes -> bytes > 0);
+    }
+
     public static Optional<Duration> parseInterval(String text) {
-        String parts = text.toLowerCase(ENGLISH).strip().replaceFirst("^interval", "");
-        Matcher part = INTERVAL_PART.matcher(parts);
-        BigDecimal nanos = BigDecimal.ZERO;
-        int end = 0;
-        while (part.find()) {
-            BigDecimal count = new BigDecimal(part.group(1) + part.group(2));
-            ChronoUnit unit = ChronoUnit.valueOf(
-                    part.group(3).replaceFirst("(milli|micro)second", "$1").toUpperCase(ENGLISH) + "S");
-            if ((unit.compareTo(ChronoUnit.WEEKS) > 0 && count.signum() != 0)
-                    || (unit != ChronoUnit.SECONDS && part.group(2).contains("."))) {
-                return Optional.empty();
-            }
-            nanos = nanos.add(
-                    count.multiply(BigDecimal.valueOf(unit.getDuration().toNanos())));
-            end = part.end();
-        }
-        BigInteger millis = nanos.movePointLeft(6).toBigInteger();
-        return end > 0 && end == parts.length() && nanos.signum() >= 0 && millis.bitLength() < Long.SIZE
-                ? Optional.of(Duration.ofMillis(millis.longValue()))
-                : Optional.empty();
+        return Durations.ofInterval(text);
     }
 }

@@ -1,12 +1,10 @@
 package dev.sluice.plugin.config;
 
-import static io.trino.plugin.base.session.PropertyMetadataUtil.dataSizeProperty;
-import static io.trino.plugin.base.session.PropertyMetadataUtil.durationProperty;
-import static io.trino.plugin.base.session.PropertyMetadataUtil.validateMaxDataSize;
-import static io.trino.plugin.base.session.PropertyMetadataUtil.validateMinDataSize;
+import static dev.sluice.plugin.config.PropertyKinds.choice;
+import static dev.sluice.plugin.config.PropertyKinds.duration;
+import static dev.sluice.plugin.config.PropertyKinds.size;
 import static io.trino.spi.StandardErrorCode.INVALID_SESSION_PROPERTY;
 import static io.trino.spi.session.PropertyMetadata.booleanProperty;
-import static io.trino.spi.session.PropertyMetadata.enumProperty;
 import static io.trino.spi.session.PropertyMetadata.integerProperty;
 import static java.util.Objects.requireNonNullElse;
 
@@ -81,11 +79,10 @@ public final class SessionProperties {
                         "Skip files, row groups and pages that cannot match; off for comparison and diagnosis",
                         true,
                         false),
-                durationProperty(
+                duration(
                         DYNAMIC_FILTER_WAIT,
                         "How long a scan waits for dynamic filters; by default it follows the table's size",
-                        scan.getDynamicFilteringWaitTimeout().orElse(null),
-                        false),
+                        scan.getDynamicFilteringWaitTimeout().orElse(null)),
                 size(MAX_SPLIT_SIZE, "Larger files are read in several splits", scan.getMaxSplitSize(), "1B", "1PB"),
                 booleanProperty(
                         PROJECTION_PUSHDOWN,
@@ -141,19 +138,12 @@ public final class SessionProperties {
 
     private static List<PropertyMetadata<?>> writerProperties(WriteConfig write, ParquetWriterConfig writer) {
         return List.of(
-                enumProperty(
-                        CODEC,
-                        "Compression of data files",
-                        WriteConfig.Codec.class,
-                        write.getCompressionCodec(),
-                        false),
-                dataSizeProperty(
-                        TARGET_FILE_SIZE, "Size at which a data file is ended", write.getTargetMaxFileSize(), false),
-                dataSizeProperty(
+                choice(CODEC, "Compression of data files", WriteConfig.Codec.class, write.getCompressionCodec()),
+                size(TARGET_FILE_SIZE, "Size at which a data file is ended", write.getTargetMaxFileSize()),
+                size(
                         IDLE_FILE_SIZE,
                         "Size from which the file of an idle writer may be ended",
-                        write.getIdleWriterMinFileSize(),
-                        false),
+                        write.getIdleWriterMinFileSize()),
                 size(
                         ROW_GROUP_SIZE,
                         "Parquet: size of a row group",
@@ -196,19 +186,6 @@ public final class SessionProperties {
                         writer.getBatchSize(),
                         1,
                         Integer.MAX_VALUE));
-    }
-
-    private static PropertyMetadata<DataSize> size(
-            String name, String description, @Nullable DataSize defaultValue, String min, String max) {
-        return dataSizeProperty(
-                name,
-                description,
-                defaultValue,
-                value -> {
-                    validateMinDataSize(name, value, DataSize.valueOf(min));
-                    validateMaxDataSize(name, value, DataSize.valueOf(max));
-                },
-                false);
     }
 
     private static PropertyMetadata<Integer> count(

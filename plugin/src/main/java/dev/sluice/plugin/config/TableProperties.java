@@ -102,8 +102,8 @@ public final class TableProperties {
                         false),
                 PropertyMetadata.booleanProperty(
                         CHANGE_DATA_FEED, "Record changed rows for the change data feed", null, false),
-                PropertyMetadata.enumProperty(
-                        COLUMN_MAPPING_MODE, "How columns are found in files", ColumnMappingMode.class, null, false),
+                PropertyKinds.choice(
+                        COLUMN_MAPPING_MODE, "How columns are found in files", ColumnMappingMode.class, null),
                 PropertyMetadata.booleanProperty(
                         DELETION_VECTORS, "Delete rows by deletion vectors instead of rewriting files", null, false),
                 new PropertyMetadata<>(

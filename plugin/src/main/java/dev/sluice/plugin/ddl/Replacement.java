@@ -29,12 +29,15 @@ import java.util.Optional;
 
 /** What {@code CREATE OR REPLACE} keeps of the old table, and what it ends. */
 final class Replacement {
-    /** These describe the table's history, which stays. */
+    /** These describe the table's history, which stays, and say how long it is kept. */
     private static final ImmutableList<String> LASTING_PROPERTIES = ImmutableList.of(
             TableConfiguration.CHECKPOINT_PROTECTION_VERSION,
+            TableConfiguration.DELETED_FILE_RETENTION,
             TableConfiguration.IN_COMMIT_TIMESTAMPS,
             TableConfiguration.IN_COMMIT_TIMESTAMPS_SINCE_TIME,
             TableConfiguration.IN_COMMIT_TIMESTAMPS_SINCE_VERSION,
+            TableConfiguration.LOG_CLEANUP,
+            TableConfiguration.LOG_RETENTION,
             TableConfiguration.MAX_COLUMN_ID,
             TableConfiguration.ROW_COMMIT_VERSION_COLUMN,
             TableConfiguration.ROW_ID_COLUMN);

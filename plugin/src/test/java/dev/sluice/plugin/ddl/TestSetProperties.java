@@ -78,7 +78,7 @@ final class TestSetProperties {
                         setting("delta.appendOnly", "yes"),
                         "one of true, false",
                         setting("delta.logRetentionDuration", "1 month"),
-                        "an interval",
+                        "has months or years",
                         setting("delta.columnMapping.maxColumnId", "0"),
                         "cannot be set",
                         setting("delta.feature.catalogManaged", "supported"),
