@@ -12,8 +12,8 @@ import dev.sluice.plugin.execute.PageSourceRouter;
 import dev.sluice.plugin.metadata.MetadataFactory;
 import dev.sluice.plugin.monitor.MonitoredSplitManager;
 import dev.sluice.plugin.procedure.register.RegistrationProcedures;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.SluiceTransactionHandle;
-import dev.sluice.plugin.transaction.Tables;
 import dev.sluice.plugin.transaction.Transactions;
 import io.airlift.bootstrap.LifeCycleManager;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
@@ -110,7 +110,7 @@ final class SluiceConnector implements Connector {
     @Override
     public void rollback(ConnectorTransactionHandle transaction) {
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(CLASS_LOADER)) {
-            transactions.end(transaction).ifPresent(Tables::rollBack);
+            transactions.end(transaction).ifPresent(SluiceTransaction::rollBack);
         }
     }
 

@@ -9,7 +9,7 @@ import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.folder.CreateMark;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.airlift.concurrent.Threads;
 import io.airlift.log.Logger;
 import io.trino.filesystem.FileIterator;
@@ -52,9 +52,9 @@ public final class Leftovers {
     }
 
     /** For a statement that is about to write files to a table. */
-    public void watch(ConnectorSession session, Tables tables, TableEntry table) {
-        TableStorage storage = tables.storage(session, table.location());
-        tables.write().ifAbandoned(() -> sweeps.forEach(sweep -> sweep.add(storage)));
+    public void watch(ConnectorSession session, SluiceTransaction transaction, TableEntry table) {
+        TableStorage storage = transaction.storage(session, table.location());
+        transaction.write().ifAbandoned(() -> sweeps.forEach(sweep -> sweep.add(storage)));
     }
 
     /** The statements that failed on a folder so recently that their workers may still be leaving files there. */

@@ -21,7 +21,7 @@ import dev.sluice.plugin.metastore.StoredMetadata;
 import dev.sluice.plugin.monitor.Monitor;
 import dev.sluice.plugin.procedure.optimize.AutoCompaction;
 import dev.sluice.plugin.read.statistics.StatisticsFiles;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.spi.Node;
@@ -68,10 +68,14 @@ public final class StatementCommits {
 
     /** The scans among a statement's sources that read the version that it writes to. */
     public static List<FilePruner> readsOf(
-            ConnectorSession session, Tables tables, Snapshot target, List<ConnectorTableHandle> sources) {
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            Snapshot target,
+            List<ConnectorTableHandle> sources) {
         return Streams.stream(Iterables.filter(sources, SluiceTable.class))
                 .filter(source -> source.version() == target.version()
-                        && tables.snapshot(session, source)
+                        && transaction
+                                .snapshot(session, source)
                                 .header()
                                 .metadata()
                                 .id()

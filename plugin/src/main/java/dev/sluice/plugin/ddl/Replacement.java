@@ -18,7 +18,7 @@ import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.TableProperties;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -44,14 +44,16 @@ final class Replacement {
 
     private Replacement() {}
 
-    static void check(ConnectorSession session, Tables tables, ConnectorTableMetadata table, Snapshot old) {
+    static void check(
+            ConnectorSession session, SluiceTransaction transaction, ConnectorTableMetadata table, Snapshot old) {
         TableHeader header = old.header();
         TableErrors.run(table.getTable(), () -> Protocols.checkWritable(header.protocol()));
         if (header.configuration().isEnabled(TableConfiguration.APPEND_ONLY)) {
             throw refuse(table, "it is append-only (%s)".formatted(TableConfiguration.APPEND_ONLY));
         }
         Optional<TableStorage> location = TableProperties.location(table.getProperties())
-                .map(text -> TableLocations.validate(session, tables, text, StandardErrorCode.INVALID_TABLE_PROPERTY));
+                .map(text ->
+                        TableLocations.validate(session, transaction, text, StandardErrorCode.INVALID_TABLE_PROPERTY));
         if (location.isPresent() && !TableLocation.of(location.get()).equals(TableLocation.of(old.storage()))) {
             throw refuse(
                     table,

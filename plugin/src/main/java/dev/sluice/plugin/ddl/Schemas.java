@@ -14,7 +14,7 @@ import dev.sluice.metastore.ViewEntry;
 import dev.sluice.optimizeprocedure.folder.FolderContents;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.security.LocationChecks;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.airlift.log.Logger;
 import io.trino.metastore.TableInfo;
 import io.trino.spi.StandardErrorCode;
@@ -44,12 +44,12 @@ public final class Schemas {
         this.deleteWhenUnsure = config.isDeleteSchemaLocationsFallback();
     }
 
-    public static SchemaEntry get(Tables tables, String name) {
-        return tables.metastore().getSchema(name).orElseThrow(() -> new SchemaNotFoundException(name));
+    public static SchemaEntry get(SluiceTransaction transaction, String name) {
+        return transaction.metastore().getSchema(name).orElseThrow(() -> new SchemaNotFoundException(name));
     }
 
-    public static Map<String, Object> properties(Tables tables, String name) {
-        return get(tables, name)
+    public static Map<String, Object> properties(SluiceTransaction transaction, String name) {
+        return get(transaction, name)
                 .location()
                 .map(location -> Map.<String, Object>of(LOCATION, location))
                 .orElse(Map.of());
@@ -57,25 +57,25 @@ public final class Schemas {
 
     public void create(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             String name,
             Map<String, Object> properties,
             TrinoPrincipal owner) {
         Optional<String> location = Optional.ofNullable((String) properties.get(LOCATION))
                 .map(text -> {
-                    TableStorage storage = TableLocations.validate(session, tables, text, INVALID_SCHEMA_PROPERTY);
+                    TableStorage storage = TableLocations.validate(session, transaction, text, INVALID_SCHEMA_PROPERTY);
                     LocationChecks.checkOutsideTables(storage);
                     return storage.root().toString();
                 });
-        tables.metastore().createSchema(new SchemaEntry(name, location), owner.getName(), session.getQueryId());
+        transaction.metastore().createSchema(new SchemaEntry(name, location), owner.getName(), session.getQueryId());
     }
 
-    public void drop(ConnectorSession session, Tables tables, String name, boolean cascade) {
-        SchemaEntry schema = get(tables, name);
+    public void drop(ConnectorSession session, SluiceTransaction transaction, String name, boolean cascade) {
+        SchemaEntry schema = get(transaction, name);
         if (cascade) {
-            List<Relation> relations = tables.metastore().listRelations(name).stream()
+            List<Relation> relations = transaction.metastore().listRelations(name).stream()
                     .map(TableInfo::tableName)
-                    .map(tables.metastore()::getRelation)
+                    .map(transaction.metastore()::getRelation)
                     .flatMap(Optional::stream)
                     .toList();
             relations.stream()
@@ -87,22 +87,23 @@ public final class Schemas {
                                 "Cannot drop the schema %s: %s is not a Delta Lake table"
                                         .formatted(name, foreign.name()));
                     });
-            removal.dropAll(session, tables, ImmutableList.copyOf(Iterables.filter(relations, TableEntry.class)));
+            removal.dropAll(session, transaction, ImmutableList.copyOf(Iterables.filter(relations, TableEntry.class)));
             Iterables.filter(relations, ViewEntry.class)
-                    .forEach(view -> tables.metastore().dropView(view.name()));
+                    .forEach(view -> transaction.metastore().dropView(view.name()));
         }
-        tables.metastore()
+        transaction
+                .metastore()
                 .dropSchema(
                         name,
                         schema.location()
-                                .map(location -> isEmpty(session, tables, location))
+                                .map(location -> isEmpty(session, transaction, location))
                                 .orElse(false));
     }
 
     /** External tables, or anything else, may lie in a schema's folder. */
-    private boolean isEmpty(ConnectorSession session, Tables tables, String location) {
+    private boolean isEmpty(ConnectorSession session, SluiceTransaction transaction, String location) {
         try {
-            return !FolderContents.of(tables.storage(session, location), Set.of())
+            return !FolderContents.of(transaction.storage(session, location), Set.of())
                     .hasFiles();
         } catch (RuntimeException e) {
             LOG.warn(e, "Cannot check whether %s is empty", location);

@@ -28,7 +28,7 @@ import dev.sluice.plugin.commit.StatementCommits;
 import dev.sluice.plugin.commit.StatementWrite;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.TableProperties;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import dev.sluice.plugin.write.Destination;
 import dev.sluice.plugin.write.Inserts;
@@ -114,10 +114,11 @@ public final class TableCreation {
                 draft.configuration().properties());
     }
 
-    public NewTable create(ConnectorSession session, Tables tables, ConnectorTableMetadata table, SaveMode saveMode) {
+    public NewTable create(
+            ConnectorSession session, SluiceTransaction transaction, ConnectorTableMetadata table, SaveMode saveMode) {
         try {
-            NewTable created = prepare(session, tables, table, saveMode == SaveMode.REPLACE);
-            commit(session, tables, created, operation(created, ""), List.of());
+            NewTable created = prepare(session, transaction, table, saveMode == SaveMode.REPLACE);
+            commit(session, transaction, created, operation(created, ""), List.of());
             return created;
         } catch (TrinoException e) {
             if (saveMode == SaveMode.FAIL || !e.getErrorCode().equals(StandardErrorCode.ALREADY_EXISTS.toErrorCode())) {
@@ -140,11 +141,12 @@ public final class TableCreation {
         }
     }
 
-    public NewTable begin(ConnectorSession session, Tables tables, ConnectorTableMetadata table, boolean replace) {
-        NewTable created = prepare(session, tables, table, replace);
+    public NewTable begin(
+            ConnectorSession session, SluiceTransaction transaction, ConnectorTableMetadata table, boolean replace) {
+        NewTable created = prepare(session, transaction, table, replace);
         if (needsMark(created)) {
             TableStorage storage =
-                    tables.storage(session, created.destination().table().location());
+                    transaction.storage(session, created.destination().table().location());
             CreateMark.of(storage).write(storage);
         }
         return created;
@@ -156,15 +158,16 @@ public final class TableCreation {
                 && !locations.isPrivate(table.destination().table());
     }
 
-    private NewTable prepare(ConnectorSession session, Tables tables, ConnectorTableMetadata table, boolean replace) {
-        Optional<TableEntry> existing = replace ? tables.entry(table.getTable()) : Optional.empty();
-        Optional<Snapshot> old = existing.map(entry -> tables.latest(session, entry));
-        old.ifPresent(snapshot -> Replacement.check(session, tables, table, snapshot));
+    private NewTable prepare(
+            ConnectorSession session, SluiceTransaction transaction, ConnectorTableMetadata table, boolean replace) {
+        Optional<TableEntry> existing = replace ? transaction.entry(table.getTable()) : Optional.empty();
+        Optional<Snapshot> old = existing.map(entry -> transaction.latest(session, entry));
+        old.ifPresent(snapshot -> Replacement.check(session, transaction, table, snapshot));
         Optional<TableHeader> replaced = old.map(Snapshot::header);
         Draft draft = define(table, replaced);
         Metadata metadata = draft.metadata();
         Protocol protocol = draft.protocol(replaced.map(TableHeader::protocol));
-        TableEntry entry = existing.orElseGet(() -> reserve(session, tables, table));
+        TableEntry entry = existing.orElseGet(() -> reserve(session, transaction, table));
 
         HeaderBuilder builder = new HeaderBuilder(zone);
         List.of(protocol, metadata).forEach(builder::apply);
@@ -173,9 +176,9 @@ public final class TableCreation {
                 table.getColumns().stream().map(ColumnMetadata::getType).toList();
         Destination destination = TableErrors.naming(entry.name(), () -> {
             TableHeader header = builder.build(
-                    tables.storage(session, entry.location()),
+                    transaction.storage(session, entry.location()),
                     replaced.map(before -> before.version() + 1).orElse(0L));
-            commits.checkStore(tables.storage(session, entry.location()));
+            commits.checkStore(transaction.storage(session, entry.location()));
             return Destination.of(entry, header, inputTypes);
         });
         return new NewTable(
@@ -186,8 +189,13 @@ public final class TableCreation {
                 replaced.stream().mapToLong(TableHeader::version).findFirst());
     }
 
-    public void finish(ConnectorSession session, Tables tables, NewTable table, List<Action> written) {
-        commit(session, tables, table, Inserts.withOutputMetrics(operation(table, " AS SELECT"), written), written);
+    public void finish(ConnectorSession session, SluiceTransaction transaction, NewTable table, List<Action> written) {
+        commit(
+                session,
+                transaction,
+                table,
+                Inserts.withOutputMetrics(operation(table, " AS SELECT"), written),
+                written);
     }
 
     private Draft define(ConnectorTableMetadata table, Optional<TableHeader> replaced) {
@@ -201,12 +209,12 @@ public final class TableCreation {
         return draft;
     }
 
-    private TableEntry reserve(ConnectorSession session, Tables tables, ConnectorTableMetadata table) {
+    private TableEntry reserve(ConnectorSession session, SluiceTransaction transaction, ConnectorTableMetadata table) {
         TableEntry entry = locations.forNewTable(
-                session, tables, table.getTable(), TableProperties.location(table.getProperties()));
-        tables.onRollback(() -> {
+                session, transaction, table.getTable(), TableProperties.location(table.getProperties()));
+        transaction.onRollback(() -> {
             if (locations.isPrivate(entry)) {
-                TableRemoval.deleteFolder(tables.storage(session, entry.location()));
+                TableRemoval.deleteFolder(transaction.storage(session, entry.location()));
             }
         });
         return entry;
@@ -228,18 +236,26 @@ public final class TableCreation {
     }
 
     private void commit(
-            ConnectorSession session, Tables tables, NewTable table, Operation operation, List<Action> written) {
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            NewTable table,
+            Operation operation,
+            List<Action> written) {
         if (table.replacedVersion().isPresent()) {
-            commitReplacement(session, tables, table, operation, written);
+            commitReplacement(session, transaction, table, operation, written);
         } else {
-            commitFirstVersion(session, tables, table, operation, written);
+            commitFirstVersion(session, transaction, table, operation, written);
         }
     }
 
     private void commitReplacement(
-            ConnectorSession session, Tables tables, NewTable table, Operation operation, List<Action> written) {
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            NewTable table,
+            Operation operation,
+            List<Action> written) {
         TableEntry entry = table.destination().table();
-        Snapshot old = tables.at(session, entry, table.replacedVersion().orElseThrow());
+        Snapshot old = transaction.at(session, entry, table.replacedVersion().orElseThrow());
         ImmutableList.Builder<Action> actions = ImmutableList.builder();
         if (!table.protocol().equals(old.header().protocol())) {
             actions.add(table.protocol());
@@ -253,10 +269,14 @@ public final class TableCreation {
     }
 
     private void commitFirstVersion(
-            ConnectorSession session, Tables tables, NewTable table, Operation operation, List<Action> written) {
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            NewTable table,
+            Operation operation,
+            List<Action> written) {
         TableEntry entry = table.destination().table();
-        TableStorage storage = tables.storage(session, entry.location());
-        if (!tables.keepOnRollback()) {
+        TableStorage storage = transaction.storage(session, entry.location());
+        if (!transaction.keepOnRollback()) {
             throw new TrinoException(
                     StandardErrorCode.TRANSACTION_ALREADY_ABORTED,
                     "The statement was cancelled, and its files are gone");
@@ -278,7 +298,7 @@ public final class TableCreation {
         commits.create(session, storage, write);
         mark.forEach(file -> removeMark(storage, file));
         try {
-            tables.metastore().createTable(entry, session.getUser(), session.getQueryId());
+            transaction.metastore().createTable(entry, session.getUser(), session.getQueryId());
         } catch (TrinoException e) {
             // Only a refusal proves that the name was not created; after any other failure it may lead here.
             if (e.getErrorCode().getType() == ErrorType.USER_ERROR) {

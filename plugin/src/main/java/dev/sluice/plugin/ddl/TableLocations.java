@@ -17,7 +17,7 @@ import dev.sluice.optimizeprocedure.folder.FolderContents;
 import dev.sluice.plugin.commit.Leftovers;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.security.LocationChecks;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -49,9 +49,9 @@ public final class TableLocations {
 
     /** A location that a user typed, once it is known that the catalog has a file system for it. */
     public static TableStorage validate(
-            ConnectorSession session, Tables tables, String location, StandardErrorCode invalid) {
+            ConnectorSession session, SluiceTransaction transaction, String location, StandardErrorCode invalid) {
         try {
-            TableStorage storage = tables.storage(session, location);
+            TableStorage storage = transaction.storage(session, location);
             storage.fileSystem().newInputFile(storage.logDirectory());
             return storage;
         } catch (IllegalArgumentException | TrinoException e) {
@@ -67,17 +67,18 @@ public final class TableLocations {
         return table.managed() && unique;
     }
 
-    TableEntry forNewTable(ConnectorSession session, Tables tables, SchemaTableName name, Optional<String> location) {
-        SchemaEntry schema = Schemas.get(tables, name.getSchemaName());
+    TableEntry forNewTable(
+            ConnectorSession session, SluiceTransaction transaction, SchemaTableName name, Optional<String> location) {
+        SchemaEntry schema = Schemas.get(transaction, name.getSchemaName());
         TableStorage storage = validate(
-                session, tables, location.orElseGet(() -> managedLocation(schema, name)), INVALID_TABLE_PROPERTY);
+                session, transaction, location.orElseGet(() -> managedLocation(schema, name)), INVALID_TABLE_PROPERTY);
         TableEntry table = new TableEntry(name, storage.root().toString(), location.isEmpty());
         if (!isPrivate(table)) {
             checkNoLog(storage);
             FolderContents contents = contents(storage);
             if (location.isPresent()) {
                 // First, so that no file of another table is named to the caller.
-                checks.checkNewTable(session, tables, storage, contents);
+                checks.checkNewTable(session, transaction, storage, contents);
             }
             checkNoForeignFile(storage, contents);
         }

@@ -18,10 +18,10 @@ import dev.sluice.optimizeprocedure.handshake.Sources;
 import dev.sluice.optimizeprocedure.job.Job;
 import dev.sluice.optimizeprocedure.vacuum.NestedTables;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.catalog.TableNames;
+import dev.sluice.plugin.metastore.TableNames;
 import dev.sluice.plugin.procedure.job.CloneSearch;
 import dev.sluice.plugin.procedure.job.Jobs;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -52,39 +52,44 @@ public final class TableRemoval {
         this.catalog = catalog;
     }
 
-    public void drop(ConnectorSession session, Tables tables, TableEntry table) {
+    public void drop(ConnectorSession session, SluiceTransaction transaction, TableEntry table) {
         if (table.managed()) {
-            checkNoOtherName(session, tables, table, Set.of());
+            checkNoOtherName(session, transaction, table, Set.of());
         }
-        drop(session, tables, table, List.of(), true);
+        drop(session, transaction, table, List.of(), true);
     }
 
     /** Drops all of some tables, or none if a clone that is not among them needs one's files. */
-    void dropAll(ConnectorSession session, Tables tables, List<TableEntry> entries) {
+    void dropAll(ConnectorSession session, SluiceTransaction transaction, List<TableEntry> entries) {
         List<TableEntry> managed = entries.stream().filter(TableEntry::managed).toList();
-        List<TableFolder> doomed =
-                managed.stream().map(table -> folder(session, tables, table)).toList();
+        List<TableFolder> doomed = managed.stream()
+                .map(table -> folder(session, transaction, table))
+                .toList();
         Map<TableEntry, Integer> cloneCounts = new HashMap<>();
         Set<SchemaTableName> dropped = entries.stream().map(TableEntry::name).collect(Collectors.toSet());
         for (TableEntry table : managed) {
-            checkNoOtherName(session, tables, table, dropped);
-            cloneCounts.put(table, checkNotNeeded(session, tables, table, doomed, true, job(session, table)));
+            checkNoOtherName(session, transaction, table, dropped);
+            cloneCounts.put(table, checkNotNeeded(session, transaction, table, doomed, true, job(session, table)));
         }
         // Clones before their sources, so that a drop that stops halfway leaves no broken table.
         entries.stream()
                 .sorted(Comparator.comparing(table -> cloneCounts.getOrDefault(table, 0)))
-                .forEach(table -> drop(session, tables, table, doomed, false));
+                .forEach(table -> drop(session, transaction, table, doomed, false));
     }
 
     /** @param search false if the catalog has just been searched for clones that have no record */
     private void drop(
-            ConnectorSession session, Tables tables, TableEntry table, List<TableFolder> doomed, boolean search) {
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            TableEntry table,
+            List<TableFolder> doomed,
+            boolean search) {
         if (!table.managed()) {
-            unregister(session, tables, table);
+            unregister(session, transaction, table);
             return;
         }
         TableErrors.run(table.name(), () -> {
-            TableFolder folder = folder(session, tables, table);
+            TableFolder folder = folder(session, transaction, table);
             checkpoints.awaitIdle(folder.storage());
             Job job = job(session, table);
             Optional<Announcement> announcement = announce(folder, job);
@@ -93,11 +98,11 @@ public final class TableRemoval {
             try {
                 nested = new NestedTables(folder, job);
                 boolean hasFiles = job.total(FolderListing.LISTED_FILES) > 0;
-                checkNotNeeded(session, tables, table, doomed, search && hasFiles, job);
+                checkNotNeeded(session, transaction, table, doomed, search && hasFiles, job);
                 release = Sources.prepareRelease(folder, job);
                 // Commits that wait in the queue must look at the log again.
                 snapshots.invalidate(folder.storage());
-                tables.metastore().dropTable(table.name(), !nested.exist());
+                transaction.metastore().dropTable(table.name(), !nested.exist());
             } catch (RuntimeException e) {
                 announcement.ifPresent(Announcement::withdraw);
                 throw e;
@@ -117,8 +122,8 @@ public final class TableRemoval {
         return jobs.start(session, "drop of " + table.name());
     }
 
-    private static TableFolder folder(ConnectorSession session, Tables tables, TableEntry table) {
-        return new TableFolder(TableErrors.naming(table.name(), () -> tables.storage(session, table.location())));
+    private static TableFolder folder(ConnectorSession session, SluiceTransaction transaction, TableEntry table) {
+        return new TableFolder(TableErrors.naming(table.name(), () -> transaction.storage(session, table.location())));
     }
 
     /** A full disk must not keep a table from being dropped, and no clone can write its claim there either. */
@@ -132,9 +137,9 @@ public final class TableRemoval {
     }
 
     private void checkNoOtherName(
-            ConnectorSession session, Tables tables, TableEntry table, Set<SchemaTableName> dropped) {
+            ConnectorSession session, SluiceTransaction transaction, TableEntry table, Set<SchemaTableName> dropped) {
         for (SchemaTableName other : catalog.otherNames(
-                session, table, folder(session, tables, table).location())) {
+                session, table, folder(session, transaction, table).location())) {
             if (!dropped.contains(other)) {
                 throw new TrinoException(
                         NOT_SUPPORTED,
@@ -147,12 +152,12 @@ public final class TableRemoval {
     /** Returns how many of the doomed tables are its clones. */
     private static int checkNotNeeded(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             TableEntry table,
             List<TableFolder> doomed,
             boolean search,
             Job job) {
-        Claimants claimants = new Claimants(folder(session, tables, table), System.currentTimeMillis(), job);
+        Claimants claimants = new Claimants(folder(session, transaction, table), System.currentTimeMillis(), job);
         List<CloneHold> clones =
                 TableErrors.naming(table.name(), search ? claimants::clones : claimants::recordedClones);
         List<CloneHold> survivors = clones.stream()
@@ -173,23 +178,23 @@ public final class TableRemoval {
                         .formatted(
                                 table.name(),
                                 survivors.stream()
-                                        .map(clone -> describe(session, tables, clone))
+                                        .map(clone -> describe(session, transaction, clone))
                                         .sorted()
                                         .collect(Collectors.joining(", "))));
     }
 
-    private static String describe(ConnectorSession session, Tables tables, CloneHold clone) {
-        return TableNames.at(session, tables, clone.uri(), clone.name())
+    private static String describe(ConnectorSession session, SluiceTransaction transaction, CloneHold clone) {
+        return TableNames.at(session, transaction, clone.uri(), clone.name())
                 .map(SchemaTableName::toString)
                 .orElse(
                         "%s (it has no name in this catalog, and counts until system.forget_clone is given its location, %s)"
                                 .formatted(clone.name(), clone.uri()));
     }
 
-    public void unregister(ConnectorSession session, Tables tables, TableEntry table) {
-        tables.metastore().dropTable(table.name(), false);
+    public void unregister(ConnectorSession session, SluiceTransaction transaction, TableEntry table) {
+        transaction.metastore().dropTable(table.name(), false);
         try {
-            TableStorage storage = tables.storage(session, table.location());
+            TableStorage storage = transaction.storage(session, table.location());
             // The user may be about to delete the folder.
             checkpoints.awaitIdle(storage);
             snapshots.invalidate(storage);

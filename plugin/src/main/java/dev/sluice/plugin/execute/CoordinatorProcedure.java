@@ -1,11 +1,11 @@
 package dev.sluice.plugin.execute;
 
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.connector.ConnectorSession;
 import java.util.Map;
 
 /** A table procedure that runs on one thread of the coordinator, which Trino interrupts to cancel it. */
 public non-sealed interface CoordinatorProcedure extends TableProcedure {
     /** Returns the metrics. */
-    Map<String, Long> execute(ConnectorSession session, Tables tables, Execution execution);
+    Map<String, Long> execute(ConnectorSession session, SluiceTransaction transaction, Execution execution);
 }

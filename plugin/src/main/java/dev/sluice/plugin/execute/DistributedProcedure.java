@@ -2,7 +2,7 @@ package dev.sluice.plugin.execute;
 
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.airlift.slice.Slice;
 import io.trino.spi.connector.ConnectorPageSink;
 import io.trino.spi.connector.ConnectorPageSinkId;
@@ -27,7 +27,8 @@ public non-sealed interface DistributedProcedure extends TableProcedure {
      */
     Collection<SluiceColumn> columns(Execution execution, List<SluiceColumn> all);
 
-    default Optional<ConnectorTableLayout> layout(ConnectorSession session, Tables tables, Execution execution) {
+    default Optional<ConnectorTableLayout> layout(
+            ConnectorSession session, SluiceTransaction transaction, Execution execution) {
         return Optional.empty();
     }
 
@@ -36,12 +37,17 @@ public non-sealed interface DistributedProcedure extends TableProcedure {
      *
      * @param source holds the statement's {@code WHERE}
      */
-    default Execution begin(ConnectorSession session, Tables tables, Execution execution, SluiceTable source) {
+    default Execution begin(
+            ConnectorSession session, SluiceTransaction transaction, Execution execution, SluiceTable source) {
         return execution;
     }
 
     ConnectorSplitSource splits(
-            ConnectorSession session, Tables tables, Execution execution, SluiceTable source, Constraint constraint);
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            Execution execution,
+            SluiceTable source,
+            Constraint constraint);
 
     /** Empty for a split that is read as a query's would be. */
     default Optional<ConnectorPageSource> pageSource(
@@ -64,7 +70,7 @@ public non-sealed interface DistributedProcedure extends TableProcedure {
      */
     Map<String, Long> finish(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             Execution execution,
             Collection<Slice> fragments,
             List<Object> splitState);

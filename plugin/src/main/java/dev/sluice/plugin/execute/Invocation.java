@@ -4,7 +4,7 @@ import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
@@ -16,12 +16,12 @@ import java.util.Optional;
 public record Invocation(
         ConnectorSession session,
         ConnectorAccessControl accessControl,
-        Tables tables,
+        SluiceTransaction transaction,
         SluiceTable table,
         Map<String, Object> arguments,
         RetryMode retryMode) {
     public Snapshot snapshot() {
-        return tables.snapshot(session, table);
+        return transaction.snapshot(session, table);
     }
 
     public <T> Optional<T> argument(String name, Class<T> type) {

@@ -2,7 +2,7 @@ package dev.sluice.plugin.execute;
 
 import com.google.common.collect.ForwardingList;
 import dev.sluice.plugin.monitor.ForwardingSplitSource;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.connector.ConnectorSplitSource;
 import java.util.List;
 import java.util.Optional;
@@ -18,9 +18,9 @@ final class RetryableSplits extends ForwardingSplitSource {
         private volatile boolean done;
     }
 
-    RetryableSplits(ConnectorSplitSource source, Tables tables) {
+    RetryableSplits(ConnectorSplitSource source, SluiceTransaction transaction) {
         super(source);
-        this.handOver = tables.sharedByAttempts(HandOver.class, HandOver::new);
+        this.handOver = transaction.sharedByAttempts(HandOver.class, HandOver::new);
     }
 
     /** An attempt may end between asking for the list and taking it, so only reading it counts. */

@@ -3,7 +3,7 @@ package dev.sluice.plugin.execute;
 import com.google.inject.Inject;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.read.split.SluiceSplitManager;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
@@ -36,22 +36,25 @@ public final class SplitRouter implements ConnectorSplitManager {
 
     @Override
     public ConnectorSplitSource getSplits(
-            ConnectorTransactionHandle transaction,
+            ConnectorTransactionHandle transactionHandle,
             ConnectorSession session,
             ConnectorTableHandle handle,
             Set<ColumnHandle> dynamicFilterColumns,
             Constraint constraint) {
         if (handle instanceof SluiceTable table && table.execution().orElse(null) instanceof Execution execution) {
-            Tables tables = transactions.get(transaction, session);
+            SluiceTransaction transaction = transactions.get(transactionHandle, session);
             return new RetryableSplits(
-                    procedures.onWorkers(execution).splits(session, tables, execution, table, constraint), tables);
+                    procedures.onWorkers(execution).splits(session, transaction, execution, table, constraint),
+                    transaction);
         }
-        return scans.getSplits(transaction, session, handle, dynamicFilterColumns, constraint);
+        return scans.getSplits(transactionHandle, session, handle, dynamicFilterColumns, constraint);
     }
 
     @Override
     public ConnectorSplitSource getSplits(
-            ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableFunctionHandle function) {
-        return functions.getTableFunctionProcessorProvider(function).splits(transaction, session, function);
+            ConnectorTransactionHandle transactionHandle,
+            ConnectorSession session,
+            ConnectorTableFunctionHandle function) {
+        return functions.getTableFunctionProcessorProvider(function).splits(transactionHandle, session, function);
     }
 }

@@ -23,12 +23,12 @@ import java.util.Optional;
 interface AlterDispatcher extends Dispatcher {
     @Override
     default void dropTable(ConnectorSession session, ConnectorTableHandle table) {
-        services().removal().drop(session, tables(), entry(table));
+        services().removal().drop(session, transaction(), entry(table));
     }
 
     @Override
     default void renameTable(ConnectorSession session, ConnectorTableHandle table, SchemaTableName newName) {
-        tables().metastore().renameTable(entry(table).name(), newName);
+        transaction().metastore().renameTable(entry(table).name(), newName);
     }
 
     @Override
@@ -116,7 +116,7 @@ interface AlterDispatcher extends Dispatcher {
         return new Alteration(
                 session,
                 entry(table).name(),
-                tables().snapshot(session, readable(table)),
+                transaction().snapshot(session, readable(table)),
                 services().commits(),
                 services().settings());
     }

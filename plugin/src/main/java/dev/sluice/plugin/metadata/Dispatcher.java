@@ -1,6 +1,6 @@
 package dev.sluice.plugin.metadata;
 
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.connector.ConnectorMetadata;
 
 /** A part of the connector's metadata. It only hands Trino's calls to the services. */
@@ -8,5 +8,5 @@ interface Dispatcher extends ConnectorMetadata {
     MetadataFactory services();
 
     /** The tables as this transaction sees them. */
-    Tables tables();
+    SluiceTransaction transaction();
 }

@@ -33,12 +33,12 @@ interface ExecuteDispatcher extends Dispatcher {
         return Optional.of(services()
                 .procedures()
                 .named(procedure)
-                .prepare(new Invocation(session, accessControl, tables(), readable(table), arguments, retryMode)));
+                .prepare(new Invocation(session, accessControl, transaction(), readable(table), arguments, retryMode)));
     }
 
     @Override
     default Map<String, Long> executeTableExecute(ConnectorSession session, ConnectorTableExecuteHandle handle) {
-        return services().procedures().onCoordinator(handle).execute(session, tables(), (Execution) handle);
+        return services().procedures().onCoordinator(handle).execute(session, transaction(), (Execution) handle);
     }
 
     @Override
@@ -53,7 +53,7 @@ interface ExecuteDispatcher extends Dispatcher {
     @Override
     default Optional<ConnectorTableLayout> getLayoutForTableExecute(
             ConnectorSession session, ConnectorTableExecuteHandle handle) {
-        return services().procedures().onWorkers(handle).layout(session, tables(), (Execution) handle);
+        return services().procedures().onWorkers(handle).layout(session, transaction(), (Execution) handle);
     }
 
     @Override
@@ -62,8 +62,8 @@ interface ExecuteDispatcher extends Dispatcher {
         Execution begun = services()
                 .procedures()
                 .onWorkers(handle)
-                .begin(session, tables(), (Execution) handle, readable(source));
-        services().leftovers().watch(session, tables(), readable(source).entry());
+                .begin(session, transaction(), (Execution) handle, readable(source));
+        services().leftovers().watch(session, transaction(), readable(source).entry());
         return new BeginTableExecuteResult<>(begun, readable(source).feeding(begun));
     }
 
@@ -73,10 +73,11 @@ interface ExecuteDispatcher extends Dispatcher {
             ConnectorTableExecuteHandle handle,
             Collection<Slice> fragments,
             List<Object> splitState) {
-        return tables().write()
+        return transaction()
+                .write()
                 .finishWithMetrics(() -> services()
                         .procedures()
                         .onWorkers(handle)
-                        .finish(session, tables(), (Execution) handle, fragments, splitState));
+                        .finish(session, transaction(), (Execution) handle, fragments, splitState));
     }
 }

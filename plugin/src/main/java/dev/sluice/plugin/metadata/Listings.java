@@ -12,7 +12,7 @@ import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.metastore.Redirects;
 import dev.sluice.plugin.metastore.Relations;
 import dev.sluice.plugin.metastore.SharedMetastoreConfig;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.airlift.log.Logger;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.RelationColumnsMetadata;
@@ -48,31 +48,32 @@ public final class Listings {
         this.hideOtherTables = sharing.isHideOtherTables();
     }
 
-    Map<SchemaTableName, RelationType> relations(Tables tables, Optional<String> schema) {
-        Map<SchemaTableName, RelationType> all = relations.list(tables.metastore(), schema);
+    Map<SchemaTableName, RelationType> relations(SluiceTransaction transaction, Optional<String> schema) {
+        Map<SchemaTableName, RelationType> all = relations.list(transaction.metastore(), schema);
         if (!hideOtherTables) {
             return all;
         }
-        return relations.read(tables.metastore(), all.keySet()).stream()
+        return relations.read(transaction.metastore(), all.keySet()).stream()
                 .filter(relation -> !(relation instanceof ForeignTable))
                 .collect(toImmutableMap(Relation::name, relation -> all.get(relation.name())));
     }
 
     List<RelationColumnsMetadata> columns(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             Optional<String> schema,
             UnaryOperator<Set<SchemaTableName>> filter) {
         return describe(
-                tables,
+                transaction,
                 schema,
                 filter,
                 relation -> switch (relation) {
                     case TableEntry table ->
                         Optional.of(RelationColumnsMetadata.forTable(
-                                table.name(), descriptions.columns(tables.header(session, table))));
+                                table.name(), descriptions.columns(transaction.header(session, table))));
                     case ViewEntry(SchemaTableName name) ->
-                        tables.metastore()
+                        transaction
+                                .metastore()
                                 .getView(name)
                                 .map(view -> RelationColumnsMetadata.forView(name, view.getColumns()));
                     case ForeignTable other ->
@@ -83,21 +84,22 @@ public final class Listings {
 
     List<RelationCommentMetadata> comments(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             Optional<String> schema,
             UnaryOperator<Set<SchemaTableName>> filter) {
         // Clients list tables through their comments too, so a broken table stays in this list.
         return describe(
-                tables,
+                transaction,
                 schema,
                 filter,
                 relation -> switch (relation) {
                     case TableEntry table ->
                         Optional.of(RelationCommentMetadata.forRelation(
                                 table.name(),
-                                tables.header(session, table).metadata().description()));
+                                transaction.header(session, table).metadata().description()));
                     case ViewEntry(SchemaTableName name) ->
-                        tables.metastore()
+                        transaction
+                                .metastore()
                                 .getView(name)
                                 .map(view -> RelationCommentMetadata.forRelation(name, view.getComment()));
                     case ForeignTable other ->
@@ -111,14 +113,14 @@ public final class Listings {
     }
 
     private <T> List<T> describe(
-            Tables tables,
+            SluiceTransaction transaction,
             Optional<String> schema,
             UnaryOperator<Set<SchemaTableName>> filter,
             Function<Relation, Optional<T>> describe,
             Function<SchemaTableName, Optional<T>> ofBroken) {
         Set<SchemaTableName> names =
-                filter.apply(relations.list(tables.metastore(), schema).keySet());
-        List<Optional<T>> described = parallel.map(relations.read(tables.metastore(), names), relation -> {
+                filter.apply(relations.list(transaction.metastore(), schema).keySet());
+        List<Optional<T>> described = parallel.map(relations.read(transaction.metastore(), names), relation -> {
             try {
                 return describe.apply(relation);
             } catch (RuntimeException e) {

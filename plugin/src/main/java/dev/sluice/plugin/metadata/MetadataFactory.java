@@ -14,7 +14,7 @@ import dev.sluice.plugin.read.answers.Answers;
 import dev.sluice.plugin.read.statistics.Statistics;
 import dev.sluice.plugin.read.systemtable.MetadataTables;
 import dev.sluice.plugin.security.EngineAccessControl;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.write.Inserts;
 import dev.sluice.plugin.write.merge.RowChanges;
 import io.trino.spi.connector.ConnectorMetadata;
@@ -41,7 +41,7 @@ public record MetadataFactory(
     @Inject
     public MetadataFactory {}
 
-    public ConnectorMetadata create(Tables tables) {
-        return new SluiceMetadata(this, tables);
+    public ConnectorMetadata create(SluiceTransaction transaction) {
+        return new SluiceMetadata(this, transaction);
     }
 }

@@ -22,33 +22,33 @@ import java.util.function.UnaryOperator;
 interface SchemaDispatcher extends Dispatcher {
     @Override
     default List<String> listSchemaNames(ConnectorSession session) {
-        return tables().metastore().listSchemas();
+        return transaction().metastore().listSchemas();
     }
 
     @Override
     default boolean schemaExists(ConnectorSession session, String schemaName) {
-        return tables().metastore().getSchema(schemaName).isPresent();
+        return transaction().metastore().getSchema(schemaName).isPresent();
     }
 
     @Override
     default Map<String, Object> getSchemaProperties(ConnectorSession session, String schemaName) {
-        return Schemas.properties(tables(), schemaName);
+        return Schemas.properties(transaction(), schemaName);
     }
 
     @Override
     default void createSchema(
             ConnectorSession session, String schemaName, Map<String, Object> properties, TrinoPrincipal owner) {
-        services().schemas().create(session, tables(), schemaName, properties, owner);
+        services().schemas().create(session, transaction(), schemaName, properties, owner);
     }
 
     @Override
     default void dropSchema(ConnectorSession session, String schemaName, boolean cascade) {
-        services().schemas().drop(session, tables(), schemaName, cascade);
+        services().schemas().drop(session, transaction(), schemaName, cascade);
     }
 
     @Override
     default void renameSchema(ConnectorSession session, String source, String target) {
-        tables().metastore().renameSchema(source, target);
+        transaction().metastore().renameSchema(source, target);
     }
 
     @Override
@@ -58,7 +58,7 @@ interface SchemaDispatcher extends Dispatcher {
 
     @Override
     default Map<SchemaTableName, RelationType> getRelationTypes(ConnectorSession session, Optional<String> schemaName) {
-        return services().listings().relations(tables(), schemaName);
+        return services().listings().relations(transaction(), schemaName);
     }
 
     @Override
@@ -66,7 +66,7 @@ interface SchemaDispatcher extends Dispatcher {
             ConnectorSession session, Optional<String> schemaName, UnaryOperator<Set<SchemaTableName>> filter) {
         return services()
                 .listings()
-                .columns(session, tables(), schemaName, filter)
+                .columns(session, transaction(), schemaName, filter)
                 .iterator();
     }
 
@@ -75,13 +75,13 @@ interface SchemaDispatcher extends Dispatcher {
             ConnectorSession session, Optional<String> schemaName, UnaryOperator<Set<SchemaTableName>> filter) {
         return services()
                 .listings()
-                .comments(session, tables(), schemaName, filter)
+                .comments(session, transaction(), schemaName, filter)
                 .iterator();
     }
 
     @Override
     default Optional<CatalogSchemaTableName> redirectTable(ConnectorSession session, SchemaTableName name) {
-        return Redirects.find(session, tables().metastore(), name);
+        return Redirects.find(session, transaction().metastore(), name);
     }
 
     @Override
@@ -97,7 +97,7 @@ interface SchemaDispatcher extends Dispatcher {
 
     @Override
     default Optional<ConnectorViewDefinition> getView(ConnectorSession session, SchemaTableName name) {
-        return tables().metastore().getView(name);
+        return transaction().metastore().getView(name);
     }
 
     @Override
@@ -117,12 +117,12 @@ interface SchemaDispatcher extends Dispatcher {
 
     @Override
     default void renameView(ConnectorSession session, SchemaTableName source, SchemaTableName target) {
-        tables().metastore().renameTable(source, target);
+        transaction().metastore().renameTable(source, target);
     }
 
     @Override
     default void dropView(ConnectorSession session, SchemaTableName name) {
-        tables().metastore().dropView(name);
+        transaction().metastore().dropView(name);
     }
 
     @Override
@@ -137,6 +137,6 @@ interface SchemaDispatcher extends Dispatcher {
     }
 
     private Views views() {
-        return new Views(tables().metastore());
+        return new Views(transaction().metastore());
     }
 }

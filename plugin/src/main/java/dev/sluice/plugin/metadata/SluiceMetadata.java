@@ -12,7 +12,7 @@ import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.read.filter.Pushdown;
 import dev.sluice.plugin.security.ColumnLeaks;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.write.Fragments;
 import dev.sluice.plugin.write.Insert;
 import io.airlift.slice.Slice;
@@ -64,16 +64,16 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Dispatches reads and writes of rows; the interfaces dispatch the rest. */
 final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, ExecuteDispatcher {
     private final MetadataFactory services;
-    private final Tables tables;
+    private final SluiceTransaction transaction;
     private final ColumnLeaks leaks;
     private final Map<SluiceTable, TableStatistics> statistics = new ConcurrentHashMap<>();
 
     /** Trino asks without naming the table, after it has asked for that table's insert layout. */
     private volatile boolean sinkFillsDefaults;
 
-    SluiceMetadata(MetadataFactory services, Tables tables) {
+    SluiceMetadata(MetadataFactory services, SluiceTransaction transaction) {
         this.services = services;
-        this.tables = tables;
+        this.transaction = transaction;
         this.leaks = new ColumnLeaks(services.accessControl(), services.types());
     }
 
@@ -83,8 +83,8 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
     }
 
     @Override
-    public Tables tables() {
-        return tables;
+    public SluiceTransaction transaction() {
+        return transaction;
     }
 
     @Override
@@ -97,13 +97,15 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             throw new TrinoException(NOT_SUPPORTED, "Read table with start version is not supported");
         }
         leaks.lookedUp(session, name);
-        return tables.entry(name)
+        return transaction
+                .entry(name)
                 .map(entry -> {
                     if (endVersion.isPresent()) {
-                        return SluiceTable.of(entry, TableVersions.resolve(session, tables, entry, endVersion.get()));
+                        return SluiceTable.of(
+                                entry, TableVersions.resolve(session, transaction, entry, endVersion.get()));
                     }
                     try {
-                        return SluiceTable.of(entry, tables.latest(session, entry));
+                        return SluiceTable.of(entry, transaction.latest(session, entry));
                     } catch (TrinoException e) {
                         return new BrokenTable(entry, e);
                     }
@@ -113,13 +115,13 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
 
     @Override
     public Optional<SystemTable> getSystemTable(ConnectorSession session, SchemaTableName name) {
-        Optional<SystemTable> found = services.metadataTables().find(session, tables, name);
+        Optional<SystemTable> found = services.metadataTables().find(session, transaction, name);
         found.filter(table -> table.getTableMetadata().getColumns().stream()
                         .anyMatch(column -> column.getType() instanceof RowType))
                 .flatMap(_ -> services.metadataTables().baseTable(name))
-                .flatMap(tables::entry)
+                .flatMap(transaction::entry)
                 .ifPresent(base -> leaks.checkColumnNames(
-                        session, base.name(), tables.latest(session, base).schema()));
+                        session, base.name(), transaction.latest(session, base).schema()));
         return found;
     }
 
@@ -158,7 +160,7 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
     @Override
     public TableStatistics getTableStatistics(ConnectorSession session, ConnectorTableHandle handle) {
         return statistics.computeIfAbsent(
-                readable(handle), table -> services.statistics().of(session, tables, table));
+                readable(handle), table -> services.statistics().of(session, transaction, table));
     }
 
     @Override
@@ -169,7 +171,7 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
                 table,
                 constraint.getSummary().getDomains().orElse(Map.of()).keySet());
         checkPath(session, table, columnsOf(List.of(constraint.getExpression()), constraint.getAssignments()));
-        return services.answers().applyFilter(session, tables, readable(table), constraint);
+        return services.answers().applyFilter(session, transaction, readable(table), constraint);
     }
 
     @Override
@@ -191,13 +193,13 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
         groupingSets.forEach(keys -> checkPath(session, table, keys));
         aggregates.forEach(aggregate -> checkPath(session, table, columnsOf(aggregate.getArguments(), assignments)));
         return services.answers()
-                .applyAggregation(session, tables, readable(table), aggregates, assignments, groupingSets);
+                .applyAggregation(session, transaction, readable(table), aggregates, assignments, groupingSets);
     }
 
     @Override
     public Optional<LimitApplicationResult<ConnectorTableHandle>> applyLimit(
             ConnectorSession session, ConnectorTableHandle table, long limit) {
-        return services.answers().applyLimit(session, tables, readable(table), limit);
+        return services.answers().applyLimit(session, transaction, readable(table), limit);
     }
 
     @Override
@@ -207,7 +209,7 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             long count,
             List<SortItem> order,
             Map<String, ColumnHandle> assignments) {
-        return services.answers().applyTopN(session, tables, readable(table), count, order, assignments);
+        return services.answers().applyTopN(session, transaction, readable(table), count, order, assignments);
     }
 
     @Override
@@ -231,10 +233,10 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
 
     @Override
     public void createTable(ConnectorSession session, ConnectorTableMetadata table, SaveMode saveMode) {
-        NewTable created = services.creation().create(session, tables, table, saveMode);
+        NewTable created = services.creation().create(session, transaction, table, saveMode);
         if (created.replacedVersion().isPresent()) {
             services.statistics()
-                    .recordAllRows(session, tables, created.destination().table(), List.of(), List.of());
+                    .recordAllRows(session, transaction, created.destination().table(), List.of(), List.of());
         }
     }
 
@@ -250,8 +252,8 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             Optional<ConnectorTableLayout> layout,
             RetryMode retryMode,
             boolean replace) {
-        NewTable created = services.creation().begin(session, tables, table, replace);
-        services.leftovers().watch(session, tables, created.destination().table());
+        NewTable created = services.creation().begin(session, transaction, table, replace);
+        services.leftovers().watch(session, transaction, created.destination().table());
         return created;
     }
 
@@ -261,20 +263,24 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             ConnectorOutputTableHandle table,
             Collection<Slice> fragments,
             Collection<ComputedStatistics> computed) {
-        tables.write().finish(() -> {
+        transaction.write().finish(() -> {
             List<Action> written = Fragments.decode(fragments);
-            services.creation().finish(session, tables, (NewTable) table, written);
+            services.creation().finish(session, transaction, (NewTable) table, written);
             services.statistics()
                     .recordAllRows(
-                            session, tables, ((NewTable) table).destination().table(), written, computed);
+                            session,
+                            transaction,
+                            ((NewTable) table).destination().table(),
+                            written,
+                            computed);
         });
         return Optional.empty();
     }
 
     @Override
     public Optional<ConnectorTableLayout> getInsertLayout(ConnectorSession session, ConnectorTableHandle table) {
-        sinkFillsDefaults = services.inserts().fillsMissingColumns(session, tables, readable(table));
-        return services.inserts().layout(session, tables, readable(table));
+        sinkFillsDefaults = services.inserts().fillsMissingColumns(session, transaction, readable(table));
+        return services.inserts().layout(session, transaction, readable(table));
     }
 
     @Override
@@ -285,8 +291,8 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
     @Override
     public ConnectorInsertTableHandle beginInsert(
             ConnectorSession session, ConnectorTableHandle table, List<ColumnHandle> columns, RetryMode retryMode) {
-        Insert insert = services.inserts().begin(session, tables, readable(table), columns);
-        services.leftovers().watch(session, tables, readable(table).entry());
+        Insert insert = services.inserts().begin(session, transaction, readable(table), columns);
+        services.leftovers().watch(session, transaction, readable(table).entry());
         return insert;
     }
 
@@ -297,14 +303,14 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             List<ConnectorTableHandle> sources,
             Collection<Slice> fragments,
             Collection<ComputedStatistics> computed) {
-        tables.write().finish(() -> {
+        transaction.write().finish(() -> {
             List<Action> written = Fragments.decode(fragments);
             services.inserts()
-                    .finish(session, tables, (Insert) insert, sources, written)
+                    .finish(session, transaction, (Insert) insert, sources, written)
                     .ifPresent(version -> services.statistics()
                             .recordInsert(
                                     session,
-                                    tables,
+                                    transaction,
                                     ((Insert) insert).destination().table(),
                                     version,
                                     written,
@@ -326,17 +332,17 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
 
     @Override
     public RowChangeParadigm getRowChangeParadigm(ConnectorSession session, ConnectorTableHandle table) {
-        return services.rowChanges().paradigm(session, tables, readable(table));
+        return services.rowChanges().paradigm(session, transaction, readable(table));
     }
 
     @Override
     public ColumnHandle getMergeRowIdColumnHandle(ConnectorSession session, ConnectorTableHandle table) {
-        return services.rowChanges().rowId(session, tables, readable(table));
+        return services.rowChanges().rowId(session, transaction, readable(table));
     }
 
     @Override
     public Optional<ConnectorPartitioningHandle> getUpdateLayout(ConnectorSession session, ConnectorTableHandle table) {
-        return services.rowChanges().updateLayout(session, tables, readable(table));
+        return services.rowChanges().updateLayout(session, transaction, readable(table));
     }
 
     @Override
@@ -346,8 +352,8 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             Map<Integer, Collection<ColumnHandle>> updateCaseColumns,
             RetryMode retryMode) {
         ConnectorMergeTableHandle merge =
-                services.rowChanges().begin(session, tables, readable(table), updateCaseColumns);
-        services.leftovers().watch(session, tables, readable(table).entry());
+                services.rowChanges().begin(session, transaction, readable(table), updateCaseColumns);
+        services.leftovers().watch(session, transaction, readable(table).entry());
         return merge;
     }
 
@@ -358,22 +364,22 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
             List<ConnectorTableHandle> sources,
             Collection<Slice> fragments,
             Collection<ComputedStatistics> computed) {
-        tables.write().finish(() -> services.rowChanges().finish(session, tables, merge, sources, fragments));
+        transaction.write().finish(() -> services.rowChanges().finish(session, transaction, merge, sources, fragments));
     }
 
     @Override
     public Optional<ConnectorTableHandle> applyDelete(ConnectorSession session, ConnectorTableHandle table) {
-        return services.rowChanges().applyDelete(session, tables, readable(table));
+        return services.rowChanges().applyDelete(session, transaction, readable(table));
     }
 
     @Override
     public OptionalLong executeDelete(ConnectorSession session, ConnectorTableHandle table) {
-        return services.rowChanges().executeDelete(session, tables, readable(table));
+        return services.rowChanges().executeDelete(session, transaction, readable(table));
     }
 
     @Override
     public void truncateTable(ConnectorSession session, ConnectorTableHandle table) {
-        services.rowChanges().truncate(session, tables, readable(table));
+        services.rowChanges().truncate(session, transaction, readable(table));
     }
 
     @Override
@@ -382,13 +388,13 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
         // Trino cannot plan statistics for an insert that lacks columns.
         return sinkFillsDefaults
                 ? TableStatisticsMetadata.empty()
-                : services.statistics().planForWrite(session, tables, table, replace);
+                : services.statistics().planForWrite(session, transaction, table, replace);
     }
 
     @Override
     public ConnectorAnalyzeMetadata getStatisticsCollectionMetadata(
             ConnectorSession session, ConnectorTableHandle table, Map<String, Object> properties) {
-        return services.statistics().planAnalyze(session, tables, readable(table), properties);
+        return services.statistics().planAnalyze(session, transaction, readable(table), properties);
     }
 
     @Override
@@ -399,7 +405,7 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
     @Override
     public void finishStatisticsCollection(
             ConnectorSession session, ConnectorTableHandle table, Collection<ComputedStatistics> computed) {
-        services.statistics().finishAnalyze(session, tables, readable(table), computed);
+        services.statistics().finishAnalyze(session, transaction, readable(table), computed);
     }
 
     private void checkPath(
@@ -417,6 +423,6 @@ final class SluiceMetadata implements SchemaDispatcher, AlterDispatcher, Execute
     }
 
     private TableHeader header(ConnectorSession session, ConnectorTableHandle table) {
-        return tables.snapshot(session, readable(table)).header();
+        return transaction.snapshot(session, readable(table)).header();
     }
 }

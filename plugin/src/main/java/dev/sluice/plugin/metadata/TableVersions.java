@@ -6,7 +6,7 @@ import dev.sluice.log.history.TimeTravel;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableVersion;
@@ -32,13 +32,14 @@ import java.time.temporal.ChronoUnit;
 final class TableVersions {
     private TableVersions() {}
 
-    static Snapshot resolve(ConnectorSession session, Tables tables, TableEntry table, ConnectorTableVersion version) {
+    static Snapshot resolve(
+            ConnectorSession session, SluiceTransaction transaction, TableEntry table, ConnectorTableVersion version) {
         return switch (version.getPointerType()) {
-            case TARGET_ID -> tables.at(session, table, number(version));
+            case TARGET_ID -> transaction.at(session, table, number(version));
             case TEMPORAL -> {
                 Instant instant = instant(session, version.getVersionType(), version.getVersion());
-                Snapshot latest = tables.latest(session, table);
-                yield tables.at(
+                Snapshot latest = transaction.latest(session, table);
+                yield transaction.at(
                         session, table, TableErrors.naming(table.name(), () -> TimeTravel.versionAt(latest, instant)));
             }
         };

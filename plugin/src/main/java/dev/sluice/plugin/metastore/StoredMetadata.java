@@ -6,7 +6,7 @@ import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.metastore.TableDescription;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.monitor.Monitor;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.airlift.concurrent.Threads;
 import io.airlift.log.Logger;
@@ -80,11 +80,12 @@ public final class StoredMetadata {
 
     /** Returns false if there is no entry: a new table gets its name only after its first commit. */
     private boolean store(ConnectorSession session, SchemaTableName name) {
-        Tables tables = transactions.outsideTransaction(session);
-        Optional<TableEntry> entry = tables.entry(name);
+        SluiceTransaction transaction = transactions.outsideTransaction(session);
+        Optional<TableEntry> entry = transaction.entry(name);
         entry.ifPresent(table -> {
-            TableHeader header = tables.header(session, table);
-            tables.metastore()
+            TableHeader header = transaction.header(session, table);
+            transaction
+                    .metastore()
                     .storeDescription(
                             table,
                             new TableDescription(

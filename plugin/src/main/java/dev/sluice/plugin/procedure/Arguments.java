@@ -8,7 +8,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Enums;
 import dev.sluice.metastore.TableEntry;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
@@ -50,8 +50,9 @@ public final class Arguments {
                                                 .collect(joining(" or ")))));
     }
 
-    public static TableEntry existing(Tables tables, SchemaTableName name) {
-        return tables.entry(name)
+    public static TableEntry existing(SluiceTransaction transaction, SchemaTableName name) {
+        return transaction
+                .entry(name)
                 .orElseThrow(() -> new TrinoException(
                         StandardErrorCode.TABLE_NOT_FOUND, "Table %s does not exist".formatted(name)));
     }

@@ -11,7 +11,7 @@ import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.security.TableAccess;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
@@ -77,14 +77,14 @@ public record AsOf(Optional<Long> version, Optional<Instant> time) {
     public Snapshot readable(
             ConnectorSession session,
             ConnectorAccessControl accessControl,
-            Tables tables,
+            SluiceTransaction transaction,
             TableEntry table,
             TypeMapping types) {
-        Snapshot latest = tables.latest(session, table);
+        Snapshot latest = transaction.latest(session, table);
         TableAccess.checkCanReadAll(accessControl, table.name(), SluiceColumn.visible(latest.schema(), types));
         Snapshot wanted = version.or(() -> time.map(
                         instant -> TableErrors.naming(table.name(), () -> TimeTravel.versionAt(latest, instant))))
-                .map(number -> tables.at(session, table, number))
+                .map(number -> transaction.at(session, table, number))
                 .orElse(latest);
         TableAccess.checkCanReadAll(accessControl, table.name(), SluiceColumn.visible(wanted.schema(), types));
         return wanted;

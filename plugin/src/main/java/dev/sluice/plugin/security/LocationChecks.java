@@ -16,7 +16,7 @@ import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.metastore.Relations;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
@@ -51,14 +51,15 @@ public final class LocationChecks {
     }
 
     /** For a table that starts without files, and whose vacuum will take any that are there for its own. */
-    public void checkNewTable(ConnectorSession session, Tables tables, TableStorage storage, FolderContents contents) {
+    public void checkNewTable(
+            ConnectorSession session, SluiceTransaction transaction, TableStorage storage, FolderContents contents) {
         checkOutsideTables(storage);
         // On a disk, a table without files may still have a folder.
         boolean isUsed = contents.hasFiles()
                 || storage.localPath(storage.root())
                         .filter(TableFolder::hasEntries)
                         .isPresent();
-        if (isUsed && !overlapping(session, tables, storage).isEmpty()) {
+        if (isUsed && !overlapping(session, transaction, storage).isEmpty()) {
             throw refusal(storage, "holds files of another table");
         }
     }
@@ -67,13 +68,13 @@ public final class LocationChecks {
     public void checkNewName(
             ConnectorSession session,
             ConnectorAccessControl accessControl,
-            Tables tables,
+            SluiceTransaction transaction,
             SchemaTableName name,
             TableStorage storage) {
         if (!checkOtherNames) {
             return;
         }
-        for (Relation other : overlapping(session, tables, storage)) {
+        for (Relation other : overlapping(session, transaction, storage)) {
             if (other.name().equals(name)) {
                 // The metastore refuses that in plainer words.
                 continue;
@@ -82,7 +83,7 @@ public final class LocationChecks {
                 accessControl.checkCanDropTable(null, other.name());
                 accessControl.checkCanInsertIntoTable(null, other.name(), Optional.empty());
                 accessControl.checkCanDeleteFromTable(null, other.name(), Optional.empty());
-                TableAccess.checkCanReadAll(accessControl, other.name(), columns(session, tables, other));
+                TableAccess.checkCanReadAll(accessControl, other.name(), columns(session, transaction, other));
             } catch (AccessDeniedException _) {
                 // Without the table's name, which the caller may have no right to see.
                 throw refusal(storage, "holds files of a table on which you do not have all rights");
@@ -90,17 +91,17 @@ public final class LocationChecks {
         }
     }
 
-    private List<SluiceColumn> columns(ConnectorSession session, Tables tables, Relation relation) {
+    private List<SluiceColumn> columns(ConnectorSession session, SluiceTransaction transaction, Relation relation) {
         if (relation instanceof TableEntry table
-                && new TableFolder(tables.storage(session, table.location())).hasLog()) {
-            return SluiceColumn.visible(tables.header(session, table).schema(), types);
+                && new TableFolder(transaction.storage(session, table.location())).hasLog()) {
+            return SluiceColumn.visible(transaction.header(session, table).schema(), types);
         }
         return List.of();
     }
 
-    private List<Relation> overlapping(ConnectorSession session, Tables tables, TableStorage storage) {
+    private List<Relation> overlapping(ConnectorSession session, SluiceTransaction transaction, TableStorage storage) {
         TableLocation folder = TableLocation.of(storage);
-        return relations.readAll(tables.metastore()).stream()
+        return relations.readAll(transaction.metastore()).stream()
                 .filter(relation -> {
                     Optional<String> location =
                             switch (relation) {
@@ -110,7 +111,7 @@ public final class LocationChecks {
                             };
                     try {
                         return location.isPresent()
-                                && folder.mayOverlap(TableLocation.of(tables.storage(session, location.get())));
+                                && folder.mayOverlap(TableLocation.of(transaction.storage(session, location.get())));
                     } catch (TrinoException | IllegalArgumentException _) {
                         // What this catalog cannot reach is somewhere else.
                         return false;

@@ -25,7 +25,7 @@ public final class Transactions {
     private final Snapshots snapshots;
     private final Storage storage;
     private final Monitor monitor;
-    private final Map<ConnectorTransactionHandle, Tables> open = new ConcurrentHashMap<>();
+    private final Map<ConnectorTransactionHandle, SluiceTransaction> open = new ConcurrentHashMap<>();
     private final Map<Object, Use> otherUses = new ConcurrentHashMap<>();
 
     private record Use(Location root, long beganMillis) {}
@@ -38,17 +38,17 @@ public final class Transactions {
         this.storage = storage;
     }
 
-    public Tables get(ConnectorTransactionHandle transaction, ConnectorSession session) {
-        return open.computeIfAbsent(transaction, _ -> outsideTransaction(session));
+    public SluiceTransaction get(ConnectorTransactionHandle transactionHandle, ConnectorSession session) {
+        return open.computeIfAbsent(transactionHandle, _ -> outsideTransaction(session));
     }
 
     /** For a procedure, which Trino gives no transaction. */
-    public Tables outsideTransaction(ConnectorSession session) {
-        return new Tables(metastores.create(session.getIdentity()), snapshots, storage, monitor);
+    public SluiceTransaction outsideTransaction(ConnectorSession session) {
+        return new SluiceTransaction(metastores.create(session.getIdentity()), snapshots, storage, monitor);
     }
 
-    public Optional<Tables> end(ConnectorTransactionHandle transaction) {
-        return Optional.ofNullable(open.remove(transaction));
+    public Optional<SluiceTransaction> end(ConnectorTransactionHandle transactionHandle) {
+        return Optional.ofNullable(open.remove(transactionHandle));
     }
 
     /** Runs work that writes data files outside a transaction, so that no vacuum here takes them for orphans. */
@@ -63,7 +63,7 @@ public final class Transactions {
     }
 
     /** When the oldest other work that may have uncommitted files in a table's folder began. */
-    public OptionalLong earliestUse(TableStorage table, Tables except) {
+    public OptionalLong earliestUse(TableStorage table, SluiceTransaction except) {
         TableLocation folder = TableLocation.of(table);
         Predicate<Location> isTable = root -> {
             try {
@@ -75,8 +75,8 @@ public final class Transactions {
         };
         return LongStream.concat(
                         open.values().stream()
-                                .filter(tables -> !tables.equals(except) && tables.hasUsed(isTable))
-                                .mapToLong(Tables::beganMillis),
+                                .filter(transaction -> !transaction.equals(except) && transaction.hasUsed(isTable))
+                                .mapToLong(SluiceTransaction::beganMillis),
                         otherUses.values().stream()
                                 .filter(use -> isTable.test(use.root()))
                                 .mapToLong(Use::beganMillis))

@@ -24,7 +24,7 @@ import dev.sluice.plugin.commit.StatementCommits;
 import dev.sluice.plugin.commit.StatementWrite;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.write.rules.ZoneCheck;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
@@ -77,22 +77,24 @@ public final class Inserts {
                 true));
     }
 
-    public Optional<ConnectorTableLayout> layout(ConnectorSession session, Tables tables, SluiceTable table) {
-        TableHeader header = tables.snapshot(session, table).header();
+    public Optional<ConnectorTableLayout> layout(
+            ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
+        TableHeader header = transaction.snapshot(session, table).header();
         return layout(header.schema(), header.metadata().configuration());
     }
 
     /** Whether the sink, rather than Trino, must supply the columns that an insert into this table leaves out. */
-    public boolean fillsMissingColumns(ConnectorSession session, Tables tables, SluiceTable table) {
-        return fillsMissingColumns(tables.snapshot(session, table).schema());
+    public boolean fillsMissingColumns(ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
+        return fillsMissingColumns(transaction.snapshot(session, table).schema());
     }
 
     private static boolean fillsMissingColumns(TableSchema schema) {
         return schema.struct().fields().stream().anyMatch(Defaults::needsWriter);
     }
 
-    public Insert begin(ConnectorSession session, Tables tables, SluiceTable table, List<ColumnHandle> columns) {
-        Snapshot snapshot = tables.snapshot(session, table);
+    public Insert begin(
+            ConnectorSession session, SluiceTransaction transaction, SluiceTable table, List<ColumnHandle> columns) {
+        Snapshot snapshot = transaction.snapshot(session, table);
         TableHeader header = snapshot.header();
         return TableErrors.naming(table.name(), () -> {
             commits.checkCanCommitRows(session, snapshot);
@@ -114,13 +116,13 @@ public final class Inserts {
     /** Returns the new version, if the rows were committed. */
     public OptionalLong finish(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             Insert insert,
             List<ConnectorTableHandle> sources,
             List<Action> written) {
 
         TableEntry table = insert.destination().table();
-        Snapshot read = tables.at(session, table, insert.readVersion());
+        Snapshot read = transaction.at(session, table, insert.readVersion());
         Operation operation = withOutputMetrics(new Operation("WRITE").withParameter("mode", "Append"), written);
         List<Action> marks = insert.destination()
                 .rules()
@@ -132,7 +134,7 @@ public final class Inserts {
                         table.name(),
                         read.storage(),
                         operation,
-                        StatementCommits.readsOf(session, tables, read, sources),
+                        StatementCommits.readsOf(session, transaction, read, sources),
                         ImmutableList.copyOf(Iterables.concat(marks, written))));
     }
 

@@ -9,7 +9,7 @@ import dev.sluice.optimizeprocedure.origin.CloneMode;
 import dev.sluice.plugin.procedure.Arguments;
 import dev.sluice.plugin.procedure.AsOf;
 import dev.sluice.plugin.procedure.SystemProcedures;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -85,8 +85,9 @@ public final class CloneCalls {
                     AsOf.of(session, version, timestamp),
                     Optional.ofNullable(location),
                     Boolean.TRUE.equals(replace));
-            Tables tables = transactions.outsideTransaction(session);
-            Clones.Run run = clones.start(session, tables, planner.plan(session, accessControl, tables, request));
+            SluiceTransaction transaction = transactions.outsideTransaction(session);
+            Clones.Run run =
+                    clones.start(session, transaction, planner.plan(session, accessControl, transaction, request));
             run.check();
             run.complete();
         }

@@ -15,7 +15,7 @@ import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.procedure.Arguments;
 import dev.sluice.plugin.procedure.AsOf;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorPageSource;
@@ -84,7 +84,7 @@ final class CloneExecution implements DistributedProcedure {
         return planner.plan(
                 invocation.session(),
                 invocation.accessControl(),
-                invocation.tables(),
+                invocation.transaction(),
                 new CloneRequest(
                         invocation.table().name(),
                         new SchemaTableName(
@@ -102,7 +102,11 @@ final class CloneExecution implements DistributedProcedure {
 
     @Override
     public ConnectorSplitSource splits(
-            ConnectorSession session, Tables tables, Execution execution, SluiceTable source, Constraint constraint) {
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            Execution execution,
+            SluiceTable source,
+            Constraint constraint) {
         // Trino allows a WHERE for every procedure that runs on the workers. Only that would need a column.
         if (!source.predicate().isAll() || !constraint.getAssignments().isEmpty()) {
             throw new TrinoException(NOT_SUPPORTED, "A clone takes the whole table, so it cannot have a WHERE");
@@ -112,7 +116,7 @@ final class CloneExecution implements DistributedProcedure {
                 executor,
                 SPLITS_AHEAD,
                 output -> {
-                    Clones.Run run = clones.start(session, tables, (ClonePlan) execution);
+                    Clones.Run run = clones.start(session, transaction, (ClonePlan) execution);
                     run.check();
                     run.forEachCopy(copy -> batches.add(copy, output));
                     batches.flush(output);
@@ -138,12 +142,13 @@ final class CloneExecution implements DistributedProcedure {
     @Override
     public Map<String, Long> finish(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             Execution execution,
             Collection<Slice> fragments,
             List<Object> splitState) {
         Batches batches = (Batches) splitState.getFirst();
-        return clones.start(session, tables, (ClonePlan) execution).finish(batches.files.sum(), batches.bytes.sum());
+        return clones.start(session, transaction, (ClonePlan) execution)
+                .finish(batches.files.sum(), batches.bytes.sum());
     }
 
     private static final class Batches {

@@ -15,13 +15,13 @@ import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.job.Job;
 import dev.sluice.optimizeprocedure.origin.Origin;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.catalog.TableNames;
 import dev.sluice.plugin.config.TableProperties;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.TableLocations;
+import dev.sluice.plugin.metastore.TableNames;
 import dev.sluice.plugin.procedure.Arguments;
 import dev.sluice.plugin.procedure.job.Jobs;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -47,7 +47,10 @@ final class ClonePlanner {
 
     /** The version to clone, if the caller may read it and make the target. */
     Snapshot authorize(
-            ConnectorSession session, ConnectorAccessControl accessControl, Tables tables, CloneRequest request) {
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            SluiceTransaction transaction,
+            CloneRequest request) {
         accessControl.checkCanCreateTable(
                 null,
                 request.target(),
@@ -55,16 +58,21 @@ final class ClonePlanner {
                         .map(location -> Map.<String, Object>of(TableProperties.LOCATION, location))
                         .orElse(Map.of()));
         Snapshot source = request.asOf()
-                .readable(session, accessControl, tables, Arguments.existing(tables, request.source()), types);
+                .readable(
+                        session, accessControl, transaction, Arguments.existing(transaction, request.source()), types);
         TableErrors.run(
                 request.source(), () -> Protocols.checkWritable(source.header().protocol()));
         return source;
     }
 
     ClonePlan plan(
-            ConnectorSession session, ConnectorAccessControl accessControl, Tables tables, CloneRequest request) {
-        Planning planning = new Planning(session, tables, request, authorize(session, accessControl, tables, request));
-        Optional<Relation> existing = tables.metastore().getRelation(request.target());
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            SluiceTransaction transaction,
+            CloneRequest request) {
+        Planning planning =
+                new Planning(session, transaction, request, authorize(session, accessControl, transaction, request));
+        Optional<Relation> existing = transaction.metastore().getRelation(request.target());
         if (existing.isEmpty()) {
             return planning.forNewTable();
         }
@@ -86,21 +94,21 @@ final class ClonePlanner {
 
     private final class Planning {
         private final ConnectorSession session;
-        private final Tables tables;
+        private final SluiceTransaction transaction;
         private final CloneRequest request;
         private final Snapshot source;
         private final Job job;
 
-        Planning(ConnectorSession session, Tables tables, CloneRequest request, Snapshot source) {
+        Planning(ConnectorSession session, SluiceTransaction transaction, CloneRequest request, Snapshot source) {
             this.session = session;
-            this.tables = tables;
+            this.transaction = transaction;
             this.request = request;
             this.source = source;
             this.job = jobs.start(session, "check of the clone " + request.target());
         }
 
         ClonePlan forReplacement(TableEntry table) {
-            Snapshot replaced = tables.latest(session, table);
+            Snapshot replaced = transaction.latest(session, table);
             TableFolder folder = new TableFolder(replaced.storage());
             if (request.location()
                     .map(this::folder)
@@ -117,7 +125,7 @@ final class ClonePlanner {
 
         ClonePlan forNewTable() {
             SchemaTableName name = request.target();
-            SchemaEntry schema = Schemas.get(tables, name.getSchemaName());
+            SchemaEntry schema = Schemas.get(transaction, name.getSchemaName());
             TableFolder folder = folder(request.location().orElseGet(() -> locations.managedLocation(schema, name)));
             checkOutsideSource(folder);
             checkOutsideTables(folder);
@@ -152,7 +160,7 @@ final class ClonePlanner {
             Snapshot left = job.snapshots().latest(folder.storage());
             return left.header().metadata().id().equals(origin.tableId())
                     && CloneHistory.hasOnlyClones(left)
-                    && TableNames.at(session, tables, folder.uri(), request.target())
+                    && TableNames.at(session, transaction, folder.uri(), request.target())
                             .isEmpty();
         }
 
@@ -176,7 +184,7 @@ final class ClonePlanner {
         }
 
         private TableFolder folder(String location) {
-            return new TableFolder(TableLocations.validate(session, tables, location, INVALID_PROCEDURE_ARGUMENT));
+            return new TableFolder(TableLocations.validate(session, transaction, location, INVALID_PROCEDURE_ARGUMENT));
         }
 
         private TableEntry entry(TableFolder folder) {
@@ -188,7 +196,7 @@ final class ClonePlanner {
 
         private ClonePlan plan(TableEntry target, String tableId, boolean hasName) {
             return new ClonePlan(
-                    Arguments.existing(tables, request.source()),
+                    Arguments.existing(transaction, request.source()),
                     source.version(),
                     target,
                     new Origin(

@@ -19,15 +19,15 @@ import dev.sluice.optimizeprocedure.job.Job;
 import dev.sluice.optimizeprocedure.origin.CloneMode;
 import dev.sluice.optimizeprocedure.origin.Origin;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.catalog.TableNames;
 import dev.sluice.plugin.commit.StatementCommits;
 import dev.sluice.plugin.commit.StatementWrite;
 import dev.sluice.plugin.config.ProcedureConfig;
 import dev.sluice.plugin.config.ProcedureProperties;
 import dev.sluice.plugin.ddl.TableRemoval;
+import dev.sluice.plugin.metastore.TableNames;
 import dev.sluice.plugin.procedure.job.Jobs;
 import dev.sluice.plugin.read.statistics.StatisticsFiles;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.airlift.log.Logger;
 import io.trino.spi.ErrorType;
@@ -71,13 +71,13 @@ final class Clones {
     }
 
     /** The run is cancelled by interrupting the calling thread. */
-    Run start(ConnectorSession session, Tables tables, ClonePlan plan) {
-        return new Run(session, tables, plan);
+    Run start(ConnectorSession session, SluiceTransaction transaction, ClonePlan plan) {
+        return new Run(session, transaction, plan);
     }
 
     final class Run implements TableClone.Publisher {
         private final ConnectorSession session;
-        private final Tables tables;
+        private final SluiceTransaction transaction;
         private final ClonePlan plan;
         private final Origin origin;
         private final Job job;
@@ -87,9 +87,9 @@ final class Clones {
         private boolean markedForClaim;
         private boolean creating;
 
-        private Run(ConnectorSession session, Tables tables, ClonePlan plan) {
+        private Run(ConnectorSession session, SluiceTransaction transaction, ClonePlan plan) {
             this.session = session;
-            this.tables = tables;
+            this.transaction = transaction;
             this.plan = plan;
             this.origin = plan.origin();
             this.job = jobs.start(
@@ -99,14 +99,15 @@ final class Clones {
                                     origin.mode().name().toLowerCase(ENGLISH),
                                     plan.source().name(),
                                     plan.target().name()));
-            this.source = tables.at(session, plan.source(), plan.version());
+            this.source = transaction.at(session, plan.source(), plan.version());
             if (!source.header().metadata().id().equals(origin.sourceTableId())) {
                 throw new TrinoException(
                         StandardErrorCode.TRANSACTION_CONFLICT,
                         "The table %s was re-created while this statement ran"
                                 .formatted(plan.source().name()));
             }
-            this.target = new TableFolder(tables.storage(session, plan.target().location()));
+            this.target =
+                    new TableFolder(transaction.storage(session, plan.target().location()));
             this.clone = new TableClone(source, target, origin.tableId(), origin.mode(), job);
         }
 
@@ -253,13 +254,13 @@ final class Clones {
         }
 
         /** The statement's own view of the metastore remembers what it saw first. */
-        private Tables currentNames() {
+        private SluiceTransaction currentNames() {
             return transactions.outsideTransaction(session);
         }
 
         private void giveName() {
             try {
-                tables.metastore().createTable(plan.target(), session.getUser(), session.getQueryId());
+                transaction.metastore().createTable(plan.target(), session.getUser(), session.getQueryId());
             } catch (TrinoException e) {
                 // Only a refusal proves that the name was not given. A twin of this statement may have given it,
                 // though.

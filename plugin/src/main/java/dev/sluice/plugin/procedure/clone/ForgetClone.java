@@ -17,7 +17,7 @@ import dev.sluice.plugin.procedure.SystemProcedures;
 import dev.sluice.plugin.procedure.job.CloneSearch;
 import dev.sluice.plugin.procedure.job.Jobs;
 import dev.sluice.plugin.procedure.vacuum.Vacuums;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -67,24 +67,24 @@ public final class ForgetClone implements Provider<Procedure> {
             // It lets both a vacuum and a drop delete what they otherwise could not.
             Vacuums.checkCanVacuum(accessControl, name);
             accessControl.checkCanDropTable(null, name);
-            Tables tables = transactions.outsideTransaction(session);
-            TableEntry table = Arguments.existing(tables, name);
+            SluiceTransaction transaction = transactions.outsideTransaction(session);
+            TableEntry table = Arguments.existing(transaction, name);
             TableErrors.run(name, () -> {
-                TableFolder source = new TableFolder(tables.storage(session, table.location()));
-                forget(session, source, readings(session, tables, source, location), name, location);
+                TableFolder source = new TableFolder(transaction.storage(session, table.location()));
+                forget(session, source, readings(session, transaction, source, location), name, location);
             });
         }
     }
 
     /** The text may be a URI as {@code $clones} shows it, or a location as the catalog spells it. */
     private static Set<TableLocation> readings(
-            ConnectorSession session, Tables tables, TableFolder source, String location) {
+            ConnectorSession session, SluiceTransaction transaction, TableFolder source, String location) {
         Set<TableLocation> readings = new LinkedHashSet<>();
         if (LogPaths.isAbsolute(location)) {
             readings.add(source.location().resolve(location));
         }
         try {
-            readings.add(TableLocation.of(tables.storage(session, location)));
+            readings.add(TableLocation.of(transaction.storage(session, location)));
         } catch (TrinoException _) {
             // A clone may lie where this catalog cannot reach.
         }

@@ -13,10 +13,10 @@ import dev.sluice.optimizeprocedure.clone.CloneHistory;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.origin.CloneMode;
 import dev.sluice.optimizeprocedure.origin.Origin;
-import dev.sluice.plugin.catalog.TableNames;
 import dev.sluice.plugin.ddl.Schemas;
+import dev.sluice.plugin.metastore.TableNames;
 import dev.sluice.plugin.procedure.AsOf;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
@@ -73,7 +73,7 @@ final class SchemaClones {
             throw new TrinoException(
                     INVALID_PROCEDURE_ARGUMENT, "source_schema and target_schema are both " + request.source());
         }
-        Tables catalog = transactions.outsideTransaction(session);
+        SluiceTransaction catalog = transactions.outsideTransaction(session);
         accessControl.checkCanShowTables(
                 null, Schemas.get(catalog, request.source()).name());
         boolean isNew = catalog.metastore().getSchema(request.target()).isEmpty();
@@ -98,9 +98,10 @@ final class SchemaClones {
         try {
             // Each table has its own Tables, which would otherwise keep every snapshot of the schema in memory.
             for (CloneRequest table : work.remaining()) {
-                Tables tables = transactions.outsideTransaction(session);
-                plans.add(planner.plan(session, accessControl, tables, table).inSchemaRun(request.mark()));
-                clones.start(session, tables, plans.getLast()).check();
+                SluiceTransaction transaction = transactions.outsideTransaction(session);
+                plans.add(
+                        planner.plan(session, accessControl, transaction, table).inSchemaRun(request.mark()));
+                clones.start(session, transaction, plans.getLast()).check();
             }
         } catch (TrinoException e) {
             if (isNew && catalog.metastore().listRelations(request.target()).isEmpty()) {
@@ -142,22 +143,23 @@ final class SchemaClones {
         List<TableEntry> kept = new ArrayList<>();
         boolean interrupted = false;
         for (TableEntry source : sources) {
-            Tables tables = transactions.outsideTransaction(session);
+            SluiceTransaction transaction = transactions.outsideTransaction(session);
             if (request.asOf()
                     .time()
-                    .filter(time -> isCreatedAfter(tables.latest(session, source), time))
+                    .filter(time -> isCreatedAfter(transaction.latest(session, source), time))
                     .isPresent()) {
                 continue;
             }
             CloneRequest table = request.forTable(source);
-            Snapshot version = planner.authorize(session, accessControl, tables, table);
+            Snapshot version = planner.authorize(session, accessControl, transaction, table);
             all.add(table);
             if (request.replace()
-                    || !(tables.metastore().getRelation(table.target()).orElse(null) instanceof TableEntry target)) {
+                    || !(transaction.metastore().getRelation(table.target()).orElse(null)
+                            instanceof TableEntry target)) {
                 remaining.add(table);
                 continue;
             }
-            Snapshot clone = tables.latest(session, target);
+            Snapshot clone = transaction.latest(session, target);
             Optional<Origin> origin = Origin.linking(clone, version).filter(linked -> linked.mode() == request.mode());
             if (origin.flatMap(Origin::schemaRun).equals(Optional.of(request.mark()))
                     && CloneHistory.hasOnlyClones(clone)) {

@@ -31,7 +31,7 @@ import dev.sluice.plugin.execute.TableProcedure;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.security.TableAccess;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.write.rules.ColumnRules;
 import dev.sluice.plugin.write.rules.ZoneCheck;
 import io.trino.spi.StandardErrorCode;
@@ -90,8 +90,9 @@ final class ConstraintProcedures {
             }
 
             @Override
-            public Map<String, Long> execute(ConnectorSession session, Tables tables, Execution execution) {
-                return run(session, tables, (ConstraintChange) execution);
+            public Map<String, Long> execute(
+                    ConnectorSession session, SluiceTransaction transaction, Execution execution) {
+                return run(session, transaction, (ConstraintChange) execution);
             }
         };
     }
@@ -147,8 +148,8 @@ final class ConstraintProcedures {
         return new ConstraintChange(table.entry(), table.version(), name, Optional.of(expression));
     }
 
-    private Map<String, Long> run(ConnectorSession session, Tables tables, ConstraintChange change) {
-        Snapshot read = tables.at(session, change.table(), change.readVersion());
+    private Map<String, Long> run(ConnectorSession session, SluiceTransaction transaction, ConstraintChange change) {
+        Snapshot read = transaction.at(session, change.table(), change.readVersion());
         return change.expression().isPresent() ? add(session, read, change) : drop(session, read, change);
     }
 

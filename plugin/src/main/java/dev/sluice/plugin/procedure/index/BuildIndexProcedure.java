@@ -19,7 +19,7 @@ import dev.sluice.plugin.execute.Execution;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorPageSource;
@@ -79,7 +79,8 @@ final class BuildIndexProcedure implements DistributedProcedure {
     }
 
     @Override
-    public Execution begin(ConnectorSession session, Tables tables, Execution execution, SluiceTable source) {
+    public Execution begin(
+            ConnectorSession session, SluiceTransaction transaction, Execution execution, SluiceTable source) {
         if (!source.predicate().isAll()) {
             throw new TrinoException(NOT_SUPPORTED, "build_index takes no WHERE clause");
         }
@@ -88,9 +89,13 @@ final class BuildIndexProcedure implements DistributedProcedure {
 
     @Override
     public ConnectorSplitSource splits(
-            ConnectorSession session, Tables tables, Execution execution, SluiceTable source, Constraint constraint) {
-        List<IndexBatch> batches =
-                TableErrors.naming(source.name(), () -> maintenance.unindexedBatches(tables.snapshot(session, source)));
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            Execution execution,
+            SluiceTable source,
+            Constraint constraint) {
+        List<IndexBatch> batches = TableErrors.naming(
+                source.name(), () -> maintenance.unindexedBatches(transaction.snapshot(session, source)));
         Planned planned = new Planned(
                 batches.stream().mapToLong(batch -> batch.files().size()).sum(),
                 batches.stream().mapToLong(IndexBatch::bytes).sum());
@@ -122,15 +127,15 @@ final class BuildIndexProcedure implements DistributedProcedure {
     @Override
     public Map<String, Long> finish(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             Execution execution,
             Collection<Slice> fragments,
             List<Object> splitState) {
         TableEntry table = ((IndexBuild) execution).table();
         Planned planned = (Planned) splitState.getFirst();
         // The version that was indexed may be old by now, and a merge would drop the entries of newer files.
-        Snapshot latest =
-                TableErrors.naming(table.name(), () -> snapshots.latest(tables.storage(session, table.location())));
+        Snapshot latest = TableErrors.naming(
+                table.name(), () -> snapshots.latest(transaction.storage(session, table.location())));
         return ImmutableMap.of(
                 "indexed_files", planned.files(),
                 "indexed_bytes", planned.bytes(),

@@ -29,7 +29,7 @@ import dev.sluice.plugin.config.TableProperties;
 import dev.sluice.plugin.ddl.TableLocations;
 import dev.sluice.plugin.procedure.SystemProcedures;
 import dev.sluice.plugin.security.LocationChecks;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -118,16 +118,16 @@ public final class ConvertToDelta implements Provider<Procedure> {
             if (partitionedBy != null && partitionedBy.stream().anyMatch(Objects::isNull)) {
                 throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "partitioned_by contains NULL");
             }
-            Tables tables = transactions.outsideTransaction(session);
-            if (tables.metastore().getSchema(name.getSchemaName()).isEmpty()) {
+            SluiceTransaction transaction = transactions.outsideTransaction(session);
+            if (transaction.metastore().getSchema(name.getSchemaName()).isEmpty()) {
                 throw new SchemaNotFoundException(name.getSchemaName());
             }
-            TableStorage storage = TableLocations.validate(session, tables, location, INVALID_PROCEDURE_ARGUMENT);
+            TableStorage storage = TableLocations.validate(session, transaction, location, INVALID_PROCEDURE_ARGUMENT);
 
-            locations.checkNewName(session, accessControl, tables, name, storage);
+            locations.checkNewName(session, accessControl, transaction, name, storage);
             convert(
                     session,
-                    tables,
+                    transaction,
                     new TableEntry(name, storage.root().toString(), false),
                     storage,
                     Optional.ofNullable(partitionedBy));
@@ -136,11 +136,11 @@ public final class ConvertToDelta implements Provider<Procedure> {
 
     private void convert(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             TableEntry table,
             TableStorage storage,
             Optional<List<String>> partitionedBy) {
-        Optional<Relation> existing = tables.metastore().getRelation(table.name());
+        Optional<Relation> existing = transaction.metastore().getRelation(table.name());
         MissingFolder.refuse(storage, () -> false);
         LogListing log = LogListing.list(storage, 0, LogListing.LATEST);
         boolean converted = Optional.ofNullable(log.commits().get(0L))
@@ -151,7 +151,8 @@ public final class ConvertToDelta implements Provider<Procedure> {
             if (converted
                     && existing.get() instanceof TableEntry named
                     && !named.managed()
-                    && TableLocation.of(storage).equals(TableLocation.of(tables.storage(session, named.location())))) {
+                    && TableLocation.of(storage)
+                            .equals(TableLocation.of(transaction.storage(session, named.location())))) {
                 return;
             }
             throw new TrinoException(
@@ -165,7 +166,7 @@ public final class ConvertToDelta implements Provider<Procedure> {
                     "%s already holds a Delta table. Use system.register_table to give it a name"
                             .formatted(storage.root()));
         }
-        tables.metastore().createTable(table, session.getUser(), session.getQueryId());
+        transaction.metastore().createTable(table, session.getUser(), session.getQueryId());
     }
 
     private void adopt(

@@ -33,7 +33,7 @@ import dev.sluice.plugin.execute.Execution;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.write.ByPartition;
 import dev.sluice.plugin.write.Destination;
 import dev.sluice.plugin.write.Insert;
@@ -187,39 +187,43 @@ public final class CopyInto implements DistributedProcedure {
     }
 
     @Override
-    public Optional<ConnectorTableLayout> layout(ConnectorSession session, Tables tables, Execution execution) {
+    public Optional<ConnectorTableLayout> layout(
+            ConnectorSession session, SluiceTransaction transaction, Execution execution) {
         Load load = (Load) execution;
         Optional<ConnectorTableLayout> preferred = Inserts.layout(load.schema());
         Optional<ConnectorTableLayout> gathered = Inserts.layout(
-                load.schema(), read(session, tables, load).header().metadata().configuration());
+                load.schema(),
+                read(session, transaction, load).header().metadata().configuration());
         if (!load.layoutColumns().isEmpty()
                 || !gathered.flatMap(ConnectorTableLayout::getPartitioning).equals(Optional.of(ByPartition.INSTANCE))) {
             return gathered;
         }
         // Trino adds no writers to a table procedure that has a layout, so a large load would stay on one.
-        long bytes = TableErrors.naming(load.table().name(), pending(session, tables, load)).files().stream()
+        long bytes = TableErrors.naming(load.table().name(), pending(session, transaction, load)).files().stream()
                 .mapToLong(ParquetFolder.Entry::size)
                 .sum();
         return bytes <= MAX_GATHERED_BYTES ? gathered : preferred;
     }
 
     /** The commit records the files that one attempt handed out, so every attempt must read the same ones. */
-    private Supplier<PendingFiles> pending(ConnectorSession session, Tables tables, Load load) {
+    private Supplier<PendingFiles> pending(ConnectorSession session, SluiceTransaction transaction, Load load) {
         Supplier<PendingFiles> find = () -> PendingFiles.find(
                 new ParquetFolder(storage.open(session, load.location())),
                 load.selection(),
-                read(session, tables, load),
+                read(session, transaction, load),
                 new Parallel(threads.executor(), ConvertToDelta.FOOTERS_AT_ONCE));
-        return tables.sharedByAttempts(Listing.class, () -> new Listing(Suppliers.memoize(find::get)))
+        return transaction
+                .sharedByAttempts(Listing.class, () -> new Listing(Suppliers.memoize(find::get)))
                 .files();
     }
 
-    private static Snapshot read(ConnectorSession session, Tables tables, Load load) {
-        return tables.at(session, load.table(), load.insert().readVersion());
+    private static Snapshot read(ConnectorSession session, SluiceTransaction transaction, Load load) {
+        return transaction.at(session, load.table(), load.insert().readVersion());
     }
 
     @Override
-    public Execution begin(ConnectorSession session, Tables tables, Execution execution, SluiceTable source) {
+    public Execution begin(
+            ConnectorSession session, SluiceTransaction transaction, Execution execution, SluiceTable source) {
         if (!source.predicate().isAll() || !source.filteredColumns().isEmpty()) {
             throw new TrinoException(NOT_SUPPORTED, "copy_into loads whole files and takes no WHERE");
         }
@@ -228,13 +232,17 @@ public final class CopyInto implements DistributedProcedure {
 
     @Override
     public ConnectorSplitSource splits(
-            ConnectorSession session, Tables tables, Execution execution, SluiceTable source, Constraint constraint) {
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            Execution execution,
+            SluiceTable source,
+            Constraint constraint) {
         Load load = (Load) execution;
         Footers footers = new Footers(
                 new ParquetFolder(storage.open(session, load.location())), sessionProperties.readerOptions(session));
         return new LoadSplits(
                 load,
-                pending(session, tables, load),
+                pending(session, transaction, load),
                 footers,
                 exact,
                 threads,
@@ -296,7 +304,7 @@ public final class CopyInto implements DistributedProcedure {
     @Override
     public Map<String, Long> finish(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             Execution execution,
             Collection<Slice> fragments,
             List<Object> splitState) {
@@ -308,7 +316,7 @@ public final class CopyInto implements DistributedProcedure {
                 && commits.commit(
                         session,
                         load,
-                        read(session, tables, load),
+                        read(session, transaction, load),
                         new ParquetFolder(storage.open(session, load.location())),
                         handed,
                         fragments);

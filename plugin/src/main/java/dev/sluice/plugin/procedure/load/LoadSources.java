@@ -46,7 +46,7 @@ final class LoadSources {
             locations.checkNewName(
                     invocation.session(),
                     invocation.accessControl(),
-                    invocation.tables(),
+                    invocation.transaction(),
                     invocation.table().name(),
                     folder.storage());
         }
@@ -67,6 +67,7 @@ final class LoadSources {
     }
 
     private static ParquetFolder folder(Invocation invocation, String location, StandardErrorCode invalid) {
-        return new ParquetFolder(TableLocations.validate(invocation.session(), invocation.tables(), location, invalid));
+        return new ParquetFolder(
+                TableLocations.validate(invocation.session(), invocation.transaction(), location, invalid));
     }
 }

@@ -8,7 +8,7 @@ import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.procedure.SystemProcedures;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -46,9 +46,9 @@ public final class CheckpointProcedure implements Provider<Procedure> {
             SchemaTableName name = SystemProcedures.tableName(schemaName, tableName);
             // Whoever may insert causes checkpoints anyway.
             accessControl.checkCanInsertIntoTable(null, name, Optional.empty());
-            Tables tables = transactions.outsideTransaction(session);
-            Snapshot latest =
-                    tables.latest(session, tables.entry(name).orElseThrow(() -> new TableNotFoundException(name)));
+            SluiceTransaction transaction = transactions.outsideTransaction(session);
+            Snapshot latest = transaction.latest(
+                    session, transaction.entry(name).orElseThrow(() -> new TableNotFoundException(name)));
             TableErrors.run(name, () -> checkpoints.checkpointNow(latest));
         }
     }

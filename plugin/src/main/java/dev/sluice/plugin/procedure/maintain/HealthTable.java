@@ -21,7 +21,7 @@ import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.read.systemtable.Rows;
 import dev.sluice.plugin.security.TableAccess;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.catalog.CatalogName;
@@ -112,22 +112,23 @@ final class HealthTable implements SystemTable {
 
     @Override
     public ConnectorPageSource pageSource(
-            ConnectorTransactionHandle transaction,
+            ConnectorTransactionHandle transactionHandle,
             ConnectorSession caller,
             TupleDomain<Integer> constraint,
             ConnectorAccessControl accessControl) {
         ConnectorSession session = new DefaultsSession(caller, properties);
         return Rows.stream(COLUMNS, executor, output -> {
-            Tables tables = transactions.outsideTransaction(session);
-            Set<String> schemas = tables.metastore().listSchemas().stream()
+            SluiceTransaction transaction = transactions.outsideTransaction(session);
+            Set<String> schemas = transaction.metastore().listSchemas().stream()
                     .filter(schema -> allows(constraint, SCHEMA_NAME, schema))
                     .collect(toImmutableSet());
             for (String schema : accessControl.filterSchemas(null, schemas)) {
-                List<SchemaTableName> names = VisibleTables.in(tables.metastore(), accessControl, schema).stream()
+                List<SchemaTableName> names = VisibleTables.in(transaction.metastore(), accessControl, schema).stream()
                         .filter(name -> allows(constraint, TABLE_NAME, name.getTableName()))
                         .toList();
                 parallel.forEach(
-                        names, name -> row(session, accessControl, tables, name).ifPresent(output));
+                        names,
+                        name -> row(session, accessControl, transaction, name).ifPresent(output));
             }
         });
     }
@@ -141,12 +142,15 @@ final class HealthTable implements SystemTable {
     }
 
     private Optional<List<?>> row(
-            ConnectorSession session, ConnectorAccessControl accessControl, Tables tables, SchemaTableName name) {
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            SluiceTransaction transaction,
+            SchemaTableName name) {
         try {
-            return VisibleTables.delta(tables.metastore(), name).map(table -> {
+            return VisibleTables.delta(transaction.metastore(), name).map(table -> {
                 // Errors name files and the figures count rows, so both are for those who may read the table.
                 TableAccess.checkCanReadAll(accessControl, name, List.of());
-                Snapshot latest = snapshots.latest(tables.storage(session, table.location()));
+                Snapshot latest = snapshots.latest(transaction.storage(session, table.location()));
                 TableAccess.checkCanReadAll(accessControl, name, SluiceColumn.visible(latest.schema(), types));
                 return row(name, survey.of(session, latest), failures.last(latest.storage()));
             });

@@ -8,7 +8,7 @@ import com.google.inject.Inject;
 import com.google.inject.Provider;
 import dev.sluice.metastore.Metastore;
 import dev.sluice.plugin.procedure.SystemProcedures;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.airlift.log.Logger;
 import io.trino.spi.StandardErrorCode;
@@ -65,8 +65,9 @@ public final class MaintainProcedure implements Provider<Procedure> {
             }
             SchemaTableName name = SystemProcedures.tableName(schemaName, tableName);
             checkRights(accessControl, name);
-            Tables tables = transactions.outsideTransaction(session);
-            maintenance.run(session, tables, tables.entry(name).orElseThrow(() -> new TableNotFoundException(name)));
+            SluiceTransaction transaction = transactions.outsideTransaction(session);
+            maintenance.run(
+                    session, transaction, transaction.entry(name).orElseThrow(() -> new TableNotFoundException(name)));
         }
     }
 
@@ -83,11 +84,11 @@ public final class MaintainProcedure implements Provider<Procedure> {
             LOG.info(
                     "Maintaining %s, table %s of %s, in query %s", name, index + 1, names.size(), session.getQueryId());
             // Anew for each table, so that no snapshot stays pinned and no entry is hours old.
-            Tables tables = transactions.outsideTransaction(session);
+            SluiceTransaction transaction = transactions.outsideTransaction(session);
             try {
-                VisibleTables.delta(tables.metastore(), name).ifPresent(table -> {
+                VisibleTables.delta(transaction.metastore(), name).ifPresent(table -> {
                     checkRights(accessControl, name);
-                    maintenance.run(session, tables, table);
+                    maintenance.run(session, transaction, table);
                 });
             } catch (RuntimeException e) {
                 if (Thread.currentThread().isInterrupted()) {
@@ -107,7 +108,7 @@ public final class MaintainProcedure implements Provider<Procedure> {
         accessControl.checkCanExecuteTableProcedure(null, table, MaintainTable.NAME);
     }
 
-    private static TrinoException summary(Map<SchemaTableName, RuntimeException> failures, int tables) {
+    private static TrinoException summary(Map<SchemaTableName, RuntimeException> failures, int transaction) {
         RuntimeException first = failures.values().iterator().next();
         String reasons = failures.entrySet().stream()
                 .map(failure -> "%s: %s".formatted(failure.getKey(), reason(failure.getKey(), failure.getValue())))
@@ -115,7 +116,7 @@ public final class MaintainProcedure implements Provider<Procedure> {
         return new TrinoException(
                 first instanceof TrinoException known ? known::getErrorCode : StandardErrorCode.GENERIC_INTERNAL_ERROR,
                 "Maintenance failed for %s of %s tables, and the others are done. %s"
-                        .formatted(failures.size(), tables, reasons),
+                        .formatted(failures.size(), transaction, reasons),
                 first);
     }
 

@@ -5,7 +5,7 @@ import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.execute.CoordinatorProcedure;
 import dev.sluice.plugin.execute.Execution;
 import dev.sluice.plugin.execute.Invocation;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.TableProcedureExecutionMode;
 import io.trino.spi.connector.TableProcedureMetadata;
@@ -43,7 +43,7 @@ public final class MaintainTable implements CoordinatorProcedure {
     }
 
     @Override
-    public Map<String, Long> execute(ConnectorSession session, Tables tables, Execution execution) {
-        return maintenance.run(session, tables, ((Run) execution).table());
+    public Map<String, Long> execute(ConnectorSession session, SluiceTransaction transaction, Execution execution) {
+        return maintenance.run(session, transaction, ((Run) execution).table());
     }
 }

@@ -16,7 +16,7 @@ import dev.sluice.optimizeprocedure.index.IndexMaintenance;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.procedure.optimize.Compactions;
 import dev.sluice.plugin.procedure.vacuum.Vacuums;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
@@ -69,9 +69,9 @@ final class Maintenance {
     }
 
     /** Runs every step even if one fails, and then throws the first failure. Returns the metrics. */
-    Map<String, Long> run(ConnectorSession session, Tables tables, TableEntry table) {
+    Map<String, Long> run(ConnectorSession session, SluiceTransaction transaction, TableEntry table) {
         return TableErrors.naming(table.name(), () -> {
-            TableStorage storage = tables.storage(session, table.location());
+            TableStorage storage = transaction.storage(session, table.location());
             ReentrantLock turn = turns.get(storage.root());
             try {
                 turn.lockInterruptibly();
@@ -80,7 +80,7 @@ final class Maintenance {
                 throw cancelled();
             }
             try {
-                return run(table.name(), storage, steps(session, tables, table));
+                return run(table.name(), storage, steps(session, transaction, table));
             } finally {
                 turn.unlock();
             }
@@ -88,7 +88,7 @@ final class Maintenance {
     }
 
     /** The vacuum reads old commits, so it comes before their cleanup. */
-    private List<Step> steps(ConnectorSession session, Tables tables, TableEntry table) {
+    private List<Step> steps(ConnectorSession session, SluiceTransaction transaction, TableEntry table) {
         return List.of(
                 new Step("compaction", "compacted_files", latest -> compact(session, table.name(), latest)),
                 new Step("index merge", "merged_index_segments", indexes::merge),
@@ -96,7 +96,8 @@ final class Maintenance {
                         "vacuum",
                         "vacuumed_files",
                         latest -> vacuums.isDue(session, latest)
-                                ? vacuums.runScheduled(session, tables, table).get("deleted_files")
+                                ? vacuums.runScheduled(session, transaction, table)
+                                        .get("deleted_files")
                                 : 0),
                 new Step(
                         "checkpoint",

@@ -22,7 +22,7 @@ import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.handle.ExactRow;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.write.ByBucket;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
@@ -101,7 +101,8 @@ final class OptimizeProcedure implements DistributedProcedure {
     }
 
     @Override
-    public Optional<ConnectorTableLayout> layout(ConnectorSession session, Tables tables, Execution execution) {
+    public Optional<ConnectorTableLayout> layout(
+            ConnectorSession session, SluiceTransaction transaction, Execution execution) {
         return ((Optimization) execution).rewrite().goal().arrangement().movesRows()
                 ? Optional.of(new ConnectorTableLayout(ByBucket.INSTANCE, List.of(ExactRow.NAME), false))
                 : Optional.empty();
@@ -109,9 +110,13 @@ final class OptimizeProcedure implements DistributedProcedure {
 
     @Override
     public ConnectorSplitSource splits(
-            ConnectorSession session, Tables tables, Execution execution, SluiceTable source, Constraint constraint) {
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            Execution execution,
+            SluiceTable source,
+            Constraint constraint) {
         Optimization optimization = (Optimization) execution;
-        Snapshot snapshot = tables.at(session, optimization.table(), optimization.version());
+        Snapshot snapshot = transaction.at(session, optimization.table(), optimization.version());
         Workbench bench = workbenches.open(session, snapshot.storage(), FILES_AHEAD);
         return new RewriteSplitSource(
                 optimization,
@@ -147,12 +152,12 @@ final class OptimizeProcedure implements DistributedProcedure {
     @Override
     public Map<String, Long> finish(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             Execution execution,
             Collection<Slice> fragments,
             List<Object> splitState) {
         Optimization optimization = (Optimization) execution;
-        Snapshot read = tables.at(session, optimization.table(), optimization.version());
+        Snapshot read = transaction.at(session, optimization.table(), optimization.version());
         RewriteResult result = new RewriteResult(
                 read.header(),
                 optimization.rewrite().goal(),

@@ -21,7 +21,7 @@ import dev.sluice.plugin.procedure.SystemProcedures;
 import dev.sluice.plugin.procedure.job.Jobs;
 import dev.sluice.plugin.read.statistics.StatisticsFiles;
 import dev.sluice.plugin.security.LocationChecks;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.TrinoException;
 import io.trino.spi.classloader.ThreadContextClassLoader;
@@ -107,26 +107,26 @@ public final class RegistrationProcedures {
                     null,
                     name,
                     Map.of(TableProperties.LOCATION, SystemProcedures.required("table_location", location)));
-            Tables tables = transactions.outsideTransaction(session);
-            if (tables.metastore().getSchema(name.getSchemaName()).isEmpty()) {
+            SluiceTransaction transaction = transactions.outsideTransaction(session);
+            if (transaction.metastore().getSchema(name.getSchemaName()).isEmpty()) {
                 throw new SchemaNotFoundException(name.getSchemaName());
             }
-            TableStorage storage = TableLocations.validate(session, tables, location, INVALID_PROCEDURE_ARGUMENT);
+            TableStorage storage = TableLocations.validate(session, transaction, location, INVALID_PROCEDURE_ARGUMENT);
             TableEntry table = new TableEntry(name, storage.root().toString(), false);
             snapshots.invalidate(storage);
             if (!new TableFolder(storage).hasLog()) {
                 // Says so, before the tables below a mistyped folder are read.
-                tables.latest(session, table);
+                transaction.latest(session, table);
             }
-            locations.checkNewName(session, accessControl, tables, name, storage);
+            locations.checkNewName(session, accessControl, transaction, name, storage);
             // Reading the log refuses a wrong location now, rather than in every later query.
-            Snapshot latest = tables.latest(session, table);
+            Snapshot latest = transaction.latest(session, table);
             Claim.ofExisting(
                     latest,
                     name,
                     ProcedureProperties.unwritable(session),
                     jobs.start(session, "registration of " + name),
-                    () -> tables.metastore().createTable(table, session.getUser(), session.getQueryId()));
+                    () -> transaction.metastore().createTable(table, session.getUser(), session.getQueryId()));
         }
     }
 
@@ -136,8 +136,9 @@ public final class RegistrationProcedures {
                 new ThreadContextClassLoader(getClass().getClassLoader())) {
             SchemaTableName name = SystemProcedures.tableName(schemaName, tableName);
             accessControl.checkCanDropTable(null, name);
-            Tables tables = transactions.outsideTransaction(session);
-            removal.unregister(session, tables, tables.entry(name).orElseThrow(() -> new TableNotFoundException(name)));
+            SluiceTransaction transaction = transactions.outsideTransaction(session);
+            removal.unregister(
+                    session, transaction, transaction.entry(name).orElseThrow(() -> new TableNotFoundException(name)));
         }
     }
 
@@ -152,9 +153,9 @@ public final class RegistrationProcedures {
             }
             SchemaTableName name = SystemProcedures.tableName(schemaName, tableName);
             metastores.flushCache(name);
-            Tables tables = transactions.outsideTransaction(session);
-            tables.entry(name).ifPresent(table -> {
-                TableStorage storage = tables.storage(session, table.location());
+            SluiceTransaction transaction = transactions.outsideTransaction(session);
+            transaction.entry(name).ifPresent(table -> {
+                TableStorage storage = transaction.storage(session, table.location());
                 snapshots.invalidate(storage);
                 statistics.flushCache(storage);
             });

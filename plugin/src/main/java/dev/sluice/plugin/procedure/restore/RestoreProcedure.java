@@ -23,7 +23,7 @@ import dev.sluice.plugin.procedure.AsOf;
 import dev.sluice.plugin.procedure.SystemProcedures;
 import dev.sluice.plugin.procedure.job.Jobs;
 import dev.sluice.plugin.read.statistics.StatisticsFiles;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.TrinoException;
 import io.trino.spi.classloader.ThreadContextClassLoader;
@@ -82,14 +82,14 @@ public final class RestoreProcedure implements CoordinatorProcedure, Provider<Pr
             @Nullable String timestamp) {
         try (ThreadContextClassLoader _ =
                 new ThreadContextClassLoader(getClass().getClassLoader())) {
-            Tables tables = transactions.outsideTransaction(session);
+            SluiceTransaction transaction = transactions.outsideTransaction(session);
             execute(
                     session,
-                    tables,
+                    transaction,
                     plan(
                             session,
                             accessControl,
-                            tables,
+                            transaction,
                             SystemProcedures.tableName(schemaName, tableName),
                             AsOf.of(session, version, timestamp)));
         }
@@ -108,7 +108,7 @@ public final class RestoreProcedure implements CoordinatorProcedure, Provider<Pr
         return plan(
                 invocation.session(),
                 invocation.accessControl(),
-                invocation.tables(),
+                invocation.transaction(),
                 invocation.table().name(),
                 AsOf.of(invocation));
     }
@@ -116,7 +116,7 @@ public final class RestoreProcedure implements CoordinatorProcedure, Provider<Pr
     private RestorePlan plan(
             ConnectorSession session,
             ConnectorAccessControl accessControl,
-            Tables tables,
+            SluiceTransaction transaction,
             SchemaTableName name,
             AsOf asOf) {
         if (asOf.isLatest()) {
@@ -124,9 +124,9 @@ public final class RestoreProcedure implements CoordinatorProcedure, Provider<Pr
         }
         accessControl.checkCanInsertIntoTable(null, name, Optional.empty());
         accessControl.checkCanDeleteFromTable(null, name, Optional.empty());
-        TableEntry table = Arguments.existing(tables, name);
-        Snapshot wanted = asOf.readable(session, accessControl, tables, table, types);
-        Snapshot current = tables.latest(session, table);
+        TableEntry table = Arguments.existing(transaction, name);
+        Snapshot wanted = asOf.readable(session, accessControl, transaction, table, types);
+        Snapshot current = transaction.latest(session, table);
         Job job = jobs.start(session, "check of a restore of " + name);
         if (!TableErrors.naming(name, () -> new Restore(current, wanted, job).definition())
                 .isEmpty()) {
@@ -138,10 +138,10 @@ public final class RestoreProcedure implements CoordinatorProcedure, Provider<Pr
     }
 
     @Override
-    public Map<String, Long> execute(ConnectorSession session, Tables tables, Execution execution) {
+    public Map<String, Long> execute(ConnectorSession session, SluiceTransaction transaction, Execution execution) {
         RestorePlan plan = (RestorePlan) execution;
         SchemaTableName name = plan.table().name();
-        Snapshot current = tables.at(session, plan.table(), plan.readVersion());
+        Snapshot current = transaction.at(session, plan.table(), plan.readVersion());
         Operation named = new Operation("RESTORE").withParameter("version", Long.toString(plan.version()));
         Operation restore = plan.timestamp()
                 .map(time -> named.withParameter("timestamp", time))
@@ -149,7 +149,7 @@ public final class RestoreProcedure implements CoordinatorProcedure, Provider<Pr
         Job job = jobs.start(session, "restore of %s to version %s".formatted(name, plan.version()));
         return TableErrors.naming(
                 name,
-                () -> new Restore(current, tables.at(session, plan.table(), plan.version()), job)
+                () -> new Restore(current, transaction.at(session, plan.table(), plan.version()), job)
                         .run(name, restore, ProcedureProperties.unwritable(session), (operation, actions, files) -> {
                             commits.commit(
                                     session,

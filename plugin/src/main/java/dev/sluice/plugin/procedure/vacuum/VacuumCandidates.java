@@ -16,7 +16,7 @@ import dev.sluice.plugin.execute.ProducedSplits;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.procedure.SystemProcedures;
 import dev.sluice.plugin.security.TableAccess;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.airlift.slice.Slice;
 import io.trino.spi.PageBuilder;
@@ -93,21 +93,22 @@ public final class VacuumCandidates extends AbstractConnectorTableFunction imple
     @Override
     public TableFunctionAnalysis analyze(
             ConnectorSession session,
-            ConnectorTransactionHandle transaction,
+            ConnectorTransactionHandle transactionHandle,
             Map<String, Argument> arguments,
             ConnectorAccessControl accessControl) {
         try (ThreadContextClassLoader _ =
                 new ThreadContextClassLoader(getClass().getClassLoader())) {
             SchemaTableName name =
                     SystemProcedures.tableName(text(arguments, SCHEMA_NAME), text(arguments, TABLE_NAME));
-            Tables tables = transactions.get(transaction, session);
+            SluiceTransaction transaction = transactions.get(transactionHandle, session);
             VacuumRequest request = Vacuums.request(
-                    session, accessControl, tables, name, text(arguments, RETENTION), text(arguments, MODE), true);
+                    session, accessControl, transaction, name, text(arguments, RETENTION), text(arguments, MODE), true);
             // Paths show partition values.
             TableAccess.checkCanReadAll(
                     accessControl,
                     name,
-                    SluiceColumn.visible(tables.latest(session, request.table()).schema(), types));
+                    SluiceColumn.visible(
+                            transaction.latest(session, request.table()).schema(), types));
             return TableFunctionAnalysis.builder().handle(request).build();
         }
     }
@@ -119,16 +120,18 @@ public final class VacuumCandidates extends AbstractConnectorTableFunction imple
 
     @Override
     public ConnectorSplitSource splits(
-            ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableFunctionHandle function) {
+            ConnectorTransactionHandle transactionHandle,
+            ConnectorSession session,
+            ConnectorTableFunctionHandle function) {
         VacuumRequest request = (VacuumRequest) function;
-        Tables tables = transactions.get(transaction, session);
-        TableStorage storage = tables.storage(session, request.table().location());
+        SluiceTransaction transaction = transactions.get(transactionHandle, session);
+        TableStorage storage = transaction.storage(session, request.table().location());
         return new ProducedSplits(
                 executor,
                 SPLITS_AHEAD,
                 output -> {
                     List<StoredFile> batch = new ArrayList<>();
-                    vacuums.dryRun(session, tables, request, file -> {
+                    vacuums.dryRun(session, transaction, request, file -> {
                         batch.add(new StoredFile(
                                 storage.root().appendPath(file.path()).toString(), file.size(), file.modifiedMillis()));
                         if (batch.size() == FILES_PER_SPLIT) {

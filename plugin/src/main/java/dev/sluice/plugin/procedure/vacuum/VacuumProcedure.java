@@ -9,7 +9,7 @@ import dev.sluice.plugin.execute.Execution;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.procedure.Arguments;
 import dev.sluice.plugin.procedure.SystemProcedures;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -58,14 +58,14 @@ public final class VacuumProcedure implements CoordinatorProcedure, Provider<Pro
             @Nullable String mode) {
         try (ThreadContextClassLoader _ =
                 new ThreadContextClassLoader(getClass().getClassLoader())) {
-            Tables tables = transactions.outsideTransaction(session);
+            SluiceTransaction transaction = transactions.outsideTransaction(session);
             vacuums.run(
                     session,
-                    tables,
+                    transaction,
                     Vacuums.request(
                             session,
                             accessControl,
-                            tables,
+                            transaction,
                             SystemProcedures.tableName(schemaName, tableName),
                             retention,
                             mode,
@@ -92,7 +92,7 @@ public final class VacuumProcedure implements CoordinatorProcedure, Provider<Pro
         return Vacuums.request(
                 invocation.session(),
                 invocation.accessControl(),
-                invocation.tables(),
+                invocation.transaction(),
                 invocation.table().name(),
                 invocation.argument(RETENTION, String.class).orElse(null),
                 invocation.argument(MODE, String.class).orElse(null),
@@ -100,7 +100,7 @@ public final class VacuumProcedure implements CoordinatorProcedure, Provider<Pro
     }
 
     @Override
-    public Map<String, Long> execute(ConnectorSession session, Tables tables, Execution execution) {
-        return vacuums.run(session, tables, (VacuumRequest) execution);
+    public Map<String, Long> execute(ConnectorSession session, SluiceTransaction transaction, Execution execution) {
+        return vacuums.run(session, transaction, (VacuumRequest) execution);
     }
 }

@@ -21,7 +21,7 @@ import dev.sluice.plugin.commit.StatementCommits;
 import dev.sluice.plugin.commit.StatementWrite;
 import dev.sluice.plugin.procedure.Arguments;
 import dev.sluice.plugin.procedure.job.Jobs;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
@@ -85,11 +85,14 @@ public final class Vacuums {
      * A full vacuum at the default retention, which leaves no entry in the history if there is nothing to delete, and
      * leaves the log to {@link #cleanUpLog(ConnectorSession, Snapshot)}.
      */
-    public Map<String, Long> runScheduled(ConnectorSession session, Tables tables, TableEntry table) {
+    public Map<String, Long> runScheduled(ConnectorSession session, SluiceTransaction transaction, TableEntry table) {
         Duration retention = Retentions.choose(
-                session, table.name(), tables.latest(session, table).header().configuration(), Optional.empty());
+                session,
+                table.name(),
+                transaction.latest(session, table).header().configuration(),
+                Optional.empty());
         return deleteFiles(
-                session, tables, new VacuumRequest(table, retention.toMillis(), VacuumMode.FULL, false), false);
+                session, transaction, new VacuumRequest(table, retention.toMillis(), VacuumMode.FULL, false), false);
     }
 
     /** Cleans up the log as a vacuum at the default retention does, and returns how many files it deleted. */
@@ -107,31 +110,31 @@ public final class Vacuums {
     static VacuumRequest request(
             ConnectorSession session,
             ConnectorAccessControl accessControl,
-            Tables tables,
+            SluiceTransaction transaction,
             SchemaTableName name,
             @Nullable String retention,
             @Nullable String mode,
             boolean dryRun) {
         checkCanVacuum(accessControl, name);
         VacuumMode parsedMode = Arguments.mode(mode, VacuumMode.FULL);
-        TableEntry table = Arguments.existing(tables, name);
-        Snapshot latest = tables.latest(session, table);
+        TableEntry table = Arguments.existing(transaction, name);
+        Snapshot latest = transaction.latest(session, table);
         TableErrors.run(name, () -> Protocols.checkWritable(latest.header().protocol()));
         Duration chosen =
                 Retentions.choose(session, name, latest.header().configuration(), Optional.ofNullable(retention));
         return new VacuumRequest(table, chosen.toMillis(), parsedMode, dryRun);
     }
 
-    Map<String, Long> run(ConnectorSession session, Tables tables, VacuumRequest request) {
+    Map<String, Long> run(ConnectorSession session, SluiceTransaction transaction, VacuumRequest request) {
         Duration retention = Duration.ofMillis(request.retentionMillis());
         Map<String, Long> metrics = new LinkedHashMap<>(
                 request.dryRun()
-                        ? dryRun(session, tables, request, _ -> {})
-                        : deleteFiles(session, tables, request, true));
+                        ? dryRun(session, transaction, request, _ -> {})
+                        : deleteFiles(session, transaction, request, true));
         // The vacuum reads old commits, so their cleanup comes after it.
         TableErrors.run(request.table().name(), () -> {
-            Snapshot latest =
-                    snapshots.latest(tables.storage(session, request.table().location()));
+            Snapshot latest = snapshots.latest(
+                    transaction.storage(session, request.table().location()));
             if (request.dryRun()) {
                 metrics.put(CANDIDATE_LOG_FILES, LogCleanup.countExpired(latest, retention));
             } else {
@@ -142,22 +145,25 @@ public final class Vacuums {
     }
 
     Map<String, Long> dryRun(
-            ConnectorSession session, Tables tables, VacuumRequest request, Consumer<StoredFile> consumer) {
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            VacuumRequest request,
+            Consumer<StoredFile> consumer) {
         Job job =
                 jobs.start(session, "dry run of a vacuum of " + request.table().name());
         return TableErrors.naming(
                 request.table().name(),
-                () -> vacuum(tables.latest(session, request.table()), tables, request, job)
+                () -> vacuum(transaction.latest(session, request.table()), transaction, request, job)
                         .dryRun(consumer));
     }
 
     private Map<String, Long> deleteFiles(
-            ConnectorSession session, Tables tables, VacuumRequest request, boolean alwaysRecorded) {
+            ConnectorSession session, SluiceTransaction transaction, VacuumRequest request, boolean alwaysRecorded) {
         SchemaTableName name = request.table().name();
         Job job = jobs.start(session, "vacuum of " + name);
         return TableErrors.naming(name, () -> {
-            Snapshot latest = job.latest(tables.latest(session, request.table()));
-            return vacuum(latest, tables, request, job).run(indexes, operation -> {
+            Snapshot latest = job.latest(transaction.latest(session, request.table()));
+            return vacuum(latest, transaction, request, job).run(indexes, operation -> {
                 if (alwaysRecorded || job.total(Vacuum.CANDIDATE_FILES) > 0) {
                     commits.commit(
                             session,
@@ -168,12 +174,12 @@ public final class Vacuums {
         });
     }
 
-    private Vacuum vacuum(Snapshot latest, Tables tables, VacuumRequest request, Job job) {
+    private Vacuum vacuum(Snapshot latest, SluiceTransaction transaction, VacuumRequest request, Job job) {
         return new Vacuum(
                 latest,
                 Duration.ofMillis(request.retentionMillis()),
                 request.mode(),
-                () -> transactions.earliestUse(latest.storage(), tables),
+                () -> transactions.earliestUse(latest.storage(), transaction),
                 job);
     }
 }

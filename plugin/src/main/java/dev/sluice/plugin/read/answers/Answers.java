@@ -11,7 +11,7 @@ import dev.sluice.plugin.handle.RowLimit;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.read.filter.FilterPushdown;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.connector.AggregateFunction;
 import io.trino.spi.connector.AggregationApplicationResult;
 import io.trino.spi.connector.Assignment;
@@ -45,13 +45,13 @@ public final class Answers {
     }
 
     public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(
-            ConnectorSession session, Tables tables, SluiceTable table, Constraint constraint) {
-        return table.reduction().isNone() ? filters.apply(session, tables, table, constraint) : Optional.empty();
+            ConnectorSession session, SluiceTransaction transaction, SluiceTable table, Constraint constraint) {
+        return table.reduction().isNone() ? filters.apply(session, transaction, table, constraint) : Optional.empty();
     }
 
     public Optional<AggregationApplicationResult<ConnectorTableHandle>> applyAggregation(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             SluiceTable table,
             List<AggregateFunction> aggregates,
             Map<String, ColumnHandle> assignments,
@@ -72,7 +72,7 @@ public final class Answers {
                 .distinct()
                 .toList();
         SluiceTable answered = table.withReduction(Reduction.of(new Aggregation(groupBy, computed)));
-        return plans.of(session, tables.snapshot(session, table), answered)
+        return plans.of(session, transaction.snapshot(session, table), answered)
                 .map(_ -> new AggregationApplicationResult<>(
                         answered,
                         outputs.stream()
@@ -141,14 +141,14 @@ public final class Answers {
     }
 
     public Optional<LimitApplicationResult<ConnectorTableHandle>> applyLimit(
-            ConnectorSession session, Tables tables, SluiceTable table, long limit) {
+            ConnectorSession session, SluiceTransaction transaction, SluiceTable table, long limit) {
         return limited(session, table, new RowLimit(limit, Optional.empty()))
                 .map(handle -> new LimitApplicationResult<>(handle, false, false));
     }
 
     public Optional<TopNApplicationResult<ConnectorTableHandle>> applyTopN(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             SluiceTable table,
             long count,
             List<SortItem> order,

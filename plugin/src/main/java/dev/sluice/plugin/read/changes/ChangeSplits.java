@@ -12,7 +12,7 @@ import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.execute.ProducedSplits;
 import dev.sluice.plugin.read.split.SplitCutter;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplit;
@@ -49,12 +49,14 @@ public final class ChangeSplits {
     }
 
     public ConnectorSplitSource create(
-            ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableFunctionHandle function) {
+            ConnectorTransactionHandle transactionHandle,
+            ConnectorSession session,
+            ConnectorTableFunctionHandle function) {
         TableChanges changes = (TableChanges) function;
-        Tables tables = transactions.get(transaction, session);
-        Snapshot end = tables.at(session, changes.table(), changes.lastVersion());
+        SluiceTransaction transaction = transactions.get(transactionHandle, session);
+        Snapshot end = transaction.at(session, changes.table(), changes.lastVersion());
         ChangeFeed feed = new ChangeFeed(
-                changes.firstVersion(), end, tables.latest(session, changes.table()), snapshots, parallel);
+                changes.firstVersion(), end, transaction.latest(session, changes.table()), snapshots, parallel);
         long maxBytes = SessionProperties.maxSplitBytes(session);
         boolean placed = end.storage().cache().isEnabled();
         return new ProducedSplits(

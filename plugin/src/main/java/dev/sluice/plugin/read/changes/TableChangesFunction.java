@@ -15,7 +15,7 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.security.TableAccess;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.airlift.slice.Slice;
 import io.trino.spi.StandardErrorCode;
@@ -85,17 +85,18 @@ final class TableChangesFunction extends AbstractConnectorTableFunction {
     @Override
     public TableFunctionAnalysis analyze(
             ConnectorSession session,
-            ConnectorTransactionHandle transaction,
+            ConnectorTransactionHandle transactionHandle,
             Map<String, Argument> arguments,
             ConnectorAccessControl accessControl) {
         try (ThreadContextClassLoader _ =
                 new ThreadContextClassLoader(getClass().getClassLoader())) {
             SchemaTableName name = new SchemaTableName(text(arguments, SCHEMA_NAME), text(arguments, TABLE_NAME));
-            Tables tables = transactions.get(transaction, session);
-            TableEntry table = tables.entry(name)
+            SluiceTransaction transaction = transactions.get(transactionHandle, session);
+            TableEntry table = transaction
+                    .entry(name)
                     .orElseThrow(() -> new TrinoException(
                             StandardErrorCode.TABLE_NOT_FOUND, "Table %s does not exist".formatted(name)));
-            Snapshot latest = tables.latest(session, table);
+            Snapshot latest = transaction.latest(session, table);
             TableAccess.checkCanReadAll(accessControl, name, SluiceColumn.visible(latest.schema(), types));
 
             long since = version(arguments, SINCE_VERSION, latest).orElse(-1L);
@@ -105,7 +106,7 @@ final class TableChangesFunction extends AbstractConnectorTableFunction {
                         INVALID_FUNCTION_ARGUMENT,
                         "until_version %s is before since_version %s".formatted(until, since));
             }
-            TableSchema schema = tables.at(session, table, until).schema();
+            TableSchema schema = transaction.at(session, table, until).schema();
             List<SluiceColumn> columns = SluiceColumn.visible(schema, types);
             if (until != latest.version()) {
                 TableAccess.checkCanReadAll(accessControl, name, columns);

@@ -13,7 +13,7 @@ import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.read.split.RejectedPartitions;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.plugin.base.expression.ConnectorExpressions;
 import io.trino.plugin.base.filter.UtcConstraintExtractor;
 import io.trino.spi.connector.ColumnHandle;
@@ -45,7 +45,7 @@ public final class FilterPushdown {
     }
 
     public Optional<ConstraintApplicationResult<ConnectorTableHandle>> apply(
-            ConnectorSession session, Tables tables, SluiceTable table, Constraint constraint) {
+            ConnectorSession session, SluiceTransaction transaction, SluiceTable table, Constraint constraint) {
         TupleDomain<SluiceColumn> summary = constraint.getSummary().transformKeys(SluiceColumn.class::cast);
         Set<SluiceColumn> filtered = Streams.concat(
                         table.filteredColumns().stream(),
@@ -74,7 +74,7 @@ public final class FilterPushdown {
         SluiceTable whole = pushed.withFilter(table.enforced().intersect(implied), hints, filtered);
         Optional<SluiceTable> settled = TableErrors.naming(
                 table.name(),
-                () -> settle(session, tables.snapshot(session, table), table, whole, beyondRanges, isTarget));
+                () -> settle(session, transaction.snapshot(session, table), table, whole, beyondRanges, isTarget));
         if (settled.isPresent()) {
             return result(table, settled.get(), TupleDomain.all(), Constant.TRUE, constraint);
         }

@@ -15,7 +15,7 @@ import dev.sluice.plugin.read.answers.AnswerPlans;
 import dev.sluice.plugin.read.filter.Alternatives;
 import dev.sluice.plugin.read.filter.PartitionExpression;
 import dev.sluice.plugin.read.scan.ScanCounts;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorExpressionEvaluator;
@@ -67,14 +67,14 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
 
     @Override
     public ConnectorSplitSource getSplits(
-            ConnectorTransactionHandle transaction,
+            ConnectorTransactionHandle transactionHandle,
             ConnectorSession session,
             ConnectorTableHandle handle,
             Set<ColumnHandle> dynamicFilterColumns,
             Constraint constraint) {
         SluiceTable table = (SluiceTable) handle;
-        Tables tables = transactions.get(transaction, session);
-        Snapshot snapshot = tables.snapshot(session, table);
+        SluiceTransaction transaction = transactions.get(transactionHandle, session);
+        Snapshot snapshot = transaction.snapshot(session, table);
         if (table.reduction().aggregation().isPresent()) {
             return answers.splits(session, snapshot, table);
         }
@@ -99,7 +99,7 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
                 table.reduction().limit().filter(_ -> dynamicFilterColumns.isEmpty()),
                 counts);
         if (table.rowId().isPresent()) {
-            targetFilters.scanStarted(tables, selector::dynamicPredicate);
+            targetFilters.scanStarted(transaction, selector::dynamicPredicate);
         }
         return new SluiceSplitSource(
                 table.name(),

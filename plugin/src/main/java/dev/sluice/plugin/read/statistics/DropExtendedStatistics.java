@@ -7,7 +7,7 @@ import com.google.inject.Provider;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.procedure.SystemProcedures;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -53,9 +53,9 @@ final class DropExtendedStatistics implements Provider<Procedure> {
                 new ThreadContextClassLoader(getClass().getClassLoader())) {
             SchemaTableName name = SystemProcedures.tableName(schemaName, tableName);
             accessControl.checkCanInsertIntoTable(null, name, Optional.empty());
-            Tables tables = transactions.outsideTransaction(session);
-            TableEntry table = tables.entry(name).orElseThrow(() -> new TableNotFoundException(name));
-            TableErrors.run(name, () -> files.drop(tables.storage(session, table.location())));
+            SluiceTransaction transaction = transactions.outsideTransaction(session);
+            TableEntry table = transaction.entry(name).orElseThrow(() -> new TableNotFoundException(name));
+            TableErrors.run(name, () -> files.drop(transaction.storage(session, table.location())));
         }
     }
 }

@@ -14,7 +14,7 @@ import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.read.answers.AnswerPlans;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAnalyzeMetadata;
@@ -49,11 +49,11 @@ public final class Statistics {
         this.writes = new WrittenStatistics(files);
     }
 
-    public TableStatistics of(ConnectorSession session, Tables tables, SluiceTable table) {
+    public TableStatistics of(ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
         if (!SessionProperties.isStatisticsEnabled(session)) {
             return TableStatistics.empty();
         }
-        Snapshot snapshot = tables.snapshot(session, table);
+        Snapshot snapshot = transaction.snapshot(session, table);
         if (table.reduction().aggregation().isPresent()) {
             return TableStatistics.builder()
                     .setRowCount(Estimate.of((double) answers.rows(session, snapshot, table)))
@@ -77,24 +77,25 @@ public final class Statistics {
     }
 
     public TableStatisticsMetadata planForWrite(
-            ConnectorSession session, Tables tables, ConnectorTableMetadata table, boolean replace) {
+            ConnectorSession session, SluiceTransaction transaction, ConnectorTableMetadata table, boolean replace) {
         if (!StatisticsSessionProperties.collectsOnWrite(session)) {
             return TableStatisticsMetadata.empty();
         }
-        Optional<Snapshot> target =
-                replace ? Optional.empty() : tables.entry(table.getTable()).map(entry -> tables.latest(session, entry));
+        Optional<Snapshot> target = replace
+                ? Optional.empty()
+                : transaction.entry(table.getTable()).map(entry -> transaction.latest(session, entry));
         return TableErrors.naming(table.getTable(), () -> writes.plan(target, table));
     }
 
     /** For a table that was created or replaced. */
     public void recordAllRows(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             TableEntry table,
             List<Action> written,
             Collection<ComputedStatistics> computed) {
         withoutFailing(session, table, () -> {
-            TableStorage storage = tables.storage(session, table.location());
+            TableStorage storage = transaction.storage(session, table.location());
             if (computed.isEmpty() || written.isEmpty()) {
                 files.forget(storage);
             } else {
@@ -105,7 +106,7 @@ public final class Statistics {
 
     public void recordInsert(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             TableEntry table,
             long version,
             List<Action> written,
@@ -115,7 +116,7 @@ public final class Statistics {
                     session,
                     table,
                     () -> writes.recordInsert(
-                            tables.latest(session, table),
+                            transaction.latest(session, table),
                             version,
                             written,
                             Measurement.of(Iterables.getOnlyElement(computed))));
@@ -132,19 +133,25 @@ public final class Statistics {
     }
 
     public ConnectorAnalyzeMetadata planAnalyze(
-            ConnectorSession session, Tables tables, SluiceTable table, Map<String, Object> properties) {
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            SluiceTable table,
+            Map<String, Object> properties) {
         if (!StatisticsSessionProperties.isEnabled(session)) {
             throw new TrinoException(
                     NOT_SUPPORTED,
                     "ANALYZE needs extended statistics: set delta.extended-statistics.enabled, or the session's extended_statistics_enabled, to true");
         }
-        return analysis.plan(tables.snapshot(session, table), table, properties);
+        return analysis.plan(transaction.snapshot(session, table), table, properties);
     }
 
     public void finishAnalyze(
-            ConnectorSession session, Tables tables, SluiceTable table, Collection<ComputedStatistics> computed) {
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            SluiceTable table,
+            Collection<ComputedStatistics> computed) {
         TableErrors.run(
                 table.name(),
-                () -> analysis.finish(tables.snapshot(session, table), Iterables.getOnlyElement(computed)));
+                () -> analysis.finish(transaction.snapshot(session, table), Iterables.getOnlyElement(computed)));
     }
 }

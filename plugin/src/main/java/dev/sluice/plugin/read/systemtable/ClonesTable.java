@@ -8,9 +8,9 @@ import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.handshake.Claimants;
 import dev.sluice.optimizeprocedure.handshake.CloneHold;
 import dev.sluice.optimizeprocedure.job.Job;
-import dev.sluice.plugin.catalog.TableNames;
+import dev.sluice.plugin.metastore.TableNames;
 import dev.sluice.plugin.procedure.job.Jobs;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
@@ -21,7 +21,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** {@code $clones}: the shallow clones that keep files of a table from being deleted. */
-record ClonesTable(ConnectorSession session, Tables tables, Snapshot snapshot, Jobs jobs) implements MetadataTable {
+record ClonesTable(ConnectorSession session, SluiceTransaction transaction, Snapshot snapshot, Jobs jobs)
+        implements MetadataTable {
     @Override
     public List<ColumnMetadata> columns() {
         return List.of(
@@ -37,7 +38,7 @@ record ClonesTable(ConnectorSession session, Tables tables, Snapshot snapshot, J
         TableFolder source = new TableFolder(snapshot.storage());
         Job job = jobs.start(session, "listing of the clones of " + source.uri());
         for (CloneHold clone : new Claimants(source, System.currentTimeMillis(), job).clones()) {
-            Optional<SchemaTableName> name = TableNames.at(session, tables, clone.uri(), clone.name());
+            Optional<SchemaTableName> name = TableNames.at(session, transaction, clone.uri(), clone.name());
             output.accept(List.of(
                     name.orElse(clone.name()).toString(),
                     clone.uri(),

@@ -10,7 +10,7 @@ import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.procedure.job.Jobs;
 import dev.sluice.plugin.security.TableAccess;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.plugin.base.classloader.ClassLoaderSafeSystemTable;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorPageSource;
@@ -76,18 +76,18 @@ public final class MetadataTables {
                 new SchemaTableName(name.getSchemaName(), name.getTableName().substring(0, mark)));
     }
 
-    public Optional<SystemTable> find(ConnectorSession session, Tables tables, SchemaTableName name) {
+    public Optional<SystemTable> find(ConnectorSession session, SluiceTransaction transaction, SchemaTableName name) {
         return baseTable(name)
-                .flatMap(tables.metastore()::getRelation)
+                .flatMap(transaction.metastore()::getRelation)
                 .filter(TableEntry.class::isInstance)
                 .map(TableEntry.class::cast)
                 .map(entry -> {
-                    Snapshot snapshot = tables.latest(session, entry);
+                    Snapshot snapshot = transaction.latest(session, entry);
                     String suffix = name.getTableName()
                             .substring(entry.name().getTableName().length() + 1);
                     // It alone looks beyond the table's own folder.
                     MetadataTable table = suffix.equals(CLONES)
-                            ? new ClonesTable(session, tables, snapshot, jobs)
+                            ? new ClonesTable(session, transaction, snapshot, jobs)
                             : kinds.get(suffix).apply(snapshot);
                     return new ClassLoaderSafeSystemTable(
                             new Served(name, entry.name(), snapshot, table),
@@ -120,7 +120,7 @@ public final class MetadataTables {
 
         @Override
         public ConnectorPageSource pageSource(
-                ConnectorTransactionHandle transaction,
+                ConnectorTransactionHandle transactionHandle,
                 ConnectorSession session,
                 TupleDomain<Integer> constraint,
                 ConnectorAccessControl accessControl) {

@@ -31,7 +31,7 @@ import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.read.filter.FilterText;
 import dev.sluice.plugin.read.split.TargetFilters;
-import dev.sluice.plugin.transaction.Tables;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.write.Destination;
 import dev.sluice.plugin.write.merge.Outcome.Statement;
 import dev.sluice.plugin.write.rules.ZoneCheck;
@@ -65,7 +65,7 @@ public final class RowChanges {
     private final ZoneCheck zoneCheck;
 
     /** Trino does not name the statement, but it asks for the paradigm only in an UPDATE or a MERGE. */
-    private final Set<Tables> notDeletes =
+    private final Set<SluiceTransaction> notDeletes =
             Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
     @Inject
@@ -83,33 +83,33 @@ public final class RowChanges {
     }
 
     /** An updated row arrives whole, with its id and its clause, at the writer of the file that it came from. */
-    public RowChangeParadigm paradigm(ConnectorSession session, Tables tables, SluiceTable table) {
-        notDeletes.add(tables);
+    public RowChangeParadigm paradigm(ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
+        notDeletes.add(transaction);
         return RowChangeParadigm.CHANGE_ONLY_UPDATED_COLUMNS;
     }
 
-    public ColumnHandle rowId(ConnectorSession session, Tables tables, SluiceTable table) {
-        return RowId.column(tables.snapshot(session, table).schema(), types);
+    public ColumnHandle rowId(ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
+        return RowId.column(transaction.snapshot(session, table).schema(), types);
     }
 
     public Optional<ConnectorPartitioningHandle> updateLayout(
-            ConnectorSession session, Tables tables, SluiceTable table) {
+            ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
         return Optional.of(ByFile.INSTANCE);
     }
 
     public ConnectorMergeTableHandle begin(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             SluiceTable table,
             Map<Integer, Collection<ColumnHandle>> updateCaseColumns) {
-        Snapshot snapshot = tables.snapshot(session, table);
+        Snapshot snapshot = transaction.snapshot(session, table);
         TableHeader header = snapshot.header();
         Map<Integer, Set<String>> assignments = ImmutableMap.copyOf(Maps.transformValues(
                 updateCaseColumns,
                 columns -> columns.stream()
                         .map(column -> ((SluiceColumn) column).name())
                         .collect(toImmutableSet())));
-        boolean isDelete = !notDeletes.contains(tables);
+        boolean isDelete = !notDeletes.contains(transaction);
         return TableErrors.naming(table.name(), () -> {
             commits.checkCanCommitRows(session, snapshot);
             if (isDelete || !assignments.isEmpty()) {
@@ -167,13 +167,13 @@ public final class RowChanges {
 
     public void finish(
             ConnectorSession session,
-            Tables tables,
+            SluiceTransaction transaction,
             ConnectorMergeTableHandle handle,
             List<ConnectorTableHandle> sources,
             Collection<Slice> fragments) {
         Merge merge = (Merge) handle;
         SluiceTable target = merge.table().withRowId(Optional.empty());
-        Snapshot read = tables.snapshot(session, target);
+        Snapshot read = transaction.snapshot(session, target);
         TableStorage storage = read.storage();
         MergeResults results = MergeResults.decode(fragments);
         StatementWrite write;
@@ -190,9 +190,9 @@ public final class RowChanges {
             actions.addAll(outcome.actions());
             write = new StatementWrite(
                     target.name(),
-                    outcome.describe(statement(tables, merge, outcome), FilterText.of(target)),
+                    outcome.describe(statement(transaction, merge, outcome), FilterText.of(target)),
                     StatementCommits.readsOf(
-                            session, tables, read, narrowed(sources, target, targetFilters.take(tables))),
+                            session, transaction, read, narrowed(sources, target, targetFilters.take(transaction))),
                     actions,
                     new MergeResults(results.changes(), outcome.written(), results.insertedRows()).ownFiles(storage));
         } catch (RuntimeException e) {
@@ -230,8 +230,8 @@ public final class RowChanges {
     }
 
     /** A MERGE whose first clause is its only update, and that changes rows by no other, looks just like an UPDATE. */
-    private Statement statement(Tables tables, Merge merge, Outcome outcome) {
-        if (!notDeletes.contains(tables)) {
+    private Statement statement(SluiceTransaction transaction, Merge merge, Outcome outcome) {
+        if (!notDeletes.contains(transaction)) {
             return Statement.DELETE;
         }
         return merge.assignments().keySet().equals(Set.of(0))
@@ -242,12 +242,13 @@ public final class RowChanges {
     }
 
     /** Trino asks only when no filter is left above the scan, so each file matches wholly or not at all. */
-    public Optional<ConnectorTableHandle> applyDelete(ConnectorSession session, Tables tables, SluiceTable table) {
+    public Optional<ConnectorTableHandle> applyDelete(
+            ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
         return Optional.of(table);
     }
 
-    public OptionalLong executeDelete(ConnectorSession session, Tables tables, SluiceTable table) {
-        Snapshot read = tables.snapshot(session, table);
+    public OptionalLong executeDelete(ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
+        Snapshot read = transaction.snapshot(session, table);
         TableErrors.run(table.name(), () -> commits.checkCanCommitRows(session, read));
         if (!table.enforced().isAll()) {
             TableErrors.run(table.name(), () -> zoneCheck.beforeChoosingRows(read));
@@ -257,8 +258,8 @@ public final class RowChanges {
         return OptionalLong.of(removed.counts().deletedRows());
     }
 
-    public void truncate(ConnectorSession session, Tables tables, SluiceTable table) {
-        Snapshot read = tables.snapshot(session, table);
+    public void truncate(ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
+        Snapshot read = transaction.snapshot(session, table);
         TableErrors.run(
                 table.name(), () -> Protocols.checkWritable(read.header().protocol()));
         WholeFiles removed = removeWholeFiles(session, read, table);

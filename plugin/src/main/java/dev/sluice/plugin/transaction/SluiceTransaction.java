@@ -31,8 +31,8 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The tables as one transaction sees them: each at one version, however often it is named. */
-public final class Tables {
-    private static final Logger LOG = Logger.get(Tables.class);
+public final class SluiceTransaction {
+    private static final Logger LOG = Logger.get(SluiceTransaction.class);
 
     private final Metastore metastore;
     private final Snapshots snapshots;
@@ -46,7 +46,7 @@ public final class Tables {
 
     private record VersionKey(Location table, long version) {}
 
-    Tables(Metastore metastore, Snapshots snapshots, Storage storage, Monitor monitor) {
+    SluiceTransaction(Metastore metastore, Snapshots snapshots, Storage storage, Monitor monitor) {
         this.monitor = monitor;
         this.metastore = metastore;
         this.snapshots = snapshots;
