@@ -31,5 +31,17 @@
       <artifactId>trino-spi</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>sluice-log</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.trino</groupId>
+      <artifactId>trino-main</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

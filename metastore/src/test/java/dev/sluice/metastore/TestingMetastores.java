@@ -1,6 +1,7 @@
 package dev.sluice.metastore;
 
 import com.google.inject.Injector;
+import dev.sluice.metastore.hive.MetastoreModule;
 import io.airlift.bootstrap.Bootstrap;
 import io.airlift.bootstrap.LifeCycleManager;
 import io.airlift.json.JsonModule;

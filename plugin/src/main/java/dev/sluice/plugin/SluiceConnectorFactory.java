@@ -1,6 +1,6 @@
 package dev.sluice.plugin;
 
-import dev.sluice.metastore.MetastoreModule;
+import dev.sluice.metastore.hive.MetastoreModule;
 import dev.sluice.plugin.config.RenamedProperties;
 import dev.sluice.plugin.config.UnusedProperties;
 import dev.sluice.plugin.security.SecurityModule;

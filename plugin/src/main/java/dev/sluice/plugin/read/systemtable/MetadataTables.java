@@ -8,7 +8,7 @@ import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.handle.SluiceColumn;
-import dev.sluice.plugin.procedure.job.Jobs;
+import dev.sluice.plugin.job.Jobs;
 import dev.sluice.plugin.security.TableAccess;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.plugin.base.classloader.ClassLoaderSafeSystemTable;

@@ -1,4 +1,4 @@
-package dev.sluice.metastore;
+package dev.sluice.metastore.hive;
 
 import static com.google.inject.multibindings.OptionalBinder.newOptionalBinder;
 import static io.airlift.configuration.ConfigBinder.configBinder;
@@ -6,12 +6,7 @@ import static io.airlift.configuration.ConfigBinder.configBinder;
 import com.google.inject.Binder;
 import com.google.inject.Key;
 import com.google.inject.Scopes;
-import dev.sluice.metastore.hive.Dialect;
-import dev.sluice.metastore.hive.FileDialect;
-import dev.sluice.metastore.hive.GlueDialect;
-import dev.sluice.metastore.hive.HiveBackedMetastoreFactory;
-import dev.sluice.metastore.hive.ThriftDialect;
-import dev.sluice.metastore.hive.TransactionCacheConfig;
+import dev.sluice.metastore.MetastoreFactory;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.trino.filesystem.local.LocalFileSystemConfig;
 import io.trino.plugin.hive.HideDeltaLakeTables;

@@ -1,4 +1,4 @@
-package dev.sluice.plugin.procedure.job;
+package dev.sluice.plugin.job;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 

@@ -1,4 +1,4 @@
-package dev.sluice.plugin.procedure.job;
+package dev.sluice.plugin.job;
 
 import com.google.inject.Inject;
 import dev.sluice.log.concurrent.Parallel;
