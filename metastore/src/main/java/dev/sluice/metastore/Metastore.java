@@ -21,6 +21,9 @@ public interface Metastore {
     /** Refuses where the metastore would move files. */
     void renameSchema(String from, String to);
 
+    /** Whether a failure is the metastore's answer that the caller has no right, which asking again would not change. */
+    boolean isDenial(Throwable failure);
+
     List<TableInfo> listRelations(String schema);
 
     Optional<Relation> getRelation(SchemaTableName name);

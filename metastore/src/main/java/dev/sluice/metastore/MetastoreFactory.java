@@ -7,6 +7,9 @@ public interface MetastoreFactory {
     /** A metastore for one transaction: it remembers what it has read. */
     Metastore create(ConnectorIdentity identity);
 
+    /** The same, but it reads past the caches that outlive a transaction, and so sees what others have just done. */
+    Metastore createFresh(ConnectorIdentity identity);
+
     /** Empties the caches that outlive a transaction, for all users. */
     void flushCache();
 

@@ -15,6 +15,7 @@ import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
 import io.trino.spi.connector.ViewNotFoundException;
+import io.trino.spi.security.ConnectorIdentity;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -242,6 +243,21 @@ final class TestFileMetastore {
 
             metastore.dropTable(ORDERS, false);
             cached.factory().flushCache();
+            assertThat(cached.transaction().getRelation(ORDERS)).isEmpty();
+        }
+    }
+
+    @Test
+    void aFreshViewReadsPastTheCacheAndLeavesItAlone() {
+        try (TestingMetastores cached = open("local:///catalog", "1h")) {
+            assertThat(cached.transaction().getRelation(ORDERS)).isEmpty();
+            assertThat(cached.transaction().listRelations(ORDERS.getSchemaName()))
+                    .isEmpty();
+            TableEntry table = create(ORDERS, "anywhere", false);
+
+            Metastore fresh = cached.factory().createFresh(ConnectorIdentity.ofUser("someone"));
+            assertThat(fresh.listRelations(ORDERS.getSchemaName())).hasSize(1);
+            assertThat(fresh.getRelation(ORDERS)).contains(table);
             assertThat(cached.transaction().getRelation(ORDERS)).isEmpty();
         }
     }

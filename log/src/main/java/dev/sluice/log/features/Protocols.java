@@ -25,28 +25,47 @@ public final class Protocols {
                 protocol.minReaderVersion(),
                 Protocol.READER_FEATURES_VERSION,
                 protocol.readerFeatures(),
-                TableFeature::bindsReaders);
+                name -> TableFeature.named(name)
+                        .filter(TableFeature::bindsReaders)
+                        .isPresent());
+    }
+
+    /** For work that writes no data file and no schema of its own: a vacuum, a checkpoint, a clone or a restore. */
+    public static void checkMaintainable(Protocol protocol) {
+        checkWriter(protocol, _ -> true);
+    }
+
+    public static void checkWritable(Protocol protocol, Metadata metadata) {
+        checkWriter(protocol, feature -> !feature.binds(protocol, metadata));
+    }
+
+    /** Whether a table that can be maintained can also be written. */
+    public static boolean isWritable(Protocol protocol, Metadata metadata) {
+        return Stream.of(ForeignFeature.values()).noneMatch(feature -> feature.binds(protocol, metadata));
     }
 
     public static void checkWritable(Protocol protocol) {
+        checkWriter(protocol, _ -> false);
+    }
+
+    private static void checkWriter(Protocol protocol, Predicate<ForeignFeature> isHarmless) {
         check(
                 "writer",
                 protocol.minWriterVersion(),
                 Protocol.WRITER_FEATURES_VERSION,
                 protocol.writerFeatures(),
-                _ -> true);
+                name -> TableFeature.named(name).isPresent()
+                        || ForeignFeature.named(name).filter(isHarmless).isPresent());
     }
 
     private static void check(
-            String role, int version, int highest, Set<String> features, Predicate<TableFeature> applies) {
+            String role, int version, int highest, Set<String> features, Predicate<String> isSupported) {
         if (version > highest) {
             throw new TrinoException(
                     SLUICE_UNSUPPORTED_FEATURE,
                     "The protocol needs %s version %s, and Sluice supports up to %s".formatted(role, version, highest));
         }
-        List<String> unknown = features.stream()
-                .filter(name -> TableFeature.named(name).filter(applies).isEmpty())
-                .toList();
+        List<String> unknown = features.stream().filter(isSupported.negate()).toList();
         if (!unknown.isEmpty()) {
             throw new TrinoException(
                     SLUICE_UNSUPPORTED_FEATURE,
@@ -85,7 +104,9 @@ public final class Protocols {
 
     /** The lowest protocol that keeps all that the current one has or implies, and adds all that another does. */
     public static Protocol union(Protocol current, Protocol other) {
-        if (Stream.of(TableFeature.values()).allMatch(feature -> !feature.isIn(other) || feature.isIn(current))) {
+        if (Stream.of(TableFeature.values()).allMatch(feature -> !feature.isIn(other) || feature.isIn(current))
+                && Sets.difference(other.writerFeatures(), current.writerFeatures()).stream()
+                        .allMatch(name -> TableFeature.named(name).isPresent())) {
             return current;
         }
         return extend(

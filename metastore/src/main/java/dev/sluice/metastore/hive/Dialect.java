@@ -25,6 +25,11 @@ public interface Dialect {
         return List.of();
     }
 
+    /** Whether one of the client's exceptions says that the caller has no right. */
+    default boolean isDenial(Throwable cause) {
+        return false;
+    }
+
     default boolean canStore(TableDescription description) {
         return true;
     }

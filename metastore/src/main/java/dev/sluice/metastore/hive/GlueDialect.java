@@ -40,6 +40,11 @@ public final class GlueDialect implements Dialect {
     }
 
     @Override
+    public boolean isDenial(Throwable cause) {
+        return cause instanceof AccessDeniedException;
+    }
+
+    @Override
     public List<Table> listEntries(String schema) {
         List<Table> entries = new ArrayList<>();
         try {

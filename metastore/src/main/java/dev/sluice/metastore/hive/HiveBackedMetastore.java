@@ -4,6 +4,7 @@ import static io.trino.plugin.hive.HiveErrorCode.HIVE_FILESYSTEM_ERROR;
 import static io.trino.plugin.hive.metastore.MetastoreUtil.buildInitialPrivilegeSet;
 import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
 
+import com.google.common.base.Throwables;
 import dev.sluice.metastore.Metastore;
 import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.SchemaEntry;
@@ -21,6 +22,7 @@ import io.trino.metastore.cache.CachingHiveMetastore;
 import io.trino.plugin.hive.TrinoViewUtil;
 import io.trino.plugin.hive.ViewAlreadyExistsException;
 import io.trino.plugin.hive.ViewReaderUtil;
+import io.trino.plugin.hive.metastore.glue.GlueCache;
 import io.trino.spi.NodeVersion;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -42,21 +44,27 @@ final class HiveBackedMetastore implements Metastore {
     private final TrinoFileSystem fileSystem;
     private final NodeVersion version;
 
+    /** Glue's client has its cache built in, so a fresh read drops just what it is about to ask for. */
+    private final Optional<GlueCache> distrusted;
+
     HiveBackedMetastore(
             CachingHiveMetastore client,
             SharedEntries shared,
             Dialect dialect,
             TrinoFileSystem fileSystem,
-            NodeVersion version) {
+            NodeVersion version,
+            Optional<GlueCache> distrusted) {
         this.client = client;
         this.shared = shared;
         this.dialect = dialect;
         this.fileSystem = fileSystem;
         this.version = version;
+        this.distrusted = distrusted;
     }
 
     @Override
     public List<String> listSchemas() {
+        distrusted.ifPresent(GlueCache::invalidateDatabaseNames);
         // Hive has an information_schema of its own, which the engine's hides.
         return dialect.listSchemas(client).stream()
                 .filter(name -> !name.equals("information_schema"))
@@ -99,7 +107,13 @@ final class HiveBackedMetastore implements Metastore {
     }
 
     @Override
+    public boolean isDenial(Throwable failure) {
+        return Throwables.getCausalChain(failure).stream().anyMatch(dialect::isDenial);
+    }
+
+    @Override
     public List<TableInfo> listRelations(String schema) {
+        distrusted.ifPresent(cache -> cache.invalidateTables(schema));
         return dialect.listRelations(client, schema);
     }
 
@@ -237,6 +251,7 @@ final class HiveBackedMetastore implements Metastore {
     }
 
     private Optional<Table> find(SchemaTableName name) {
+        distrusted.ifPresent(cache -> cache.invalidateTable(name.getSchemaName(), name.getTableName(), false));
         return client.getTable(name.getSchemaName(), name.getTableName());
     }
 

@@ -6,6 +6,7 @@ import dev.sluice.metastore.MetastoreFactory;
 import io.trino.filesystem.TrinoFileSystemFactory;
 import io.trino.metastore.HiveMetastore;
 import io.trino.metastore.HiveMetastoreFactory;
+import io.trino.metastore.RawHiveMetastoreFactory;
 import io.trino.metastore.cache.CachingHiveMetastore;
 import io.trino.plugin.hive.metastore.glue.GlueCache;
 import io.trino.spi.NodeVersion;
@@ -15,6 +16,8 @@ import java.util.Optional;
 
 public final class HiveBackedMetastoreFactory implements MetastoreFactory {
     private final HiveMetastoreFactory clients;
+    private final HiveMetastoreFactory rawClients;
+    private final Optional<GlueCache> glueCache;
     private final Dialect dialect;
     private final TrinoFileSystemFactory fileSystems;
     private final NodeVersion version;
@@ -24,12 +27,15 @@ public final class HiveBackedMetastoreFactory implements MetastoreFactory {
     @Inject
     public HiveBackedMetastoreFactory(
             HiveMetastoreFactory clients,
+            @RawHiveMetastoreFactory HiveMetastoreFactory rawClients,
             Dialect dialect,
             TrinoFileSystemFactory fileSystems,
             NodeVersion version,
             Optional<GlueCache> glueCache,
             TransactionCacheConfig config) {
         this.clients = clients;
+        this.rawClients = rawClients;
+        this.glueCache = glueCache;
         this.dialect = dialect;
         this.fileSystems = fileSystems;
         this.version = version;
@@ -43,12 +49,22 @@ public final class HiveBackedMetastoreFactory implements MetastoreFactory {
         if (client instanceof CachingHiveMetastore cache) {
             shared.add(cache);
         }
+        return forTransaction(client, identity, Optional.empty());
+    }
+
+    @Override
+    public Metastore createFresh(ConnectorIdentity identity) {
+        return forTransaction(rawClients.createMetastore(Optional.of(identity)), identity, glueCache);
+    }
+
+    private Metastore forTransaction(HiveMetastore client, ConnectorIdentity identity, Optional<GlueCache> distrusted) {
         return new HiveBackedMetastore(
                 CachingHiveMetastore.createPerTransactionCache(client, transactionCacheSize),
                 shared,
                 dialect,
                 fileSystems.create(identity),
-                version);
+                version,
+                distrusted);
     }
 
     @Override

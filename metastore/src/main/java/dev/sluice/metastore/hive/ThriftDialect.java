@@ -2,8 +2,10 @@ package dev.sluice.metastore.hive;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
+import com.google.common.base.Strings;
 import com.google.common.base.Utf8;
 import dev.sluice.metastore.TableDescription;
+import io.trino.hive.thrift.metastore.MetaException;
 import io.trino.metastore.HiveMetastore;
 import io.trino.metastore.Table;
 import io.trino.spi.TrinoException;
@@ -13,6 +15,13 @@ import io.trino.spi.connector.SchemaTableName;
 public final class ThriftDialect implements Dialect {
     /** The width of the column in the service's database, in its older schemas. */
     private static final int MAX_PARAMETER_BYTES = 4000;
+
+    /** The protocol has no exception for it, so the service sends the name of its authorizer's. */
+    @Override
+    public boolean isDenial(Throwable cause) {
+        return cause instanceof MetaException answer
+                && Strings.nullToEmpty(answer.getMessage()).contains("AccessControlException");
+    }
 
     @Override
     public boolean canStore(TableDescription description) {

@@ -59,7 +59,7 @@ public final class TableClone {
     /** Refuses a version that has been vacuumed, or a target that cannot be replaced. It writes nothing. */
     public void check() {
         // The clone has the source's protocol, and an unknown feature may keep state that would be left behind.
-        Protocols.checkWritable(source.header().protocol());
+        Protocols.checkMaintainable(source.header().protocol());
         current().ifPresent(replaced -> {
             var _ = CloneDefinition.actions(source.header(), tableId, Optional.of(replaced), mode, job);
             if (replaced.header().configuration().isEnabled(TableConfiguration.APPEND_ONLY)) {

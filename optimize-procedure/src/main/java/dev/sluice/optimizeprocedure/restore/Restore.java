@@ -31,7 +31,7 @@ public final class Restore {
     }
 
     public Restore(Snapshot current, Snapshot wanted, Job job) {
-        Protocols.checkWritable(current.header().protocol());
+        Protocols.checkMaintainable(current.header().protocol());
         this.current = current;
         this.wanted = wanted;
         this.marks = HighWaterMarks.forRestore(current, wanted, job);

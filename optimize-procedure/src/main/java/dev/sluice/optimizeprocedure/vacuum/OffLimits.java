@@ -2,6 +2,7 @@ package dev.sluice.optimizeprocedure.vacuum;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
+import dev.sluice.log.features.ForeignFeature;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.LogPaths;
 import dev.sluice.log.storage.TableStorage;
@@ -43,6 +44,13 @@ final class OffLimits {
                             field.physicalName(header.schema().mappingMode()).toLowerCase(Locale.ROOT)));
         }
         return new OffLimits(partitionColumns);
+    }
+
+    /** A first conversion to Iceberg writes its manifests long before the file by which a listing knows the folder. */
+    void notice(TableHeader latest) {
+        if (ForeignFeature.isIcebergCompatible(latest.protocol())) {
+            hasIcebergMetadata = true;
+        }
     }
 
     /** Learns from a listed path whether it lies in another table. */

@@ -54,7 +54,7 @@ public final class Vacuum {
     public Vacuum(
             Snapshot latest, Duration retention, VacuumMode mode, Supplier<OptionalLong> otherStatements, Job job) {
         // An unknown feature may keep files that the log does not name.
-        Protocols.checkWritable(latest.header().protocol());
+        Protocols.checkMaintainable(latest.header().protocol());
         this.start = latest;
         this.folder = new TableFolder(latest.storage());
         this.retention = retention;
@@ -194,8 +194,9 @@ public final class Vacuum {
             otherStatements.get().ifPresent(began -> uncommittedFrom = began - 2 * RetainedVersions.ROUNDING_MILLIS);
             claimants.forEachPath(claimed::add);
             Snapshot latest = job.latest(start);
-            Protocols.checkWritable(latest.header().protocol());
+            Protocols.checkMaintainable(latest.header().protocol());
             checkRetention(latest);
+            offLimits.notice(latest.header());
             retained.forEachPath(latest, needed::add);
             if (mode == VacuumMode.FULL) {
                 found.forEach(file -> {
