@@ -2,6 +2,7 @@ package dev.sluice.benchmark;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.Report;
 import dev.sluice.benchmark.measure.WrongAnswerException;
@@ -99,14 +100,21 @@ public final class BenchmarkMain {
                         options.heap());
         ResultFolder results = new ResultFolder(options.results());
         StringBuilder table = new StringBuilder(Report.header());
-        try {
+        try (Builds builds = options.against().isPresent()
+                ? Builds.start(options, options.against().get())
+                : null) {
             for (Workload workload : workloads) {
                 String heading = workload.name() + ": " + workload.description();
                 Report.progress(heading);
                 Report report = new Report(
                         new WorkloadResult(workload.name(), machine, options.given(), false, List.of()), results::save);
                 try {
-                    workload.run(options, report);
+                    if (builds == null) {
+                        workload.run(options, report);
+                    } else {
+                        builds.begin(workload.name());
+                        workload.compare(options, builds, report);
+                    }
                     report.finish();
                 } finally {
                     table.append('\n').append(heading).append('\n').append(report.render());

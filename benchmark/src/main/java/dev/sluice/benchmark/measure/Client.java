@@ -58,6 +58,12 @@ public final class Client implements AutoCloseable {
         }
     }
 
+    /** Times a query whose table is not held. */
+    public Run queryFlushed(Query query) throws SQLException {
+        execute("CALL system.flush_metadata_cache()");
+        return query(query);
+    }
+
     /** Every column of the session's schema, as a BI tool asks for them. */
     public Run listColumns(int expected) throws SQLException {
         long start = System.nanoTime();
@@ -83,7 +89,7 @@ public final class Client implements AutoCloseable {
     }
 
     /** Their rows and times together. */
-    Run queryAll(List<Query> queries) throws SQLException {
+    public Run queryAll(List<Query> queries) throws SQLException {
         List<List<Object>> rows = new ArrayList<>();
         double seconds = 0;
         long rowsRead = 0;

@@ -26,12 +26,19 @@ public final class Engine {
     private final String connector;
     private final TrinoProcess server;
     private final Path metastores;
+    private final String prefix;
 
-    Engine(String name, String connector, TrinoProcess server, Path metastores) {
+    /** @param prefix goes before the names of its catalogs, where two connectors share a server */
+    Engine(String name, String connector, TrinoProcess server, Path metastores, String prefix) {
+        this.prefix = prefix;
         this.name = name;
         this.connector = connector;
         this.server = server;
         this.metastores = metastores;
+    }
+
+    public String name() {
+        return name;
     }
 
     /** A new session in {@code lake.benchmark}. */
@@ -41,7 +48,7 @@ public final class Engine {
 
     public Client connect(String catalog) throws SQLException {
         Connection connection = server.connect();
-        connection.setCatalog(catalog);
+        connection.setCatalog(prefix + catalog);
         connection.setSchema("benchmark");
         return new Client(catalog.equals("lake") ? name : name + " " + catalog, connection);
     }
@@ -51,7 +58,7 @@ public final class Engine {
             throws SQLException {
         Map<String, String> properties = new TreeMap<>(Map.of(
                 "hive.metastore", "file",
-                "hive.metastore.catalog.dir", "file://" + metastores.resolve(catalog),
+                "hive.metastore.catalog.dir", "file://" + metastore(catalog),
                 "fs.native-local.enabled", "true",
                 "local.location", "/",
                 "delta.register-table-procedure.enabled", "true"));
@@ -59,12 +66,11 @@ public final class Engine {
         String with = properties.entrySet().stream()
                 .map(property -> "\"" + property.getKey() + "\" = " + literal(property.getValue()))
                 .collect(joining(", "));
-        try (Client client = connect()) {
-            client.execute("CREATE CATALOG %s USING %s WITH (%s)".formatted(catalog, connector, with));
-            client.execute("CREATE SCHEMA %s.benchmark".formatted(catalog));
+        try (Client client = connect(catalog)) {
+            client.execute("CREATE CATALOG %s USING %s WITH (%s)".formatted(prefix + catalog, connector, with));
+            client.execute("CREATE SCHEMA benchmark");
             for (Map.Entry<String, Path> table : tables.entrySet()) {
-                client.execute("CALL %s.system.register_table('benchmark', %s, %s)"
-                        .formatted(catalog, literal(table.getKey()), literal("file://" + table.getValue())));
+                client.register(table.getKey(), table.getValue());
             }
         }
     }
@@ -82,17 +88,21 @@ public final class Engine {
 
     /** A catalog's setting without which the peer lists no table, since it fails on a metastore named {@code file://}. */
     public Map<String, String> listableMetastore(String catalog) {
-        return Map.of("hive.metastore.catalog.dir", "local://" + metastores.resolve(catalog));
+        return Map.of("hive.metastore.catalog.dir", "local://" + metastore(catalog));
     }
 
     /** Registers many tables at once, by copying the metastore's entry of one whose folder has its name. */
     public void copyEntry(String catalog, String table, List<String> copies) throws IOException {
-        Path schema = metastores.resolve(catalog).resolve("benchmark");
+        Path schema = metastore(catalog).resolve("benchmark");
         String entry = Files.readString(schema.resolve(table).resolve(TABLE_ENTRY));
         for (String copy : copies) {
             Files.writeString(
                     Files.createDirectory(schema.resolve(copy)).resolve(TABLE_ENTRY), entry.replace(table, copy));
         }
+    }
+
+    private Path metastore(String catalog) {
+        return metastores.resolve(prefix + catalog);
     }
 
     /** The server runs in its own folder, and the recording goes beside that. */

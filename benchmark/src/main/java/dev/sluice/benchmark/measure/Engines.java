@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Sluice and the peer, freshly started with the same heap and the same tables in the catalog {@code lake}. */
@@ -77,17 +78,16 @@ public final class Engines implements AutoCloseable {
             servers.register(ours::kill);
             Optional<Engine> peer = Optional.empty();
             if (withPeer) {
-                TrinoProcess.Builder other = server(directory.resolve("peer"), options);
-                options.against().ifPresentOrElse(other::plugin, () -> other.distribution(options.peerHome()));
-                TrinoProcess theirs = other.launch();
+                TrinoProcess theirs = server(directory.resolve("peer"), options)
+                        .distribution(options.peerHome())
+                        .launch();
                 servers.register(theirs::kill);
                 theirs.awaitReady();
-                String connector = options.against().isPresent() ? "sluice" : "delta_lake";
-                peer = Optional.of(new Engine("peer", connector, theirs, directory.resolve("peer/metastore")));
+                peer = Optional.of(new Engine("peer", "delta_lake", theirs, directory.resolve("peer/metastore"), ""));
                 peer.get().createCatalog("lake", Map.of(), tables);
             }
             ours.awaitReady();
-            Engine sluice = new Engine("Sluice", "sluice", ours, directory.resolve("sluice/metastore"));
+            Engine sluice = new Engine("Sluice", "sluice", ours, directory.resolve("sluice/metastore"), "");
             sluice.createCatalog("lake", Map.of(), tables);
             return new Engines(servers, sluice, peer, options.profile());
         } catch (SQLException | RuntimeException e) {
@@ -202,20 +202,21 @@ public final class Engines implements AutoCloseable {
 
     /** The engines share the cores, so one's compiler or collector must not run on the other's time. */
     public void awaitQuiet() {
+        awaitQuiet(() ->
+                sluice.processorTime().plus(peer.map(Engine::processorTime).orElse(Duration.ZERO)));
+    }
+
+    static void awaitQuiet(Supplier<Duration> processorTime) {
         for (int attempt = 0; attempt < QUIET_ATTEMPTS; attempt++) {
-            Duration before = processorTime();
+            Duration before = processorTime.get();
             Uninterruptibles.sleepUninterruptibly(QUIET_WINDOW);
-            if (processorTime().minus(before).compareTo(QUIET_PROCESSOR_TIME) <= 0) {
+            if (processorTime.get().minus(before).compareTo(QUIET_PROCESSOR_TIME) <= 0) {
                 return;
             }
         }
     }
 
-    private Duration processorTime() {
-        return sluice.processorTime().plus(peer.map(Engine::processorTime).orElse(Duration.ZERO));
-    }
-
-    private static TrinoProcess.Builder server(Path directory, Options options) {
+    static TrinoProcess.Builder server(Path directory, Options options) {
         TrinoProcess.Builder server = TrinoProcess.builder(directory);
         if (options.profile()) {
             server.jvmOption("-XX:+UnlockDiagnosticVMOptions")

@@ -37,7 +37,7 @@ public record Options(
               --queries N,N    only these TPC queries
               --rounds N       timed runs of each TPC query, listing and growth step (3)
               --no-tuned-peer  leaves the tuned peer out of tpch
-              --against ZIP    runs that build of Sluice in place of the peer, to show what a change costs
+              --against ZIP    compares with that build of Sluice, not the peer, to show what a change costs
               --heap SIZE      heap of each server (7g)
               --profile        records both servers with JDK Flight Recorder, into servers/*.jfr
               --plans          writes both engines' plans of the TPC queries, into plans/

@@ -1,6 +1,7 @@
 package dev.sluice.benchmark.workload;
 
 import com.google.common.collect.ImmutableMap;
+import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Options;
@@ -53,6 +54,16 @@ public final class AnswersWorkload implements Workload {
                 report.comparison(query.getKey(), times.get(0), times.get(1), TARGET);
             }
             engines.reportControl(report);
+        }
+    }
+
+    @Override
+    public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
+        EventTables tables = EventTables.open(options.tables(), options.eventFiles());
+        List<Client> both = builds.connect("lake", Map.of(), Map.of("events", tables.events()));
+        for (Map.Entry<String, Query> query : QUERIES.entrySet()) {
+            builds.compare(
+                    report, query.getKey(), WARM_UP.dividedBy(8), both, (client, _) -> client.query(query.getValue()));
         }
     }
 }

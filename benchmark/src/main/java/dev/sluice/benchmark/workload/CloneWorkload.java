@@ -1,5 +1,6 @@
 package dev.sluice.benchmark.workload;
 
+import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engine;
 import dev.sluice.benchmark.measure.Engines;
@@ -16,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -87,6 +89,19 @@ public final class CloneWorkload implements Workload {
             report.figure("the clone's first query: the same answer", new Series(List.of(answer)).describe());
         }
         Folders.delete(lastClone);
+    }
+
+    @Override
+    public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
+        WideTable table = WideTable.createEmpty(options.tables(), "wide", options.wideFiles(), StatisticsFormat.JSON);
+        table.fill();
+        List<Client> both = builds.connect("lake", Map.of(), Map.of("wide", table.directory()));
+        builds.compare(report, "shallow clone", Duration.ofSeconds(10), both, (client, _) -> {
+            client.query(WideLookups.lookup("wide", table.lookupId()));
+            Run run = client.time(shallowClone("wide", ""));
+            client.execute("DROP TABLE wide_clone");
+            return run;
+        });
     }
 
     /** The clone has the source's name with {@code _clone} at its end. */

@@ -1,5 +1,6 @@
 package dev.sluice.benchmark.workload;
 
+import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engine;
 import dev.sluice.benchmark.measure.Engines;
@@ -23,6 +24,9 @@ import java.util.stream.IntStream;
 public final class ColumnsWorkload implements Workload {
     private static final Duration LATENCY = Duration.ofMillis(20);
     private static final int TABLES = 1_000;
+    /** Two builds need many runs to be told apart. */
+    private static final int COMPARED_TABLES = 100;
+
     private static final int WARM_UP_TABLES = 30;
     private static final int WARM_UP_ROUNDS = 2;
     /** The peer then keeps each table's schema in its metastore entry, and only checks that it is current. */
@@ -43,9 +47,7 @@ public final class ColumnsWorkload implements Workload {
         Path log = ListedTable.open(options.tables());
         Path home = options.directory().resolve(name());
         Folders.delete(home);
-        List<String> tables = IntStream.range(0, TABLES)
-                .mapToObj(number -> "table_" + (TABLES + number))
-                .toList();
+        List<String> tables = names(TABLES);
         try (S3Server s3 = S3Server.start(home, LATENCY);
                 Engines engines = Engines.start(options, Map.of())) {
             for (String table : tables) {
@@ -67,6 +69,36 @@ public final class ColumnsWorkload implements Workload {
             }
             engines.reportControl(report);
         }
+    }
+
+    @Override
+    public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
+        Path log = ListedTable.open(options.tables());
+        Path home = options.directory().resolve(name());
+        Folders.delete(home);
+        List<String> tables = names(COMPARED_TABLES);
+        try (S3Server s3 = S3Server.start(home, LATENCY)) {
+            for (String table : tables) {
+                Folders.link(log, s3.bucketDirectory().resolve(table));
+            }
+            List<Client> both = builds.connect(engine -> open(engine, "listed", Map.of(), s3, tables));
+            builds.compare(report, "the first time", Duration.ofSeconds(10), both, (client, _) -> {
+                client.execute("CALL system.flush_metadata_cache()");
+                return listing(tables).action().perform(client);
+            });
+            builds.compare(
+                    report,
+                    "again",
+                    Duration.ZERO,
+                    both,
+                    (client, _) -> listing(tables).action().perform(client));
+        }
+    }
+
+    private static List<String> names(int count) {
+        return IntStream.range(0, count)
+                .mapToObj(number -> "table_" + (TABLES + number))
+                .toList();
     }
 
     /** In catalogs of its own, so that the timed ones know no table yet. */

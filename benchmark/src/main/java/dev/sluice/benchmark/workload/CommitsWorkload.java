@@ -2,6 +2,7 @@ package dev.sluice.benchmark.workload;
 
 import com.google.common.collect.Lists;
 import com.google.common.math.Quantiles;
+import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Folders;
 import dev.sluice.benchmark.measure.Options;
@@ -74,6 +75,34 @@ public final class CommitsWorkload implements Workload {
                 measureWriters(engines, report, writers, sluice, peer, tunedPeer);
             }
             engines.reportControl(report);
+        }
+    }
+
+    @Override
+    public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
+        Path home = options.directory().resolve("commits");
+        Folders.delete(home);
+        try (S3Server s3 = S3Server.start(home, LATENCY)) {
+            List<BucketCatalog> both = builds.onBoth(engine -> BucketCatalog.create(s3, engine, engine.name()));
+            for (int writers : List.of(8, 32)) {
+                builds.compare(
+                        report,
+                        "seconds a commit, %d writers".formatted(writers),
+                        writers == 8 ? WARM_UP : Duration.ZERO,
+                        both,
+                        (catalog, _) -> {
+                            Outcome outcome = Inserters.run(
+                                    catalog, Collections.nCopies(writers, Inserters.createTable(catalog)), SPAN);
+                            List<Object> faults = List.of(outcome.lost(), outcome.failures());
+                            return new Run(catalog.name(), List.of(faults), 1 / outcome.commitsPerSecond(), 0);
+                        });
+            }
+            builds.compare(
+                    report,
+                    INSERTS + " inserts",
+                    Duration.ZERO,
+                    both,
+                    (catalog, _) -> insertInOrder(catalog).perform(catalog));
         }
     }
 

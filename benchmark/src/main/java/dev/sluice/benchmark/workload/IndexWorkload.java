@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ListMultimap;
+import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Folders;
@@ -86,6 +87,32 @@ public final class IndexWorkload implements Workload {
             engines.reportControl(report);
         } finally {
             Folders.delete(copies);
+        }
+    }
+
+    @Override
+    public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
+        EventTables tables = EventTables.open(options.tables(), options.eventFiles());
+        Path copies = options.directory().resolve("index");
+        Folders.delete(copies);
+        for (Map.Entry<String, String> index :
+                ImmutableMap.of("bloom", BLOOM, "sorted", SORTED).entrySet()) {
+            List<Client> both = builds.connect(engine -> {
+                Path copy = copies.resolve(engine.name()).resolve(index.getKey());
+                Folders.link(tables.events(), copy);
+                engine.createCatalog(index.getKey(), Map.of(), Map.of("events", copy));
+                Client client = engine.connect(index.getKey());
+                client.execute("ALTER TABLE events SET PROPERTIES " + index.getValue());
+                client.execute("ALTER TABLE events EXECUTE build_index");
+                return client;
+            });
+            List<String> lookups = lookups(both.getFirst(), tables.eventRows());
+            builds.compare(
+                    report,
+                    "token = ?, %s index".formatted(index.getKey()),
+                    WARM_UP.dividedBy(2),
+                    both,
+                    (client, round) -> client.query(new Query(lookups.get(round % lookups.size()), 1)));
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.sluice.benchmark.workload;
 
+import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Options;
@@ -59,6 +60,14 @@ public final class JoinWorkload implements Workload {
             report.figure("rows unread", String.format(Locale.ROOT, "%.2f%%", unread), peerUnread, "99%", unread >= 99);
             engines.reportControl(report);
         }
+    }
+
+    @Override
+    public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
+        EventTables tables = EventTables.open(options.tables(), options.eventFiles());
+        List<Client> both =
+                builds.connect("lake", Map.of(), Map.of("events", tables.events(), "watchlist", tables.watchlist()));
+        builds.compare(report, "join", WARM_UP.dividedBy(2), both, (client, _) -> client.query(JOIN));
     }
 
     private static double percentUnread(Series series, EventTables tables) {

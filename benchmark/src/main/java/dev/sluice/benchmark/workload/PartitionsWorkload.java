@@ -1,5 +1,6 @@
 package dev.sluice.benchmark.workload;
 
+import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engine;
 import dev.sluice.benchmark.measure.Engines;
@@ -58,6 +59,18 @@ public final class PartitionsWorkload implements Workload {
         }
     }
 
+    @Override
+    public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
+        List<Client> both = builds.connect("lake", Map.of(), Map.of());
+        for (long count = FEWEST; count <= Math.max(FEWEST, options.wideFiles()); count *= 10) {
+            String size = String.format(Locale.ROOT, "%,d partitions: ", count);
+            Query sum = register(PartitionedTable.open(options.tables(), (int) count), both.getFirst(), both.getLast());
+            builds.compare(
+                    report, size + "first query", WARM_UP.dividedBy(4), both, (client, _) -> client.queryFlushed(sum));
+            builds.compare(report, size + "the same again", Duration.ZERO, both, (client, _) -> client.query(sum));
+        }
+    }
+
     private static void measure(
             Engines engines, Report report, PartitionedTable table, Client sluice, Client peer, Client tunedPeer)
             throws IOException, SQLException {
@@ -83,8 +96,7 @@ public final class PartitionsWorkload implements Workload {
     private static void warmUp(Client client, Query sum) throws SQLException {
         Report.progress("Warming up for " + WARM_UP.toSeconds() + " s");
         for (double seconds = 0; seconds < WARM_UP.toSeconds(); ) {
-            client.execute(FLUSH);
-            seconds += client.query(sum).seconds();
+            seconds += client.queryFlushed(sum).seconds();
         }
     }
 

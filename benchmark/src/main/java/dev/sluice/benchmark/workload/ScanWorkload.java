@@ -1,6 +1,7 @@
 package dev.sluice.benchmark.workload;
 
 import com.google.common.collect.ImmutableList;
+import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engine;
 import dev.sluice.benchmark.measure.Engines;
@@ -87,6 +88,34 @@ public final class ScanWorkload implements Workload {
             List<Series> cold = measureCold(engines, catalogs, cached, uncachedPeer);
             report.comparison("cold; the peer uncached", cold.get(0), cold.get(1), 1);
             engines.reportControl(report);
+        }
+    }
+
+    @Override
+    public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
+        Path lineitem = TpchTables.lineitem(options.tables());
+        Path home = options.directory().resolve("scan");
+        Folders.delete(home);
+        Builds.Trial<Client> scan = (client, round) -> client.query(QUERIES.get(round % QUERIES.size()));
+        int cycle = 2 * QUERIES.size();
+        try (S3Server s3 = S3Server.start(home.resolve("s3"), LATENCY);
+                Catalogs catalogs = new Catalogs(s3, lineitem, home.resolve("caches"))) {
+            List<Client> cached = builds.onBoth(engine -> catalogs.cached(engine, "cached", DISK_BYTES, Map.of()));
+            builds.compare(report, "warm", WARM_UP.dividedBy(2), cycle, cached, scan);
+            List<Client> disk = builds.onBoth(
+                    engine -> catalogs.cached(engine, "disk", DISK_BYTES, Map.of("fs.cache.memory.max-size", "0B")));
+            builds.compare(report, "SSD tier alone", WARM_UP.dividedBy(4), cycle, disk, scan);
+
+            long diskSet = heldBytes(disk.getFirst(), "disk");
+            Map<String, String> memory =
+                    Map.of("fs.cache.memory.max-size", heldBytes(cached.getFirst(), "memory") / 10 + "B");
+            List<Client> small = builds.onBoth(engine -> catalogs.cached(engine, "small", diskSet / 10, memory));
+            builds.compare(report, "ten times the cache", WARM_UP.dividedBy(4), cycle, small, scan);
+            builds.compare(report, "cold", WARM_UP.dividedBy(8), cycle, cached, (client, round) -> {
+                Query query = QUERIES.get(round % QUERIES.size());
+                catalogs.addCopy("copy_" + round, client);
+                return client.query(new Query(query.sql().replace(TABLE, "copy_" + round), query.rowCount()));
+            });
         }
     }
 

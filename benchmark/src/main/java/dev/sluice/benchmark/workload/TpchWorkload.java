@@ -2,6 +2,7 @@ package dev.sluice.benchmark.workload;
 
 import static java.util.Comparator.comparingDouble;
 
+import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Folders;
@@ -43,12 +44,7 @@ public final class TpchWorkload implements Workload {
 
     @Override
     public void run(Options options, Report report) throws IOException, SQLException {
-        Map<String, Query> queries = new LinkedHashMap<>();
-        for (int number = 1; number <= TpchQueries.COUNT; number++) {
-            if (options.includesQuery(number)) {
-                queries.put(String.format(Locale.ROOT, "q%02d", number), TpchQueries.query(number));
-            }
-        }
+        Map<String, Query> queries = queries(options);
         if (queries.isEmpty()) {
             Report.progress("--queries names none of the 22");
             return;
@@ -64,6 +60,44 @@ public final class TpchWorkload implements Workload {
             measure(options, report, engines, queries);
             engines.reportControl(report);
         }
+    }
+
+    @Override
+    public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
+        List<Query> queries = List.copyOf(queries(options).values());
+        if (queries.isEmpty()) {
+            return;
+        }
+        Map<String, Path> generated = TpchTables.all(options.tables(), options.scale());
+        Path home = options.directory().resolve(name());
+        Folders.delete(home);
+        try (S3Server s3 = S3Server.start(home.resolve("s3"), LATENCY)) {
+            AnalyzedTables tables = AnalyzedTables.upload(
+                    s3, generated, builds.onBoth(engine -> engine).getLast());
+            List<Client> both = builds.connect(engine -> {
+                tables.createCatalog(engine, "cached", AnalyzedTables.cacheIn(home.resolve(engine.name())));
+                Client client = engine.connect("cached");
+                client.queryAll(queries);
+                return client;
+            });
+            builds.compare(
+                    report,
+                    "geometric mean",
+                    Duration.ZERO,
+                    2 * queries.size(),
+                    both,
+                    (client, round) -> client.query(queries.get(round % queries.size())));
+        }
+    }
+
+    private static Map<String, Query> queries(Options options) throws IOException {
+        Map<String, Query> queries = new LinkedHashMap<>();
+        for (int number = 1; number <= TpchQueries.COUNT; number++) {
+            if (options.includesQuery(number)) {
+                queries.put(String.format(Locale.ROOT, "q%02d", number), TpchQueries.query(number));
+            }
+        }
+        return queries;
     }
 
     private static void measure(Options options, Report report, Engines engines, Map<String, Query> queries)

@@ -16,7 +16,15 @@ final class Turns {
     private Turns() {}
 
     /** Only its statements are timed. */
-    record Trial(List<String> statements, Inspection result) {}
+    record Trial(List<String> statements, Inspection result) {
+        Run perform(BucketCatalog catalog) throws IOException, SQLException {
+            double seconds = 0;
+            for (String statement : statements) {
+                seconds += catalog.client().time(statement).seconds();
+            }
+            return new Run(catalog.name(), result.read().rows(), seconds, 0);
+        }
+    }
 
     interface Inspection {
         Run read() throws IOException, SQLException;
@@ -38,14 +46,10 @@ final class Turns {
                 BucketCatalog catalog = catalogs.get(index);
                 Trial trial = preparation.prepare(catalog);
                 engines.awaitQuiet();
-                double seconds = 0;
-                for (String statement : trial.statements()) {
-                    seconds += catalog.client().time(statement).seconds();
-                }
-                Run run = new Run(catalog.name(), trial.result().read().rows(), seconds, 0);
+                Run run = trial.perform(catalog);
                 runs.get(index).add(run);
                 runs.getFirst().getLast().checkSameAnswer(run, work);
-                times.add(String.format(Locale.ROOT, "%s %.3f s", catalog.name(), seconds));
+                times.add(String.format(Locale.ROOT, "%s %.3f s", catalog.name(), run.seconds()));
             }
             Report.progress("%s, %d of %d: %s".formatted(work, round + 1, rounds, times));
         }

@@ -37,10 +37,14 @@ final class WideLookups {
         return Map.of("wide", wide.directory(), "small", small.directory());
     }
 
-    /** Registering a table may load it, so the tables get their files only now. */
-    void warmUp(Engines engines, Client sluice, Client peer) throws IOException, SQLException {
+    void fill() throws IOException {
         wide.fill();
         small.fill();
+    }
+
+    /** Registering a table may load it, so the tables get their files only now. */
+    void warmUp(Engines engines, Client sluice, Client peer) throws IOException, SQLException {
+        fill();
         for (Client client : List.of(sluice, peer)) {
             client.execute("CALL system.flush_metadata_cache()");
         }

@@ -2,6 +2,7 @@ package dev.sluice.benchmark.workload;
 
 import static dev.sluice.benchmark.workload.WideLookups.lookup;
 
+import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Options;
@@ -13,6 +14,8 @@ import dev.sluice.benchmark.table.StatisticsFormat;
 import dev.sluice.benchmark.table.WideTable;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -20,6 +23,7 @@ import java.util.Map;
 /** Planning time and memory on a table of very many files. */
 public final class WideWorkload implements Workload {
     private static final int TARGET_BYTES_PER_FILE = 300;
+    private static final Duration WARM_UP = Duration.ofSeconds(5);
 
     @Override
     public String name() {
@@ -78,6 +82,32 @@ public final class WideWorkload implements Workload {
                     report);
             engines.reportControl(report);
         }
+    }
+
+    @Override
+    public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
+        WideLookups lookups = new WideLookups(options, StatisticsFormat.JSON);
+        lookups.fill();
+        List<Client> both = builds.connect("lake", Map.of(), lookups.locations());
+        builds.compare(report, "first query", WARM_UP, both, (client, _) -> client.queryFlushed(lookups.query()));
+        builds.compare(report, "the same again", WARM_UP, both, (client, _) -> client.query(lookups.query()));
+        Map<Integer, Long> newIds = new HashMap<>();
+        builds.compare(
+                report,
+                "after another writer's commit",
+                WARM_UP,
+                both,
+                (client, round) -> client.query(lookup(
+                        "wide",
+                        newIds.computeIfAbsent(round, _ -> lookups.table().commitNewFile()))));
+
+        // Without those commits, which every query would replay.
+        WideLookups fresh = new WideLookups(options, StatisticsFormat.JSON);
+        fresh.fill();
+        String cap = (long) fresh.table().files() * TARGET_BYTES_PER_FILE / 10 + "B";
+        List<Client> capped =
+                builds.connect("capped", Map.of("delta.metadata.cache-max-retained-size", cap), fresh.locations());
+        builds.compare(report, "over the cap", WARM_UP, capped, (client, _) -> client.query(fresh.query()));
     }
 
     private static void overTheCap(Engines engines, WideLookups lookups, long cap, Run peerAnswer, Report report)

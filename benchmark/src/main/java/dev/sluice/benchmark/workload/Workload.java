@@ -1,5 +1,6 @@
 package dev.sluice.benchmark.workload;
 
+import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.Report;
 import java.io.IOException;
@@ -12,4 +13,9 @@ public interface Workload {
     String description();
 
     void run(Options options, Report report) throws IOException, SQLException;
+
+    /** Repeats the timed rows with two builds of Sluice, which both get the same work and settings. */
+    default void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
+        report.figure("nothing is compared between builds", "");
+    }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.benchmark.workload;
 
+import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Folders;
 import dev.sluice.benchmark.measure.Options;
@@ -82,6 +83,39 @@ public final class WritesWorkload implements Workload {
             List<Series> loads = comparison.measure(
                     "CREATE TABLE AS", 1.1, WritesWorkload::load, List.of(sluice, peer, unmeasuredPeer));
             report.comparison("CREATE TABLE AS: the peer keeps no statistics", loads.get(0), loads.get(2));
+        }
+    }
+
+    @Override
+    public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
+        EventTables events = EventTables.open(options.tables(), options.eventFiles());
+        Path home = options.directory().resolve("writes");
+        Folders.delete(home);
+        try (S3Server s3 = S3Server.start(home)) {
+            List<BucketCatalog> both = builds.onBoth(engine -> BucketCatalog.create(s3, engine, engine.name()));
+            Map<BucketCatalog, String> changes = new HashMap<>();
+            for (BucketCatalog catalog : both) {
+                changes.put(catalog, createChanges(catalog, events));
+            }
+            Duration warmUp = MERGE_WARM_UP.dividedBy(3);
+            builds.compare(
+                    report,
+                    "optimize",
+                    warmUp,
+                    both,
+                    (catalog, _) -> optimize(catalog, events, new HashMap<>()).perform(catalog));
+            builds.compare(
+                    report,
+                    "CREATE TABLE AS",
+                    Duration.ZERO,
+                    both,
+                    (catalog, _) -> load(catalog, events, new HashMap<>()).perform(catalog));
+            builds.compare(
+                    report,
+                    "MERGE",
+                    warmUp,
+                    both,
+                    (catalog, _) -> merge(catalog, events, changes.get(catalog)).perform(catalog));
         }
     }
 

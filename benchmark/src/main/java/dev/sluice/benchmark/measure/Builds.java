@@ -1,0 +1,172 @@
+package dev.sluice.benchmark.measure;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.Resources;
+import dev.sluice.server.BuildOutput;
+import dev.sluice.server.TrinoProcess;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * This build of Sluice and another in one server. Two servers differ by more than 5% even with the same code, as their
+ * compilers happen to decide. In one, both builds run under the same compiled engine.
+ */
+public final class Builds implements AutoCloseable {
+    private static final Duration TIME_FOR_A_ROW = Duration.ofSeconds(40);
+    private static final int PAIRS_OF_A_LONG_ROW = 16;
+    /** Shorter runs leave little work behind, and waiting for it would take longer than they do. */
+    private static final double LONG_RUN_SECONDS = 1;
+
+    private final TrinoProcess server;
+    private final Path metastores;
+    private final List<Client> clients = new ArrayList<>();
+    private List<Engine> engines = List.of();
+
+    /** Prepares what one build needs for a row. */
+    public interface SetUp<T> {
+        T on(Engine engine) throws IOException, SQLException;
+    }
+
+    /** One run by one build. Both get the same rounds, counted from 0, and must give the same answers. */
+    public interface Trial<T> {
+        Run perform(T side, int round) throws IOException, SQLException;
+    }
+
+    private Builds(TrinoProcess server, Path metastores) {
+        this.server = server;
+        this.metastores = metastores;
+    }
+
+    public static Builds start(Options options, Path otherBuild) throws IOException {
+        Report.progress("Starting a server with both builds");
+        Path directory = options.directory().resolve("servers/builds");
+        Folders.delete(directory);
+        Path other = directory.resolve("other-plugin");
+        installRenamed(otherBuild, other.resolve(RenamedPlugin.CONNECTOR));
+        return new Builds(
+                Engines.server(directory, options)
+                        .plugin(BuildOutput.pluginZip())
+                        .config("plugin.dir", "plugin," + other)
+                        .start(),
+                directory.resolve("metastore"));
+    }
+
+    private static void installRenamed(Path zip, Path folder) throws IOException {
+        try (FileSystem archive = FileSystems.newFileSystem(zip)) {
+            Path source = MoreFiles.listFiles(archive.getPath("/")).getFirst();
+            try (Stream<Path> paths = Files.walk(source)) {
+                for (Path file : paths.filter(Files::isRegularFile).toList()) {
+                    Path copy = folder.resolve(source.relativize(file).toString());
+                    MoreFiles.createParentDirectories(copy);
+                    Files.copy(file, copy);
+                }
+            }
+        }
+        Path connector = MoreFiles.listFiles(folder).stream()
+                .filter(jar -> jar.getFileName().toString().contains("trino-sluice"))
+                .findFirst()
+                .orElseThrow(() -> new IOException(zip + " is not a build of Sluice"));
+        try (FileSystem jar = FileSystems.newFileSystem(connector)) {
+            String classFile = RenamedPlugin.class.getName().replace('.', '/') + ".class";
+            MoreFiles.createParentDirectories(jar.getPath("/" + classFile));
+            Files.write(jar.getPath(classFile), Resources.toByteArray(Resources.getResource(classFile)));
+            Files.writeString(jar.getPath("META-INF/services/io.trino.spi.Plugin"), RenamedPlugin.class.getName());
+        }
+    }
+
+    /** Ends the last workload's sessions, and gives the next one catalogs of its own. */
+    public void begin(String workload) throws SQLException {
+        for (Client client : clients) {
+            client.execute("CALL system.flush_metadata_cache()");
+            client.close();
+        }
+        clients.clear();
+        String prefix = workload.replace('-', '_');
+        engines = List.of(
+                new Engine("this", "sluice", server, metastores, prefix + "_this_"),
+                new Engine("other", RenamedPlugin.CONNECTOR, server, metastores, prefix + "_other_"));
+    }
+
+    /** This build's result, then the other's. */
+    public <T> List<T> onBoth(SetUp<T> setUp) throws IOException, SQLException {
+        return List.of(setUp.on(engines.getFirst()), setUp.on(engines.getLast()));
+    }
+
+    /** A session of each build, which lasts as long as the workload. */
+    public List<Client> connect(SetUp<Client> setUp) throws IOException, SQLException {
+        List<Client> both = onBoth(setUp);
+        clients.addAll(both);
+        return both;
+    }
+
+    /** Such sessions in a new catalog over the same local tables. */
+    public List<Client> connect(String catalog, Map<String, String> settings, Map<String, Path> tables)
+            throws IOException, SQLException {
+        return connect(engine -> {
+            engine.createCatalog(catalog, settings, tables);
+            return engine.connect(catalog);
+        });
+    }
+
+    /** Warms up, then times pairs of runs until the row is settled or its time is over, and reports it. */
+    public <T> void compare(Report report, String work, Duration warmUp, List<T> sides, Trial<T> trial)
+            throws IOException, SQLException {
+        compare(report, work, warmUp, 2, sides, trial);
+    }
+
+    /** Likewise, for work that changes with the round and repeats after an even number of them. */
+    public <T> void compare(Report report, String work, Duration warmUp, int cycle, List<T> sides, Trial<T> trial)
+            throws IOException, SQLException {
+        Report.progress("Comparing: " + work);
+        int round = 0;
+        Stopwatch time = Stopwatch.createStarted();
+        Pairs untimed = new Pairs(new ArrayList<>(), new ArrayList<>());
+        do {
+            runPair(work, sides, trial, round++, untimed);
+        } while (time.elapsed().compareTo(warmUp) < 0);
+
+        time.reset().start();
+        Pairs pairs = new Pairs(new ArrayList<>(), new ArrayList<>());
+        do {
+            for (int pair = 0; pair < cycle; pair++) {
+                runPair(work, sides, trial, round++, pairs);
+            }
+        } while (!pairs.isSettled()
+                && (time.elapsed().compareTo(TIME_FOR_A_ROW) < 0 || pairs.ours().size() < PAIRS_OF_A_LONG_ROW));
+        report.ratio(
+                "%s (%s)".formatted(work, pairs.describe()),
+                new Series(pairs.ours()).describe(),
+                new Series(pairs.theirs()).describe(),
+                pairs.ratio(),
+                Pairs.TARGET);
+    }
+
+    /** The builds take turns to go first, by the parity of the round's bits, which no cycle of work follows. */
+    private <T> void runPair(String work, List<T> sides, Trial<T> trial, int round, Pairs pairs)
+            throws IOException, SQLException {
+        for (int turn = 0; turn < 2; turn++) {
+            int side = (Integer.bitCount(round) + turn) % 2;
+            Run run = trial.perform(sides.get(side), round);
+            (side == 0 ? pairs.ours() : pairs.theirs()).add(run);
+            if (run.seconds() > LONG_RUN_SECONDS) {
+                Engines.awaitQuiet(engines.getFirst()::processorTime);
+            }
+        }
+        pairs.ours().getLast().checkSameAnswer(pairs.theirs().getLast(), work);
+    }
+
+    @Override
+    public void close() {
+        server.kill();
+    }
+}
