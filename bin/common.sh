@@ -72,6 +72,18 @@ changed_since() {
   [[ -n $(cd "$root" && find . \( -name target -o -name .git -o -path ./var \) -prune -o "$@" -newer "$stamp" -print) ]]
 }
 
+# Keeps of Maven's output a line for each module that it starts, and its errors.
+show_progress() {
+  local line module='^\[INFO\] Building ([a-z-]+) .*\[([0-9]+)/([0-9]+)\]'
+  while IFS= read -r line; do
+    if [[ $line =~ $module ]]; then
+      echo "  ${SECONDS}s: module ${BASH_REMATCH[2]} of ${BASH_REMATCH[3]}, ${BASH_REMATCH[1]}"
+    elif [[ $line != '[INFO]'* && $line != '[WARNING]'* ]]; then
+      printf '%s\n' "$line"
+    fi
+  done
+}
+
 # Packages the modules, with all that they need, unless that is done and no source has changed since.
 build() {
   [[ -z ${SLUICE_SKIP_BUILD:-} ]] || return 0
@@ -93,7 +105,7 @@ build() {
       rm -rf "$root/$module/target/lib" "$root/$module/plugins/target"
     fi
   done
-  maven --quiet -DskipTests --projects "${stale#,}" --also-make package >&2 || {
+  maven -DskipTests --projects "${stale#,}" --also-make package 2>&1 | show_progress >&2 || {
     rm -f "$stamp"
     fail "The build failed."
   }
@@ -172,9 +184,9 @@ start_server() {
   (cd "$home/plugin" && jar --extract --file "$zip")
 
   say "Starting Trino, with its data in $SLUICE_DATA and its log in $server_log"
+  # SIGTERM ends the script through this trap at once. A trap of its own would wait for the running command.
   trap stop_server EXIT
   trap 'exit 130' INT
-  trap 'exit 143' TERM HUP
   # The server ignores Ctrl-C, which in the CLI only cancels a query.
   (trap '' INT && cd "$home" && NO_COLOR=true exec java @etc/jvm.config "-Xmx${SLUICE_HEAP:-4g}" \
     -Dconfig=etc/config.properties -cp "$root/server/target/lib/*:$root/server/target/sluice-server.jar" \
@@ -196,6 +208,8 @@ server_failed() {
 stop_server() {
   [[ -n ${server_pid:-} ]] && kill "$server_pid" 2>/dev/null || return 0
   say "Stopping Trino."
+  # The CLI may still be running.
+  pkill -P $$ 2>/dev/null || true
   wait "$server_pid" || true
 }
 

@@ -5,60 +5,50 @@
 -- A schema in the catalog "lake", whose tables are Delta tables on the local disk.
 CREATE SCHEMA IF NOT EXISTS lake.demo;
 
--- A partitioned table, filled from Trino's TPC-H generator in one atomic commit.
-CREATE TABLE IF NOT EXISTS orders WITH (partitioned_by = ARRAY['year']) AS
-SELECT orderkey, custkey, orderdate, CAST(totalprice AS decimal(12, 2)) AS price, year(orderdate) AS year
-FROM tpch.tiny.orders WHERE year(orderdate) < 1998;
+-- A million and a half purchases from Trino's TPC-H generator, with one file for each month and an index on the receipt.
+CREATE TABLE IF NOT EXISTS purchases
+WITH (partitioned_by = ARRAY['month'], bloom_filter_columns = ARRAY['receipt']) AS
+SELECT orderkey AS id, to_hex(md5(to_utf8(CAST(orderkey AS varchar)))) AS receipt, orderdate AS day,
+       CAST(totalprice AS decimal(12, 2)) AS price, date_trunc('month', orderdate) AS month
+FROM tpch.sf1.orders;
 
--- A second commit adds 1998, unless an earlier run did.
-INSERT INTO orders
-SELECT orderkey, custkey, orderdate, CAST(totalprice AS decimal(12, 2)), year(orderdate)
-FROM tpch.tiny.orders
-WHERE year(orderdate) = 1998 AND NOT EXISTS (SELECT * FROM orders WHERE year = 1998);
+-- The log knows the answer to this, so no data file is opened.
+SELECT count(*) AS purchases, min(day) AS first_day, max(day) AS last_day FROM purchases;
 
--- Files are pruned before any is opened: here by partition value, then by the bounds of orderdate.
---- show: files(InSnapshot|PrunedBy|Selected)
+-- Files are pruned before any is opened: first by partition value, then by each file's smallest and largest day.
+--- show: files(InSnapshot|PrunedBy(Partition|Statistics)|Selected)
 EXPLAIN ANALYZE VERBOSE
-SELECT sum(price) FROM orders WHERE year >= 1995 AND orderdate < DATE '1995-04-01';
+SELECT sum(price) FROM purchases WHERE month >= DATE '1995-01-01' AND day < DATE '1995-04-01';
 
--- A second table to join with.
-CREATE TABLE IF NOT EXISTS customers AS
-SELECT custkey, name, mktsegment AS segment FROM tpch.tiny.customer;
+-- A receipt could be in any file. The index knows which one holds it.
+--- show: files(InSnapshot|PrunedByBloomIndex|Selected)
+EXPLAIN ANALYZE VERBOSE
+SELECT * FROM purchases WHERE receipt = '8F14E45FCEEA167A5A36DEDD4BEA2543';
 
--- A join of the two tables.
-SELECT segment, count(*) AS orders, sum(price) AS revenue
-FROM orders JOIN customers USING (custkey) GROUP BY segment ORDER BY segment;
+-- A shallow clone is a table of its own that copies no data, so it is a cheap place to try things.
+DROP TABLE IF EXISTS sandbox;
+CALL system.clone('demo', 'purchases', 'demo', 'sandbox', 'shallow');
 
--- Every commit is in the table's history.
-SELECT version, timestamp, operation FROM "orders$history" ORDER BY version;
+-- A mistake: this deletes all but the last year.
+DELETE FROM sandbox WHERE month < DATE '1998-01-01';
 
--- Time travel: the table as it was before the insert, and as it is now.
-SELECT 'version 0' AS snapshot, count(*) AS orders, max(year) AS last_year FROM orders FOR VERSION AS OF 0
-UNION ALL SELECT 'now', count(*), max(year) FROM orders ORDER BY orders;
+-- Time travel still sees the rows, and the clone's source has lost nothing.
+SELECT 'sandbox now' AS state, count(*) AS purchases FROM sandbox
+UNION ALL SELECT 'sandbox at version 0', count(*) FROM sandbox FOR VERSION AS OF 0
+UNION ALL SELECT 'the source', count(*) FROM purchases ORDER BY state DESC;
 
--- The live data files, with the partition values and bounds that pruning goes by.
-SELECT partition, rows, size, bounds.orderdate FROM "orders$files" ORDER BY path;
+-- Restore brings the rows back, as one more commit in the table's history.
+ALTER TABLE sandbox EXECUTE restore(version => 0);
+SELECT version, timestamp, operation FROM "sandbox$history" ORDER BY version;
+SELECT 'restored' AS state, count(*) AS purchases FROM sandbox;
 
--- A deep clone is a copy of its own. A late batch gives its partitions a second, small file.
-DROP TABLE IF EXISTS sales_test;
-DROP TABLE IF EXISTS sales;
-CALL system.clone('demo', 'orders', 'demo', 'sales');
-INSERT INTO sales SELECT * FROM orders WHERE orderkey < 100;
+-- A late batch leaves a small file in each month of 1998. For each table, table_health says what to run next.
+INSERT INTO sandbox SELECT * FROM purchases WHERE month >= DATE '1998-01-01' AND id < 10000;
+SELECT table_name, files, small_files, statement FROM system.table_health WHERE schema_name = 'demo' ORDER BY 1;
 
--- Optimize packs the files again, beside any readers and writers.
-ALTER TABLE sales EXECUTE optimize;
-SELECT 'optimized' AS state, count(*) AS files FROM "sales$files";
-
--- A shallow clone, here of version 0, copies no data. Delete from it by mistake, and restore it.
-CALL system.clone('demo', 'sales', 'demo', 'sales_test', 'shallow', 0);
-DELETE FROM sales_test WHERE year < 1997;
-ALTER TABLE sales_test EXECUTE restore(version => 0);
-
--- Vacuum deletes the files that optimize replaced, but for those that the clone needs. The usual retention is a week.
-SET SESSION lake.vacuum_min_retention = '0s';
-CALL system.vacuum('demo', 'sales', '0s');
-SELECT version, operation FROM "sales$history" ORDER BY version;
-SELECT 'restored' AS clone, count(*) AS orders, sum(price) AS revenue FROM sales_test;
+-- Maintain does whatever is due, beside any readers and writers. Here it packs the files again.
+ALTER TABLE sandbox EXECUTE maintain;
+SELECT 'maintained' AS state, count(*) AS files FROM "sandbox$files";
 
 -- To query a table of your own, whichever engine wrote it, register its folder. No file is copied or changed:
 --   CALL system.register_table('demo', 'mine', 'file:///path/to/table');

@@ -1,5 +1,7 @@
 package dev.sluice.producttests.demo;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -29,27 +31,47 @@ final class TestDemo {
     @Test
     void tourRunsAndItsDataSurvivesARestart() throws IOException, InterruptedException {
         String first = demo(0);
-        assertThat(first)
-                .contains("CREATE TABLE: 13654 rows", "INSERT: 1346 rows", "register_table")
-                .containsPattern("filesInSnapshot\\D+7\\b")
-                .containsPattern("filesPrunedByPartition\\D+3\\b")
-                .containsPattern("filesPrunedByStatistics\\D+3\\b")
-                .containsPattern("filesSelected\\D+1\\b");
+        assertThat(first).contains("CREATE TABLE: 1500000 rows", "register_table");
         List<Path> dataFiles = dataFiles();
-        assertThat(dataFiles).hasSize(8);
+        assertThat(dataFiles).hasSize(80);
 
         String second = demo(0);
-        assertThat(second).contains("Starting Trino", "INSERT: 0 rows").doesNotContain("13654 rows");
+        assertThat(second).contains("Starting Trino").doesNotContain("CREATE TABLE: 1500000 rows");
         assertThat(dataFiles()).isEqualTo(dataFiles);
         for (String output : List.of(first, second)) {
             assertThat(output)
-                    .containsPattern("version 0 +\\| +13654 +\\| +1997")
-                    .containsPattern("now +\\| +15000 +\\| +1998")
-                    .containsPattern("optimized +\\| +7\\b")
-                    .containsPattern("restored +\\| +15000\\b")
-                    .contains("OPTIMIZE", "VACUUM END");
+                    .containsPattern("1500000 +\\| +1992-01-01 +\\| +1998-08-02")
+                    .containsPattern("filesInSnapshot\\D+80\\b")
+                    .containsPattern("filesPrunedByPartition\\D+36\\b")
+                    .containsPattern("filesPrunedByStatistics\\D+41\\b")
+                    .containsPattern("filesSelected\\D+3\\b")
+                    .containsPattern("filesPrunedByBloomIndex\\D+79\\b")
+                    .containsPattern("sandbox now +\\| +133623\\b")
+                    .containsPattern("version 0 +\\| +1500000\\b")
+                    .containsPattern("restored +\\| +1500000\\b")
+                    .containsPattern("sandbox +\\| +88 .*EXECUTE")
+                    .containsPattern("maintained +\\| +80\\b");
         }
-        assertThatThrownBy(() -> new Socket(Loopback.HOST, port).close()).isInstanceOf(ConnectException.class);
+        assertThatPortIsFree();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"bin/server, Connect with bin/sql", "bin/demo, FROM tpch.sf1.orders"})
+    void sigtermStopsTheServer(String script, String whileRunning) throws IOException, InterruptedException {
+        Process process = start(script);
+        try {
+            while (!Files.readString(output()).contains(whileRunning)) {
+                assertThat(process.waitFor(100, TimeUnit.MILLISECONDS))
+                        .as(Files.readString(output()))
+                        .isFalse();
+            }
+            process.destroy();
+            assertThat(process.waitFor(1, TimeUnit.MINUTES)).isTrue();
+            assertThat(output()).content().contains("Stopping Trino");
+            assertThatPortIsFree();
+        } finally {
+            process.destroyForcibly();
+        }
     }
 
     @Test
@@ -63,13 +85,20 @@ final class TestDemo {
         }
     }
 
-    private String demo(int expectedStatus) throws IOException, InterruptedException {
-        Path output = directory.resolve("output");
+    private void assertThatPortIsFree() {
+        assertThatThrownBy(() -> new Socket(Loopback.HOST, port).close()).isInstanceOf(ConnectException.class);
+    }
+
+    private Path output() {
+        return directory.resolve("output");
+    }
+
+    private Process start(String script) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(
-                        BuildOutput.projectRoot().resolve("bin/demo").toString())
+                        BuildOutput.projectRoot().resolve(script).toString())
                 .directory(directory.toFile())
                 .redirectErrorStream(true)
-                .redirectOutput(output.toFile());
+                .redirectOutput(output().toFile());
         builder.environment()
                 .putAll(Map.of(
                         "JAVA_HOME",
@@ -80,10 +109,14 @@ final class TestDemo {
                         Integer.toString(port),
                         "SLUICE_DATA",
                         "demo data"));
-        Process demo = builder.start();
+        return builder.start();
+    }
+
+    private String demo(int expectedStatus) throws IOException, InterruptedException {
+        Process demo = start("bin/demo");
         try {
             boolean ended = demo.waitFor(5, TimeUnit.MINUTES);
-            String text = Files.readString(output);
+            String text = Files.readString(output());
             assertThat(ended).as(text).isTrue();
             assertThat(demo.exitValue()).as(text).isEqualTo(expectedStatus);
             return text;
@@ -95,7 +128,7 @@ final class TestDemo {
     private List<Path> dataFiles() throws IOException {
         try (Stream<Path> files = Files.walk(directory.resolve("demo data/lake"))) {
             return files.filter(file -> file.toString().endsWith(".parquet")
-                            && !file.toString().contains("/sales"))
+                            && !file.toString().contains("/sandbox"))
                     .sorted()
                     .toList();
         }
