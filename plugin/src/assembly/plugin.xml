@@ -20,8 +20,8 @@
     <dependencySet>
       <!-- With the group, because several libraries have artifacts of the same name. -->
       <outputFileNameMapping>${artifact.groupId}_${artifact.artifactId}-${artifact.version}${dashClassifier?}.${artifact.extension}</outputFileNameMapping>
-      <!-- The SPI packages, which a plugin always gets from the server. -->
       <excludes>
+        <!-- The SPI packages, which a plugin always gets from the server. -->
         <exclude>io.trino:trino-spi</exclude>
         <exclude>io.airlift:slice</exclude>
         <exclude>com.fasterxml.jackson.core:jackson-annotations</exclude>
@@ -29,6 +29,20 @@
         <exclude>io.opentelemetry:opentelemetry-api-incubator</exclude>
         <exclude>io.opentelemetry:opentelemetry-context</exclude>
         <exclude>org.locationtech.jts:jts-core</exclude>
+        <!-- The GCS client's transport over gRPC, and its metrics. Trino always chooses HTTP. -->
+        <exclude>io.grpc:grpc-alts</exclude>
+        <exclude>io.grpc:grpc-googleapis</exclude>
+        <exclude>io.grpc:grpc-grpclb</exclude>
+        <exclude>io.grpc:grpc-netty-shaded</exclude>
+        <exclude>io.grpc:grpc-rls</exclude>
+        <exclude>io.grpc:grpc-services</exclude>
+        <exclude>io.grpc:grpc-xds</exclude>
+        <exclude>org.conscrypt:conscrypt-openjdk-uber</exclude>
+        <exclude>com.google.cloud:google-cloud-monitoring</exclude>
+        <exclude>com.google.api.grpc:proto-google-cloud-monitoring-v3</exclude>
+        <exclude>com.google.cloud.opentelemetry:exporter-metrics</exclude>
+        <!-- HTTP/3, which the Azure client never asks for. -->
+        <exclude>io.netty:netty-codec-native-quic</exclude>
       </excludes>
     </dependencySet>
   </dependencySets>
