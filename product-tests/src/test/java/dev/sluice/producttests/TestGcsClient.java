@@ -94,7 +94,8 @@ final class TestGcsClient {
     }
 
     private static String list(Path bucket, String query) throws IOException {
-        Map<String, String> options = Splitter.on('&').withKeyValueSeparator('=').split(query);
+        Map<String, String> options =
+                Splitter.on('&').withKeyValueSeparator('=').split(query);
         String prefix = URLDecoder.decode(options.getOrDefault("prefix", ""), UTF_8);
         String start = URLDecoder.decode(options.getOrDefault("startOffset", ""), UTF_8);
         List<String> items = new ArrayList<>();
@@ -116,7 +117,8 @@ final class TestGcsClient {
     }
 
     private static void download(HttpExchange exchange, byte[] content) throws IOException {
-        Matcher range = RANGE.matcher(String.valueOf(exchange.getRequestHeaders().getFirst("Range")));
+        Matcher range =
+                RANGE.matcher(String.valueOf(exchange.getRequestHeaders().getFirst("Range")));
         boolean partial = range.matches();
         int from = partial ? Integer.parseInt(range.group(1)) : 0;
         int to = partial && !range.group(2).isEmpty()
