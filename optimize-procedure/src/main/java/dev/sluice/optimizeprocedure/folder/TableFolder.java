@@ -130,7 +130,7 @@ public final class TableFolder {
         });
     }
 
-    String below(Location file) {
+    public String below(Location file) {
         String root = storage.root().path();
         if (!root.isEmpty() && !file.path().startsWith(root + "/")) {
             throw new TrinoException(

@@ -4,7 +4,6 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 
 import dev.sluice.log.error.SluiceErrorCode;
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.optimizeprocedure.folder.Existence;
 import dev.sluice.optimizeprocedure.folder.Notes;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.job.Job;

@@ -1,7 +1,7 @@
 package dev.sluice.optimizeprocedure.vacuum;
 
-import dev.sluice.optimizeprocedure.folder.FolderListing;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.optimizeprocedure.job.FolderListing;
 import dev.sluice.optimizeprocedure.job.Job;
 import java.io.IOException;
 import java.util.ArrayList;

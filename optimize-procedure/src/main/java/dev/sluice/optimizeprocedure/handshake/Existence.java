@@ -1,9 +1,11 @@
-package dev.sluice.optimizeprocedure.folder;
+package dev.sluice.optimizeprocedure.handshake;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_MISSING_FILE;
 
 import dev.sluice.log.files.FileKeys;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.optimizeprocedure.job.FolderListing;
 import dev.sluice.optimizeprocedure.job.Job;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;

@@ -1,11 +1,12 @@
-package dev.sluice.optimizeprocedure.folder;
+package dev.sluice.optimizeprocedure.job;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import dev.sluice.log.concurrent.TaskGroup;
 import dev.sluice.log.storage.StoreKind;
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.optimizeprocedure.job.Job;
+import dev.sluice.optimizeprocedure.folder.StoredFile;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
 import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.FileIterator;
 import java.io.IOException;
