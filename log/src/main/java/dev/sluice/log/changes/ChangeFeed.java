@@ -16,7 +16,7 @@ import dev.sluice.log.snapshot.PartitionKeys;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.spi.TrinoException;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ public final class ChangeFeed {
 
     private final Snapshot end;
     private final Snapshot latest;
-    private final TableStorage storage;
+    private final DeltaTable table;
     private final long firstVersion;
     private final Snapshots snapshots;
     private final Parallel parallel;
@@ -41,7 +41,7 @@ public final class ChangeFeed {
     public ChangeFeed(long firstVersion, Snapshot end, Snapshot latest, Snapshots snapshots, Parallel parallel) {
         this.end = end;
         this.latest = latest;
-        this.storage = end.storage();
+        this.table = end.table();
         this.firstVersion = firstVersion;
         this.snapshots = snapshots;
         this.parallel = parallel.withParallelism(COMMITS_AT_ONCE);
@@ -54,8 +54,8 @@ public final class ChangeFeed {
         }
         CommitTimes times = new CommitTimes(latest, firstVersion);
         List<CommitSummary> commits = parallel.map(
-                DeltaPrefetch.fetch(storage, commitFiles(times), MAX_HELD_BYTES, parallel),
-                file -> CommitSummary.read(storage, file, times));
+                DeltaPrefetch.fetch(table, commitFiles(times), MAX_HELD_BYTES, parallel),
+                file -> CommitSummary.read(table, file, times));
         check(commits);
         Map<Long, Map<String, RemoveFile>> ended = EndedFiles.find(end, commits, snapshots, parallel);
         PartitionKeys keys = new PartitionKeys(end.schema());
@@ -83,7 +83,7 @@ public final class ChangeFeed {
         }
         for (long version = firstVersion; version <= end.version(); version++) {
             if (!commits.containsKey(version)) {
-                throw DamagedLogException.gap(storage, version);
+                throw DamagedLogException.gap(table.storage(), version);
             }
         }
         return List.copyOf(commits.values());
@@ -91,20 +91,20 @@ public final class ChangeFeed {
 
     private void check(List<CommitSummary> commits) {
         TableHeader header = commits.stream().skip(1).anyMatch(CommitSummary::redefinesTable)
-                ? snapshots.at(storage, firstVersion).header()
+                ? snapshots.at(table, firstVersion).header()
                 : end.header();
         checkSchema(header);
         CommitSummary first = commits.getFirst();
         // The files that a replacement removes were written under the schema before it.
         if (firstVersion > 0 && first.redefinesTable() && first.source() == CommitSummary.Source.ADDS_AND_REMOVES) {
-            checkSchema(snapshots.at(storage, firstVersion - 1).header());
+            checkSchema(snapshots.at(table, firstVersion - 1).header());
         }
         for (CommitSummary commit : commits) {
             if (commit.redefinesTable()) {
                 HeaderBuilder next = new HeaderBuilder(Optional.of(header));
                 commit.metadata().ifPresent(next::apply);
                 commit.protocol().ifPresent(next::apply);
-                header = next.build(storage, commit.version());
+                header = next.build(table.storage(), commit.version());
                 checkSchema(header);
             }
             // Without the feed, nothing tells a changed row from one that was only copied to a new file.

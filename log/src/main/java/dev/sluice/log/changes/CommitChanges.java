@@ -17,7 +17,7 @@ import dev.sluice.log.snapshot.PartitionKeys;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.LogPaths;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.filesystem.Location;
 import java.io.IOException;
 import java.util.List;
@@ -29,7 +29,7 @@ import java.util.function.Consumer;
 
 /** Turns one commit's actions into changed rows. It holds the commit's removes, and streams the rest. */
 final class CommitChanges {
-    private final TableStorage storage;
+    private final DeltaTable table;
     private final boolean partitioned;
     private final CommitSummary commit;
     private final PartitionKeys keys;
@@ -45,7 +45,7 @@ final class CommitChanges {
             PartitionKeys keys,
             Snapshots snapshots,
             Consumer<ChangedRows> consumer) {
-        this.storage = end.storage();
+        this.table = end.table();
         this.partitioned = !end.schema().partitionColumnNames().isEmpty();
         this.commit = commit;
         this.keys = keys;
@@ -94,7 +94,7 @@ final class CommitChanges {
     }
 
     private <T extends Action> void forEach(ActionKind kind, Class<T> type, Consumer<T> visitor) {
-        JsonActionReader.read(storage, commit.file(), Set.of(kind), action -> {
+        JsonActionReader.read(table, commit.file(), Set.of(kind), action -> {
             visitor.accept(type.cast(action));
             return true;
         });
@@ -165,8 +165,8 @@ final class CommitChanges {
         }
         // A remove need not repeat the partition values. One that names no live file deletes no row.
         snapshots
-                .at(storage, commit.version() - 1)
-                .forEachChunk(chunk -> chunk.live().stream().forEach(position -> {
+                .at(table, commit.version() - 1)
+                .scanAll(chunk -> chunk.live().stream().forEach(position -> {
                     FileChunk files = chunk.files();
                     if (removes.containsKey(LogPaths.key(files.path(position)))) {
                         emit(
@@ -182,9 +182,9 @@ final class CommitChanges {
     }
 
     private long sizeOf(RemoveFile remove) {
-        Location location = storage.resolve(remove.path());
+        Location location = table.storage().resolve(remove.path());
         try {
-            return StorageException.request(storage.fileSystem().newInputFile(location)::length);
+            return StorageException.request(table.storage().fileSystem().newInputFile(location)::length);
         } catch (IOException e) {
             throw Failures.readFailure("data file", location, SLUICE_BAD_DATA, e);
         }
@@ -198,7 +198,7 @@ final class CommitChanges {
             Map<String, String> partitionValues,
             Optional<DeletionVectorDescriptor> skipped,
             Optional<DeletionVectorDescriptor> only) {
-        keys.check(storage, commit.file().name(), path, partitionValues.keySet());
+        keys.check(table, commit.file().name(), path, partitionValues.keySet());
         consumer.accept(new ChangedRows(
                 commit.version(),
                 commit.timestamp(),

@@ -19,7 +19,7 @@ import dev.sluice.log.history.LoggedCommit;
 import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.FileTotals;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -55,10 +55,10 @@ record CommitSummary(
         ADDS_AND_REMOVES
     }
 
-    static CommitSummary read(TableStorage storage, LogFile file, CommitTimes times) {
+    static CommitSummary read(DeltaTable table, LogFile file, CommitTimes times) {
         MutableClassToInstanceMap<Action> seen = MutableClassToInstanceMap.create();
         AtomicReference<FileTotals> growth = new AtomicReference<>(FileTotals.EMPTY);
-        Optional<Seal> seal = JsonActionReader.read(storage, file, KINDS, action -> {
+        Optional<Seal> seal = JsonActionReader.read(table, file, KINDS, action -> {
             growth.set(growth.get().after(action));
             if (!(action instanceof AddFile add && !add.dataChange())
                     && !(action instanceof RemoveFile remove && !remove.dataChange())) {

@@ -19,7 +19,7 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.snapshot.VersionChecksum;
 import dev.sluice.log.storage.LogPaths;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.spi.TrinoException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,21 +42,21 @@ import java.util.stream.LongStream;
 final class EndedFiles {
     private static final ImmutableSet<ActionKind> KINDS = Sets.immutableEnumSet(ActionKind.ADD, ActionKind.REMOVE);
 
-    private final TableStorage storage;
+    private final DeltaTable table;
     private final Map<Long, VersionChecksum.Counts> checksums = new ConcurrentHashMap<>();
     /** Only files that are named again later, each as the remove that would end it. */
     private final Map<String, RemoveFile> live = new ConcurrentHashMap<>();
 
     private final Set<String> namedAgain = new HashSet<>();
 
-    private EndedFiles(TableStorage storage) {
-        this.storage = storage;
+    private EndedFiles(DeltaTable table) {
+        this.table = table;
     }
 
     /** For each version that had to be followed, the entries that it removed or replaced, by their paths' keys. */
     static Map<Long, Map<String, RemoveFile>> find(
             Snapshot end, List<CommitSummary> commits, Snapshots snapshots, Parallel parallel) {
-        EndedFiles finder = new EndedFiles(end.storage());
+        EndedFiles finder = new EndedFiles(end.table());
         finder.readChecksums(commits, end.header().metadata().id(), parallel);
         List<CommitSummary> doubtful =
                 commits.stream().filter(finder::isDoubtful).toList();
@@ -71,7 +71,7 @@ final class EndedFiles {
         // The oldest version that a cleaned log can give may lie inside the range.
         for (int first = 0; first < followed.size(); first++) {
             Optional<Snapshot> before =
-                    ifInLog(snapshots, end.storage(), followed.get(first).version() - 1);
+                    ifInLog(snapshots, end.table(), followed.get(first).version() - 1);
             if (before.isPresent()) {
                 return finder.follow(before, followed.subList(first, followed.size()));
             }
@@ -79,9 +79,9 @@ final class EndedFiles {
         return Map.of();
     }
 
-    private static Optional<Snapshot> ifInLog(Snapshots snapshots, TableStorage storage, long version) {
+    private static Optional<Snapshot> ifInLog(Snapshots snapshots, DeltaTable table, long version) {
         try {
-            return Optional.of(snapshots.at(storage, version));
+            return Optional.of(snapshots.at(table, version));
         } catch (TrinoException e) {
             if (e.getErrorCode().equals(SLUICE_VERSION_NOT_FOUND.toErrorCode())) {
                 return Optional.empty();
@@ -100,7 +100,7 @@ final class EndedFiles {
                 .toList();
         parallel.forEach(
                 versions,
-                version -> VersionChecksum.read(storage, version)
+                version -> VersionChecksum.read(table, version)
                         .filter(checksum -> checksum.isOfTable(tableId))
                         .ifPresent(checksum -> checksums.put(version, checksum.counts())));
         checksums.put(-1L, new VersionChecksum.Counts(-1, 0, 0, OptionalLong.of(0), Optional.empty()));
@@ -132,7 +132,7 @@ final class EndedFiles {
             });
         }
         AtomicReference<FileTotals> totals = new AtomicReference<>(FileTotals.EMPTY);
-        before.ifPresent(snapshot -> snapshot.forEachChunk(chunk -> {
+        before.ifPresent(snapshot -> snapshot.scanAll(chunk -> {
             FileChunk files = chunk.files();
             totals.accumulateAndGet(FileTotals.of(files, chunk.live()), FileTotals::plus);
             chunk.live().stream()
@@ -150,7 +150,7 @@ final class EndedFiles {
             ended.put(commit.version(), apply(commit, totals));
             Optional.ofNullable(checksums.get(commit.version()))
                     .ifPresent(counts -> counts.check(
-                            storage,
+                            table,
                             new LogSegment(commit.version(), Optional.empty(), List.of(commit.file())),
                             totals.get()));
         }
@@ -191,7 +191,7 @@ final class EndedFiles {
     }
 
     private void read(CommitSummary commit, Consumer<Action> consumer) {
-        JsonActionReader.read(storage, commit.file(), KINDS, action -> {
+        JsonActionReader.read(table, commit.file(), KINDS, action -> {
             consumer.accept(action);
             return true;
         });

@@ -16,7 +16,7 @@ import dev.sluice.log.segment.LastCheckpoint;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -40,23 +40,23 @@ public final class Checkpoints {
     public void write(Snapshot snapshot) {
         // An unknown feature may keep state that a checkpoint would drop.
         Protocols.checkWritable(snapshot.header().protocol());
-        TableStorage storage = snapshot.storage();
+        DeltaTable table = snapshot.table();
         String name = LogFile.checkpointName(snapshot.version());
-        snapshot.withTombstones(tombstones -> {
+        snapshot.scanTombstones(tombstones -> {
             Counts counts = new Counts();
             try {
-                storage.logStore().publish(name, output -> {
+                table.storage().logStore().publish(name, output -> {
                     writeActions(snapshot, tombstones, output, counts);
                     if (!snapshot.isStillInLog()) {
                         throw new IOException("the table was dropped or re-created meanwhile");
                     }
                 });
-                LastCheckpoint.advance(storage, snapshot.version(), counts.actions, counts.files);
+                LastCheckpoint.advance(table, snapshot.version(), counts.actions, counts.files);
                 return name;
             } catch (IOException | UncheckedIOException e) {
                 throw new TrinoException(
                         SLUICE_BAD_WRITE,
-                        "Cannot write the checkpoint %s: %s".formatted(storage.logFile(name), Failures.reason(e)),
+                        "Cannot write the checkpoint %s: %s".formatted(table.logFile(name), Failures.reason(e)),
                         e);
             }
         });
@@ -66,7 +66,7 @@ public final class Checkpoints {
             Snapshot snapshot, Consumer<Consumer<RemoveFile>> tombstones, OutputStream output, Counts counts)
             throws IOException {
         TableHeader header = snapshot.header();
-        long now = System.currentTimeMillis();
+        long now = snapshot.table().clock().millis();
         try (CheckpointFileWriter writer = new CheckpointFileWriter(
                 output,
                 FileSeal.of(LogFile.checkpointName(snapshot.version())),
@@ -89,7 +89,7 @@ public final class Checkpoints {
                             .orElse(true))
                     .forEach(sink);
             header.domains().values().forEach(sink);
-            snapshot.forEachChunk(chunk -> chunk.liveActions().forEach(sink));
+            snapshot.scanAll(chunk -> chunk.liveActions().forEach(sink));
             long retention = header.configuration().deletedFileRetention().toMillis();
             tombstones.accept(remove -> {
                 if (now - remove.deletionTimestamp().orElse(0) < retention) {

@@ -4,9 +4,9 @@ import dev.sluice.log.checkpoint.read.SidecarNames;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.segment.Checkpoint;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.storage.LogStore;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
@@ -40,10 +40,11 @@ final class ExpiredFiles {
      *
      * @param checkpointsLast a protected checkpoint must outlive the commits that it hides
      */
-    static List<Location> inLog(TableStorage storage, long keptVersion, boolean checkpointsLast) throws IOException {
+    static List<Location> inLog(DeltaTable table, long keptVersion, boolean checkpointsLast) throws IOException {
         Set<String> first = new TreeSet<>();
         Set<String> last = new TreeSet<>();
-        for (LogStore.Entry entry : storage.logStore().list("0".repeat(20), LogFile.commitName(keptVersion + 1))) {
+        for (LogStore.Entry entry :
+                table.storage().logStore().list("0".repeat(20), LogFile.commitName(keptVersion + 1))) {
             Matcher name = LOG_FILE.matcher(entry.name());
             if (!name.matches()) {
                 continue;
@@ -53,45 +54,39 @@ final class ExpiredFiles {
                 (checkpointsLast && name.group("checkpoint") != null ? last : first).add(entry.name());
             }
         }
-        return Stream.concat(first.stream(), last.stream())
-                .map(storage::logFile)
-                .toList();
+        return Stream.concat(first.stream(), last.stream()).map(table::logFile).toList();
     }
 
-    static List<Location> stagedCommits(TableStorage storage, long keptVersion) throws IOException {
-        return names(storage, STAGED_COMMITS, _ -> true).stream()
+    static List<Location> stagedCommits(DeltaTable table, long keptVersion) throws IOException {
+        return names(table, STAGED_COMMITS, _ -> true).stream()
                 .filter(name -> {
                     Matcher staged = STAGED_COMMIT.matcher(name);
                     return staged.matches() && Long.parseLong(staged.group(1)) <= keptVersion;
                 })
-                .map(name -> storage.logFile(STAGED_COMMITS + "/" + name))
+                .map(name -> table.logFile(STAGED_COMMITS + "/" + name))
                 .toList();
     }
 
     /** Those that no checkpoint names, unless so young that theirs may still be on its way. */
-    static List<Location> sidecars(TableStorage storage, Instant now, Parallel parallel) throws IOException {
+    static List<Location> sidecars(DeltaTable table, Instant now, Parallel parallel) throws IOException {
         Instant young = now.minus(Duration.ofDays(1)).truncatedTo(ChronoUnit.DAYS);
         Set<String> unused = names(
-                storage,
+                table,
                 SIDECARS,
                 file -> file.lastModified().isBefore(young)
                         && file.location().fileName().endsWith(".parquet"));
         if (!unused.isEmpty()) {
-            for (Checkpoint checkpoint :
-                    LogListing.list(storage, 0, LogListing.LATEST).checkpoints()) {
-                unused.removeAll(SidecarNames.of(storage, checkpoint, parallel));
+            for (Checkpoint checkpoint : table.log().listAll().checkpoints()) {
+                unused.removeAll(SidecarNames.of(table, checkpoint, parallel));
             }
         }
-        return unused.stream()
-                .map(name -> storage.logFile(SIDECARS + "/" + name))
-                .toList();
+        return unused.stream().map(name -> table.logFile(SIDECARS + "/" + name)).toList();
     }
 
     /** Only names, since a local listing spells its locations in its own way. */
-    private static Set<String> names(TableStorage storage, String folder, Predicate<FileEntry> filter)
-            throws IOException {
+    private static Set<String> names(DeltaTable table, String folder, Predicate<FileEntry> filter) throws IOException {
         Set<String> names = new TreeSet<>();
-        FileIterator files = storage.fileSystem().listFiles(storage.logFile(folder));
+        FileIterator files = table.storage().fileSystem().listFiles(table.logFile(folder));
         while (files.hasNext()) {
             FileEntry file = files.next();
             String name = file.location().fileName();

@@ -20,7 +20,7 @@ import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.StandIns;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
@@ -43,8 +43,8 @@ public final class LogCleanup {
     }
 
     /** Whether the table asks for a cleanup after each checkpoint. Otherwise only a vacuum may give up its history. */
-    public static boolean followsCheckpoints(TableConfiguration table) {
-        return table.get(LOG_RETENTION).isPresent() || table.isEnabled(LOG_CLEANUP);
+    public static boolean followsCheckpoints(TableConfiguration configuration) {
+        return configuration.get(LOG_RETENTION).isPresent() || configuration.isEnabled(LOG_CLEANUP);
     }
 
     /**
@@ -53,7 +53,7 @@ public final class LogCleanup {
      * @param vacuumRetention how long the files of old versions are kept, which are of no use without their commits
      */
     public long run(Snapshot snapshot, Duration vacuumRetention) {
-        TableStorage storage = snapshot.storage();
+        DeltaTable table = snapshot.table();
         Optional<Expiry> expiry = expiry(snapshot, vacuumRetention);
         if (expiry.isEmpty()) {
             return 0;
@@ -62,10 +62,11 @@ public final class LogCleanup {
         checkCanStandIn(snapshot, expiry.get().listing(), version);
         try {
             return delete(snapshot, expiry.get().files())
-                    + delete(snapshot, ExpiredFiles.stagedCommits(storage, version))
-                    + delete(snapshot, ExpiredFiles.sidecars(storage, Instant.now(), parallel));
+                    + delete(snapshot, ExpiredFiles.stagedCommits(table, version))
+                    + delete(
+                            snapshot, ExpiredFiles.sidecars(table, table.clock().instant(), parallel));
         } catch (IOException e) {
-            throw failure(storage, e);
+            throw failure(table, e);
         }
     }
 
@@ -80,18 +81,19 @@ public final class LogCleanup {
 
     private static Optional<Expiry> expiry(Snapshot snapshot, Duration vacuumRetention) {
         TableHeader header = snapshot.header();
-        TableConfiguration table = header.configuration();
+        TableConfiguration configuration = header.configuration();
         // A setting that cannot be parsed keeps everything.
-        Duration retention = table.retention(LOG_RETENTION).orElse(Comparators.max(DEFAULT_RETENTION, vacuumRetention));
+        Duration retention =
+                configuration.retention(LOG_RETENTION).orElse(Comparators.max(DEFAULT_RETENTION, vacuumRetention));
         if (retention.equals(TableConfiguration.FOR_EVER)
-                || (table.get(LOG_CLEANUP).isPresent() && !table.isEnabled(LOG_CLEANUP))) {
+                || (configuration.get(LOG_CLEANUP).isPresent() && !configuration.isEnabled(LOG_CLEANUP))) {
             return Optional.empty();
         }
         Protocols.checkWritable(header.protocol());
-        TableStorage storage = snapshot.storage();
-        LogListing listing = LogListing.list(storage, 0, snapshot.version());
-        long cutoffCommit =
-                cutoffCommit(snapshot, listing, Instant.now().minus(retention).truncatedTo(ChronoUnit.DAYS));
+        DeltaTable table = snapshot.table();
+        LogListing listing = table.log().list(0, snapshot.version());
+        long cutoffCommit = cutoffCommit(
+                snapshot, listing, table.clock().instant().minus(retention).truncatedTo(ChronoUnit.DAYS));
         Optional<Checkpoint> kept = listing.checkpoints().stream()
                 .filter(checkpoint -> checkpoint.version() <= cutoffCommit)
                 .findFirst();
@@ -102,17 +104,17 @@ public final class LogCleanup {
         long version = kept.get().version();
         try {
             List<Location> files =
-                    ExpiredFiles.inLog(storage, version, header.supports(TableFeature.CHECKPOINT_PROTECTION));
+                    ExpiredFiles.inLog(table, version, header.supports(TableFeature.CHECKPOINT_PROTECTION));
             return files.isEmpty() ? Optional.empty() : Optional.of(new Expiry(listing, version, files));
         } catch (IOException e) {
-            throw failure(storage, e);
+            throw failure(table, e);
         }
     }
 
-    private static TrinoException failure(TableStorage storage, IOException cause) {
+    private static TrinoException failure(DeltaTable table, IOException cause) {
         return new TrinoException(
                 SLUICE_FILESYSTEM_ERROR,
-                "Cannot clean up %s: %s".formatted(storage.logDirectory(), Failures.reason(cause)),
+                "Cannot clean up %s: %s".formatted(table.storage().logDirectory(), Failures.reason(cause)),
                 cause);
     }
 
@@ -150,16 +152,17 @@ public final class LogCleanup {
 
     /** Readers may choose any checkpoint of the version, so each is read to its end. */
     private void checkCanStandIn(Snapshot snapshot, LogListing listing, long version) {
-        TableStorage storage = snapshot.storage();
+        DeltaTable table = snapshot.table();
         if (listing.commits().tailMap(version, false).size() != snapshot.version() - version) {
             throw new TrinoException(
                     SLUICE_INVALID_LOG,
-                    "The log %s has a gap after version %s".formatted(storage.logDirectory(), version));
+                    "The log %s has a gap after version %s"
+                            .formatted(table.storage().logDirectory(), version));
         }
         snapshot.checkSound();
         listing.checkpoints().stream()
                 .filter(checkpoint -> checkpoint.version() == version)
-                .forEach(checkpoint -> StandIns.check(storage, listing, checkpoint, parallel));
+                .forEach(checkpoint -> StandIns.check(table, listing, checkpoint, parallel));
     }
 
     private static long delete(Snapshot snapshot, List<Location> files) throws IOException {

@@ -49,8 +49,7 @@ public final class Failures {
                     "Cannot read the %s %s: %s".formatted(kind, file, reason(failure)),
                     failure);
         }
-        if (causes.stream()
-                .anyMatch(cause -> cause instanceof FileNotFoundException || cause instanceof NoSuchFileException)) {
+        if (isMissing(failure)) {
             return missing(kind, file, failure);
         }
         if (causes.stream().anyMatch(StorageException.class::isInstance)) {
@@ -73,6 +72,18 @@ public final class Failures {
         LOG.warn("The %s %s is missing", kind, file);
         // The client gets the causes too.
         return new TrinoException(SLUICE_MISSING_FILE, message, new FileNotFoundException(shown));
+    }
+
+    /** A request to the store has failed. */
+    public static TrinoException storeFailure(String verb, Object file, Exception cause) {
+        return new TrinoException(
+                SLUICE_FILESYSTEM_ERROR, "Cannot %s %s: %s".formatted(verb, file, reason(cause)), cause);
+    }
+
+    /** Whether a failure comes down to a file that is not there. */
+    public static boolean isMissing(Throwable failure) {
+        return Throwables.getCausalChain(failure).stream()
+                .anyMatch(cause -> cause instanceof FileNotFoundException || cause instanceof NoSuchFileException);
     }
 
     /** The innermost message, which is the one that names the cause. */

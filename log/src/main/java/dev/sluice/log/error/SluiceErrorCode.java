@@ -22,7 +22,9 @@ public enum SluiceErrorCode implements ErrorCodeSupplier {
     SLUICE_COMMIT_OUTCOME_UNKNOWN(9, ErrorType.EXTERNAL),
     SLUICE_METASTORE_ERROR(10, ErrorType.EXTERNAL),
     /** A metastore entry or a location does not lead to a Delta table. */
-    SLUICE_INVALID_TABLE(11, ErrorType.EXTERNAL);
+    SLUICE_INVALID_TABLE(11, ErrorType.EXTERNAL),
+    /** A commit has landed, but the symlink manifests could not follow it. */
+    SLUICE_STALE_MANIFEST(12, ErrorType.EXTERNAL);
 
     private static final int FIRST_CODE = 0x0551_0000;
 

@@ -4,10 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -17,7 +16,7 @@ import java.util.TreeMap;
  * them, else the time of its file. The times rise strictly, so each leads back to its version.
  */
 public final class CommitTimes {
-    private final TableStorage storage;
+    private final DeltaTable table;
     private final long firstStamped;
     private final NavigableMap<Long, LogFile> commits;
     private final NavigableMap<Long, Long> fileTimes = new TreeMap<>();
@@ -27,10 +26,11 @@ public final class CommitTimes {
      * @param fromVersion the first whose time is wanted
      */
     public CommitTimes(Snapshot latest, long fromVersion) {
-        this.storage = latest.storage();
+        this.table = latest.table();
         this.firstStamped = firstStampedVersion(latest.header());
         // A file's time depends on all before it.
-        this.commits = LogListing.list(storage, fromVersion >= firstStamped ? fromVersion : 0, latest.version())
+        this.commits = table.log()
+                .list(fromVersion >= firstStamped ? fromVersion : 0, latest.version())
                 .commits();
         // File times may be equal or fall, so each is raised to at least a millisecond past the one before.
         long time = Long.MIN_VALUE;
@@ -40,7 +40,7 @@ public final class CommitTimes {
         }
         Map.Entry<Long, LogFile> stamped = commits.ceilingEntry(firstStamped);
         if (stamped != null && !fileTimes.isEmpty()) {
-            LoggedCommit.read(storage, stamped.getValue())
+            LoggedCommit.read(table, stamped.getValue())
                     .info()
                     .inCommitTimestamp()
                     .ifPresent(this::keepBefore);
@@ -83,6 +83,6 @@ public final class CommitTimes {
     /** Reads the commit only if its time is in it. */
     long of(LogFile commit) {
         Long fileTime = fileTimes.get(commit.version());
-        return fileTime != null ? fileTime : LoggedCommit.read(storage, commit).requiredInCommitTimestamp(storage);
+        return fileTime != null ? fileTime : LoggedCommit.read(table, commit).requiredInCommitTimestamp(table);
     }
 }

@@ -2,7 +2,7 @@ package dev.sluice.log.replay;
 
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +15,7 @@ public final class DeltaPrefetch {
     private DeltaPrefetch() {}
 
     /** The same files, the newest of them with their content, up to a total size. */
-    public static List<LogFile> fetch(TableStorage storage, List<LogFile> deltas, long maxBytes, Parallel parallel) {
+    public static List<LogFile> fetch(DeltaTable table, List<LogFile> deltas, long maxBytes, Parallel parallel) {
         Set<LogFile> chosen = new HashSet<>();
         long remaining = maxBytes;
         for (LogFile file : deltas.reversed()) {
@@ -28,7 +28,7 @@ public final class DeltaPrefetch {
                 .map(
                         deltas,
                         file -> file.content().isEmpty() && chosen.contains(file)
-                                ? file.withContent(Optional.of(JsonActionReader.readBytes(storage, file)))
+                                ? file.withContent(Optional.of(JsonActionReader.readBytes(table, file)))
                                 : file);
     }
 }

@@ -22,6 +22,7 @@ import dev.sluice.log.json.LogJson;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.airlift.slice.Slice;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
@@ -46,8 +47,8 @@ public final class JsonActionReader {
      * @throws DamagedLogException if the file is missing, truncated or malformed
      */
     public static Optional<Seal> read(
-            TableStorage storage, LogFile file, Set<ActionKind> kinds, Predicate<Action> consumer) {
-        try (Cursor cursor = new Cursor(storage, file, kinds)) {
+            DeltaTable table, LogFile file, Set<ActionKind> kinds, Predicate<Action> consumer) {
+        try (Cursor cursor = new Cursor(table, file, kinds)) {
             Action action = cursor.next();
             while (action != null && consumer.test(action)) {
                 action = cursor.next();
@@ -57,30 +58,29 @@ public final class JsonActionReader {
     }
 
     /** The whole file. */
-    public static Slice readBytes(TableStorage storage, LogFile file) {
-        try (InputStream input = open(storage, file)) {
+    public static Slice readBytes(DeltaTable table, LogFile file) {
+        try (InputStream input = open(table, file)) {
             return wrappedBuffer(StorageException.request(input::readAllBytes));
         } catch (IOException e) {
-            throw damaged(storage, file, e);
+            throw damaged(table, file, e);
         }
     }
 
-    private static InputStream open(TableStorage storage, LogFile file) throws IOException {
+    private static InputStream open(DeltaTable table, LogFile file) throws IOException {
         if (file.content().isPresent()) {
             return file.content().get().getInput();
         }
-        return StorageException.request(file.open(storage).asInputFile()::newStream);
+        return StorageException.request(table.open(file).asInputFile()::newStream);
     }
 
-    private static DamagedLogException damaged(TableStorage storage, LogFile file, Exception failure) {
-        file.forget(storage);
+    private static DamagedLogException damaged(DeltaTable table, LogFile file, Exception failure) {
+        table.forget(file);
         return new DamagedLogException(
-                file.name(),
-                Failures.readFailure("log file", storage.logFile(file.name()), SLUICE_INVALID_LOG, failure));
+                file.name(), Failures.readFailure("log file", table.logFile(file.name()), SLUICE_INVALID_LOG, failure));
     }
 
     private static final class Cursor implements AutoCloseable {
-        private final TableStorage storage;
+        private final DeltaTable table;
         private final LogFile file;
         private final Set<ActionKind> kinds;
         private final InputStream stored;
@@ -89,22 +89,22 @@ public final class JsonActionReader {
         private final JsonParser json;
         private boolean sawAction;
 
-        Cursor(TableStorage storage, LogFile file, Set<ActionKind> kinds) {
-            this.storage = storage;
+        Cursor(DeltaTable table, LogFile file, Set<ActionKind> kinds) {
+            this.table = table;
             this.file = file;
             this.kinds = kinds;
             try {
-                stored = open(storage, file);
+                stored = open(table, file);
             } catch (IOException e) {
-                throw damaged(storage, file, e);
+                throw damaged(table, file, e);
             }
             try {
                 sealed = SealedInput.open(stored, file);
-                input = new LimitedInput(sealed.content(), storage.logFile(file.name()));
+                input = new LimitedInput(sealed.content(), table.logFile(file.name()));
                 json = LogJson.MAPPER.createParser(input);
             } catch (IOException e) {
                 Closeables.closeQuietly(stored);
-                throw damaged(storage, file, e);
+                throw damaged(table, file, e);
             }
         }
 
@@ -126,7 +126,7 @@ public final class JsonActionReader {
                 return null;
             } catch (JsonEOFException e) {
                 throw damaged(
-                        storage,
+                        table,
                         file,
                         new EOFException("it is truncated in the middle of line "
                                 + e.getLocation().getLineNr()));
@@ -134,7 +134,7 @@ public final class JsonActionReader {
                 throw input.tooLarge(e.getOriginalMessage());
             } catch (IOException | IllegalArgumentException e) {
                 throw damaged(
-                        storage,
+                        table,
                         file,
                         input.ended && e instanceof JsonParseException
                                 ? new EOFException("it is truncated: " + Failures.reason(e))
@@ -186,5 +186,10 @@ public final class JsonActionReader {
             return new TrinoException(
                     SLUICE_LIMIT_EXCEEDED, "An action in %s is too large: %s".formatted(location, limit));
         }
+    }
+
+    public static Optional<Seal> read(
+            TableStorage storage, LogFile file, Set<ActionKind> kinds, Predicate<Action> consumer) {
+        return read(DeltaTable.unguarded(storage), file, kinds, consumer);
     }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.log.action.Seal;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
@@ -27,13 +28,12 @@ public record LastCheckpoint(
     private static final int MAX_BYTES = 64 << 20;
 
     /** The version that it points at. */
-    public static OptionalLong read(TableStorage storage) {
-        return of(storage).stream().mapToLong(LastCheckpoint::version).findFirst();
+    public static OptionalLong read(DeltaTable table) {
+        return of(table).stream().mapToLong(LastCheckpoint::version).findFirst();
     }
 
-    static Optional<LastCheckpoint> of(TableStorage storage) {
-        try (InputStream input =
-                storage.fileSystem().newInputFile(storage.logFile(NAME)).newStream()) {
+    static Optional<LastCheckpoint> of(DeltaTable table) {
+        try (InputStream input = table.log().open(NAME).newStream()) {
             byte[] content = input.readNBytes(MAX_BYTES);
             Optional<Seal> seal = Seal.read(content);
             JsonNode hint = LogJson.MAPPER.readTree(content);
@@ -74,19 +74,22 @@ public record LastCheckpoint(
     /**
      * Points at a new checkpoint, unless it already points further.
      *
-     * @param storage a snapshot's, which knows its table
+     * @param table a snapshot's, which knows its table
      */
-    public static void advance(TableStorage storage, long version, long actionCount, long fileCount)
-            throws IOException {
-        String tableId = storage.cache().tableId().orElseThrow();
-        if (of(storage)
+    public static void advance(DeltaTable table, long version, long actionCount, long fileCount) throws IOException {
+        String tableId = table.storage().cache().tableId().orElseThrow();
+        if (of(table)
                 .filter(hint -> hint.version() > version && hint.mayBeOfTable(tableId))
                 .isEmpty()) {
             ObjectNode hint = LogJson.newObject()
                     .put(VERSION, version)
                     .put(ACTIONS, actionCount)
                     .put(FILES, fileCount);
-            storage.logStore().replace(NAME, Seal.file(hint, version, tableId));
+            table.storage().logStore().replace(NAME, Seal.file(hint, version, tableId));
         }
+    }
+
+    public static OptionalLong read(TableStorage storage) {
+        return read(DeltaTable.unguarded(storage));
     }
 }

@@ -4,11 +4,7 @@ import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.airlift.slice.SizeOf.instanceSize;
 
 import com.google.common.base.Strings;
-import dev.sluice.cache.read.CachedFile;
-import dev.sluice.log.storage.TableStorage;
 import io.airlift.slice.Slice;
-import io.trino.filesystem.Location;
-import java.io.IOException;
 import java.util.Optional;
 
 /**
@@ -18,6 +14,8 @@ import java.util.Optional;
  * @param content the bytes of a small file that was read once and will be needed again
  */
 public record LogFile(String name, long version, long size, long modifiedMillis, Optional<Slice> content) {
+    public static final String STAGED_COMMITS = "_staged_commits/";
+
     public static String commitName(long version) {
         return prefix(version) + ".json";
     }
@@ -30,12 +28,18 @@ public record LogFile(String name, long version, long size, long modifiedMillis,
         return prefix(version) + ".crc";
     }
 
-    static String prefix(long version) {
+    /** What the names of all of a version's files start with. */
+    public static String prefix(long version) {
         return Strings.padStart(Long.toString(version), 20, '0');
     }
 
     public boolean isCommit() {
-        return name.equals(commitName(version));
+        return isStaged() || name.equals(commitName(version));
+    }
+
+    /** Whether it is a commit that a catalog has accepted, and that does not have its usual name yet. */
+    public boolean isStaged() {
+        return name.startsWith(STAGED_COMMITS);
     }
 
     public boolean isJson() {
@@ -49,24 +53,6 @@ public record LogFile(String name, long version, long size, long modifiedMillis,
     /** All that a listing can tell: two files written within a second may still differ. */
     public boolean looksLike(LogFile other) {
         return name.equals(other.name) && size == other.size && modifiedMillis == other.modifiedMillis;
-    }
-
-    /** Through the cache, if the file is old enough for its size and time to stand for its content. */
-    public CachedFile open(TableStorage storage) throws IOException {
-        Location location = storage.logFile(name);
-        if (!storage.cache().holdsLogFile(modifiedMillis)) {
-            return CachedFile.uncached(storage.fileSystem().newInputFile(location));
-        }
-        return storage.cache().open(storage.fileSystem().newInputFile(location, size), size + "@" + modifiedMillis);
-    }
-
-    /** Drops a damaged copy from the cache. */
-    public void forget(TableStorage storage) {
-        try {
-            open(storage).forget();
-        } catch (IOException _) {
-            // This user is refused the file, so no copy of it was used.
-        }
     }
 
     public long retainedBytes() {

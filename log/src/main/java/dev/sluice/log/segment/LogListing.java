@@ -1,16 +1,13 @@
 package dev.sluice.log.segment;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Streams;
-import dev.sluice.log.error.Failures;
-import dev.sluice.log.storage.LogStore;
+import dev.sluice.log.storage.ListedFile;
 import dev.sluice.log.storage.TableStorage;
-import io.trino.spi.TrinoException;
-import java.io.IOException;
+import dev.sluice.log.table.DeltaTable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -34,42 +31,32 @@ public final class LogListing {
 
     private static final String VERSION = "(0[0-8]\\d{18})";
     private static final Pattern COMMIT = Pattern.compile(VERSION + "\\.json");
+    private static final Pattern STAGED_COMMIT =
+            Pattern.compile(LogFile.STAGED_COMMITS + VERSION + "\\.[\\p{XDigit}-]{36}\\.json");
     private static final Pattern CHECKSUM = Pattern.compile(VERSION + "\\.crc");
     private static final Pattern COMPACTION = Pattern.compile(VERSION + "\\." + VERSION + "\\.compacted\\.json");
     private static final Pattern SINGLE_CHECKPOINT =
             Pattern.compile(VERSION + "\\.checkpoint\\.(?:parquet|[\\p{XDigit}-]{36}\\.(?:json|parquet))");
     private static final Pattern CHECKPOINT_PART =
             Pattern.compile(VERSION + "\\.checkpoint\\.(\\d{10})\\.(\\d{10})\\.parquet");
-    /** The character after the digits. */
-    private static final String PAST_ALL_VERSIONS = ":";
 
     private final NavigableMap<Long, LogFile> commits = new TreeMap<>();
     private final NavigableSet<Long> checksums = new TreeSet<>();
     private final ListMultimap<Long, LogFile> compactionsByStart = ArrayListMultimap.create();
     private final List<Checkpoint> checkpoints = new ArrayList<>();
 
-    /** Both ends are inclusive. */
     public static LogListing list(TableStorage storage, long fromVersion, long toVersion) {
-        try {
-            return new LogListing(
-                    storage.logStore()
-                            .list(
-                                    LogFile.prefix(fromVersion),
-                                    toVersion == LATEST ? PAST_ALL_VERSIONS : LogFile.prefix(toVersion + 1)),
-                    toVersion);
-        } catch (IOException | IllegalArgumentException e) {
-            throw new TrinoException(
-                    SLUICE_FILESYSTEM_ERROR,
-                    "Cannot list %s: %s".formatted(storage.logDirectory(), Failures.reason(e)),
-                    e);
-        }
+        return DeltaTable.unguarded(storage).log().list(fromVersion, toVersion);
     }
 
-    private LogListing(List<LogStore.Entry> entries, long toVersion) {
+    /** @param entries by their paths below the log's folder. A staged commit among them is one that its catalog has accepted */
+    public LogListing(List<ListedFile> entries, long toVersion) {
         Map<PartSet, NavigableMap<Long, LogFile>> parts = new HashMap<>();
-        for (LogStore.Entry entry : entries) {
+        for (ListedFile entry : entries) {
             Matcher name = COMMIT.matcher(entry.name());
             if (name.matches()) {
+                commits.putIfAbsent(number(name, 1), file(entry, number(name, 1)));
+            } else if (name.usePattern(STAGED_COMMIT).matches()) {
                 commits.put(number(name, 1), file(entry, number(name, 1)));
             } else if (name.usePattern(CHECKSUM).matches()) {
                 checksums.add(number(name, 1));
@@ -97,7 +84,7 @@ public final class LogListing {
         return Long.parseLong(name.group(group));
     }
 
-    private static LogFile file(LogStore.Entry entry, long version) {
+    private static LogFile file(ListedFile entry, long version) {
         return new LogFile(entry.name(), version, entry.size(), entry.modifiedMillis(), Optional.empty());
     }
 

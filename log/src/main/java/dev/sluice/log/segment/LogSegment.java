@@ -20,7 +20,7 @@ public record LogSegment(long version, Optional<Checkpoint> checkpoint, List<Log
 
     public LogSegment extend(List<LogFile> newer) {
         return new LogSegment(
-                newer.getLast().version(),
+                newer.isEmpty() ? version : newer.getLast().version(),
                 checkpoint,
                 ImmutableList.<LogFile>builder().addAll(deltas).addAll(newer).build());
     }

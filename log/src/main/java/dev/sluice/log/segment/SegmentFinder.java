@@ -7,6 +7,7 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
 import java.util.HashSet;
@@ -29,18 +30,18 @@ public final class SegmentFinder {
     public record Survey(Found found, LogListing listing, Optional<LastCheckpoint> hint) {}
 
     /** @param version a version, or {@link LogListing#LATEST} */
-    public static Found find(TableStorage storage, long version) {
-        return survey(storage, version).found();
+    public static Found find(DeltaTable table, long version) {
+        return survey(table, version).found();
     }
 
-    public static Survey survey(TableStorage storage, long version) {
-        Optional<LastCheckpoint> hint = LastCheckpoint.of(storage);
-        LogListing recent = LogListing.list(
-                storage,
-                hint.map(LastCheckpoint::version)
-                        .filter(start -> start <= version)
-                        .orElse(0L),
-                version);
+    public static Survey survey(DeltaTable table, long version) {
+        Optional<LastCheckpoint> hint = LastCheckpoint.of(table);
+        LogListing recent = table.log()
+                .list(
+                        hint.map(LastCheckpoint::version)
+                                .filter(start -> start <= version)
+                                .orElse(0L),
+                        version);
         Optional<Found> found = choose(recent, version, Set.of());
         Set<String> doubted = found.flatMap(first -> first.segment().checkpoint()).stream()
                 .filter(checkpoint ->
@@ -51,17 +52,17 @@ public final class SegmentFinder {
             return new Survey(found.get(), recent, hint);
         }
         // Listed twice without a hint too: a folder that is being written can show a commit without the one before it.
-        LogListing whole = LogListing.list(storage, 0, LogListing.LATEST);
+        LogListing whole = table.log().listAll();
         return new Survey(
                 choose(whole, version, doubted)
                         .or(() -> choose(whole, version, Set.of()))
-                        .orElseThrow(() -> explain(storage, whole, hint, version)),
+                        .orElseThrow(() -> explain(table, whole, hint, version)),
                 whole,
                 hint);
     }
 
     /** Reads a version from the given files, or failing that from any others that the log has for it. */
-    public static <T> T readWithFallback(TableStorage storage, Found first, Function<Found, T> reader) {
+    public static <T> T readWithFallback(DeltaTable table, Found first, Function<Found, T> reader) {
         long version = first.segment().version();
         Set<String> unusable = new HashSet<>();
         DamagedLogException firstFailure = null;
@@ -75,7 +76,7 @@ public final class SegmentFinder {
                 if (!unusable.add(e.fileName()) || (e.isOnlySuspected() && ++suspects == MAX_SUSPECTS)) {
                     throw firstFailure;
                 }
-                Optional<Found> other = choose(LogListing.list(storage, 0, version), version, unusable)
+                Optional<Found> other = choose(table.log().list(0, version), version, unusable)
                         .filter(found -> isSameLog(first, found));
                 if (other.isEmpty()) {
                     throw firstFailure;
@@ -90,19 +91,19 @@ public final class SegmentFinder {
      * Within {@link #readWithFallback}, rejects a checkpoint that has another number of actions than its hint, which is
      * all that some writers record. That is no proof, since others count otherwise, so it stays if nothing can replace it.
      */
-    public static void checkActionCount(TableStorage storage, LogSegment segment, LastCheckpoint hint, long actions) {
+    public static void checkActionCount(DeltaTable table, LogSegment segment, LastCheckpoint hint, long actions) {
         Checkpoint checkpoint = segment.checkpoint().orElseThrow();
         if (hint.version() == checkpoint.version()
                 && hint.actions().orElse(actions) != actions
-                && choose(LogListing.list(storage, 0, segment.version()), segment.version(), Set.of(checkpoint.name()))
+                && choose(table.log().list(0, segment.version()), segment.version(), Set.of(checkpoint.name()))
                         .isPresent()) {
             throw DamagedLogException.contradiction(
                     segment,
                     "The checkpoint %s has %s actions, but %s says %s. Restore the checkpoint from a backup. If it is right as it is, delete the other file"
                             .formatted(
-                                    storage.logFile(checkpoint.name()),
+                                    table.logFile(checkpoint.name()),
                                     actions,
-                                    storage.logFile(LastCheckpoint.NAME),
+                                    table.logFile(LastCheckpoint.NAME),
                                     hint.actions().orElseThrow()));
         }
     }
@@ -119,11 +120,12 @@ public final class SegmentFinder {
     }
 
     private static TrinoException explain(
-            TableStorage storage, LogListing whole, Optional<LastCheckpoint> hint, long version) {
+            DeltaTable table, LogListing whole, Optional<LastCheckpoint> hint, long version) {
         if (whole.latestVersion().isEmpty()) {
             return new TrinoException(
                     SLUICE_INVALID_TABLE,
-                    "No Delta log found: %s has no commit and no checkpoint".formatted(storage.logDirectory()));
+                    "No Delta log found: %s has no commit and no checkpoint"
+                            .formatted(table.storage().logDirectory()));
         }
         long latest = whole.latestVersion().getAsLong();
         if (version != LogListing.LATEST && version > latest) {
@@ -143,8 +145,12 @@ public final class SegmentFinder {
             return new TrinoException(
                     SLUICE_INVALID_LOG,
                     "The log has a gap: the commit %s is missing, and no checkpoint such as %s stands in for it. Restore either from a backup"
-                            .formatted(storage.logFile(LogFile.commitName(0)), LogFile.checkpointName(start)));
+                            .formatted(table.logFile(LogFile.commitName(0)), LogFile.checkpointName(start)));
         }
-        return DamagedLogException.gap(storage, gap);
+        return DamagedLogException.gap(table.storage(), gap);
+    }
+
+    public static Found find(TableStorage storage, long version) {
+        return find(DeltaTable.unguarded(storage), version);
     }
 }

@@ -1,13 +1,12 @@
 package dev.sluice.log.snapshot;
 
 import dev.sluice.log.files.LiveChunk;
-import dev.sluice.log.replay.FileReplay;
 import dev.sluice.log.segment.Checkpoint;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LastCheckpoint;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogSegment;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -15,7 +14,7 @@ import java.util.function.Consumer;
 
 /** Replays a version's files, and holds them against its partition columns and all that the log records of them. */
 final class CheckedReplay {
-    private final TableStorage storage;
+    private final DeltaTable table;
     private final SnapshotResources resources;
     private final FileReplay replay;
     private final PartitionKeys keys;
@@ -34,10 +33,10 @@ final class CheckedReplay {
     /** @param lasting false for a list that was dropped only because others were loading at the time */
     record Result(FileList list, boolean lasting) {}
 
-    CheckedReplay(TableStorage storage, SnapshotResources resources, TableHeader header, Evidence evidence) {
-        this.storage = storage;
+    CheckedReplay(DeltaTable table, SnapshotResources resources, TableHeader header, Evidence evidence) {
+        this.table = table;
         this.resources = resources;
-        this.replay = resources.replay(storage);
+        this.replay = resources.replay(table);
         this.keys = new PartitionKeys(header.schema());
         this.evidence = evidence;
     }
@@ -48,7 +47,7 @@ final class CheckedReplay {
 
     /** @param commits a segment without a checkpoint, which follows the earlier files */
     Result advance(List<LiveChunk> earlier, LogSegment commits) {
-        return inSteps(commits, (part, consumer) -> replay.advance(earlier, part.deltas(), consumer));
+        return inSteps(commits, (part, consumer) -> replay.advance(pass(earlier), part.deltas(), consumer));
     }
 
     /** Passes the files on without holding them. A contradiction of the checksum shows only at the end. */
@@ -56,8 +55,7 @@ final class CheckedReplay {
         Result counted = build(false, builder -> replay(segment, checkingKeys(segment, builder.andThen(consumer))));
         evidence.checksum()
                 .filter(counts -> counts.version() == segment.version())
-                .ifPresent(
-                        counts -> counts.check(storage, segment, counted.list().totals()));
+                .ifPresent(counts -> counts.check(table, segment, counted.list().totals()));
         return counted;
     }
 
@@ -71,13 +69,13 @@ final class CheckedReplay {
         VersionChecksum.Counts checksum = evidence.checksum().orElseThrow();
         Result first = build(true, builder -> {
             Consumer<LiveChunk> checked = chunk -> {
-                checksum.check(storage, counted.get(), chunk);
+                checksum.check(table, counted.get(), chunk);
                 builder.accept(chunk);
             };
             // Until the last commit, files may be partitioned as the table once was.
             source.accept(counted.get(), rest.isEmpty() ? checkingKeys(segment, checked) : checked);
         });
-        checksum.check(storage, counted.get(), first.list().totals());
+        checksum.check(table, counted.get(), first.list().totals());
         if (rest.isEmpty()) {
             return first;
         }
@@ -86,8 +84,12 @@ final class CheckedReplay {
                 builder -> first.list()
                         .chunks()
                         .ifPresentOrElse(
-                                chunks -> replay.advance(chunks, rest, checkingKeys(segment, builder)),
+                                chunks -> replay.advance(pass(chunks), rest, checkingKeys(segment, builder)),
                                 () -> source.accept(segment, checkingKeys(segment, builder))));
+    }
+
+    private Consumer<Consumer<LiveChunk>> pass(List<LiveChunk> chunks) {
+        return consumer -> resources.parallel().forEach(chunks, consumer);
     }
 
     /** The start of a segment that the checksum describes. */
@@ -110,16 +112,16 @@ final class CheckedReplay {
                             segment,
                             "The checkpoint %s has %s files, but %s says %s. Restore the checkpoint from a backup. If it is right as it is, delete the other file and call system.flush_metadata_cache"
                                     .formatted(
-                                            storage.logFile(checkpoint.get().name()),
+                                            table.logFile(checkpoint.get().name()),
                                             inCheckpoint,
-                                            storage.logFile(LastCheckpoint.NAME),
+                                            table.logFile(LastCheckpoint.NAME),
                                             hint.files().orElseThrow()));
                 });
     }
 
     private Consumer<LiveChunk> checkingKeys(LogSegment segment, Consumer<LiveChunk> consumer) {
         return chunk -> {
-            keys.check(storage, segment, chunk);
+            keys.check(table, segment, chunk);
             consumer.accept(chunk);
         };
     }

@@ -5,9 +5,12 @@ import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.files.FileChunk;
+import dev.sluice.log.files.LiveChunk;
 import java.util.BitSet;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 
 /** @param rows live rows, if every file has a count */
 public record FileTotals(long files, long bytes, long deletedRows, OptionalLong rows) {
@@ -30,6 +33,13 @@ public record FileTotals(long files, long bytes, long deletedRows, OptionalLong 
                 bytes,
                 deletedRows,
                 counted ? OptionalLong.of(rows - deletedRows) : OptionalLong.empty());
+    }
+
+    /** Counts the files that a scan passes on. */
+    public static FileTotals of(Consumer<Consumer<LiveChunk>> scan) {
+        AtomicReference<FileTotals> totals = new AtomicReference<>(EMPTY);
+        scan.accept(chunk -> totals.accumulateAndGet(of(chunk.files(), chunk.live()), FileTotals::plus));
+        return totals.get();
     }
 
     public FileTotals plus(FileTotals other) {

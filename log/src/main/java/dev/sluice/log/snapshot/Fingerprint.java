@@ -2,15 +2,12 @@ package dev.sluice.log.snapshot;
 
 import static io.airlift.slice.Slices.wrappedBuffer;
 
-import com.google.common.base.Throwables;
 import dev.sluice.log.error.StorageException;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.airlift.slice.Slice;
 import io.airlift.slice.XxHash64;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.NoSuchFileException;
 
 /** A hash of how a log file starts. Commits start with their time and ids, so their start tells them apart. */
 record Fingerprint(int length, long hash) {
@@ -21,17 +18,11 @@ record Fingerprint(int length, long hash) {
         return new Fingerprint(length, XxHash64.hash(content, 0, length));
     }
 
-    static Fingerprint read(TableStorage storage, String name, int length) throws IOException {
+    static Fingerprint read(DeltaTable table, String name, int length) throws IOException {
         return StorageException.request(() -> {
-            try (InputStream input =
-                    storage.fileSystem().newInputFile(storage.logFile(name)).newStream()) {
+            try (InputStream input = table.log().open(name).newStream()) {
                 return of(wrappedBuffer(input.readNBytes(length)));
             }
         });
-    }
-
-    static boolean isMissing(IOException failure) {
-        return Throwables.getCausalChain(failure).stream()
-                .anyMatch(cause -> cause instanceof FileNotFoundException || cause instanceof NoSuchFileException);
     }
 }

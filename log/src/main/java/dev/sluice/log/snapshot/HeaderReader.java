@@ -17,7 +17,7 @@ import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.segment.LogSegment;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.spi.TrinoException;
 import java.util.List;
 import java.util.Optional;
@@ -29,7 +29,7 @@ final class HeaderReader {
     private static final ImmutableSet<ActionKind> KINDS =
             Sets.immutableEnumSet(ActionKind.PROTOCOL, ActionKind.METADATA, ActionKind.TXN, ActionKind.DOMAIN_METADATA);
 
-    private final TableStorage storage;
+    private final DeltaTable table;
     private final LogSegment segment;
     private final HeaderBuilder header;
     private boolean sealed = true;
@@ -39,18 +39,18 @@ final class HeaderReader {
     /** A checksum, and the commit that the log has at its version. */
     record Checked(VersionChecksum checksum, Optional<LogFile> commit) {
         /** The newest that a listing shows in a range of versions. */
-        static Optional<Checked> read(TableStorage storage, LogListing listing, long fromVersion, long toVersion) {
+        static Optional<Checked> read(DeltaTable table, LogListing listing, long fromVersion, long toVersion) {
             return Optional.ofNullable(listing.checksums().floor(toVersion))
                     .filter(version -> version >= fromVersion)
-                    .flatMap(version -> VersionChecksum.read(storage, version))
+                    .flatMap(version -> VersionChecksum.read(table, version))
                     .map(checksum -> new Checked(
                             checksum, Optional.ofNullable(listing.commits().get(checksum.version()))));
         }
     }
 
     /** @param header empty, or the version that the segment's commits follow */
-    HeaderReader(TableStorage storage, LogSegment segment, HeaderBuilder header) {
-        this.storage = storage;
+    HeaderReader(DeltaTable table, LogSegment segment, HeaderBuilder header) {
+        this.table = table;
         this.segment = segment;
         this.header = header;
     }
@@ -58,7 +58,7 @@ final class HeaderReader {
     /** @param checksum of any version in the segment. It is asked for late, so that it can be fetched meanwhile */
     TableHeader read(Supplier<Optional<Checked>> checksum, Parallel parallel) {
         segment.checkpoint().ifPresent(checkpoint -> {
-            CheckpointReader reader = new CheckpointReader(storage, checkpoint, parallel);
+            CheckpointReader reader = new CheckpointReader(table, checkpoint, parallel);
             List<Action> actions = reader.readTableActions();
             actions.forEach(header::apply);
             sealed = reader.sawSeal();
@@ -76,7 +76,7 @@ final class HeaderReader {
                     .ifPresent(
                             found -> check(found.checksum(), Optional.of(delta).filter(LogFile::isCommit), true));
         }
-        return header.build(storage, segment.version());
+        return header.build(table.storage(), segment.version());
     }
 
     /** Whether each file that was read has shown by itself that it is what Sluice wrote. */
@@ -95,7 +95,7 @@ final class HeaderReader {
     }
 
     private void apply(LogFile delta) {
-        Optional<Seal> seal = JsonActionReader.read(storage, delta, KINDS, action -> {
+        Optional<Seal> seal = JsonActionReader.read(table, delta, KINDS, action -> {
             header.apply(action);
             return true;
         });
@@ -106,7 +106,7 @@ final class HeaderReader {
             throw DamagedLogException.contradiction(
                     read,
                     "The commit %s was made for another table than the log before it. One of the files %s does not belong here: restore it from a backup, or delete the commit if it is the last"
-                            .formatted(storage.logFile(delta.name()), read.describe()));
+                            .formatted(table.logFile(delta.name()), read.describe()));
         }
     }
 
@@ -118,7 +118,7 @@ final class HeaderReader {
         Supplier<Boolean> ofCommit = () -> checksum.transactionId().isPresent()
                 && checksum.transactionId()
                         .equals(commit.flatMap(
-                                file -> LoggedCommit.read(storage, file).info().text(VersionChecksum.TRANSACTION_ID)));
+                                file -> LoggedCommit.read(table, file).info().text(VersionChecksum.TRANSACTION_ID)));
         if (!ofTable && !ofCommit.get()) {
             return;
         }
@@ -127,10 +127,10 @@ final class HeaderReader {
                     SLUICE_INVALID_LOG,
                     "The commit %s is not the one that Sluice made and described in %s: it was damaged, or overwritten by a writer that does not commit atomically. Restore it from a backup. To go on without it, delete that checksum and call system.flush_metadata_cache"
                             .formatted(
-                                    storage.logFile(commit.get().name()),
-                                    storage.logFile(LogFile.checksumName(checksum.version()))));
+                                    table.logFile(commit.get().name()),
+                                    table.logFile(LogFile.checksumName(checksum.version()))));
         }
-        checksum.check(storage, segment.upTo(checksum.version()).orElseThrow(), header);
+        checksum.check(table, segment.upTo(checksum.version()).orElseThrow(), header);
         counts = Optional.of(checksum.counts());
     }
 }

@@ -7,8 +7,7 @@ import dev.sluice.log.error.StorageException;
 import dev.sluice.log.segment.LastCheckpoint;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
-import dev.sluice.log.storage.TableStorage;
-import io.trino.filesystem.Location;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.util.Optional;
@@ -18,43 +17,41 @@ final class LogEnd {
     private LogEnd() {}
 
     /** Costs a request only where such a file exists. The listing reaches the log's end. */
-    static void check(TableStorage storage, LogListing listing, Optional<LastCheckpoint> hint, String tableId) {
+    static void check(DeltaTable table, LogListing listing, Optional<LastCheckpoint> hint, String tableId) {
         long latest = listing.latestVersion().orElseThrow();
         Optional.ofNullable(listing.checksums().higher(latest))
-                .flatMap(version -> VersionChecksum.read(storage, version))
+                .flatMap(version -> VersionChecksum.read(table, version))
                 .filter(checksum -> checksum.isOfTable(tableId))
                 .ifPresent(checksum ->
-                        checkGrown(storage, latest, checksum.version(), LogFile.checksumName(checksum.version())));
+                        checkGrown(table, latest, checksum.version(), LogFile.checksumName(checksum.version())));
         hint.filter(last -> last.version() > latest && last.actions().isPresent() && last.mayBeOfTable(tableId))
                 // An earlier table's hint is older than this table's commits.
                 .filter(last -> last.seal().isPresent()
-                        || isHintAsNewAs(storage, listing.fileOf(latest).orElseThrow()))
-                .ifPresent(last -> checkGrown(storage, latest, last.version(), LastCheckpoint.NAME));
+                        || isHintAsNewAs(table, listing.fileOf(latest).orElseThrow()))
+                .ifPresent(last -> checkGrown(table, latest, last.version(), LastCheckpoint.NAME));
     }
 
-    private static boolean isHintAsNewAs(TableStorage storage, LogFile file) {
-        Location hint = storage.logFile(LastCheckpoint.NAME);
+    private static boolean isHintAsNewAs(DeltaTable table, LogFile file) {
+
         try {
             // Some stores give a single file's time in whole seconds, and a listing's in milliseconds.
-            long millis = StorageException.request(storage.fileSystem().newInputFile(hint)::lastModified)
+            long millis = StorageException.request(table.log().open(LastCheckpoint.NAME)::lastModified)
                     .toEpochMilli();
             return millis >= file.modifiedMillis() - (millis % 1000 == 0 ? file.modifiedMillis() % 1000 : 0);
         } catch (IOException e) {
-            throw Failures.readFailure("log file", hint, SLUICE_INVALID_LOG, e);
+            throw Failures.readFailure("log file", table.logFile(LastCheckpoint.NAME), SLUICE_INVALID_LOG, e);
         }
     }
 
     /** A folder that is being written can show a checksum without its commit, so it is listed again. */
-    private static void checkGrown(TableStorage storage, long latest, long shown, String witness) {
-        if (LogListing.list(storage, latest + 1, LogListing.LATEST)
-                .latestVersion()
-                .isEmpty()) {
+    private static void checkGrown(DeltaTable table, long latest, long shown, String witness) {
+        if (table.log().list(latest + 1, LogListing.LATEST).latestVersion().isEmpty()) {
             throw new TrinoException(
                     SLUICE_INVALID_LOG,
                     "The commit %s is lost: %s shows that the table had reached version %s. Restore the lost commits from a backup. To go on from version %s without them, delete that file and all later checksums, and call system.flush_metadata_cache"
                             .formatted(
-                                    storage.logFile(LogFile.commitName(latest + 1)),
-                                    storage.logFile(witness),
+                                    table.logFile(LogFile.commitName(latest + 1)),
+                                    table.logFile(witness),
                                     shown,
                                     latest));
         }

@@ -16,7 +16,7 @@ import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogSegment;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -47,14 +47,14 @@ public final class PartitionKeys {
     }
 
     /** Checks one action of a log file. */
-    public void check(TableStorage storage, String logFile, String path, Set<String> keys) {
+    public void check(DeltaTable table, String logFile, String path, Set<String> keys) {
         if (!fit(keys)) {
-            throw misfit(storage, logFile, path, keys);
+            throw misfit(table, logFile, path, keys);
         }
     }
 
     /** Checks the live files of a chunk that came from a segment. */
-    void check(TableStorage storage, LogSegment segment, LiveChunk chunk) {
+    void check(DeltaTable table, LogSegment segment, LiveChunk chunk) {
         FileChunk files = chunk.files();
         if (expected.containsAll(lowerCase(files.partitions().keys()))) {
             return;
@@ -62,7 +62,7 @@ public final class PartitionKeys {
         chunk.live().stream().forEach(position -> {
             Set<String> keys = files.partitionValues(position).keySet();
             if (!fit(keys)) {
-                throw misfit(storage, source(storage, segment, files.path(position)), files.path(position), keys);
+                throw misfit(table, source(table, segment, files.path(position)), files.path(position), keys);
             }
         });
     }
@@ -76,10 +76,10 @@ public final class PartitionKeys {
                 || (keys.containsAll(expected) && keys.stream().noneMatch(dataColumns.get()::contains));
     }
 
-    private static String source(TableStorage storage, LogSegment segment, String path) {
+    private static String source(DeltaTable table, LogSegment segment, String path) {
         AtomicBoolean found = new AtomicBoolean();
         for (LogFile delta : segment.deltas().reversed()) {
-            JsonActionReader.read(storage, delta, Set.of(ActionKind.ADD), action -> {
+            JsonActionReader.read(table, delta, Set.of(ActionKind.ADD), action -> {
                 found.set(((AddFile) action).path().equals(path));
                 return !found.get();
             });
@@ -90,12 +90,12 @@ public final class PartitionKeys {
         return segment.likeliestFault();
     }
 
-    private DamagedLogException misfit(TableStorage storage, String logFile, String path, Set<String> keys) {
+    private DamagedLogException misfit(DeltaTable table, String logFile, String path, Set<String> keys) {
         return new DamagedLogException(
                 logFile,
                 Failures.readFailure(
                         "log file",
-                        storage.logFile(logFile),
+                        table.logFile(logFile),
                         SLUICE_INVALID_LOG,
                         new IllegalArgumentException(
                                 "the file %s has partition values for %s, and the table is partitioned by %s"

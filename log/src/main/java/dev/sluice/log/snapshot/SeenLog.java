@@ -7,9 +7,8 @@ import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
-import dev.sluice.log.storage.FileTimes;
-import dev.sluice.log.storage.TableStorage;
-import io.airlift.slice.Slices;
+import dev.sluice.log.table.CommitText;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.util.List;
@@ -47,16 +46,15 @@ record SeenLog(String tableId, long version, List<SeenCommit> commits) {
                 Stream.concat(earlier, last).toList());
     }
 
-    /** @param start all of a commit that this process has written, or at least its first line */
-    static SeenLog ofOwn(TableHeader header, byte[] start, long size) {
+    static SeenLog ofOwn(TableHeader header, CommitText text) {
         return new SeenLog(
                 header.metadata().id(),
                 header.version(),
                 List.of(new SeenCommit(
                         header.version(),
-                        size,
+                        text.size(),
                         OptionalLong.empty(),
-                        Optional.of(Fingerprint.of(Slices.wrappedBuffer(start))))));
+                        Optional.of(Fingerprint.of(text.start())))));
     }
 
     SeenLog plus(SeenLog later) {
@@ -86,7 +84,7 @@ record SeenLog(String tableId, long version, List<SeenCommit> commits) {
     }
 
     /** Whether a listing up to a version shows nothing amiss. Reads only the commits whose time has changed. */
-    boolean isIn(TableStorage storage, LogListing listing, long toVersion) {
+    boolean isIn(DeltaTable table, LogListing listing, long toVersion) {
         long checkpoint = listing.checkpoints().isEmpty()
                 ? -1
                 : listing.checkpoints().getFirst().version();
@@ -94,24 +92,24 @@ record SeenLog(String tableId, long version, List<SeenCommit> commits) {
                 && commits.stream()
                         .filter(commit -> commit.version <= toVersion)
                         .allMatch(commit -> commit.in(listing)
-                                .map(listed -> commit.looksLike(listed) || commit.isSame(storage, listed))
+                                .map(listed -> commit.looksLike(listed) || commit.isSame(table, listed))
                                 .orElse(commit.version <= checkpoint));
     }
 
     /** The oldest commit up to a version that has other content now. */
-    Optional<LogFile> findChanged(TableStorage storage, long toVersion, Parallel parallel) {
+    Optional<LogFile> findChanged(DeltaTable table, long toVersion, Parallel parallel) {
         if (commits.isEmpty() || firstVersion() > toVersion) {
             return Optional.empty();
         }
-        LogListing listing = LogListing.list(storage, firstVersion(), Math.min(version, toVersion));
+        LogListing listing = table.log().list(firstVersion(), Math.min(version, toVersion));
         return parallel
                 .withParallelism(WATCHED_COMMITS)
                 .map(
                         commits,
                         commit -> commit.in(listing)
-                                .filter(listed -> !(FileTimes.isSurelySettled(listed.modifiedMillis())
-                                                && commit.looksLike(listed))
-                                        && !commit.isSame(storage, listed)))
+                                .filter(listed ->
+                                        !(table.isSettled(listed.modifiedMillis()) && commit.looksLike(listed))
+                                                && !commit.isSame(table, listed)))
                 .stream()
                 .flatMap(Optional::stream)
                 .findFirst();
@@ -122,7 +120,7 @@ record SeenLog(String tableId, long version, List<SeenCommit> commits) {
      *
      * @param wanted the version that was asked for, or {@link LogListing#LATEST}
      */
-    void check(TableStorage storage, TableHeader found, long wanted, Optional<LogFile> changed) {
+    void check(DeltaTable table, TableHeader found, long wanted, Optional<LogFile> changed) {
         if (!tableId.equals(found.metadata().id())) {
             return;
         }
@@ -130,13 +128,13 @@ record SeenLog(String tableId, long version, List<SeenCommit> commits) {
             throw new TrinoException(
                     SLUICE_INVALID_LOG,
                     "The commit %s has changed since this catalog read or wrote it: it was damaged, or overwritten by a writer that does not commit atomically. %s"
-                            .formatted(storage.logFile(changed.get().name()), WAY_OUT));
+                            .formatted(table.logFile(changed.get().name()), WAY_OUT));
         }
         if (wanted == LogListing.LATEST && found.version() < version) {
             throw new TrinoException(
                     SLUICE_INVALID_LOG,
                     "The commit %s is lost: this catalog has seen the table at version %s. %s"
-                            .formatted(storage.logFile(LogFile.commitName(found.version() + 1)), version, WAY_OUT));
+                            .formatted(table.logFile(LogFile.commitName(found.version() + 1)), version, WAY_OUT));
         }
     }
 
@@ -170,7 +168,7 @@ record SeenLog(String tableId, long version, List<SeenCommit> commits) {
         }
 
         /** A copy or a move to another storage class changes only the time. */
-        private boolean isSame(TableStorage storage, LogFile listed) {
+        private boolean isSame(DeltaTable table, LogFile listed) {
             if (size != listed.size()) {
                 return false;
             }
@@ -178,17 +176,17 @@ record SeenLog(String tableId, long version, List<SeenCommit> commits) {
                 if (content.isPresent()
                         && !content.get()
                                 .equals(Fingerprint.read(
-                                        storage, listed.name(), content.get().length()))) {
+                                        table, listed.name(), content.get().length()))) {
                     return false;
                 }
                 modifiedMillis = OptionalLong.of(listed.modifiedMillis());
                 return true;
             } catch (IOException e) {
-                if (Fingerprint.isMissing(e)) {
+                if (Failures.isMissing(e)) {
                     // Cleaned up since the listing.
                     return true;
                 }
-                throw Failures.readFailure("log file", storage.logFile(listed.name()), SLUICE_INVALID_LOG, e);
+                throw Failures.readFailure("log file", table.logFile(listed.name()), SLUICE_INVALID_LOG, e);
             }
         }
     }

@@ -1,68 +1,108 @@
 package dev.sluice.log.snapshot;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.files.DecodeBudget;
 import dev.sluice.log.files.LiveChunk;
+import dev.sluice.log.pruning.FilePruner;
+import dev.sluice.log.pruning.Selection;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.segment.LogFile;
+import dev.sluice.log.segment.LogSegment;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
+import io.airlift.slice.Slices;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** One version of a table, as one user reads it. Its files are loaded only when asked for. */
+/** One version of a table, as one user reads it. Its files are read only by the methods whose names say so. */
 public final class Snapshot {
-    private final TableStorage storage;
+    private final DeltaTable table;
     private final HeldVersion held;
     private final SnapshotResources resources;
     private final Runnable onGrowth;
+    private final TableHeader header;
+    /** Commits that are in no log, and follow the held version. */
+    private final List<LogFile> previewed;
 
-    Snapshot(TableStorage storage, HeldVersion held, SnapshotResources resources, Runnable onGrowth) {
-        this.storage = storage.ofTable(held.header().metadata().id());
+    Snapshot(DeltaTable table, HeldVersion held, SnapshotResources resources, Runnable onGrowth) {
+        this.table = table.withId(held.header().metadata().id());
         this.held = held;
         this.resources = resources;
         this.onGrowth = onGrowth;
+        this.header = held.header();
+        this.previewed = List.of();
+    }
+
+    private Snapshot(Snapshot original, DeltaTable table, TableHeader header, List<LogFile> previewed) {
+        this.table = table.withId(header.metadata().id());
+        this.held = original.held;
+        this.resources = original.resources;
+        this.onGrowth = original.onGrowth;
+        this.header = header;
+        this.previewed = previewed;
+    }
+
+    public DeltaTable table() {
+        return table;
     }
 
     public TableStorage storage() {
-        return storage;
+        return table.storage();
     }
 
     public TableHeader header() {
-        return held.header();
+        return header;
     }
 
     public long version() {
-        return held.header().version();
+        return header.version();
     }
 
     public TableSchema schema() {
-        return held.header().schema();
-    }
-
-    /** Exact for a held list; for a streamed one, as of its last scan. */
-    public FileTotals totals() {
-        return list().totals();
+        return header.schema();
     }
 
     /** The exact totals, if they are at hand without reading anything. */
-    public Optional<FileTotals> heldTotals() {
-        return held.files().isLoaded()
-                ? Optional.of(list()).filter(list -> list.chunks().isPresent()).map(FileList::totals)
-                : Optional.empty();
+    public Optional<FileTotals> knownTotals() {
+        return previewed.isEmpty() && held.files().isHeld() ? Optional.of(list().totals()) : Optional.empty();
     }
 
-    /** Whether a pass over the files is cheap, or reads the log again. */
-    public boolean isInMemory() {
+    /** Exact for files that are held; for others, as of their last scan. */
+    public FileTotals loadTotals() {
+        return previewed.isEmpty() ? list().totals() : FileTotals.of(this::scanAll);
+    }
+
+    /** Loads the files, and returns whether they fit in memory. If not, each scan reads the log again. */
+    public boolean tryHoldFiles() {
         return list().chunks().isPresent();
     }
 
-    /** Passes on every live file once, from several threads and in no order. The consumer may block, or throw to stop. */
-    public void forEachChunk(Consumer<LiveChunk> consumer) {
+    /**
+     * Passes on each live file that a filter may match once, from several threads and in no order. A selection may be
+     * empty, and files that the filter rules out may be left unread. The consumer may block, or throw to stop.
+     */
+    public void scan(FilePruner filter, Consumer<Selection> consumer) {
+        scanAll(chunk -> consumer.accept(filter.select(chunk)));
+    }
+
+    /** A {@link #scan} without a filter. */
+    public void scanAll(Consumer<LiveChunk> consumer) {
+        if (previewed.isEmpty()) {
+            scanHeld(consumer);
+        } else {
+            resources.replay(table).advance(this::scanHeld, previewed, consumer);
+        }
+    }
+
+    private void scanHeld(Consumer<LiveChunk> consumer) {
         Optional<List<LiveChunk>> chunks = list().chunks();
         if (chunks.isEmpty()) {
-            held.files().stream(storage, consumer);
+            held.files().stream(table, consumer);
             return;
         }
         DecodeBudget budget = new DecodeBudget(resources.cap() - held.retainedBytes());
@@ -76,13 +116,13 @@ public final class Snapshot {
     }
 
     /** Runs a pass over the tombstones, and runs it anew from other files of the log if it meets a damaged one. */
-    public <T> T withTombstones(Function<Consumer<Consumer<RemoveFile>>, T> pass) {
+    public <T> T scanTombstones(Function<Consumer<Consumer<RemoveFile>>, T> pass) {
         list();
         return held.files()
                 .withSoundSegment(
-                        storage,
-                        segment ->
-                                pass.apply(consumer -> resources.replay(storage).replayTombstones(segment, consumer)));
+                        table,
+                        segment -> pass.apply(consumer ->
+                                resources.replay(table).replayTombstones(segment.extend(previewed), consumer)));
     }
 
     /**
@@ -95,38 +135,85 @@ public final class Snapshot {
         }
     }
 
-    /** This version's commit, or its checkpoint if the commit is gone. */
+    /** The newest file of the log that it was read from: a commit, or a checkpoint if the commit is gone. */
     public LogFile lastFile() {
         return held.files().proof().file();
     }
 
     /** The same version for a reader whose credentials may differ: through views, one query acts as several users. */
-    public Snapshot readBy(TableStorage reader) {
-        if (reader.cache().view().permits().equals(storage.cache().view().permits())) {
+    public Snapshot readBy(DeltaTable reader) {
+        if (reader.storage()
+                .cache()
+                .view()
+                .permits()
+                .equals(storage().cache().view().permits())) {
             return this;
         }
         held.files().proof().checkAccess(reader);
-        return new Snapshot(reader, held, resources, onGrowth);
+        return new Snapshot(this, reader, header, previewed);
+    }
+
+    /** The next version as it would be after a commit that is not made. Nobody else sees it, and no commit can follow it. */
+    public Snapshot preview(byte[] commit) {
+        long next = version() + 1;
+        LogFile file = new LogFile(
+                LogFile.commitName(next), next, commit.length, 0, Optional.of(Slices.wrappedBuffer(commit)));
+        TableHeader after = new HeaderReader(
+                        table,
+                        new LogSegment(next, Optional.empty(), List.of(file)),
+                        new HeaderBuilder(Optional.of(header)))
+                .read(Optional::empty, resources.parallel());
+        return new Snapshot(
+                this,
+                table,
+                after,
+                Stream.concat(previewed.stream(), Stream.of(file)).toList());
     }
 
     /** Whether the log still is the one that this version was read from. */
     public boolean isStillInLog() {
+        long version = held.header().version();
         return held.files()
                 .proof()
-                .listOnward(storage, version(), version(), resources.parallel())
+                .listOnward(table, version, version, resources.parallel())
                 .isPresent();
     }
 
     HeldVersion held() {
+        checkState(previewed.isEmpty(), "A preview is no version of the log");
         return held;
     }
 
     private FileList list() {
         boolean wasLoaded = held.files().isLoaded();
-        FileList list = held.files().list(storage);
+        FileList list = held.files().list(table);
         if (!wasLoaded) {
             onGrowth.run();
         }
         return list;
+    }
+
+    public FileTotals totals() {
+        return loadTotals();
+    }
+
+    public Optional<FileTotals> heldTotals() {
+        return knownTotals();
+    }
+
+    public boolean isInMemory() {
+        return tryHoldFiles();
+    }
+
+    public void forEachChunk(Consumer<LiveChunk> consumer) {
+        scanAll(consumer);
+    }
+
+    public <T> T withTombstones(Function<Consumer<Consumer<RemoveFile>>, T> pass) {
+        return scanTombstones(pass);
+    }
+
+    public Snapshot readBy(TableStorage reader) {
+        return readBy(DeltaTable.unguarded(reader));
     }
 }

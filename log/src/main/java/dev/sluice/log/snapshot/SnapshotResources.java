@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Suppliers;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.replay.DeltaPrefetch;
-import dev.sluice.log.replay.FileReplay;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogSegment;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -50,8 +49,8 @@ final class SnapshotResources {
         return requireNonNull(result.get());
     }
 
-    FileReplay replay(TableStorage storage) {
-        return new FileReplay(storage, parallel);
+    FileReplay replay(DeltaTable table) {
+        return new FileReplay(table, parallel);
     }
 
     /** A list may fill most of the cap: the rest is for its header and for the bounds that pruning needs. */
@@ -59,11 +58,11 @@ final class SnapshotResources {
         return new FileListBuilder(cap() - cap() / 10, loadingBytes, hold);
     }
 
-    List<LogFile> prefetch(TableStorage storage, List<LogFile> deltas) {
-        return DeltaPrefetch.fetch(storage, deltas, Math.min(settings.maxHeldCommitBytes(), cap() / 4), parallel);
+    List<LogFile> prefetch(DeltaTable table, List<LogFile> deltas) {
+        return DeltaPrefetch.fetch(table, deltas, Math.min(settings.maxHeldCommitBytes(), cap() / 4), parallel);
     }
 
-    LogSegment prefetch(TableStorage storage, LogSegment segment) {
-        return new LogSegment(segment.version(), segment.checkpoint(), prefetch(storage, segment.deltas()));
+    LogSegment prefetch(DeltaTable table, LogSegment segment) {
+        return new LogSegment(segment.version(), segment.checkpoint(), prefetch(table, segment.deltas()));
     }
 }

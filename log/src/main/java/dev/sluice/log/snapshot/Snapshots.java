@@ -12,6 +12,10 @@ import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.CommitOutcome;
+import dev.sluice.log.table.CommitText;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.table.StoreGuard;
 import io.airlift.slice.Slices;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
@@ -42,9 +46,9 @@ public final class Snapshots {
      * @param version a version, or {@link LogListing#LATEST}
      * @param scope what was read with one user's credentials must not reach another
      */
-    private record CacheKey(Location table, long version, AccessScope scope) {
-        CacheKey(TableStorage storage, long version) {
-            this(storage.root(), version, storage.cache().view().scope());
+    private record CacheKey(Location root, long version, AccessScope scope) {
+        CacheKey(DeltaTable table, long version) {
+            this(table.root(), version, table.scope());
         }
     }
 
@@ -60,72 +64,65 @@ public final class Snapshots {
                 .build();
     }
 
-    public Snapshot latest(TableStorage storage) {
-        return load(storage, new CacheKey(storage, LogListing.LATEST));
+    public Snapshot latest(DeltaTable table) {
+        return load(table, new CacheKey(table, LogListing.LATEST));
     }
 
-    public Snapshot at(TableStorage storage, long version) {
+    public Snapshot at(DeltaTable table, long version) {
         if (version < 0 || version == LogListing.LATEST) {
             throw new TrinoException(SLUICE_VERSION_NOT_FOUND, "Version %s does not exist".formatted(version));
         }
-        CacheKey latestKey = new CacheKey(storage, LogListing.LATEST);
+        CacheKey latestKey = new CacheKey(table, LogListing.LATEST);
         HeldVersion latest = held.getIfPresent(latestKey);
         if (latest != null && latest.header().version() == version) {
-            Snapshot shared = view(storage, latestKey, latest);
+            Snapshot shared = view(table, latestKey, latest);
             if (shared.isStillInLog()) {
-                latest.files().proof().checkAccess(storage);
+                latest.files().proof().checkAccess(table);
                 return shared;
             }
         }
-        return load(storage, new CacheKey(storage, version));
+        return load(table, new CacheKey(table, version));
     }
 
-    /**
-     * Remembers a commit that this process has made, so that its loss or a change of it is noticed.
-     *
-     * @param start all of the commit, or at least its first line
-     */
-    public void acknowledge(TableStorage storage, TableHeader header, byte[] start, long size) {
-        reader.remember(storage, SeenLog.ofOwn(header, start, size));
+    /** Remembers a commit that this process has made, so that its loss or a change of it is noticed. */
+    public void acknowledge(DeltaTable table, TableHeader header, CommitText text) {
+        reader.remember(table, SeenLog.ofOwn(header, text));
     }
 
     /** The version that this process has just committed after another, without a request. Empty for a large commit. */
-    public Optional<Snapshot> afterOwnCommit(TableStorage storage, Snapshot previous, byte[] content) {
-        if (content.length > Math.min(MAX_OWN_COMMIT_BYTES, resources.cap() / 4)) {
+    public Optional<Snapshot> afterOwnCommit(Snapshot previous, CommitOutcome.Won won, CommitText text) {
+        if (text.spool().isPresent() || text.size() > Math.min(MAX_OWN_COMMIT_BYTES, resources.cap() / 4)) {
             return Optional.empty();
         }
+        DeltaTable table = previous.table();
         long version = previous.version() + 1;
-        LogFile commit = new LogFile(
-                LogFile.commitName(version),
-                version,
-                content.length,
-                System.currentTimeMillis(),
-                Optional.of(Slices.wrappedBuffer(content)));
+        LogFile commit =
+                new LogFile(won.name(), version, text.size(), table.clock().millis(), Optional.of(text.start()));
         HeldVersion next = reader.apply(
-                storage,
+                table,
                 previous.held(),
                 new VersionProof(commit, previous.held().files().proof()),
                 List.of(commit),
                 Optional::empty);
-        CacheKey key = new CacheKey(storage, LogListing.LATEST);
+        CacheKey key = new CacheKey(table, LogListing.LATEST);
         held.asMap()
                 .computeIfPresent(
                         key,
                         (_, current) ->
                                 next.continues(current) && current.header().version() < version ? fit(next) : current);
-        return Optional.of(view(storage, key, next));
+        return Optional.of(view(table, key, next));
     }
 
     /** False once the table was invalidated or read anew since the snapshot was taken. Costs no request. */
-    public boolean stillHolds(TableStorage storage, Snapshot snapshot) {
-        HeldVersion current = held.getIfPresent(new CacheKey(storage, LogListing.LATEST));
+    public boolean stillHolds(DeltaTable table, Snapshot snapshot) {
+        HeldVersion current = held.getIfPresent(new CacheKey(table, LogListing.LATEST));
         return current != null && current.continues(snapshot.held());
     }
 
     /** Also forgets which commits were seen, so that the log is accepted as it is now. */
-    public void invalidate(TableStorage storage) {
-        reader.forget(storage);
-        held.asMap().keySet().removeIf(key -> key.table().equals(storage.root()));
+    public void invalidate(DeltaTable table) {
+        reader.forget(table);
+        held.asMap().keySet().removeIf(key -> key.root().equals(table.root()));
     }
 
     public void invalidateAll() {
@@ -139,13 +136,13 @@ public final class Snapshots {
                 .sum();
     }
 
-    private Snapshot load(TableStorage storage, CacheKey key) {
+    private Snapshot load(DeltaTable table, CacheKey key) {
         HeldVersion known = held.getIfPresent(key);
-        Optional<LogListing> listing = reader.listFrom(storage, key.version(), known);
+        Optional<LogListing> listing = reader.listFrom(table, key.version(), known);
         if (known != null
                 && listing.isPresent()
                 && listing.get().latestVersion().orElseThrow() == known.header().version()) {
-            return view(storage, key, known);
+            return view(table, key, known);
         }
         ReentrantLock lock = locks.get(key);
         lock.lock();
@@ -155,48 +152,48 @@ public final class Snapshots {
             // serves.
             if (known != null && current != null && listing.isPresent() && current.continues(known)) {
                 if (current.header().version() >= listing.get().latestVersion().orElseThrow()) {
-                    current.files().proof().checkAccess(storage);
-                    return view(storage, key, current);
+                    current.files().proof().checkAccess(table);
+                    return view(table, key, current);
                 }
             } else if (!Objects.equals(current, known)) {
-                listing = reader.listFrom(storage, key.version(), current);
+                listing = reader.listFrom(table, key.version(), current);
             }
             HeldVersion loaded = listing.flatMap(
-                            newer -> reader.advance(storage, key.version(), requireNonNull(current), newer))
-                    .or(() -> current == null ? advanceOlder(storage, key) : Optional.empty())
+                            newer -> reader.advance(table, key.version(), requireNonNull(current), newer))
+                    .or(() -> current == null ? advanceOlder(table, key) : Optional.empty())
                     .orElseGet(() -> {
                         held.invalidate(key);
-                        return reader.read(storage, key.version());
+                        return reader.read(table, key.version());
                     });
             held.put(key, fit(loaded));
-            return view(storage, key, loaded);
+            return view(table, key, loaded);
         } finally {
             lock.unlock();
         }
     }
 
     /** Those who follow a table's changes ask for one past version after another. */
-    private Optional<HeldVersion> advanceOlder(TableStorage storage, CacheKey key) {
+    private Optional<HeldVersion> advanceOlder(DeltaTable table, CacheKey key) {
         if (key.version() == LogListing.LATEST) {
             return Optional.empty();
         }
         return held.asMap().entrySet().stream()
-                .filter(entry -> entry.getKey()
-                        .equals(new CacheKey(storage, entry.getKey().version())))
+                .filter(entry ->
+                        entry.getKey().equals(new CacheKey(table, entry.getKey().version())))
                 .map(Map.Entry::getValue)
                 .filter(older -> older.files().isHeld()
                         && older.header().version() < key.version()
                         && key.version() - older.header().version() <= MAX_COMMITS_FROM_OLDER)
                 .max(Comparator.comparingLong(older -> older.header().version()))
-                .flatMap(older -> reader.listFrom(storage, key.version(), older)
+                .flatMap(older -> reader.listFrom(table, key.version(), older)
                         .filter(listing -> listing.latestVersion().orElseThrow() == key.version())
-                        .flatMap(listing -> reader.advance(storage, key.version(), older, listing)));
+                        .flatMap(listing -> reader.advance(table, key.version(), older, listing)));
     }
 
-    private Snapshot view(TableStorage storage, CacheKey key, HeldVersion version) {
+    private Snapshot view(DeltaTable table, CacheKey key, HeldVersion version) {
         // Storing an entry again is how Caffeine learns its new weight.
         return new Snapshot(
-                storage, version, resources, () -> held.asMap().computeIfPresent(key, (_, current) -> fit(current)));
+                table, version, resources, () -> held.asMap().computeIfPresent(key, (_, current) -> fit(current)));
     }
 
     /** Bounds are cheaper to decode again than files are to load, so they go first. */
@@ -205,5 +202,39 @@ public final class Snapshots {
             version.files().dropDecodedBounds();
         }
         return version;
+    }
+
+    private volatile StoreGuard folderGuard = new StoreGuard(true);
+
+    public void guardFolders(StoreGuard guard) {
+        folderGuard = guard;
+    }
+
+    public Snapshot latest(TableStorage storage) {
+        return latest(DeltaTable.inFolder(storage, folderGuard));
+    }
+
+    public Snapshot at(TableStorage storage, long version) {
+        return at(DeltaTable.inFolder(storage, folderGuard), version);
+    }
+
+    public void invalidate(TableStorage storage) {
+        invalidate(DeltaTable.inFolder(storage, folderGuard));
+    }
+
+    public boolean stillHolds(TableStorage storage, Snapshot snapshot) {
+        return stillHolds(DeltaTable.inFolder(storage, folderGuard), snapshot);
+    }
+
+    public void acknowledge(TableStorage storage, TableHeader header, byte[] start, long size) {
+        acknowledge(
+                DeltaTable.inFolder(storage, folderGuard),
+                header,
+                new CommitText(Slices.wrappedBuffer(start), size, Optional.empty()));
+    }
+
+    public Optional<Snapshot> afterOwnCommit(TableStorage storage, Snapshot previous, byte[] content) {
+        return afterOwnCommit(
+                previous, new CommitOutcome.Won(LogFile.commitName(previous.version() + 1)), CommitText.of(content));
     }
 }

@@ -6,16 +6,14 @@ import dev.sluice.log.action.ActionKind;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.checkpoint.read.CheckpointReader;
 import dev.sluice.log.concurrent.Parallel;
-import dev.sluice.log.replay.FileReplay;
 import dev.sluice.log.segment.Checkpoint;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.segment.LogSegment;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 
 /** Proves that a checkpoint stands for its version, before it is trusted with what cannot be undone. */
 public final class StandIns {
@@ -27,59 +25,54 @@ public final class StandIns {
      *
      * @param listing of the whole log up to the checkpoint or further
      */
-    public static void check(TableStorage storage, LogListing listing, Checkpoint checkpoint, Parallel parallel) {
+    public static void check(DeltaTable table, LogListing listing, Checkpoint checkpoint, Parallel parallel) {
         long version = checkpoint.version();
         LogSegment alone = new LogSegment(version, Optional.of(checkpoint), List.of());
-        HeaderReader header = new HeaderReader(storage, alone, new HeaderBuilder(ZoneOffset.UTC));
-        Optional<HeaderReader.Checked> checksum = HeaderReader.Checked.read(storage, listing, version, version);
+        HeaderReader header = new HeaderReader(table, alone, new HeaderBuilder(ZoneOffset.UTC));
+        Optional<HeaderReader.Checked> checksum = HeaderReader.Checked.read(table, listing, version, version);
         header.read(() -> checksum, parallel);
-        new CheckpointReader(storage, checkpoint, parallel).readFileActions(ActionKind.REMOVE, _ -> {});
-        FileTotals totals = count(storage, alone, parallel);
+        new CheckpointReader(table, checkpoint, parallel).readFileActions(ActionKind.REMOVE, _ -> {});
+        FileTotals totals = count(table, alone, parallel);
         header.counts()
                 .ifPresentOrElse(
-                        counts -> counts.check(storage, alone, totals),
+                        counts -> counts.check(table, alone, totals),
                         () -> listing.segment(
                                         version,
                                         listing.checkpoints().stream()
                                                 .filter(other -> other.version() == version)
                                                 .map(Checkpoint::name)
                                                 .collect(toImmutableSet()))
-                                .ifPresent(replaced ->
-                                        checkSame(storage, alone, totals, count(storage, replaced, parallel))));
+                                .ifPresent(
+                                        replaced -> checkSame(table, alone, totals, count(table, replaced, parallel))));
     }
 
     /** Holds a segment whose checkpoint is new to us against the files that its version is known to have. */
-    static void check(TableStorage storage, LogSegment segment, String tableId, FileTotals known, Parallel parallel) {
+    static void check(DeltaTable table, LogSegment segment, String tableId, FileTotals known, Parallel parallel) {
         CheckpointReader reader =
-                new CheckpointReader(storage, segment.checkpoint().orElseThrow(), parallel);
+                new CheckpointReader(table, segment.checkpoint().orElseThrow(), parallel);
         boolean ofTable = reader.readTableActions().stream()
                 .anyMatch(action ->
                         action instanceof Metadata metadata && metadata.id().equals(tableId));
         if (!ofTable || !reader.sawSeal()) {
-            checkSame(storage, segment, count(storage, segment, parallel), known);
+            checkSame(table, segment, count(table, segment, parallel), known);
         }
     }
 
-    private static void checkSame(TableStorage storage, LogSegment segment, FileTotals found, FileTotals known) {
+    private static void checkSame(DeltaTable table, LogSegment segment, FileTotals found, FileTotals known) {
         if (!found.hasSameFilesAs(known)) {
             throw DamagedLogException.contradiction(
                     segment,
                     "The files %s in %s give %s, but version %s has %s. Restore the damaged one from a backup, or delete the checkpoint if the commits before it are still there"
                             .formatted(
                                     segment.describe(),
-                                    storage.logDirectory(),
+                                    table.storage().logDirectory(),
                                     found.describe(),
                                     segment.version(),
                                     known.describe()));
         }
     }
 
-    private static FileTotals count(TableStorage storage, LogSegment segment, Parallel parallel) {
-        AtomicReference<FileTotals> totals = new AtomicReference<>(FileTotals.EMPTY);
-        new FileReplay(storage, parallel)
-                .replay(
-                        segment,
-                        chunk -> totals.accumulateAndGet(FileTotals.of(chunk.files(), chunk.live()), FileTotals::plus));
-        return totals.get();
+    private static FileTotals count(DeltaTable table, LogSegment segment, Parallel parallel) {
+        return FileTotals.of(consumer -> new FileReplay(table, parallel).replay(segment, consumer));
     }
 }

@@ -21,7 +21,7 @@ import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogSegment;
 import dev.sluice.log.storage.TableStorage;
-import io.trino.filesystem.Location;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -60,17 +60,17 @@ public record VersionChecksum(
                     && deletedRows.orElse(totals.deletedRows()) == totals.deletedRows();
         }
 
-        void check(TableStorage storage, LogSegment segment, LiveChunk chunk) {
+        void check(DeltaTable table, LogSegment segment, LiveChunk chunk) {
             listed.flatMap(all -> all.findStranger(chunk)).ifPresent(path -> {
-                throw contradiction(storage, version, segment, "they differ in the data file " + path);
+                throw contradiction(table, version, segment, "they differ in the data file " + path);
             });
         }
 
         /** @param segment the files of the log that gave the totals */
-        public void check(TableStorage storage, LogSegment segment, FileTotals totals) {
+        public void check(DeltaTable table, LogSegment segment, FileTotals totals) {
             if (!match(totals)) {
                 throw contradiction(
-                        storage,
+                        table,
                         version,
                         segment,
                         "it has %s, and they give %s"
@@ -86,15 +86,15 @@ public record VersionChecksum(
         }
     }
 
-    public static Optional<VersionChecksum> read(TableStorage storage, long version) {
-        Location location = storage.logFile(LogFile.checksumName(version));
-        try (InputStream input = StorageException.request(storage.fileSystem().newInputFile(location)::newStream)) {
+    public static Optional<VersionChecksum> read(DeltaTable table, long version) {
+        String name = LogFile.checksumName(version);
+        try (InputStream input = StorageException.request(table.log().open(name)::newStream)) {
             return parse(version, StorageException.request(() -> input.readNBytes(LogJson.MAX_ACTION_BYTES)));
         } catch (IOException e) {
-            if (Fingerprint.isMissing(e)) {
+            if (Failures.isMissing(e)) {
                 return Optional.empty();
             }
-            throw Failures.readFailure("log file", location, SLUICE_INVALID_LOG, e);
+            throw Failures.readFailure("log file", table.logFile(name), SLUICE_INVALID_LOG, e);
         }
     }
 
@@ -109,7 +109,7 @@ public record VersionChecksum(
             OptionalLong bytes = count(json, BYTES);
             // A time is for tables with in-commit timestamps only, so this one was not taken from its table.
             boolean strayTime = json.hasNonNull(TIME)
-                    && metadata.filter(table -> !new TableConfiguration(table.configuration())
+                    && metadata.filter(defined -> !new TableConfiguration(defined.configuration())
                                     .isEnabled(TableConfiguration.IN_COMMIT_TIMESTAMPS))
                             .isPresent();
             if (files.isEmpty()
@@ -164,20 +164,20 @@ public record VersionChecksum(
 
     /** Checksums may be left from an earlier table in the same place. */
     public boolean isOfTable(String tableId) {
-        return metadata.filter(table -> table.id().equals(tableId)).isPresent();
+        return metadata.filter(defined -> defined.id().equals(tableId)).isPresent();
     }
 
     /** Holds it against what a segment gives of everything but the files. */
-    void check(TableStorage storage, LogSegment segment, HeaderBuilder header) {
+    void check(DeltaTable table, LogSegment segment, HeaderBuilder header) {
         difference(header).ifPresent(part -> {
-            throw contradiction(storage, version(), segment, "they differ in " + part);
+            throw contradiction(table, version(), segment, "they differ in " + part);
         });
     }
 
     private Optional<String> difference(HeaderBuilder header) {
-        Optional<Metadata> table = header.metadata();
+        Optional<Metadata> defined = header.metadata();
         if (metadata.isPresent()
-                && table.filter(found -> HeaderBuilder.defineSameTable(found, metadata.get()))
+                && defined.filter(found -> HeaderBuilder.defineSameTable(found, metadata.get()))
                         .isEmpty()) {
             return Optional.of("the table's id, schema, partitioning or properties");
         }
@@ -187,7 +187,7 @@ public record VersionChecksum(
                         protocol.map(ActionWriter::toJson), header.protocol().map(ActionWriter::toJson))) {
             return Optional.of("the protocol");
         }
-        boolean batchesExpire = table.flatMap(found ->
+        boolean batchesExpire = defined.flatMap(found ->
                         new TableConfiguration(found.configuration()).get("delta.setTransactionRetentionDuration"))
                 .isPresent();
         return transactions.stream()
@@ -201,10 +201,14 @@ public record VersionChecksum(
     }
 
     private static DamagedLogException contradiction(
-            TableStorage storage, long version, LogSegment segment, String difference) {
+            DeltaTable table, long version, LogSegment segment, String difference) {
         return DamagedLogException.contradiction(
                 segment,
                 "The checksum %s contradicts the log's files %s: %s. Restore the damaged one from a backup. If they are right as they are, delete the checksum and call system.flush_metadata_cache"
-                        .formatted(storage.logFile(LogFile.checksumName(version)), segment.describe(), difference));
+                        .formatted(table.logFile(LogFile.checksumName(version)), segment.describe(), difference));
+    }
+
+    public static Optional<VersionChecksum> read(TableStorage storage, long version) {
+        return read(DeltaTable.unguarded(storage), version);
     }
 }

@@ -10,11 +10,10 @@ import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.segment.Checkpoint;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.segment.LogSegment;
 import dev.sluice.log.segment.SegmentFinder;
 import dev.sluice.log.snapshot.CheckedReplay.Evidence;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.spi.TrinoException;
 import jakarta.annotation.Nullable;
 import java.util.List;
@@ -74,11 +73,7 @@ final class VersionFiles {
 
     /** The files after some more commits, which a reader has gone through for the new header. */
     VersionFiles advance(
-            TableStorage storage,
-            TableHeader newHeader,
-            VersionProof newProof,
-            List<LogFile> deltas,
-            HeaderReader reader) {
+            DeltaTable table, TableHeader newHeader, VersionProof newProof, List<LogFile> deltas, HeaderReader reader) {
         LogSegment known = segment;
         Earlier pending = earlier;
         FileList loaded = list;
@@ -96,7 +91,7 @@ final class VersionFiles {
         if (loaded != null && loaded.chunks().isEmpty()) {
             // Still too large, and the next scan corrects the totals. Other files of the log, or a checksum that the
             // commits do not add up to, would have to be checked first.
-            FileTotals estimate = estimate(storage, loaded.totals(), deltas);
+            FileTotals estimate = estimate(table, loaded.totals(), deltas);
             if (next.segment != null
                     && reader.counts().stream()
                             .allMatch(counts -> counts.version() == newHeader.version() && counts.match(estimate))) {
@@ -111,15 +106,15 @@ final class VersionFiles {
         // At once where it is cheap, so that commits do not pile up behind a table that is only written.
         Earlier base = next.earlier;
         if (base != null && base.files().isHeld()) {
-            next.list(storage);
+            next.list(table);
         }
         return next;
     }
 
-    private static FileTotals estimate(TableStorage storage, FileTotals before, List<LogFile> deltas) {
+    private static FileTotals estimate(DeltaTable table, FileTotals before, List<LogFile> deltas) {
         AtomicReference<FileTotals> totals = new AtomicReference<>(before);
         for (LogFile delta : deltas) {
-            JsonActionReader.read(storage, delta, Set.of(ActionKind.ADD, ActionKind.REMOVE), action -> {
+            JsonActionReader.read(table, delta, Set.of(ActionKind.ADD, ActionKind.REMOVE), action -> {
                 totals.set(totals.get().after(action));
                 return true;
             });
@@ -140,7 +135,7 @@ final class VersionFiles {
         return loaded != null && loaded.chunks().isPresent();
     }
 
-    FileList list(TableStorage storage) {
+    FileList list(DeltaTable table) {
         FileList loaded = list;
         if (loaded != null) {
             return loaded;
@@ -148,21 +143,21 @@ final class VersionFiles {
         loading.lock();
         try {
             loaded = list;
-            return loaded != null ? loaded : fromEarlier(storage).orElseGet(() -> fromLog(storage));
+            return loaded != null ? loaded : fromEarlier(table).orElseGet(() -> fromLog(table));
         } finally {
             loading.unlock();
         }
     }
 
-    private Optional<FileList> fromEarlier(TableStorage storage) {
+    private Optional<FileList> fromEarlier(DeltaTable table) {
         Earlier base = earlier;
         if (base == null) {
             return Optional.empty();
         }
         try {
-            return base.files().list(storage).chunks().map(chunks -> {
+            return base.files().list(table).chunks().map(chunks -> {
                 checkedCheckpoint = base.files().checkedCheckpoint;
-                return keep(replay(storage)
+                return keep(replay(table)
                         .advance(chunks, new LogSegment(header.version(), Optional.empty(), base.deltas())));
             });
         } catch (TrinoException _) {
@@ -174,17 +169,17 @@ final class VersionFiles {
     }
 
     /** A list that turns out too large is still read to its end, so that a damaged file is found before a scan starts. */
-    private FileList fromLog(TableStorage storage) {
-        SegmentFinder.Found first = findWithEvidence(storage);
-        return SegmentFinder.readWithFallback(storage, first, found -> {
-            LogSegment fetched = resources.prefetch(storage, found.segment());
+    private FileList fromLog(DeltaTable table) {
+        SegmentFinder.Found first = findWithEvidence(table);
+        return SegmentFinder.readWithFallback(table, first, found -> {
+            LogSegment fetched = resources.prefetch(table, found.segment());
             DamagedLogException doubt = contradiction;
-            if (doubt != null && !givesSameHeader(storage, fetched)) {
+            if (doubt != null && !givesSameHeader(table, fetched)) {
                 // The query was planned by the header of the very checkpoint that has proved wrong.
                 throw doubt;
             }
             try {
-                CheckedReplay.Result loaded = replay(storage).load(fetched);
+                CheckedReplay.Result loaded = replay(table).load(fetched);
                 segment = fetched;
                 checkedCheckpoint = fetched.checkpoint();
                 return keep(loaded);
@@ -199,15 +194,15 @@ final class VersionFiles {
         });
     }
 
-    private boolean givesSameHeader(TableStorage storage, LogSegment other) {
-        TableHeader read = new HeaderReader(storage, other, new HeaderBuilder(resources.zone()))
+    private boolean givesSameHeader(DeltaTable table, LogSegment other) {
+        TableHeader read = new HeaderReader(table, other, new HeaderBuilder(resources.zone()))
                 .read(Optional::empty, resources.parallel());
         return HeaderBuilder.defineSameTable(read.metadata(), header.metadata())
                 && read.protocol().equals(header.protocol());
     }
 
-    private CheckedReplay replay(TableStorage storage) {
-        return new CheckedReplay(storage, resources, header, evidence);
+    private CheckedReplay replay(DeltaTable table) {
+        return new CheckedReplay(table, resources, header, evidence);
     }
 
     private FileList keep(CheckedReplay.Result result) {
@@ -222,16 +217,16 @@ final class VersionFiles {
     }
 
     /** Reads more of a loaded version from its segment, and does so anew from another if that proves damaged. */
-    <T> T withSoundSegment(TableStorage storage, Function<LogSegment, T> reader) {
+    <T> T withSoundSegment(DeltaTable table, Function<LogSegment, T> reader) {
         Optional<FileList> exact =
                 Optional.ofNullable(list).filter(loaded -> loaded.chunks().isPresent());
-        return SegmentFinder.readWithFallback(storage, find(storage), found -> {
-            LogSegment fetched = resources.prefetch(storage, found.segment());
+        return SegmentFinder.readWithFallback(table, find(table), found -> {
+            LogSegment fetched = resources.prefetch(table, found.segment());
             if (exact.isPresent()
                     && fetched.checkpoint().isPresent()
                     && !fetched.checkpoint().equals(checkedCheckpoint)) {
                 StandIns.check(
-                        storage, fetched, header.metadata().id(), exact.get().totals(), resources.parallel());
+                        table, fetched, header.metadata().id(), exact.get().totals(), resources.parallel());
                 checkedCheckpoint = fetched.checkpoint();
             }
             return reader.apply(fetched);
@@ -239,20 +234,20 @@ final class VersionFiles {
     }
 
     /** Replays the log again for a list that is not held. */
-    void stream(TableStorage storage, Consumer<LiveChunk> consumer) {
+    void stream(DeltaTable table, Consumer<LiveChunk> consumer) {
         LogSegment checked = segment;
         if (checked != null
-                && !checked.isIn(LogListing.list(
-                        storage, checked.checkpoint().map(Checkpoint::version).orElse(0L), checked.version()))) {
+                && !checked.isIn(table.log()
+                        .list(checked.checkpoint().map(Checkpoint::version).orElse(0L), checked.version()))) {
             // Cleaned up since. What replaces it is read once without effect, while a fallback is still possible.
             segment = null;
             list = null;
-            list(storage);
+            list(table);
         }
         AtomicBoolean started = new AtomicBoolean();
-        SegmentFinder.readWithFallback(storage, find(storage), found -> {
+        SegmentFinder.readWithFallback(table, find(table), found -> {
             try {
-                CheckedReplay.Result counted = replay(storage).stream(found.segment(), chunk -> {
+                CheckedReplay.Result counted = replay(table).stream(found.segment(), chunk -> {
                     started.set(true);
                     consumer.accept(chunk);
                 });
@@ -273,18 +268,18 @@ final class VersionFiles {
         });
     }
 
-    private SegmentFinder.Found find(TableStorage storage) {
-        return remembered().orElseGet(() -> survey(storage).found());
+    private SegmentFinder.Found find(DeltaTable table) {
+        return remembered().orElseGet(() -> survey(table).found());
     }
 
     /** A segment that is found anew may start after the checksum that the header was held against. */
-    private SegmentFinder.Found findWithEvidence(TableStorage storage) {
+    private SegmentFinder.Found findWithEvidence(DeltaTable table) {
         return remembered().orElseGet(() -> {
-            SegmentFinder.Survey survey = survey(storage);
+            SegmentFinder.Survey survey = survey(table);
             String tableId = header.metadata().id();
             evidence = new Evidence(
                     HeaderReader.Checked.read(
-                                    storage,
+                                    table,
                                     survey.listing(),
                                     survey.found().segment().firstVersion(),
                                     header.version())
@@ -301,13 +296,13 @@ final class VersionFiles {
         return Optional.ofNullable(segment).map(known -> new SegmentFinder.Found(known, proof.file()));
     }
 
-    private SegmentFinder.Survey survey(TableStorage storage) {
-        SegmentFinder.Survey survey = SegmentFinder.survey(storage, proof.file().version());
-        if (!proof.holds(storage, survey.found().proof())) {
+    private SegmentFinder.Survey survey(DeltaTable table) {
+        SegmentFinder.Survey survey = SegmentFinder.survey(table, proof.file().version());
+        if (!proof.holds(table, survey.found().proof())) {
             throw new TrinoException(
                     SLUICE_INVALID_LOG,
                     "The log file %s changed during the query: the table was re-created or cleaned up"
-                            .formatted(storage.logFile(proof.file().name())));
+                            .formatted(table.logFile(proof.file().name())));
         }
         return survey;
     }

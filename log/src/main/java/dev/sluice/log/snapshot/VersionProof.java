@@ -9,10 +9,8 @@ import dev.sluice.log.error.Failures;
 import dev.sluice.log.error.StorageException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
-import dev.sluice.log.storage.FileTimes;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.airlift.slice.Slice;
-import io.trino.filesystem.Location;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -48,13 +46,13 @@ final class VersionProof {
     }
 
     /** @param deltas files whose content may already be at hand */
-    VersionProof(TableStorage storage, LogFile file, List<LogFile> deltas) {
+    VersionProof(DeltaTable table, LogFile file, List<LogFile> deltas) {
         this.file = file;
         this.firstListedNanos = OptionalLong.of(System.nanoTime());
-        this.settled = FileTimes.isSurelySettled(file.modifiedMillis());
+        this.settled = table.isSettled(file.modifiedMillis());
         Optional<Slice> content =
                 deltas.stream().filter(file::looksLike).findFirst().flatMap(LogFile::content);
-        this.fingerprint = content.map(Fingerprint::of).or(() -> settled ? Optional.empty() : read(storage, file));
+        this.fingerprint = content.map(Fingerprint::of).or(() -> settled ? Optional.empty() : read(table, file));
     }
 
     /** @param written a commit that this process has just made, with its content */
@@ -74,24 +72,24 @@ final class VersionProof {
     }
 
     /** Someone else may have read this version, and being allowed to list the log is not being allowed to read it. */
-    void checkAccess(TableStorage storage) {
-        CacheView view = storage.cache().view();
+    void checkAccess(DeltaTable table) {
+        CacheView view = table.storage().cache().view();
         if (!view.hasOwnCredentials()) {
             return;
         }
-        Location location = storage.logFile(file().name());
+        String name = file().name();
         try {
             StorageException.request(() -> {
-                view.checkAccess(storage.fileSystem().newInputFile(location));
-                return location;
+                view.checkAccess(table.log().open(name));
+                return name;
             });
         } catch (IOException e) {
-            throw Failures.readFailure("log file", location, SLUICE_INVALID_LOG, e);
+            throw Failures.readFailure("log file", table.logFile(name), SLUICE_INVALID_LOG, e);
         }
     }
 
     /** The log from this version on or earlier, if it is still part of it. The content is compared meanwhile, not afterwards. */
-    Optional<LogListing> listOnward(TableStorage storage, long fromVersion, long toVersion, Parallel parallel) {
+    Optional<LogListing> listOnward(DeltaTable table, long fromVersion, long toVersion, Parallel parallel) {
         long version = file().version();
         Optional<LogFile> unconfirmed = base;
         boolean late = isLate();
@@ -99,17 +97,19 @@ final class VersionProof {
         AtomicReference<LogListing> listed = new AtomicReference<>();
         parallel.run(tasks -> {
             if (!settled) {
-                tasks.submit(() -> content.set(compare(storage, late)));
+                tasks.submit(() -> content.set(compare(table, late)));
             }
-            listed.set(LogListing.list(
-                    storage,
-                    Math.min(fromVersion, unconfirmed.map(LogFile::version).orElse(version)),
-                    toVersion));
+            listed.set(table.log()
+                    .list(
+                            Math.min(
+                                    fromVersion,
+                                    unconfirmed.map(LogFile::version).orElse(version)),
+                            toVersion));
         });
         LogListing listing = requireNonNull(listed.get());
         Optional<LogFile> found = listing.fileOf(version).filter(this::looksLike);
         // First, so that a user who is refused does not make everyone's snapshot look outdated.
-        found.ifPresent(_ -> checkAccess(storage));
+        found.ifPresent(_ -> checkAccess(table));
         boolean baseIsThere = unconfirmed.stream()
                 .allMatch(earlier -> listing.fileOf(earlier.version())
                         .filter(earlier::looksLike)
@@ -121,14 +121,19 @@ final class VersionProof {
         return Optional.of(listing);
     }
 
-    boolean holds(TableStorage storage, LogFile listed) {
-        return looksLike(listed) && (settled || accept(listed, compare(storage, isLate())));
+    boolean holds(DeltaTable table, LogFile listed) {
+        return looksLike(listed) && (settled || accept(listed, compare(table, isLate())));
     }
 
     private synchronized boolean looksLike(LogFile listed) {
-        return firstListedNanos.isPresent()
-                ? file.looksLike(listed)
-                : file.name().equals(listed.name()) && file.size() == listed.size();
+        return awaits(listed)
+                ? listed.isCommit() && file.version() == listed.version() && file.size() == listed.size()
+                : file.looksLike(listed);
+    }
+
+    /** Whether only this listing tells the file's time: it shows our own commit for the first time, or a staged one as published. */
+    private synchronized boolean awaits(LogFile listed) {
+        return firstListedNanos.isEmpty() || (file.isStaged() && !listed.isStaged());
     }
 
     private synchronized boolean isLate() {
@@ -139,7 +144,7 @@ final class VersionProof {
         if (content == Content.DIFFERS || !looksLike(listed)) {
             return false;
         }
-        if (firstListedNanos.isEmpty()) {
+        if (awaits(listed)) {
             file = listed.withContent(file.content());
             firstListedNanos = OptionalLong.of(System.nanoTime());
         }
@@ -149,16 +154,16 @@ final class VersionProof {
         return true;
     }
 
-    private Content compare(TableStorage storage, boolean late) {
-        if (fingerprint.isEmpty() || !fingerprint.equals(read(storage, file()))) {
+    private Content compare(DeltaTable table, boolean late) {
+        if (fingerprint.isEmpty() || !fingerprint.equals(read(table, file()))) {
             return Content.DIFFERS;
         }
         return late ? Content.SETTLED : Content.SAME;
     }
 
-    private static Optional<Fingerprint> read(TableStorage storage, LogFile file) {
+    private static Optional<Fingerprint> read(DeltaTable table, LogFile file) {
         try {
-            return Optional.of(Fingerprint.read(storage, file.name(), Fingerprint.MAX_BYTES));
+            return Optional.of(Fingerprint.read(table, file.name(), Fingerprint.MAX_BYTES));
         } catch (IOException _) {
             // Not proved, so the caller reloads, and that reports any lasting fault.
             return Optional.empty();

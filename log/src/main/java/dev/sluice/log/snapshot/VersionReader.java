@@ -8,7 +8,7 @@ import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.segment.LogSegment;
 import dev.sluice.log.segment.SegmentFinder;
 import dev.sluice.log.snapshot.HeaderReader.Checked;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.filesystem.Location;
 import jakarta.annotation.Nullable;
 import java.util.List;
@@ -34,12 +34,12 @@ final class VersionReader {
         this.resources = resources;
     }
 
-    void remember(TableStorage storage, SeenLog seen) {
-        seenLogs.asMap().merge(storage.root(), seen, SeenLog::plus);
+    void remember(DeltaTable table, SeenLog seen) {
+        seenLogs.asMap().merge(table.root(), seen, SeenLog::plus);
     }
 
-    void forget(TableStorage storage) {
-        seenLogs.invalidate(storage.root());
+    void forget(DeltaTable table) {
+        seenLogs.invalidate(table.root());
     }
 
     void forgetAll() {
@@ -47,33 +47,30 @@ final class VersionReader {
     }
 
     /** The log from a held version on, if that version and the other commits that were seen are still part of it. */
-    Optional<LogListing> listFrom(TableStorage storage, long wanted, @Nullable HeldVersion known) {
+    Optional<LogListing> listFrom(DeltaTable table, long wanted, @Nullable HeldVersion known) {
         if (known == null) {
             return Optional.empty();
         }
         String tableId = known.header().metadata().id();
         // Before the listing, which need not show what is seen later.
-        Optional<SeenLog> seen = seen(storage).filter(log -> log.tableId().equals(tableId));
+        Optional<SeenLog> seen = seen(table).filter(log -> log.tableId().equals(tableId));
         Optional<LogListing> listing = known.files()
                 .proof()
                 .listOnward(
-                        storage,
-                        seen.map(SeenLog::firstVersion).orElse(LogListing.LATEST),
-                        wanted,
-                        resources.parallel())
-                .filter(listed -> seen.stream().allMatch(log -> log.isIn(storage, listed, wanted)));
+                        table, seen.map(SeenLog::firstVersion).orElse(LogListing.LATEST), wanted, resources.parallel())
+                .filter(listed -> seen.stream().allMatch(log -> log.isIn(table, listed, wanted)));
         if (wanted == LogListing.LATEST) {
-            listing.ifPresent(listed -> LogEnd.check(storage, listed, Optional.empty(), tableId));
+            listing.ifPresent(listed -> LogEnd.check(table, listed, Optional.empty(), tableId));
         }
         return listing;
     }
 
-    private Optional<SeenLog> seen(TableStorage storage) {
-        return Optional.ofNullable(seenLogs.getIfPresent(storage.root()));
+    private Optional<SeenLog> seen(DeltaTable table) {
+        return Optional.ofNullable(seenLogs.getIfPresent(table.root()));
     }
 
     /** Applies the newer commits of a listing, unless one is missing or damaged. */
-    Optional<HeldVersion> advance(TableStorage storage, long wanted, HeldVersion known, LogListing listing) {
+    Optional<HeldVersion> advance(DeltaTable table, long wanted, HeldVersion known, LogListing listing) {
         long version = listing.latestVersion().orElseThrow();
         long first = known.header().version() + 1;
         if (version < first) {
@@ -81,17 +78,16 @@ final class VersionReader {
         }
         try {
             return listing.deltas(first, version, Set.of())
-                    .map(listed ->
-                            resources.alongside(() -> Checked.read(storage, listing, first, version), checksum -> {
-                                List<LogFile> deltas = resources.prefetch(storage, listed);
-                                VersionProof proof = new VersionProof(
-                                        storage, listing.fileOf(version).orElseThrow(), deltas);
-                                HeldVersion next = apply(storage, known, proof, deltas, checksum);
-                                if (wanted == LogListing.LATEST) {
-                                    remember(storage, SeenLog.of(next, deltas));
-                                }
-                                return next;
-                            }));
+                    .map(listed -> resources.alongside(() -> Checked.read(table, listing, first, version), checksum -> {
+                        List<LogFile> deltas = resources.prefetch(table, listed);
+                        VersionProof proof =
+                                new VersionProof(table, listing.fileOf(version).orElseThrow(), deltas);
+                        HeldVersion next = apply(table, known, proof, deltas, checksum);
+                        if (wanted == LogListing.LATEST) {
+                            remember(table, SeenLog.of(next, deltas));
+                        }
+                        return next;
+                    }));
         } catch (DamagedLogException _) {
             // A newer checkpoint may make the file needless.
             return Optional.empty();
@@ -99,37 +95,37 @@ final class VersionReader {
     }
 
     HeldVersion apply(
-            TableStorage storage,
+            DeltaTable table,
             HeldVersion known,
             VersionProof proof,
             List<LogFile> deltas,
             Supplier<Optional<Checked>> checksum) {
         HeaderReader reader = new HeaderReader(
-                storage,
+                table,
                 new LogSegment(proof.file().version(), Optional.empty(), deltas),
                 new HeaderBuilder(Optional.of(known.header())));
         TableHeader header = reader.read(checksum, resources.parallel());
-        return new HeldVersion(header, known.files().advance(storage, header, proof, deltas, reader), known.lineage());
+        return new HeldVersion(header, known.files().advance(table, header, proof, deltas, reader), known.lineage());
     }
 
     /** Reads a version anew. */
-    HeldVersion read(TableStorage storage, long version) {
-        Optional<SeenLog> seen = seen(storage);
+    HeldVersion read(DeltaTable table, long version) {
+        Optional<SeenLog> seen = seen(table);
         return resources.alongside(
-                () -> seen.flatMap(log -> log.findChanged(storage, version, resources.parallel())), changed -> {
-                    SegmentFinder.Survey survey = SegmentFinder.survey(storage, version);
-                    Reading read = read(storage, survey);
+                () -> seen.flatMap(log -> log.findChanged(table, version, resources.parallel())), changed -> {
+                    SegmentFinder.Survey survey = SegmentFinder.survey(table, version);
+                    Reading read = read(table, survey);
                     TableHeader header = read.version().header();
-                    seen.ifPresent(log -> log.check(storage, header, version, changed.get()));
+                    seen.ifPresent(log -> log.check(table, header, version, changed.get()));
                     if (version == LogListing.LATEST) {
                         LogEnd.check(
-                                storage,
+                                table,
                                 survey.listing(),
                                 survey.hint(),
                                 header.metadata().id());
                         seenLogs.asMap()
                                 .merge(
-                                        storage.root(),
+                                        table.root(),
                                         SeenLog.of(read.version(), read.deltas()),
                                         (before, now) ->
                                                 before.onlyAfter(now.version()).plus(now));
@@ -138,14 +134,14 @@ final class VersionReader {
                 });
     }
 
-    private Reading read(TableStorage storage, SegmentFinder.Survey survey) {
+    private Reading read(DeltaTable table, SegmentFinder.Survey survey) {
         LogSegment first = survey.found().segment();
         return resources.alongside(
-                () -> Checked.read(storage, survey.listing(), first.firstVersion(), first.version()),
-                checksum -> SegmentFinder.readWithFallback(storage, survey.found(), found -> {
-                    LogSegment segment = resources.prefetch(storage, found.segment());
-                    VersionProof proof = new VersionProof(storage, found.proof(), segment.deltas());
-                    HeaderReader reader = new HeaderReader(storage, segment, new HeaderBuilder(resources.zone()));
+                () -> Checked.read(table, survey.listing(), first.firstVersion(), first.version()),
+                checksum -> SegmentFinder.readWithFallback(table, survey.found(), found -> {
+                    LogSegment segment = resources.prefetch(table, found.segment());
+                    VersionProof proof = new VersionProof(table, found.proof(), segment.deltas());
+                    HeaderReader reader = new HeaderReader(table, segment, new HeaderBuilder(resources.zone()));
                     TableHeader header = reader.read(checksum, resources.parallel());
                     CheckedReplay.Evidence evidence = new CheckedReplay.Evidence(
                             reader.counts(),
@@ -154,8 +150,8 @@ final class VersionReader {
                                             hint.mayBeOfTable(header.metadata().id())));
                     evidence.hint()
                             .ifPresent(hint -> reader.unprovedCheckpointActions()
-                                    .ifPresent(actions ->
-                                            SegmentFinder.checkActionCount(storage, segment, hint, actions)));
+                                    .ifPresent(
+                                            actions -> SegmentFinder.checkActionCount(table, segment, hint, actions)));
                     VersionFiles files =
                             new VersionFiles(resources, header, proof, segment, evidence, reader.wasSealed());
                     return new Reading(new HeldVersion(header, files, UUID.randomUUID()), segment.deltas());

@@ -24,7 +24,7 @@ public final class SpooledPut {
     private boolean taken;
 
     private SpooledPut(Location target, Path body) {
-        this.standIn = target.parentDirectory().appendPath("_sluice/probe-" + UUID.randomUUID());
+        this.standIn = target.parentDirectory().appendPath(SideFiles.OWN_FOLDER + "probe-" + UUID.randomUUID());
         this.target = target;
         this.body = body;
     }

@@ -36,8 +36,7 @@ public record TableCache(CacheView view, boolean holdsLog, Optional<String> tabl
         return StorageException.request(() -> view.open(file, version + "/" + tableId.get()));
     }
 
-    /** The name of a commit or a checkpoint may be written again, so its size and time must be able to tell. */
-    public boolean holdsLogFile(long modifiedMillis) {
-        return isEnabled() && holdsLog && tableId.isPresent() && FileTimes.isSurelySettled(modifiedMillis);
+    public boolean holdsLogFiles() {
+        return isEnabled() && holdsLog && tableId.isPresent();
     }
 }

@@ -5,12 +5,14 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Suppliers;
+import dev.sluice.cache.read.AccessScope;
 import dev.sluice.cache.read.CachedFile;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -40,7 +42,7 @@ public final class TableStorage {
         this.localFolder = Suppliers.memoize(() -> this.localRoot.map(TableLocation::of));
         this.fileIds = fileIds;
         this.cache = cache;
-        this.logStore = Suppliers.memoize(this::openLogStore);
+        this.logStore = Suppliers.memoize(() -> storeAt(logDirectory()));
     }
 
     private TableStorage(TableStorage original, TableCache cache) {
@@ -65,6 +67,16 @@ public final class TableStorage {
 
     public TableCache cache() {
         return cache;
+    }
+
+    /** What was worked out from several files may be shared only within one scope. */
+    public AccessScope scope() {
+        return cache.view().scope();
+    }
+
+    /** Whether this reader's credentials may be other than everyone's. */
+    public boolean hasOwnCredentials() {
+        return cache.view().hasOwnCredentials();
     }
 
     /** A file whose name is never used for other content, through the cache if there is one. */
@@ -93,17 +105,32 @@ public final class TableStorage {
         return logDirectory().appendPath(name);
     }
 
+    /** The files directly in a folder, sorted by name. A folder that is not there has none. */
+    public List<ListedFile> list(Location folder) throws IOException {
+        return list(folder, "", String.valueOf(Character.MAX_VALUE));
+    }
+
+    /** Only those whose names lie in a range, without its end. */
+    public List<ListedFile> list(Location folder, String from, String until) throws IOException {
+        return new OrderedListing(folder, from, until, Optional.empty()).list(this);
+    }
+
     /** Always the same one, since it remembers what its listings passed. */
     public LogStore logStore() {
         return logStore.get();
     }
 
-    private LogStore openLogStore() {
-        return localPath(logDirectory())
+    /** Creates or replaces any file of the table, so that a reader sees all of the old content or all of the new. */
+    public void replace(Location file, byte[] content) throws IOException {
+        storeAt(file.parentDirectory()).replace(file.fileName(), content);
+    }
+
+    private LogStore storeAt(Location folder) {
+        return localPath(folder)
                 .<LogStore>map(LocalLogStore::new)
-                .orElseGet(() -> StagedFile.isOnHdfs(root)
-                        ? new RenameLogStore(fileSystem, logDirectory())
-                        : new ObjectLogStore(fileSystem, logDirectory()));
+                .orElseGet(() -> StagedFile.isOnHdfs(folder)
+                        ? new RenameLogStore(fileSystem, folder)
+                        : new ObjectLogStore(fileSystem, folder));
     }
 
     /** Where a path of the log points. */

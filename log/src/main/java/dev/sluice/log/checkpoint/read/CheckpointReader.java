@@ -24,6 +24,7 @@ import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.storage.LogPaths;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoInputFile;
 import java.io.IOException;
@@ -45,14 +46,18 @@ public final class CheckpointReader {
     /** A writer that records a smaller size does not know it. */
     private static final long MIN_PARQUET_BYTES = 12;
 
-    private final TableStorage storage;
+    private final DeltaTable table;
     private final Checkpoint checkpoint;
     private final Parallel parallel;
     private final Map<String, Long> rowsByPart = new ConcurrentHashMap<>();
     private volatile boolean sawSeal;
 
     public CheckpointReader(TableStorage storage, Checkpoint checkpoint, Parallel parallel) {
-        this.storage = storage;
+        this(DeltaTable.unguarded(storage), checkpoint, parallel);
+    }
+
+    public CheckpointReader(DeltaTable table, Checkpoint checkpoint, Parallel parallel) {
+        this.table = table;
         this.checkpoint = checkpoint;
         this.parallel = parallel;
     }
@@ -132,9 +137,9 @@ public final class CheckpointReader {
     private void readParquet(LogFile part, Set<ActionKind> kinds, TaskGroup tasks, Consumer<List<Action>> consumer) {
         CachedFile file;
         try {
-            file = part.open(storage);
+            file = table.open(part);
         } catch (IOException e) {
-            throw damaged(storage.logFile(part.name()), e);
+            throw damaged(table.logFile(part.name()), e);
         }
         CheckedFooter footer = readParquet(file, part.size(), kinds, tasks, consumer);
         sawSeal = footer.seal().equals(Optional.of(FileSeal.of(part.name())));
@@ -152,7 +157,7 @@ public final class CheckpointReader {
 
     private void readJson(LogFile part, Set<ActionKind> kinds, Consumer<List<Action>> consumer) {
         List<Action> batch = new ArrayList<>();
-        JsonActionReader.read(storage, part, kinds, action -> {
+        JsonActionReader.read(table, part, kinds, action -> {
             batch.add(action);
             if (batch.size() == FileChunk.TARGET_FILES) {
                 consumer.accept(List.copyOf(batch));
@@ -166,30 +171,29 @@ public final class CheckpointReader {
     private void readSidecar(Sidecar sidecar, ActionKind kind, TaskGroup tasks, Consumer<List<Action>> consumer) {
         String path = sidecar.path();
         // Sidecars always lie in the table's own folder, however the path is spelled.
-        Location location =
-                storage.logFile(SIDECAR_DIRECTORY + LogPaths.decode(path.substring(path.lastIndexOf('/') + 1)));
+        String name = SIDECAR_DIRECTORY + LogPaths.decode(path.substring(path.lastIndexOf('/') + 1));
         CachedFile file;
         long size;
         try {
-            TrinoInputFile input = storage.fileSystem().newInputFile(location);
+            TrinoInputFile input = table.log().open(name);
             size = StorageException.request(input::length);
             if (sidecar.sizeInBytes() >= MIN_PARQUET_BYTES && sidecar.sizeInBytes() != size) {
                 throw new IOException(
                         "it has %s bytes, and its checkpoint says %s".formatted(size, sidecar.sizeInBytes()));
             }
             long modifiedMillis = StorageException.request(input::lastModified).toEpochMilli();
-            file = storage.cache().holdsLogFile(modifiedMillis)
-                    ? storage.cache().open(input, size + "@" + modifiedMillis)
+            file = table.storage().cache().holdsLogFiles() && table.isSettled(modifiedMillis)
+                    ? table.storage().cache().open(input, size + "@" + modifiedMillis)
                     : CachedFile.uncached(input);
         } catch (IOException | RuntimeException e) {
-            throw damaged(location, e);
+            throw damaged(table.logFile(name), e);
         }
         readParquet(file, size, Set.of(kind), tasks, consumer);
     }
 
     private void require(boolean condition, String fault) {
         if (!condition) {
-            throw damaged(storage.logFile(checkpoint.name()), new IllegalArgumentException(fault));
+            throw damaged(table.logFile(checkpoint.name()), new IllegalArgumentException(fault));
         }
     }
 

@@ -12,7 +12,7 @@ import dev.sluice.log.segment.Checkpoint;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.storage.LogPaths;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.filesystem.Location;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 public final class SidecarNames {
     private SidecarNames() {}
 
-    public static Set<String> of(TableStorage storage, Checkpoint checkpoint, Parallel parallel) {
+    public static Set<String> of(DeltaTable table, Checkpoint checkpoint, Parallel parallel) {
         Set<String> names = ConcurrentHashMap.newKeySet();
         Consumer<Action> collector = action -> {
             if (action instanceof Sidecar sidecar) {
@@ -32,15 +32,15 @@ public final class SidecarNames {
         };
         for (LogFile part : checkpoint.parts()) {
             if (part.isJson()) {
-                JsonActionReader.read(storage, part, Set.of(ActionKind.SIDECAR), action -> {
+                JsonActionReader.read(table, part, Set.of(ActionKind.SIDECAR), action -> {
                     collector.accept(action);
                     return true;
                 });
                 continue;
             }
-            Location location = storage.logFile(part.name());
+            Location location = table.logFile(part.name());
             parallel.run(tasks -> new ParquetActionReader(
-                            storage.fileSystem().newInputFile(location, part.size()),
+                            table.log().open(part.name(), part.size()),
                             part.size(),
                             tasks,
                             e -> new DamagedLogException(

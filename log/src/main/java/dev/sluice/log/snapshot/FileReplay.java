@@ -1,4 +1,4 @@
-package dev.sluice.log.replay;
+package dev.sluice.log.snapshot;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
@@ -12,9 +12,10 @@ import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.files.FileKeys;
 import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.files.SupersededFiles;
+import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogSegment;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
@@ -22,23 +23,23 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 
 /** Replays file actions from the newest commit backwards, so that only the commits' keys need to be in memory. */
-public final class FileReplay {
+final class FileReplay {
     private static final ImmutableSet<ActionKind> KINDS = Sets.immutableEnumSet(ActionKind.ADD, ActionKind.REMOVE);
 
-    private final TableStorage storage;
+    private final DeltaTable table;
     private final Parallel parallel;
 
-    public FileReplay(TableStorage storage, Parallel parallel) {
-        this.storage = storage;
+    FileReplay(DeltaTable table, Parallel parallel) {
+        this.table = table;
         this.parallel = parallel;
     }
 
     /** Passes on a segment's live files, from several threads and in no order. Returns how many its checkpoint has. */
-    public long replay(LogSegment segment, Consumer<LiveChunk> consumer) {
+    long replay(LogSegment segment, Consumer<LiveChunk> consumer) {
         LongAdder inCheckpoint = new LongAdder();
         SupersededFiles superseded = replayDeltas(segment.deltas(), consumer);
         segment.checkpoint()
-                .ifPresent(checkpoint -> new CheckpointReader(storage, checkpoint, parallel)
+                .ifPresent(checkpoint -> new CheckpointReader(table, checkpoint, parallel)
                         .readFileActions(ActionKind.ADD, batch -> {
                             ChunkBuilder chunks = new ChunkBuilder(
                                     files -> passOn(new LiveChunk(new FileChunk(files)).without(superseded), consumer));
@@ -50,9 +51,9 @@ public final class FileReplay {
     }
 
     /** Passes on the files that are live once newer commits follow an earlier version's files. */
-    public void advance(List<LiveChunk> earlier, List<LogFile> deltas, Consumer<LiveChunk> consumer) {
+    void advance(Consumer<Consumer<LiveChunk>> earlier, List<LogFile> deltas, Consumer<LiveChunk> consumer) {
         SupersededFiles superseded = replayDeltas(deltas, consumer);
-        parallel.forEach(earlier, chunk -> passOn(chunk.without(superseded), consumer));
+        earlier.accept(chunk -> passOn(chunk.without(superseded), consumer));
     }
 
     private static void passOn(LiveChunk chunk, Consumer<LiveChunk> consumer) {
@@ -68,7 +69,7 @@ public final class FileReplay {
                     new ChunkBuilder(files -> tasks.submit(() -> consumer.accept(new LiveChunk(new FileChunk(files)))));
             for (Iterator<LogFile> newestFirst = deltas.reversed().iterator();
                     newestFirst.hasNext() && !tasks.hasFailed(); ) {
-                JsonActionReader.read(storage, newestFirst.next(), KINDS, action -> {
+                JsonActionReader.read(table, newestFirst.next(), KINDS, action -> {
                     if (action instanceof RemoveFile remove) {
                         superseded.remove(remove);
                     } else if (action instanceof AddFile add && superseded.add(add)) {
@@ -84,12 +85,12 @@ public final class FileReplay {
     }
 
     /** Passes on the removes that no later action has overruled, from several threads and in no order. */
-    public void replayTombstones(LogSegment segment, Consumer<RemoveFile> consumer) {
+    void replayTombstones(LogSegment segment, Consumer<RemoveFile> consumer) {
         FileKeys settled = new FileKeys();
         for (LogFile delta : segment.deltas().reversed()) {
             // Adds first: within one commit they win, as they do for the live files.
             for (ActionKind kind : KINDS) {
-                JsonActionReader.read(storage, delta, Set.of(kind), action -> {
+                JsonActionReader.read(table, delta, Set.of(kind), action -> {
                     if (action instanceof AddFile add) {
                         settled.add(add.path(), add.deletionVector());
                     } else if (action instanceof RemoveFile remove
@@ -101,7 +102,7 @@ public final class FileReplay {
             }
         }
         segment.checkpoint()
-                .ifPresent(checkpoint -> new CheckpointReader(storage, checkpoint, parallel)
+                .ifPresent(checkpoint -> new CheckpointReader(table, checkpoint, parallel)
                         .readFileActions(
                                 ActionKind.REMOVE,
                                 batch -> batch.stream()

@@ -1,0 +1,170 @@
+package dev.sluice.log.storage;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static dev.sluice.log.error.Failures.storeFailure;
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sluice.log.error.Failures;
+import dev.sluice.log.json.LogJson;
+import io.airlift.log.Logger;
+import io.trino.filesystem.FileMayHaveAlreadyExistedException;
+import io.trino.filesystem.Location;
+import io.trino.spi.TrinoException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Files in the log's folder that are no part of the log. No engine's vacuum looks there, and a reader sees each of them
+ * whole or not at all. A <em>note</em> is a small one in JSON that carries the version of its format.
+ */
+public final class SideFiles {
+    private static final Logger LOG = Logger.get(SideFiles.class);
+    private static final String FORMAT = "formatVersion";
+    private static final int FORMAT_VERSION = 1;
+    private static final int MAX_NOTE_BYTES = 1 << 20;
+
+    /** Below the log's folder. */
+    public static final String OWN_FOLDER = "_sluice/";
+
+    private final TableStorage storage;
+    private final String prefix;
+
+    private SideFiles(TableStorage storage, String prefix) {
+        this.storage = storage;
+        this.prefix = prefix;
+    }
+
+    /** Those that only Sluice knows. */
+    public static SideFiles own(TableStorage storage) {
+        return new SideFiles(storage, OWN_FOLDER);
+    }
+
+    /** Those that other engines read too, whose names count from the log's folder. */
+    public static SideFiles shared(TableStorage storage) {
+        return new SideFiles(storage, "");
+    }
+
+    public Location location(String name) {
+        return storage.logFile(prefix + name);
+    }
+
+    /** Empty only if the file is proved absent. A longer one is cut off. */
+    public Optional<byte[]> readBytes(String name, int maxBytes) {
+        try (InputStream input =
+                storage.fileSystem().newInputFile(location(name)).newStream()) {
+            return Optional.of(input.readNBytes(maxBytes));
+        } catch (FileNotFoundException _) {
+            return Optional.empty();
+        } catch (IOException e) {
+            throw storeFailure("read", location(name), e);
+        }
+    }
+
+    public void replace(String name, byte[] content) {
+        try {
+            storage.logStore().replace(prefix + name, content);
+        } catch (IOException e) {
+            throw storeFailure("write", location(name), e);
+        }
+    }
+
+    /** Returns false if a file has that name, which after a lost reply may be this one. */
+    public boolean create(String name, byte[] content) {
+        try {
+            storage.logStore().createExclusive(prefix + name, content);
+            return true;
+        } catch (FileAlreadyExistsException | FileMayHaveAlreadyExistedException _) {
+            return false;
+        } catch (IOException e) {
+            throw storeFailure("write", location(name), e);
+        }
+    }
+
+    /** The files directly in a folder, sorted by their names in it. */
+    public List<ListedFile> list(String folder) {
+        try {
+            return storage.list(location(folder));
+        } catch (IOException e) {
+            throw storeFailure("list", location(folder), e);
+        }
+    }
+
+    public void delete(String name) {
+        try {
+            storage.fileSystem().deleteFile(location(name));
+        } catch (IOException e) {
+            throw storeFailure("delete", location(name), e);
+        }
+    }
+
+    /** For a file that does no harm if it stays. Never fails, and works on a cancelled thread. */
+    public void deleteQuietly(String name) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            delete(name);
+        } catch (RuntimeException e) {
+            LOG.warn(e, "Cannot delete %s", location(name));
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** The start of every note. */
+    public static ObjectNode blank() {
+        return LogJson.newObject().put(FORMAT, FORMAT_VERSION);
+    }
+
+    public void write(String name, ObjectNode note) {
+        replace(name, (note + "\n").getBytes(UTF_8));
+    }
+
+    /** Empty only if the note is proved absent. One that cannot be read or understood is an error. */
+    public <T> Optional<T> read(String name, Function<JsonNode, T> parser) {
+        return readBytes(name, MAX_NOTE_BYTES).map(content -> {
+            try {
+                JsonNode note = LogJson.MAPPER.readTree(content);
+                if (number(note, FORMAT) != FORMAT_VERSION) {
+                    throw new TrinoException(
+                            SLUICE_UNSUPPORTED_FEATURE,
+                            "%s has format version %s, and this release of Sluice reads only %s"
+                                    .formatted(location(name), note.path(FORMAT), FORMAT_VERSION));
+                }
+                return parser.apply(note);
+            } catch (IOException | IllegalArgumentException e) {
+                throw new TrinoException(
+                        SLUICE_INVALID_LOG, "%s is corrupt: %s".formatted(location(name), Failures.reason(e)), e);
+            }
+        });
+    }
+
+    /** For a note whose loss costs only time. */
+    public <T> Optional<T> readIfUsable(String name, Function<JsonNode, T> parser) {
+        try {
+            return read(name, parser);
+        } catch (TrinoException e) {
+            LOG.warn("Ignoring a file: %s", e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    public static String text(JsonNode note, String field) {
+        checkArgument(note.path(field).isTextual(), "it has no text %s", field);
+        return note.path(field).textValue();
+    }
+
+    public static long number(JsonNode note, String field) {
+        checkArgument(note.path(field).canConvertToLong(), "it has no number %s", field);
+        return note.path(field).longValue();
+    }
+}

@@ -1,0 +1,159 @@
+package dev.sluice.log.table;
+
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_LIMIT_EXCEEDED;
+
+import dev.sluice.log.error.Failures;
+import dev.sluice.log.segment.LogFile;
+import dev.sluice.log.segment.LogListing;
+import dev.sluice.log.storage.LogStore;
+import dev.sluice.log.storage.TableStorage;
+import io.trino.filesystem.TrinoInputFile;
+import io.trino.spi.TrinoException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+
+/** A log that is its folder and nothing else: whoever creates a version's file first has won that version. */
+final class FolderLog implements TableLog {
+    private static final int MAX_ATTEMPTS = 7;
+    private static final long FIRST_PAUSE_MILLIS = 25;
+    /** The character after the digits. */
+    private static final String PAST_ALL_VERSIONS = ":";
+
+    private final TableStorage storage;
+    private final StoreGuard guard;
+
+    FolderLog(TableStorage storage, StoreGuard guard) {
+        this.storage = storage;
+        this.guard = guard;
+    }
+
+    @Override
+    public LogListing list(long fromVersion, long toVersion) {
+        try {
+            return new LogListing(
+                    storage
+                            .logStore()
+                            .list(
+                                    LogFile.prefix(fromVersion),
+                                    toVersion == LogListing.LATEST ? PAST_ALL_VERSIONS : LogFile.prefix(toVersion + 1))
+                            .stream()
+                            .map(entry -> new dev.sluice.log.storage.ListedFile(
+                                    entry.name(), entry.size(), entry.modifiedMillis()))
+                            .toList(),
+                    toVersion);
+        } catch (IOException | IllegalArgumentException e) {
+            throw Failures.storeFailure("list", storage.logDirectory(), e);
+        }
+    }
+
+    @Override
+    public TrinoInputFile open(String name) {
+        return storage.fileSystem().newInputFile(storage.logFile(name));
+    }
+
+    @Override
+    public TrinoInputFile open(String name, long size) {
+        return storage.fileSystem().newInputFile(storage.logFile(name), size);
+    }
+
+    @Override
+    public void checkWritable() {
+        guard.check(storage);
+    }
+
+    @Override
+    public CommitSpool newSpool(long version) throws IOException {
+        List<Path> newFolders = Stream.of(storage.logDirectory(), storage.root())
+                .flatMap(folder -> storage.localPath(folder).stream())
+                .filter(Files::notExists)
+                .toList();
+        return new CommitSpool(storage.logStore().newSpool(LogFile.commitName(version)), isLocal(), newFolders);
+    }
+
+    @Override
+    public CommitOutcome commit(long version, CommitText text) {
+        checkWritable();
+        checkSize(text);
+        String name = LogFile.commitName(version);
+        for (int attempt = 1; ; attempt++) {
+            Exception failure;
+            try {
+                create(name, text);
+                return new CommitOutcome.Won(name);
+            } catch (UnsupportedOperationException e) {
+                if (attempt == 1) {
+                    throw StoreGuard.notAtomic(storage, e);
+                }
+                // An earlier attempt may still arrive.
+                failure = e;
+            } catch (IOException | RuntimeException e) {
+                // Even "already exists" can be our own request, sent twice by a proxy or a client.
+                failure = e;
+            }
+            try {
+                return startsWith(name, text.firstLine()) ? new CommitOutcome.Won(name) : new CommitOutcome.Lost();
+            } catch (FileNotFoundException _) {
+                // A local write cannot arrive late.
+                if (isLocal()) {
+                    throw new TrinoException(
+                            SLUICE_FILESYSTEM_ERROR,
+                            "Cannot write the commit %s: %s".formatted(storage.logFile(name), failure),
+                            failure);
+                }
+                // A request that timed out may still arrive, so the same version is tried again and never the next.
+            } catch (IOException | RuntimeException e) {
+                failure.addSuppressed(e);
+            }
+            if (attempt == MAX_ATTEMPTS || !pause(attempt)) {
+                return new CommitOutcome.Unknown(storage.logFile(name), failure);
+            }
+        }
+    }
+
+    private boolean isLocal() {
+        return storage.localPath(storage.root()).isPresent();
+    }
+
+    private void checkSize(CommitText text) {
+        long limit = storage.logStore().maxSpoolBytes();
+        if (text.spool().isPresent() && text.size() > limit) {
+            throw new TrinoException(
+                    SLUICE_LIMIT_EXCEEDED,
+                    "The commit takes %s bytes, but one to this store can take %s. Change fewer files at a time"
+                            .formatted(text.size(), limit));
+        }
+    }
+
+    private void create(String name, CommitText text) throws IOException {
+        LogStore store = storage.logStore();
+        if (text.spool().isPresent()) {
+            store.createExclusive(name, text.spool().get());
+        } else {
+            store.createExclusive(name, text.start().getBytes());
+        }
+    }
+
+    private boolean startsWith(String name, byte[] firstLine) throws IOException {
+        try (InputStream stored = open(name).newStream()) {
+            return Arrays.equals(stored.readNBytes(firstLine.length), firstLine);
+        }
+    }
+
+    private static boolean pause(int attempt) {
+        try {
+            Thread.sleep(ThreadLocalRandom.current().nextLong(FIRST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS << attempt));
+            return true;
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+}
