@@ -30,9 +30,7 @@ import dev.sluice.plugin.ddl.TableRemoval;
 import dev.sluice.plugin.ddl.TableSetting;
 import dev.sluice.plugin.ddl.TableSettings;
 import dev.sluice.plugin.execute.ExecuteModule;
-import dev.sluice.plugin.metadata.Listings;
-import dev.sluice.plugin.metadata.MetadataFactory;
-import dev.sluice.plugin.metadata.TableDescriptions;
+import dev.sluice.plugin.metadata.MetadataModule;
 import dev.sluice.plugin.metastore.SharedMetastoreModule;
 import dev.sluice.plugin.monitor.MonitorModule;
 import dev.sluice.plugin.procedure.clone.CloneModule;
@@ -42,12 +40,7 @@ import dev.sluice.plugin.procedure.load.LoadModule;
 import dev.sluice.plugin.procedure.maintain.MaintainModule;
 import dev.sluice.plugin.procedure.optimize.OptimizeModule;
 import dev.sluice.plugin.procedure.register.RegistrationProcedures;
-import dev.sluice.plugin.read.answers.AnswersModule;
-import dev.sluice.plugin.read.changes.ChangesModule;
-import dev.sluice.plugin.read.scan.SluicePageSourceProvider;
-import dev.sluice.plugin.read.split.SluiceSplitManager;
-import dev.sluice.plugin.read.statistics.StatisticsModule;
-import dev.sluice.plugin.read.systemtable.MetadataTables;
+import dev.sluice.plugin.read.ReadModule;
 import dev.sluice.plugin.transaction.Transactions;
 import dev.sluice.plugin.write.Inserts;
 import dev.sluice.plugin.write.SluicePageSinkProvider;
@@ -102,15 +95,9 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                 SessionProperties.class,
                 TableProperties.class,
                 TableSettings.class,
-                MetadataFactory.class,
-                SluiceSplitManager.class,
-                SluicePageSourceProvider.class,
                 SluicePageSinkProvider.class,
                 RegistrationProcedures.class,
                 Schemas.class,
-                Listings.class,
-                TableDescriptions.class,
-                MetadataTables.class,
                 TableCreation.class,
                 TableRemoval.class,
                 DateRangeCheck.class,
@@ -126,7 +113,8 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                         new SharedMetastoreModule(),
                         new ExecuteModule(),
                         new CacheModule(),
-                        new AnswersModule(),
+                        new ReadModule(),
+                        new MetadataModule(),
                         new IndexModule(),
                         new OptimizeModule(),
                         new CloneModule(),
@@ -134,9 +122,7 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                         new LoadModule(),
                         new CommitModule(),
                         new ConstraintModule(),
-                        new MergeModule(),
-                        new ChangesModule(),
-                        new StatisticsModule())
+                        new MergeModule())
                 .forEach(this::install);
     }
 

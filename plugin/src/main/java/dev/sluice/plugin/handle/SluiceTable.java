@@ -1,9 +1,5 @@
 package dev.sluice.plugin.handle;
 
-import static java.util.stream.Collectors.joining;
-
-import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
 import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.pruning.PartitionPredicate;
 import dev.sluice.log.schema.ColumnMappingMode;
@@ -11,165 +7,113 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.TableEntry;
 import io.trino.spi.connector.ConnectorTableExecuteHandle;
-import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /**
- * A version of a table, with what has been pushed into its scan.
+ * The rows of a table's version, with what has been pushed into their scan.
  *
- * @param enforced holds for every row that the scan returns; it is only ever settled for whole files
- * @param hints only skips files and pages: Trino filters the rows again
- * @param filteredColumns the partition columns that the query's filter names in any way
  * @param projected empty until Trino says which columns it needs
- * @param conditions for the history, the parts of a target's filter that are no ranges
- * @param rowId present in the scan of the rows that a statement changes
- * @param execution present in the scan that feeds a table procedure
+ * @param limit never part of the predicate: to a conflict check, the rows that it leaves unread were read all the same
  */
 public record SluiceTable(
-        TableEntry entry,
-        String tableId,
-        long version,
-        ColumnMappingMode mappingMode,
-        TupleDomain<SluiceColumn> enforced,
-        TupleDomain<SluiceColumn> hints,
-        Set<SluiceColumn> filteredColumns,
+        PinnedTable source,
+        ScanFilter filter,
         Optional<Set<SluiceColumn>> projected,
-        Set<String> conditions,
+        Optional<RowLimit> limit,
         Optional<RowId> rowId,
-        Optional<ConnectorTableExecuteHandle> execution,
-        Reduction reduction)
-        implements ConnectorTableHandle {
-
+        Optional<ConnectorTableExecuteHandle> execution)
+        implements Scan {
     public static SluiceTable of(TableEntry entry, Snapshot snapshot) {
-        return new SluiceTable(
+        PinnedTable source = new PinnedTable(
                 entry,
                 snapshot.header().metadata().id(),
                 snapshot.version(),
-                snapshot.schema().mappingMode(),
-                TupleDomain.all(),
-                TupleDomain.all(),
-                Set.of(),
-                Optional.empty(),
-                Set.of(),
-                Optional.empty(),
-                Optional.empty(),
-                Reduction.NONE);
+                snapshot.schema().mappingMode());
+        return new SluiceTable(source, ScanFilter.NONE, Optional.empty(), Optional.empty());
     }
 
-    public SchemaTableName name() {
-        return entry.name();
-    }
-
-    public SluiceTable withFilter(
-            TupleDomain<SluiceColumn> newEnforced,
-            TupleDomain<SluiceColumn> newHints,
-            Set<SluiceColumn> newFilteredColumns) {
-        return new SluiceTable(
-                entry,
-                tableId,
-                version,
-                mappingMode,
-                newEnforced,
-                newHints,
-                newFilteredColumns,
-                projected,
-                conditions,
-                rowId,
-                execution,
-                reduction);
-    }
-
-    public SluiceTable withProjection(Set<SluiceColumn> columns) {
-        return new SluiceTable(
-                entry,
-                tableId,
-                version,
-                mappingMode,
-                enforced,
-                hints,
-                filteredColumns,
-                Optional.of(columns),
-                conditions,
-                rowId,
-                execution,
-                reduction);
-    }
-
-    public SluiceTable withConditions(List<String> more) {
-        return new SluiceTable(
-                entry,
-                tableId,
-                version,
-                mappingMode,
-                enforced,
-                hints,
-                filteredColumns,
-                projected,
-                ImmutableSet.copyOf(Iterables.concat(conditions, more)),
-                rowId,
-                execution,
-                reduction);
+    private SluiceTable(
+            PinnedTable source, ScanFilter filter, Optional<Set<SluiceColumn>> projected, Optional<RowLimit> limit) {
+        this(source, filter, projected, limit, Optional.empty(), Optional.empty());
     }
 
     public SluiceTable withRowId(Optional<RowId> newRowId) {
-        return new SluiceTable(
-                entry,
-                tableId,
-                version,
-                mappingMode,
-                enforced,
-                hints,
-                filteredColumns,
-                projected,
-                conditions,
-                newRowId,
-                execution,
-                reduction);
+        return new SluiceTable(source, filter, projected, limit, newRowId, execution);
     }
 
     public SluiceTable feeding(ConnectorTableExecuteHandle procedure) {
-        return new SluiceTable(
-                entry,
-                tableId,
-                version,
-                mappingMode,
-                enforced,
-                hints,
-                filteredColumns,
-                projected,
-                conditions,
-                rowId,
-                Optional.of(procedure),
-                reduction);
+        return new SluiceTable(source, filter, projected, limit, rowId, Optional.of(procedure));
     }
 
-    public SluiceTable withReduction(Reduction newReduction) {
-        return new SluiceTable(
-                entry,
-                tableId,
-                version,
-                mappingMode,
-                enforced,
-                hints,
-                filteredColumns,
-                projected,
-                conditions,
-                rowId,
-                execution,
-                newReduction);
+    @Override
+    public Optional<RowId> rowIds() {
+        return rowId;
     }
 
-    public FilePruner enforcedPruner(TableStorage storage) {
-        return new FilePruner(storage, enforced.transformKeys(SluiceColumn::fileColumn), Optional.empty());
+    @Override
+    public boolean rewrites() {
+        return rowId.isPresent() || execution.isPresent();
+    }
+
+    public TupleDomain<SluiceColumn> enforced() {
+        return filter.enforced();
+    }
+
+    public ColumnMappingMode mappingMode() {
+        return source.mappingMode();
+    }
+
+    public TupleDomain<SluiceColumn> hints() {
+        return filter.hints();
+    }
+
+    public Set<SluiceColumn> filteredColumns() {
+        return filter.filteredColumns();
+    }
+
+    public SluiceTable withFilter(
+            TupleDomain<SluiceColumn> enforced, TupleDomain<SluiceColumn> hints, Set<SluiceColumn> columns) {
+        return withFilter(new ScanFilter(enforced, hints, columns, filter.conditions()));
+    }
+
+    @Override
+    public SluiceTable table() {
+        return this;
+    }
+
+    public TableEntry entry() {
+        return source.entry();
+    }
+
+    public SchemaTableName name() {
+        return entry().name();
+    }
+
+    public long version() {
+        return source.version();
+    }
+
+    public SluiceTable withFilter(ScanFilter newFilter) {
+        return new SluiceTable(source, newFilter, projected, limit);
+    }
+
+    public SluiceTable withProjection(Set<SluiceColumn> columns) {
+        return new SluiceTable(source, filter, Optional.of(columns), limit);
+    }
+
+    public SluiceTable withLimit(RowLimit newLimit) {
+        return new SluiceTable(source, filter, projected, Optional.of(newLimit));
     }
 
     public TupleDomain<SluiceColumn> predicate() {
-        return enforced.intersect(hints);
+        return filter.enforced().intersect(filter.hints());
+    }
+
+    public FilePruner enforcedPruner(TableStorage storage) {
+        return new FilePruner(storage, filter.enforced().transformKeys(SluiceColumn::fileColumn), Optional.empty());
     }
 
     public FilePruner pruner(TableStorage storage, Optional<PartitionPredicate> partitionPredicate) {
@@ -178,22 +122,7 @@ public record SluiceTable(
 
     @Override
     public String toString() {
-        return "%s@%s%s%s%s"
-                .formatted(
-                        name(),
-                        version,
-                        describe("constraint", enforced),
-                        describe(
-                                "pruned",
-                                hints.filter((column, domain) ->
-                                        !domain.contains(enforced.getDomain(column, column.type())))),
-                        reduction);
-    }
-
-    private static String describe(String use, TupleDomain<SluiceColumn> domains) {
-        String columns = domains.getDomains().orElse(Map.of()).keySet().stream()
-                .map(SluiceColumn::name)
-                .collect(joining(", "));
-        return columns.isEmpty() ? "" : " %s on [%s]".formatted(use, columns);
+        return name() + "@" + version() + filter
+                + limit.map(rows -> " [" + rows + "]").orElse("");
     }
 }

@@ -3,10 +3,16 @@ package dev.sluice.plugin.metadata;
 import static dev.sluice.plugin.metadata.BrokenTable.entry;
 import static dev.sluice.plugin.metadata.BrokenTable.readable;
 
+import com.google.inject.Inject;
 import dev.sluice.log.schema.FieldPath;
+import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.plugin.commit.StatementCommits;
 import dev.sluice.plugin.ddl.Alteration;
 import dev.sluice.plugin.ddl.ColumnAlterations;
+import dev.sluice.plugin.ddl.DateRangeCheck;
 import dev.sluice.plugin.ddl.TableAlterations;
+import dev.sluice.plugin.ddl.TableRemoval;
+import dev.sluice.plugin.ddl.TableSettings;
 import dev.sluice.plugin.handle.SluiceColumn;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
@@ -21,9 +27,21 @@ import java.util.Optional;
 
 /** {@code DROP TABLE}, {@code COMMENT} and the forms of {@code ALTER TABLE} that change a definition. */
 interface AlterDispatcher extends Dispatcher {
+    record Alterations(
+            TableRemoval removal,
+            StatementCommits commits,
+            TableSettings settings,
+            TypeMapping types,
+            DateRangeCheck dates) {
+        @Inject
+        public Alterations {}
+    }
+
+    Alterations alterations();
+
     @Override
     default void dropTable(ConnectorSession session, ConnectorTableHandle table) {
-        services().removal().drop(session, transaction(), entry(table));
+        alterations().removal().drop(session, transaction(), entry(table));
     }
 
     @Override
@@ -117,13 +135,13 @@ interface AlterDispatcher extends Dispatcher {
                 session,
                 entry(table).name(),
                 transaction().snapshot(session, readable(table)),
-                services().commits(),
-                services().settings());
+                alterations().commits(),
+                alterations().settings());
     }
 
     private ColumnAlterations columns(ConnectorSession session, ConnectorTableHandle table) {
         return new ColumnAlterations(
-                alter(session, table), services().types(), services().dates());
+                alter(session, table), alterations().types(), alterations().dates());
     }
 
     private static FieldPath path(ColumnHandle column) {

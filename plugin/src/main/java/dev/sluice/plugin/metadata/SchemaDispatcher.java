@@ -20,6 +20,10 @@ import java.util.function.UnaryOperator;
 
 /** Schemas, what they list, and views. */
 interface SchemaDispatcher extends Dispatcher {
+    Schemas schemas();
+
+    Listings listings();
+
     @Override
     default List<String> listSchemaNames(ConnectorSession session) {
         return transaction().metastore().listSchemas();
@@ -38,12 +42,12 @@ interface SchemaDispatcher extends Dispatcher {
     @Override
     default void createSchema(
             ConnectorSession session, String schemaName, Map<String, Object> properties, TrinoPrincipal owner) {
-        services().schemas().create(session, transaction(), schemaName, properties, owner);
+        schemas().create(session, transaction(), schemaName, properties, owner);
     }
 
     @Override
     default void dropSchema(ConnectorSession session, String schemaName, boolean cascade) {
-        services().schemas().drop(session, transaction(), schemaName, cascade);
+        schemas().drop(session, transaction(), schemaName, cascade);
     }
 
     @Override
@@ -58,25 +62,19 @@ interface SchemaDispatcher extends Dispatcher {
 
     @Override
     default Map<SchemaTableName, RelationType> getRelationTypes(ConnectorSession session, Optional<String> schemaName) {
-        return services().listings().relations(transaction(), schemaName);
+        return listings().relations(transaction(), schemaName);
     }
 
     @Override
     default Iterator<RelationColumnsMetadata> streamRelationColumns(
             ConnectorSession session, Optional<String> schemaName, UnaryOperator<Set<SchemaTableName>> filter) {
-        return services()
-                .listings()
-                .columns(session, transaction(), schemaName, filter)
-                .iterator();
+        return listings().columns(session, transaction(), schemaName, filter).iterator();
     }
 
     @Override
     default Iterator<RelationCommentMetadata> streamRelationComments(
             ConnectorSession session, Optional<String> schemaName, UnaryOperator<Set<SchemaTableName>> filter) {
-        return services()
-                .listings()
-                .comments(session, transaction(), schemaName, filter)
-                .iterator();
+        return listings().comments(session, transaction(), schemaName, filter).iterator();
     }
 
     @Override

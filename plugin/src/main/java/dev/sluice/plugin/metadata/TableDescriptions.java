@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A table's header as Trino's metadata. */
-public final class TableDescriptions {
+final class TableDescriptions {
     private final TypeMapping types;
     private final TableProperties properties;
 

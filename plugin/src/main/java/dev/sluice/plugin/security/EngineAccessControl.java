@@ -15,7 +15,7 @@ import java.lang.reflect.Field;
  * the one place that reaches into the engine, which is safe because the plugin starts only on the version that it was built
  * for. Where it cannot be reached, what asked for it is refused.
  */
-public final class EngineAccessControl {
+final class EngineAccessControl {
     private final MetadataProvider engine;
     private final String catalog;
 

@@ -44,9 +44,14 @@ public final class LocationChecks {
         if (segments.contains("..") || segments.contains(".")) {
             throw refusal(storage, "has . or .. in its path, which stores read in different ways");
         }
-        if (segments.contains(TableStorage.LOG_DIRECTORY)
-                || EnclosingTable.of(storage).isPresent()) {
-            throw refusal(storage, "is inside the folder of a Delta table");
+        Optional<String> outer = segments.contains(TableStorage.LOG_DIRECTORY)
+                ? Optional.of("")
+                : EnclosingTable.of(storage).map(uri -> ", the one at " + uri);
+        if (outer.isPresent()) {
+            throw refusal(
+                    storage,
+                    "is inside the folder of a Delta table%s. Choose a folder outside it, or give the table's own to system.register_table"
+                            .formatted(outer.get()));
         }
     }
 

@@ -13,6 +13,7 @@ public final class SecurityModule extends AbstractConfigurationAwareModule {
     @Override
     protected void setup(Binder binder) {
         binder.bind(LocationChecks.class).in(Scopes.SINGLETON);
+        binder.bind(ColumnLeaks.class).in(Scopes.SINGLETON);
         binder.bind(EngineAccessControl.class).in(Scopes.SINGLETON);
         install(new ConnectorAccessControlModule());
         switch (buildConfigObject(CatalogConfig.class).getSecurity()) {

@@ -16,33 +16,35 @@ import dev.sluice.plugin.catalog.Storage;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.monitor.Monitor;
-import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.TableNotFoundException;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** The tables as one transaction sees them: each at one version, however often it is named. */
+/** One Trino transaction: the names and tables as it sees them, each table at one version, and its statements. */
 public final class SluiceTransaction {
-    private static final Logger LOG = Logger.get(SluiceTransaction.class);
 
     private final Metastore metastore;
     private final Snapshots snapshots;
     private final Storage storage;
     private final Monitor monitor;
     private final Map<VersionKey, Snapshot> pinned = new ConcurrentHashMap<>();
-    private final AtomicReference<Runnable> rollback = new AtomicReference<>();
+    private final SequencedMap<String, StatementContext> statements = new LinkedHashMap<>();
     private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
-    private final PendingWrite write = new PendingWrite();
+
     private final long beganMillis = System.currentTimeMillis();
+    private boolean rolledBack;
 
     private record VersionKey(Location table, long version) {}
 
@@ -69,6 +71,10 @@ public final class SluiceTransaction {
             case ForeignTable _ ->
                 throw new TrinoException(StandardErrorCode.UNSUPPORTED_TABLE_TYPE, name + " is not a Delta Lake table");
         });
+    }
+
+    public TableEntry existing(SchemaTableName name) {
+        return entry(name).orElseThrow(() -> new TableNotFoundException(name));
     }
 
     public Snapshot latest(ConnectorSession session, TableEntry table) {
@@ -119,8 +125,23 @@ public final class SluiceTransaction {
         return kind.cast(shared.computeIfAbsent(kind, _ -> first.get()));
     }
 
+    public synchronized StatementContext statement(ConnectorSession session) {
+        return statements.computeIfAbsent(session.getQueryId(), _ -> {
+            StatementContext statement = new StatementContext();
+            if (rolledBack) {
+                statement.rollBack();
+            }
+            return statement;
+        });
+    }
+
+    /** For a call to which Trino passes no session. */
+    public synchronized StatementContext newestStatement() {
+        return statements.sequencedValues().getLast();
+    }
+
     public PendingWrite write() {
-        return write;
+        return newestStatement().write();
     }
 
     long beganMillis() {
@@ -133,20 +154,20 @@ public final class SluiceTransaction {
 
     /** What to undo if the transaction fails before {@link #keepOnRollback()}. */
     public void onRollback(Runnable undo) {
-        rollback.set(undo);
+        newestStatement().onRollback(undo);
     }
 
     /** Returns false if the rollback has already run, or there was none. */
     public boolean keepOnRollback() {
-        return rollback.getAndSet(null) != null;
+        return newestStatement().keepOnRollback();
     }
 
     public void rollBack() {
-        try {
-            write.abandon();
-            Optional.ofNullable(rollback.getAndSet(null)).ifPresent(Runnable::run);
-        } catch (RuntimeException e) {
-            LOG.warn(e, "The files of a failed statement could not be removed");
+        List<StatementContext> begun;
+        synchronized (this) {
+            rolledBack = true;
+            begun = List.copyOf(statements.values());
         }
+        begun.forEach(StatementContext::rollBack);
     }
 }

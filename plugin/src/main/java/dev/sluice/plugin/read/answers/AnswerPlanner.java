@@ -10,13 +10,14 @@ import dev.sluice.log.pruning.Selection;
 import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.snapshot.FileTotals;
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.plugin.handle.Aggregation;
 import dev.sluice.plugin.handle.AnswerColumn;
+import dev.sluice.plugin.handle.AnswerTable;
 import dev.sluice.plugin.handle.SluiceColumn;
-import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.read.scan.ScanCounts;
-import dev.sluice.plugin.read.scan.ScanCounts.Count;
+import dev.sluice.plugin.read.split.AnswerSplit;
+import dev.sluice.plugin.read.split.ScanCounts;
+import dev.sluice.plugin.read.split.ScanCounts.Count;
 import dev.sluice.plugin.read.split.SplitCutter;
+import dev.sluice.plugin.transaction.PlannedAnswer;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.type.Type;
@@ -55,7 +56,7 @@ final class AnswerPlanner {
 
     private final Snapshot snapshot;
     private final FilePruner pruner;
-    private final Aggregation aggregation;
+    private final AnswerTable aggregation;
     private final SplitCutter cutter;
     private final List<FileColumn> arguments;
 
@@ -69,10 +70,10 @@ final class AnswerPlanner {
         void visit(Group group, FileChunk files, List<ColumnFacts> arguments, int file);
     }
 
-    private AnswerPlanner(Snapshot snapshot, SluiceTable table, SplitCutter cutter) {
+    private AnswerPlanner(Snapshot snapshot, AnswerTable aggregation, SplitCutter cutter) {
         this.snapshot = snapshot;
-        this.pruner = table.pruner(snapshot.storage(), Optional.empty());
-        this.aggregation = table.reduction().aggregation().orElseThrow();
+        this.pruner = aggregation.table().pruner(snapshot.storage(), Optional.empty());
+        this.aggregation = aggregation;
         this.cutter = cutter;
         this.arguments = aggregation.aggregates().stream()
                 .flatMap(aggregate -> aggregate.argument().stream())
@@ -81,11 +82,11 @@ final class AnswerPlanner {
     }
 
     /** Empty where a scan would do as well. */
-    static Optional<Answer> plan(Snapshot snapshot, SluiceTable table, SplitCutter cutter) {
-        return new AnswerPlanner(snapshot, table, cutter).plan();
+    static Optional<PlannedAnswer> plan(Snapshot snapshot, AnswerTable aggregation, SplitCutter cutter) {
+        return new AnswerPlanner(snapshot, aggregation, cutter).plan();
     }
 
-    private Optional<Answer> plan() {
+    private Optional<PlannedAnswer> plan() {
         if (aggregation.groupBy().isEmpty()) {
             groups.put(List.of(), new Group(List.of(), aggregation.aggregates()));
         }
@@ -98,7 +99,7 @@ final class AnswerPlanner {
         }
         counts.add(Count.FILES_ANSWERED_FROM_LOG, selected.files() - openFiles);
         counts.add(Count.FILES_SELECTED, openFiles);
-        return Optional.of(new Answer(splits(), counts.toMetrics()));
+        return Optional.of(new PlannedAnswer(splits(), groups.size(), counts.toMetrics()));
     }
 
     private synchronized void count(Selection selection) {

@@ -3,14 +3,16 @@ package dev.sluice.plugin.read.answers;
 import com.google.inject.Inject;
 import dev.sluice.log.bounds.OrderKeys;
 import dev.sluice.log.schema.DeltaPrimitive;
+import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.SessionProperties;
-import dev.sluice.plugin.handle.Aggregation;
 import dev.sluice.plugin.handle.AnswerColumn;
-import dev.sluice.plugin.handle.Reduction;
+import dev.sluice.plugin.handle.AnswerTable;
 import dev.sluice.plugin.handle.RowLimit;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.read.filter.FilterPushdown;
+import dev.sluice.plugin.read.split.SplitCutters;
+import dev.sluice.plugin.transaction.PlannedAnswer;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.connector.AggregateFunction;
 import io.trino.spi.connector.AggregationApplicationResult;
@@ -18,8 +20,6 @@ import io.trino.spi.connector.Assignment;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableHandle;
-import io.trino.spi.connector.Constraint;
-import io.trino.spi.connector.ConstraintApplicationResult;
 import io.trino.spi.connector.LimitApplicationResult;
 import io.trino.spi.connector.SortItem;
 import io.trino.spi.connector.TopNApplicationResult;
@@ -30,23 +30,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Pushes filters, aggregations, limits and top-N into a scan. */
+/** Pushes aggregations, limits and top-N into a scan. */
 public final class Answers {
     /** Finding the files of a top-N keeps a key for up to each row. */
     private static final long MAX_TOP_ROWS = 1_000_000;
 
-    private final FilterPushdown filters;
-    private final AnswerPlans plans;
+    private final SplitCutters cutters;
 
     @Inject
-    Answers(FilterPushdown filters, AnswerPlans plans) {
-        this.filters = filters;
-        this.plans = plans;
-    }
-
-    public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(
-            ConnectorSession session, SluiceTransaction transaction, SluiceTable table, Constraint constraint) {
-        return table.reduction().isNone() ? filters.apply(session, transaction, table, constraint) : Optional.empty();
+    Answers(SplitCutters cutters) {
+        this.cutters = cutters;
     }
 
     public Optional<AggregationApplicationResult<ConnectorTableHandle>> applyAggregation(
@@ -71,22 +64,30 @@ public final class Answers {
                         outputs.stream(), groupBy.isEmpty() ? Stream.empty() : Stream.of(AnswerColumn.ROW_COUNT))
                 .distinct()
                 .toList();
-        SluiceTable answered = table.withReduction(Reduction.of(new Aggregation(groupBy, computed)));
-        return plans.of(session, transaction.snapshot(session, table), answered)
-                .map(_ -> new AggregationApplicationResult<>(
-                        answered,
-                        outputs.stream()
-                                .<ConnectorExpression>map(
-                                        output -> new Variable(variable(computed, output), output.type()))
-                                .toList(),
-                        outputs.stream()
-                                .distinct()
-                                .map(output -> new Assignment(variable(computed, output), output, output.type()))
-                                .toList(),
-                        Map.of(),
-                        // A join on the groups is planned by their distinct values, which Trino derives from the
-                        // table's.
-                        !groupBy.isEmpty()));
+        AnswerTable answered = new AnswerTable(table, groupBy, computed);
+        if (!transaction
+                .statement(session)
+                .planAnswer(answered, () -> plan(session, transaction.snapshot(session, table), answered))) {
+            return Optional.empty();
+        }
+        return Optional.of(new AggregationApplicationResult<>(
+                answered,
+                outputs.stream()
+                        .<ConnectorExpression>map(output -> new Variable(variable(computed, output), output.type()))
+                        .toList(),
+                outputs.stream()
+                        .distinct()
+                        .map(output -> new Assignment(variable(computed, output), output, output.type()))
+                        .toList(),
+                Map.of(),
+                // A join on the groups is planned by their distinct values, which Trino derives from the table's.
+                !groupBy.isEmpty()));
+    }
+
+    private Optional<PlannedAnswer> plan(ConnectorSession session, Snapshot snapshot, AnswerTable answered) {
+        return TableErrors.naming(
+                answered.table().name(),
+                () -> AnswerPlanner.plan(snapshot, answered, cutters.cutter(session, snapshot, answered)));
     }
 
     private static String variable(List<AnswerColumn> all, AnswerColumn aggregate) {
@@ -100,26 +101,18 @@ public final class Answers {
         }
         Optional<SluiceColumn> argument = arguments.stream().findFirst().map(variable ->
                 (SluiceColumn) assignments.get(((Variable) variable).getName()));
-        Optional<AnswerColumn> aggregate = Optional.ofNullable(
-                        switch (function.getFunctionName()) {
-                            case "count" ->
-                                !function.isDistinct()
-                                                && argument.map(Answers::canCount)
-                                                        .orElse(true)
-                                        ? AnswerColumn.Kind.COUNT
-                                        : null;
-                            case "min" ->
-                                argument.filter(Answers::hasKeys)
-                                        .map(_ -> AnswerColumn.Kind.MIN)
-                                        .orElse(null);
-                            case "max" ->
-                                argument.filter(Answers::hasKeys)
-                                        .map(_ -> AnswerColumn.Kind.MAX)
-                                        .orElse(null);
-                            default -> null;
-                        })
-                .map(kind -> new AnswerColumn(kind, argument));
-        return aggregate.filter(column -> column.type().equals(function.getOutputType()));
+        Optional<AnswerColumn.Kind> kind =
+                switch (function.getFunctionName()) {
+                    case "count" ->
+                        Optional.of(AnswerColumn.Kind.COUNT)
+                                .filter(_ -> !function.isDistinct()
+                                        && argument.stream().allMatch(Answers::canCount));
+                    case "min" -> argument.filter(Answers::hasKeys).map(_ -> AnswerColumn.Kind.MIN);
+                    case "max" -> argument.filter(Answers::hasKeys).map(_ -> AnswerColumn.Kind.MAX);
+                    default -> Optional.empty();
+                };
+        return kind.map(found -> new AnswerColumn(found, argument))
+                .filter(column -> column.type().equals(function.getOutputType()));
     }
 
     /** Writers disagree on whether a variant that holds a null is one. */
@@ -141,14 +134,13 @@ public final class Answers {
     }
 
     public Optional<LimitApplicationResult<ConnectorTableHandle>> applyLimit(
-            ConnectorSession session, SluiceTransaction transaction, SluiceTable table, long limit) {
+            ConnectorSession session, SluiceTable table, long limit) {
         return limited(session, table, new RowLimit(limit, Optional.empty()))
                 .map(handle -> new LimitApplicationResult<>(handle, false, false));
     }
 
     public Optional<TopNApplicationResult<ConnectorTableHandle>> applyTopN(
             ConnectorSession session,
-            SluiceTransaction transaction,
             SluiceTable table,
             long count,
             List<SortItem> order,
@@ -168,19 +160,15 @@ public final class Answers {
 
     /** Trino keeps its own limit above the scan, and offers it again and again. */
     private static Optional<ConnectorTableHandle> limited(ConnectorSession session, SluiceTable table, RowLimit limit) {
-        boolean tightens = table.reduction()
-                .limit()
+        boolean tightens = table.limit()
                 .filter(earlier -> earlier.order().equals(limit.order()) && earlier.rows() > limit.rows())
                 .isPresent();
         return limit.rows() > 0 && (tightens || canReduce(session, table))
-                ? Optional.of(table.withReduction(Reduction.of(limit)))
+                ? Optional.of(table.withLimit(limit))
                 : Optional.empty();
     }
 
     private static boolean canReduce(ConnectorSession session, SluiceTable table) {
-        return SessionProperties.isFilePruningEnabled(session)
-                && table.reduction().isNone()
-                && table.rowId().isEmpty()
-                && table.execution().isEmpty();
+        return SessionProperties.isFilePruningEnabled(session) && table.limit().isEmpty();
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.plugin.read.answers;
 import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.pruning.ColumnFacts;
 import dev.sluice.plugin.handle.AnswerColumn;
+import dev.sluice.plugin.read.split.AnswerSplit;
 import dev.sluice.plugin.read.split.SplitCutter;
 import jakarta.annotation.Nullable;
 import java.util.ArrayList;

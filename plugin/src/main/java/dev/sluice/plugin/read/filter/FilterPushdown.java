@@ -1,8 +1,5 @@
 package dev.sluice.plugin.read.filter;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-
-import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.pruning.Selection;
@@ -10,9 +7,9 @@ import dev.sluice.log.pruning.Verdict;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.handle.ScanFilter;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.read.split.RejectedPartitions;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.plugin.base.expression.ConnectorExpressions;
 import io.trino.plugin.base.filter.UtcConstraintExtractor;
@@ -29,7 +26,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -46,20 +42,20 @@ public final class FilterPushdown {
 
     public Optional<ConstraintApplicationResult<ConnectorTableHandle>> apply(
             ConnectorSession session, SluiceTransaction transaction, SluiceTable table, Constraint constraint) {
+        if (table.limit().isPresent()) {
+            return Optional.empty();
+        }
         TupleDomain<SluiceColumn> summary = constraint.getSummary().transformKeys(SluiceColumn.class::cast);
-        Set<SluiceColumn> filtered = Streams.concat(
-                        table.filteredColumns().stream(),
-                        summary.getDomains().orElse(Map.of()).keySet().stream(),
-                        Pushdown.partitionVariables(constraint).values().stream())
-                .filter(column -> column.role() == SluiceColumn.Role.PARTITION)
-                .collect(toImmutableSet());
+
         // Every timestamp is read in UTC, which turns casts and date_trunc into ranges.
         UtcConstraintExtractor.ExtractionResult extracted = UtcConstraintExtractor.extractTupleDomain(constraint);
         TupleDomain<SluiceColumn> implied = extracted.tupleDomain().transformKeys(SluiceColumn.class::cast);
         // Only the scan of a statement's target has row ids.
         boolean isTarget = constraint.getAssignments().values().stream()
                 .anyMatch(column -> ((SluiceColumn) column).role() == SluiceColumn.Role.ROW_ID);
-        SluiceTable pushed = table.withFilter(table.enforced(), table.hints(), filtered);
+        ScanFilter pushed = table.filter()
+                .naming(summary.getDomains().orElse(Map.of()).keySet())
+                .naming(Pushdown.partitionVariables(constraint).values());
         if (isTarget) {
             pushed = pushed.withConditions(
                     FilterText.conditions(extracted.remainingExpression(), constraint.getAssignments())
@@ -68,18 +64,17 @@ public final class FilterPushdown {
         if (!SessionProperties.isFilePruningEnabled(session)) {
             return result(table, pushed, constraint.getSummary(), constraint.getExpression(), constraint);
         }
-        TupleDomain<SluiceColumn> hints = table.hints().intersect(implied);
+        pushed = pushed.hinting(implied);
         Constraint beyondRanges =
                 new Constraint(TupleDomain.all(), extracted.remainingExpression(), constraint.getAssignments());
-        SluiceTable whole = pushed.withFilter(table.enforced().intersect(implied), hints, filtered);
+        SluiceTable whole = table.withFilter(pushed.enforcing(implied));
         Optional<SluiceTable> settled = TableErrors.naming(
                 table.name(),
                 () -> settle(session, transaction.snapshot(session, table), table, whole, beyondRanges, isTarget));
         if (settled.isPresent()) {
-            return result(table, settled.get(), TupleDomain.all(), Constant.TRUE, constraint);
+            return result(table, settled.get().filter(), TupleDomain.all(), Constant.TRUE, constraint);
         }
-        TupleDomain<SluiceColumn> enforced =
-                table.enforced().intersect(summary.filter((column, _) -> column.isConstantInFile()));
+        pushed = pushed.enforcing(summary.filter((column, _) -> column.isConstantInFile()));
         List<ConnectorExpression> conjuncts = ConnectorExpressions.extractConjuncts(constraint.getExpression());
         List<ConnectorExpression> left = new ArrayList<>();
         // Trino would add the opaque copy of the whole filter to the filter, if it came back in a changed expression.
@@ -87,14 +82,14 @@ public final class FilterPushdown {
         for (ConnectorExpression conjunct : conjuncts) {
             Optional<TupleDomain<SluiceColumn>> ranges =
                     mayChange ? rangesOfWholeFiles(conjunct, constraint) : Optional.empty();
-            enforced = enforced.intersect(ranges.orElse(TupleDomain.all()));
+            pushed = pushed.enforcing(ranges.orElse(TupleDomain.all()));
             if (ranges.isEmpty()) {
                 left.add(conjunct);
             }
         }
         return result(
                 table,
-                pushed.withFilter(enforced, hints, filtered),
+                pushed,
                 constraint.getSummary().filter((column, _) -> !((SluiceColumn) column).isConstantInFile()),
                 left.size() == conjuncts.size() ? constraint.getExpression() : ConnectorExpressions.and(left),
                 constraint);
@@ -102,13 +97,13 @@ public final class FilterPushdown {
 
     private static Optional<ConstraintApplicationResult<ConnectorTableHandle>> result(
             SluiceTable before,
-            SluiceTable after,
+            ScanFilter after,
             TupleDomain<ColumnHandle> ranges,
             ConnectorExpression expression,
             Constraint offered) {
-        return after.equals(before) && expression.equals(offered.getExpression())
+        return after.equals(before.filter()) && expression.equals(offered.getExpression())
                 ? Optional.empty()
-                : Optional.of(new ConstraintApplicationResult<>(after, ranges, expression, false));
+                : Optional.of(new ConstraintApplicationResult<>(before.withFilter(after), ranges, expression, false));
     }
 
     /** Present if a condition is the same as ranges of columns that are constant in a file. */
@@ -142,7 +137,8 @@ public final class FilterPushdown {
             boolean isTarget) {
         Optional<SluiceTable> candidate;
         if (beyondRanges.getExpression().equals(Constant.TRUE)) {
-            boolean isNew = !whole.hints().equals(before.hints()) && namesDataColumn(whole.enforced());
+            boolean isNew = !whole.filter().hints().equals(before.filter().hints())
+                    && namesDataColumn(whole.filter().enforced());
             // A query does not replay the log of a streamed table for this, but a delete may gain far more.
             candidate = isNew && (isTarget || snapshot.isInMemory()) ? Optional.of(whole) : Optional.empty();
         } else {
@@ -150,10 +146,9 @@ public final class FilterPushdown {
             candidate = isTarget
                     ? Optional.empty()
                     : RejectedPartitions.exclude(evaluator, session, snapshot, whole, beyondRanges)
-                            .map(others -> whole.withFilter(
-                                    whole.enforced().intersect(others), whole.hints(), whole.filteredColumns()));
+                            .map(others -> whole.withFilter(whole.filter().enforcing(others)));
         }
-        return candidate.filter(table -> !namesDataColumn(table.enforced()) || splitsNoFile(snapshot, table));
+        return candidate.filter(table -> !namesDataColumn(table.filter().enforced()) || splitsNoFile(snapshot, table));
     }
 
     /** Whether the enforced predicate matches each file wholly or not at all. */

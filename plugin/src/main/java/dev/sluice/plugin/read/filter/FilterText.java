@@ -55,8 +55,9 @@ public final class FilterText {
     public static Optional<String> of(SluiceTable table) {
         Stream<String> domains = table.predicate().getDomains().orElse(Map.of()).entrySet().stream()
                 .map(entry -> of(entry.getKey().name(), entry.getValue()));
-        String text =
-                Stream.concat(domains, table.conditions().stream()).sorted().collect(joining(" AND "));
+        String text = Stream.concat(domains, table.filter().conditions().stream())
+                .sorted()
+                .collect(joining(" AND "));
         if (text.codePointCount(0, text.length()) > MAX_LENGTH) {
             return Optional.of(text.substring(0, text.offsetByCodePoints(0, MAX_LENGTH)) + "...");
         }
@@ -70,7 +71,7 @@ public final class FilterText {
     }
 
     /** Whether it is Trino's own copy of a filter, which only its evaluator can read. */
-    public static boolean isOpaque(ConnectorExpression conjunct) {
+    static boolean isOpaque(ConnectorExpression conjunct) {
         return conjunct instanceof Call call && call.getFunctionName().getName().equals(OPAQUE_FUNCTION);
     }
 

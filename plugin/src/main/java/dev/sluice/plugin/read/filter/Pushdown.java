@@ -31,7 +31,7 @@ public final class Pushdown {
     private Pushdown() {}
 
     /** The partition columns that a constraint's expression names, by their variables. */
-    public static Map<String, SluiceColumn> partitionVariables(Constraint constraint) {
+    static Map<String, SluiceColumn> partitionVariables(Constraint constraint) {
         Map<String, SluiceColumn> variables = new LinkedHashMap<>();
         for (Variable variable : ConnectorExpressions.extractVariables(constraint.getExpression())) {
             if (constraint.getAssignments().get(variable.getName()) instanceof SluiceColumn column
@@ -47,9 +47,7 @@ public final class Pushdown {
             SluiceTable table,
             List<ConnectorExpression> projections,
             Map<String, ColumnHandle> assignments) {
-        if (table.reduction().aggregation().isPresent()) {
-            return Optional.empty();
-        }
+
         boolean fields = SessionProperties.isProjectionPushdownEnabled(session);
         Map<ConnectorExpression, Variable> replacements = new HashMap<>();
         Map<SluiceColumn, Assignment> outputs = new LinkedHashMap<>();
@@ -63,7 +61,7 @@ public final class Pushdown {
                         (SluiceColumn) assignments.get(path.getVariable().getName());
                 ColumnRef ref = base.ref();
                 for (int index : path.getDereferenceIndices()) {
-                    ref = ref.field(index, table.mappingMode());
+                    ref = ref.field(index, table.source().mappingMode());
                 }
                 // Numbered, since a column may itself be named like another's field.
                 Assignment output = outputs.computeIfAbsent(
@@ -104,7 +102,7 @@ public final class Pushdown {
     public static void checkPartitionFilter(ConnectorSession session, SluiceTable table, TableSchema schema) {
         if (SessionProperties.isPartitionFilterRequired(session)
                 && !schema.partitionColumnNames().isEmpty()
-                && table.filteredColumns().isEmpty()) {
+                && table.filter().filteredColumns().isEmpty()) {
             throw new TrinoException(
                     QUERY_REJECTED,
                     "Filter required on %s for at least one partition column: %s"

@@ -13,7 +13,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 
 /** A page source over files that are open one at a time. It adds up what each of them reports. */
-public abstract class FileSequence implements ConnectorPageSource {
+abstract class FileSequence implements ConnectorPageSource {
     private @Nullable ConnectorPageSource current;
     private long completedBytes;
     private long completedPositions;

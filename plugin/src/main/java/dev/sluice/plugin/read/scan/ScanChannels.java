@@ -14,8 +14,8 @@ import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.plugin.handle.ExactRow;
 import dev.sluice.plugin.handle.RowId;
+import dev.sluice.plugin.handle.Scan;
 import dev.sluice.plugin.handle.SluiceColumn;
-import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.read.scan.ScanPage.Channel;
 import dev.sluice.plugin.read.split.SluiceSplit;
 import io.trino.filesystem.Location;
@@ -41,16 +41,15 @@ final class ScanChannels {
     private final List<ColumnRef> dataColumns = new ArrayList<>();
     private final List<Channel> channels;
 
-    ScanChannels(
-            SluiceTable table, SluiceSplit split, Location location, List<SluiceColumn> columns, TypeMapping types) {
+    ScanChannels(Scan scan, SluiceSplit split, Location location, List<SluiceColumn> columns, TypeMapping types) {
         this.split = split;
         this.location = location;
         boolean wantsRowId = columns.stream().anyMatch(column -> column.role() == SluiceColumn.Role.ROW_ID);
         checkState(
-                !wantsRowId || table.rowId().isPresent(),
+                !wantsRowId || scan.rowIds().isPresent(),
                 "Row ids were asked of %s, which is no statement's target",
-                table);
-        this.rowId = table.rowId().filter(_ -> wantsRowId);
+                scan);
+        this.rowId = scan.rowIds().filter(_ -> wantsRowId);
         // A file is read in one set of types, and the shown values can be had from the exact ones.
         this.readTypes = rowId.filter(id -> !id.carried().isEmpty()).isPresent() ? types.exact() : types;
         this.channels = columns.stream().map(this::channel).toList();

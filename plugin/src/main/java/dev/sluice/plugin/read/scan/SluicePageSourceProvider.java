@@ -13,8 +13,13 @@ import dev.sluice.plugin.catalog.Storage;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.handle.AnswerTable;
+import dev.sluice.plugin.handle.PinnedTable;
+import dev.sluice.plugin.handle.Scan;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.read.split.AnswerSplit;
+import dev.sluice.plugin.read.split.CombinedSplit;
 import dev.sluice.plugin.read.split.SluiceSplit;
 import io.trino.filesystem.Location;
 import io.trino.spi.connector.ColumnHandle;
@@ -27,10 +32,13 @@ import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.DynamicFilter;
 import io.trino.spi.connector.MemoryContext;
+import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 
+/** Reads each kind of split that a scan has: a range of one file, several tiny files, or an answer from the log. */
 public final class SluicePageSourceProvider implements ConnectorPageSourceProvider {
     private final Storage storage;
     private final TypeMapping types;
@@ -56,34 +64,42 @@ public final class SluicePageSourceProvider implements ConnectorPageSourceProvid
             List<ColumnHandle> columns,
             DynamicFilter dynamicFilter,
             MemoryContext memory) {
-        SluiceTable table = (SluiceTable) handle;
-        DynamicFilter filter = SessionProperties.isFilePruningEnabled(session) ? dynamicFilter : DynamicFilter.EMPTY;
-        return TableErrors.naming(
-                table.name(),
-                () -> open(
-                        session,
-                        table,
-                        (SluiceSplit) split,
-                        columns.stream().map(SluiceColumn.class::cast).toList(),
-                        filter,
-                        memory));
+        Scan scan = (Scan) handle;
+        SchemaTableName name = scan.table().name();
+        TableStorage folder = TableErrors.naming(name, () -> folder(session, scan));
+        // A dynamic filter on an answer is about the aggregates, not about the rows that go into them.
+        DynamicFilter filter = SessionProperties.isFilePruningEnabled(session) && !(scan instanceof AnswerTable)
+                ? dynamicFilter
+                : DynamicFilter.EMPTY;
+        BiFunction<SluiceSplit, List<SluiceColumn>, ConnectorPageSource> files = (file, wanted) ->
+                TableErrors.naming(name, () -> open(session, scan, folder, file, wanted, filter, memory));
+        if (scan instanceof AnswerTable aggregation) {
+            return new AnswerPageSource(aggregation, (AnswerSplit) split, columns, types.typeOperators(), files);
+        }
+        List<SluiceColumn> wanted =
+                columns.stream().map(SluiceColumn.class::cast).toList();
+        return split instanceof CombinedSplit combined
+                ? new CombinedPageSource(combined, file -> files.apply(file, wanted))
+                : files.apply((SluiceSplit) split, wanted);
     }
 
     private ConnectorPageSource open(
             ConnectorSession session,
-            SluiceTable table,
+            Scan scan,
+            TableStorage folder,
             SluiceSplit split,
             List<SluiceColumn> columns,
             DynamicFilter dynamicFilter,
             MemoryContext memory) {
-        TableStorage folder = folder(session, table);
+        SluiceTable table = scan.table();
         LateFilter lateFilter = new LateFilter(folder, split, dynamicFilter);
         if (lateFilter.excludesFile()) {
             return ScanPageSource.pruned();
         }
         Location location = folder.resolve(split.path());
-        ScanChannels channels = new ScanChannels(table, split, location, columns, types);
-        TupleDomain<ColumnRef> predicate = table.hints()
+        ScanChannels channels = new ScanChannels(scan, split, location, columns, types);
+        TupleDomain<ColumnRef> predicate = table.filter()
+                .hints()
                 .intersect(dynamicFilter.getCurrentPredicate().transformKeys(SluiceColumn.class::cast))
                 .filter((column, _) -> column.role() == SluiceColumn.Role.DATA
                         && column.type()
@@ -107,7 +123,7 @@ public final class SluicePageSourceProvider implements ConnectorPageSourceProvid
                         split.rowCount(),
                         split.rows()),
                 new ReadRequest(
-                        table.mappingMode(),
+                        table.source().mappingMode(),
                         channels.dataColumns(),
                         channels.needsRowPositions(),
                         predicate,
@@ -118,9 +134,9 @@ public final class SluicePageSourceProvider implements ConnectorPageSourceProvid
         return new ScanPageSource(table.name(), rows, channels.channels(), lateFilter);
     }
 
-    private TableStorage folder(ConnectorSession session, SluiceTable table) {
+    private TableStorage folder(ConnectorSession session, Scan scan) {
+        PinnedTable table = scan.table().source();
         TableStorage folder = storage.open(session, table.entry().location()).ofTable(table.tableId());
-        boolean rewrites = table.rowId().isPresent() || table.execution().isPresent();
-        return rewrites ? folder.withoutCacheFills() : folder;
+        return scan.rewrites() ? folder.withoutCacheFills() : folder;
     }
 }

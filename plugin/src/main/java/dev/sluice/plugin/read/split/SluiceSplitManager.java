@@ -9,12 +9,12 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.handle.AnswerTable;
+import dev.sluice.plugin.handle.Scan;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.read.answers.AnswerPlans;
 import dev.sluice.plugin.read.filter.Alternatives;
 import dev.sluice.plugin.read.filter.PartitionExpression;
-import dev.sluice.plugin.read.scan.ScanCounts;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.connector.ColumnHandle;
@@ -41,10 +41,8 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
     private final ConnectorExpressionEvaluator evaluator;
     private final Executor executor;
     private final SplitCutters cutters;
-    private final AnswerPlans answers;
-    private final Indexes indexes;
 
-    private final TargetFilters targetFilters;
+    private final Indexes indexes;
 
     @Inject
     SluiceSplitManager(
@@ -52,16 +50,11 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
             ConnectorExpressionEvaluator evaluator,
             CatalogThreads threads,
             SplitCutters cutters,
-            AnswerPlans answers,
-            Indexes indexes,
-            TargetFilters targetFilters) {
-        this.targetFilters = targetFilters;
-
+            Indexes indexes) {
         this.transactions = transactions;
         this.evaluator = evaluator;
         this.executor = threads.executor();
         this.cutters = cutters;
-        this.answers = answers;
         this.indexes = indexes;
     }
 
@@ -72,12 +65,13 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
             ConnectorTableHandle handle,
             Set<ColumnHandle> dynamicFilterColumns,
             Constraint constraint) {
-        SluiceTable table = (SluiceTable) handle;
         SluiceTransaction transaction = transactions.get(transactionHandle, session);
-        Snapshot snapshot = transaction.snapshot(session, table);
-        if (table.reduction().aggregation().isPresent()) {
-            return answers.splits(session, snapshot, table);
+        if (handle instanceof AnswerTable aggregation) {
+            return transaction.statement(session).answer(aggregation).toSplitSource();
         }
+        Scan scan = (Scan) handle;
+        SluiceTable table = scan.table();
+        Snapshot snapshot = transaction.snapshot(session, table);
         boolean pruning = SessionProperties.isFilePruningEnabled(session);
         Set<ColumnHandle> filtered = pruning ? dynamicFilterColumns : Set.of();
         FilePruner pruner = pruning
@@ -96,17 +90,17 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
                 pruner,
                 pruning ? table.predicate().transformKeys(SluiceColumn::fileColumn) : TupleDomain.all(),
                 // A file's rows count towards a limit only if all of them reach it.
-                table.reduction().limit().filter(_ -> dynamicFilterColumns.isEmpty()),
+                table.limit().filter(_ -> dynamicFilterColumns.isEmpty()),
                 counts);
-        if (table.rowId().isPresent()) {
-            targetFilters.scanStarted(transaction, selector::dynamicPredicate);
+        if (scan.rowIds().isPresent()) {
+            transaction.statement(session).targetScanStarted(selector::dynamicPredicate);
         }
         return new SluiceSplitSource(
                 table.name(),
                 selector,
                 filtered,
                 wait,
-                cutters.cutter(session, snapshot, table),
+                cutters.cutter(session, snapshot, scan),
                 cutters.combiner(session, counts),
                 executor);
     }

@@ -1,6 +1,5 @@
 package dev.sluice.plugin.read.split;
 
-import dev.sluice.plugin.read.scan.ScanCounts;
 import io.trino.spi.connector.ConnectorSplit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -5,8 +5,7 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.handle.RowId;
-import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.read.scan.ScanCounts;
+import dev.sluice.plugin.handle.Scan;
 import io.trino.spi.NodeManager;
 import io.trino.spi.connector.ConnectorSession;
 
@@ -21,11 +20,11 @@ public final class SplitCutters {
         this.nodes = nodes;
     }
 
-    public SplitCutter cutter(ConnectorSession session, Snapshot snapshot, SluiceTable table) {
+    public SplitCutter cutter(ConnectorSession session, Snapshot snapshot, Scan scan) {
         return new SplitCutter(
                 SessionProperties.maxSplitBytes(session),
                 minWeight,
-                table.rowId().flatMap(RowId::tracking).isPresent(),
+                scan.rowIds().flatMap(RowId::tracking).isPresent(),
                 snapshot.storage().cache().isEnabled() && workers() > 1);
     }
 

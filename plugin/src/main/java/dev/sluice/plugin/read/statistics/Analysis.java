@@ -1,7 +1,6 @@
 package dev.sluice.plugin.read.statistics;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.spi.StandardErrorCode.INVALID_ANALYZE_PROPERTY;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
@@ -10,10 +9,13 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import com.google.common.collect.MoreCollectors;
 import com.google.common.primitives.Longs;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.text.Nearest;
+import dev.sluice.plugin.handle.ScanFilter;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import io.trino.spi.TrinoException;
@@ -127,11 +129,9 @@ record Analysis(StatisticsFiles files, TypeMapping types) {
                         Map.of(FILE_TIME, Domain.create(ValueSet.ofRanges(range), false))))
                 .orElse(TupleDomain.all());
         // An analysis cannot have a filter, so it is not asked for one on partitions.
-        Set<SluiceColumn> partitions = all.stream()
-                .filter(column -> column.role() == SluiceColumn.Role.PARTITION)
-                .collect(toImmutableSet());
+
         return new ConnectorAnalyzeMetadata(
-                table.withFilter(newFiles, TupleDomain.all(), partitions),
+                table.withFilter(ScanFilter.NONE.enforcing(newFiles).naming(all)),
                 Measurement.request(
                         columns.stream().collect(toImmutableMap(SluiceColumn::name, SluiceColumn::type)),
                         Set.of(new ColumnStatisticMetadata(
@@ -150,7 +150,11 @@ record Analysis(StatisticsFiles files, TypeMapping types) {
                     .findAny()
                     .orElseThrow(() -> new TrinoException(
                             INVALID_ANALYZE_PROPERTY,
-                            "columns names %s, which is not a column of the table".formatted(name)));
+                            "columns names %s, which is not a column of the table%s"
+                                    .formatted(
+                                            name,
+                                            Nearest.offer(
+                                                    String.valueOf(name), Lists.transform(all, SluiceColumn::name)))));
             if (earlier.isPresent() && !earlier.get().collects(column.name())) {
                 throw new TrinoException(
                         INVALID_ANALYZE_PROPERTY,

@@ -33,7 +33,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** The optimizer's statistics, from the same columns of the snapshot that pruning uses. */
-public final class LogStatistics {
+final class LogStatistics {
     /** A streamed list larger than this is not read once more just for planning. */
     private static final long MAX_STREAMED_FILES = 50_000;
 
@@ -57,7 +57,7 @@ public final class LogStatistics {
         partitionColumns.forEach(column -> partitionValues.put(column, new HashSet<>()));
     }
 
-    public static TableStatistics of(Snapshot snapshot, SluiceTable table, TypeMapping types) {
+    static TableStatistics of(Snapshot snapshot, SluiceTable table, TypeMapping types) {
         if (!snapshot.isInMemory() && snapshot.totals().files() > MAX_STREAMED_FILES) {
             return TableStatistics.builder()
                     .setRowCount(rowCount(snapshot.totals()))

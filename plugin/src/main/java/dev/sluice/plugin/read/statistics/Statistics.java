@@ -11,10 +11,12 @@ import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.handle.AnswerTable;
+import dev.sluice.plugin.handle.Scan;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.read.answers.AnswerPlans;
 import dev.sluice.plugin.transaction.SluiceTransaction;
+import dev.sluice.plugin.transaction.StatementContext;
 import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAnalyzeMetadata;
@@ -36,29 +38,33 @@ public final class Statistics {
 
     private final TypeMapping types;
     private final StatisticsFiles files;
-    private final AnswerPlans answers;
     private final Analysis analysis;
     private final WrittenStatistics writes;
 
     @Inject
-    Statistics(TypeMapping types, StatisticsFiles files, AnswerPlans answers) {
-        this.answers = answers;
+    Statistics(TypeMapping types, StatisticsFiles files) {
         this.types = types;
         this.files = files;
         this.analysis = new Analysis(files, types);
         this.writes = new WrittenStatistics(files);
     }
 
-    public TableStatistics of(ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
+    public TableStatistics of(ConnectorSession session, SluiceTransaction transaction, Scan scan) {
         if (!SessionProperties.isStatisticsEnabled(session)) {
             return TableStatistics.empty();
         }
-        Snapshot snapshot = transaction.snapshot(session, table);
-        if (table.reduction().aggregation().isPresent()) {
+        StatementContext statement = transaction.statement(session);
+        if (scan instanceof AnswerTable aggregation) {
             return TableStatistics.builder()
-                    .setRowCount(Estimate.of((double) answers.rows(session, snapshot, table)))
+                    .setRowCount(
+                            Estimate.of((double) statement.answer(aggregation).rows()))
                     .build();
         }
+        return statement.estimate(
+                scan.table(), () -> estimate(session, transaction.snapshot(session, scan.table()), scan.table()));
+    }
+
+    private TableStatistics estimate(ConnectorSession session, Snapshot snapshot, SluiceTable table) {
         TableStatistics fromLog = TableErrors.naming(table.name(), () -> LogStatistics.of(snapshot, table, types));
         if (!StatisticsSessionProperties.isEnabled(session)) {
             return fromLog;

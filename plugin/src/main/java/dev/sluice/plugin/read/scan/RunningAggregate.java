@@ -1,4 +1,4 @@
-package dev.sluice.plugin.read.answers;
+package dev.sluice.plugin.read.scan;
 
 import static io.trino.spi.type.BigintType.BIGINT;
 import static java.util.Objects.requireNonNull;

@@ -1,10 +1,9 @@
-package dev.sluice.plugin.read.answers;
+package dev.sluice.plugin.read.split;
 
 import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.airlift.slice.SizeOf.instanceSize;
 
 import dev.sluice.log.bounds.OrderKey;
-import dev.sluice.plugin.read.split.SluiceSplit;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.ConnectorSplit;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.sluice.plugin.read.scan;
+package dev.sluice.plugin.read.split;
 
 import com.google.common.base.CaseFormat;
 import com.google.common.util.concurrent.AtomicLongMap;

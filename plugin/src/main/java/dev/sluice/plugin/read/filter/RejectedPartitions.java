@@ -1,4 +1,4 @@
-package dev.sluice.plugin.read.split;
+package dev.sluice.plugin.read.filter;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
@@ -11,8 +11,6 @@ import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
-import dev.sluice.plugin.read.filter.FilterText;
-import dev.sluice.plugin.read.filter.Pushdown;
 import io.trino.plugin.base.expression.ConnectorExpressions;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorExpressionEvaluator;
@@ -38,14 +36,14 @@ import java.util.concurrent.ConcurrentHashMap;
  * domain leaves out the values that fail rather than naming those that pass, so a partition that another writer adds
  * still counts as read.
  */
-public final class RejectedPartitions {
+final class RejectedPartitions {
     private static final int MAX_VALUES = 10_000;
     private static final int MAX_REJECTED = 2_000;
 
     private RejectedPartitions() {}
 
     /** Empty unless the domains stand for the constraint's whole expression. */
-    public static Optional<TupleDomain<SluiceColumn>> exclude(
+    static Optional<TupleDomain<SluiceColumn>> exclude(
             ConnectorExpressionEvaluator evaluator,
             ConnectorSession session,
             Snapshot snapshot,

@@ -1,14 +1,14 @@
-package dev.sluice.plugin.read.answers;
+package dev.sluice.plugin.read.scan;
 
 import static io.trino.spi.type.BigintType.BIGINT;
 
 import dev.sluice.log.bounds.OrderKey;
-import dev.sluice.plugin.handle.Aggregation;
 import dev.sluice.plugin.handle.AnswerColumn;
+import dev.sluice.plugin.handle.AnswerTable;
 import dev.sluice.plugin.handle.SluiceColumn;
-import dev.sluice.plugin.read.answers.AnswerSplit.OpenFile;
-import dev.sluice.plugin.read.answers.AnswerSplit.Question;
-import dev.sluice.plugin.read.scan.FileSequence;
+import dev.sluice.plugin.read.split.AnswerSplit;
+import dev.sluice.plugin.read.split.AnswerSplit.OpenFile;
+import dev.sluice.plugin.read.split.AnswerSplit.Question;
 import dev.sluice.plugin.read.split.SluiceSplit;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
@@ -27,8 +27,8 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Finishes an answer. It reads the most promising file first, and skips those that cannot beat what it has found. */
-public final class AnswerPageSource extends FileSequence {
-    private final Aggregation aggregation;
+final class AnswerPageSource extends FileSequence {
+    private final AnswerTable aggregation;
     private final List<Block> known;
     private final List<ColumnHandle> outputs;
     private final BiFunction<SluiceSplit, List<SluiceColumn>, ConnectorPageSource> opener;
@@ -38,8 +38,8 @@ public final class AnswerPageSource extends FileSequence {
     private List<Question> questions = List.of();
     private List<SluiceColumn> columns = List.of();
 
-    public AnswerPageSource(
-            Aggregation aggregation,
+    AnswerPageSource(
+            AnswerTable aggregation,
             AnswerSplit split,
             List<ColumnHandle> outputs,
             TypeOperators operators,

@@ -1,0 +1,137 @@
+package dev.sluice.plugin.transaction;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.SetMultimap;
+import dev.sluice.optimizeprocedure.load.PendingFiles;
+import dev.sluice.plugin.handle.AnswerTable;
+import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.handle.SluiceTable;
+import io.airlift.log.Logger;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.statistics.TableStatistics;
+import jakarta.annotation.Nullable;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+
+/** What one statement must remember between Trino's calls on the coordinator. All attempts of a retried query share it. */
+public final class StatementContext {
+    private static final Logger LOG = Logger.get(StatementContext.class);
+
+    private final SetMultimap<SchemaTableName, ConnectorSession> readers =
+            Multimaps.synchronizedSetMultimap(HashMultimap.create());
+    private final Map<SluiceTable, TableStatistics> estimates = new ConcurrentHashMap<>();
+    private final Map<AnswerTable, Optional<PlannedAnswer>> answers = new ConcurrentHashMap<>();
+    private final PendingWrite write = new PendingWrite();
+    private final AtomicReference<Runnable> rollback = new AtomicReference<>();
+    private final AtomicBoolean splitStateTaken = new AtomicBoolean();
+    private volatile boolean updateOrMerge;
+    private volatile boolean sinkFillsDefaults;
+    private volatile Supplier<TupleDomain<ColumnHandle>> targetFilter = TupleDomain::all;
+    private @Nullable Supplier<PendingFiles> filesToLoad;
+
+    StatementContext() {}
+
+    /** A view's tables are looked up as its owner, whose rights count, while the rest of planning runs as the caller. */
+    public void lookedUp(SchemaTableName table, ConnectorSession reader) {
+        readers.put(table, reader);
+    }
+
+    public List<ConnectorSession> readersOf(SchemaTableName table) {
+        return List.copyOf(readers.get(table));
+    }
+
+    public TableStatistics estimate(SluiceTable scan, Supplier<TableStatistics> workOut) {
+        return estimates.computeIfAbsent(scan, _ -> workOut.get());
+    }
+
+    /** Returns whether there is a plan. Trino offers one aggregation several times, and it is planned once. */
+    public boolean planAnswer(AnswerTable aggregation, Supplier<Optional<PlannedAnswer>> planner) {
+        return answers.computeIfAbsent(aggregation, _ -> planner.get()).isPresent();
+    }
+
+    /** For an aggregation that has a plan. */
+    public PlannedAnswer answer(AnswerTable aggregation) {
+        return answers.getOrDefault(aggregation, Optional.empty()).orElseThrow();
+    }
+
+    /** At the end of the statement, whose transaction may go on. What a rollback needs stays. */
+    public void forgetPlans() {
+        readers.clear();
+        estimates.clear();
+        answers.clear();
+    }
+
+    public PendingWrite write() {
+        return write;
+    }
+
+    /** What to undo if the transaction fails before {@link #keepOnRollback()}. */
+    public void onRollback(Runnable undo) {
+        rollback.set(undo);
+    }
+
+    /** Returns false if the rollback has already run, or there was none. */
+    public boolean keepOnRollback() {
+        return rollback.getAndSet(null) != null;
+    }
+
+    void rollBack() {
+        try {
+            write.abandon();
+            Optional.ofNullable(rollback.getAndSet(null)).ifPresent(Runnable::run);
+        } catch (RuntimeException e) {
+            LOG.warn(e, "The files of a failed statement could not be removed");
+        }
+    }
+
+    /** Trino does not name the statement, but it asks for the row change paradigm only in an UPDATE or a MERGE. */
+    public void markUpdateOrMerge() {
+        updateOrMerge = true;
+    }
+
+    public boolean isUpdateOrMerge() {
+        return updateOrMerge;
+    }
+
+    /** The sink, rather than Trino, supplies the columns that this insert leaves out. */
+    public void markSinkFillsDefaults() {
+        sinkFillsDefaults = true;
+    }
+
+    public boolean sinkFillsDefaults() {
+        return sinkFillsDefaults;
+    }
+
+    /** A retried query starts its scan anew, and then only the new one counts. */
+    public void targetScanStarted(Supplier<TupleDomain<ColumnHandle>> dynamicFilter) {
+        targetFilter = dynamicFilter;
+    }
+
+    /** The dynamic filter that pruned the rows to change. Files outside it were not read, so others may change them. */
+    public TupleDomain<SluiceColumn> targetFilter() {
+        return targetFilter.get().transformKeys(SluiceColumn.class::cast);
+    }
+
+    /** Whether an attempt has given Trino the state of a table procedure's splits, which it takes only once. */
+    public AtomicBoolean splitStateTaken() {
+        return splitStateTaken;
+    }
+
+    /** The commit of a load records the files that one attempt handed out, so every attempt must read the same ones. */
+    public synchronized Supplier<PendingFiles> filesToLoad(Supplier<PendingFiles> find) {
+        if (filesToLoad == null) {
+            filesToLoad = Suppliers.memoize(find::get);
+        }
+        return filesToLoad;
+    }
+}
