@@ -6,7 +6,7 @@ import com.google.common.collect.Multiset;
 import dev.sluice.log.checksum.Checksums;
 import dev.sluice.log.cleanup.LogCleanup;
 import dev.sluice.log.features.TableConfiguration;
-import dev.sluice.log.segment.LastCheckpoint;
+import dev.sluice.log.replay.LastCheckpoint;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;

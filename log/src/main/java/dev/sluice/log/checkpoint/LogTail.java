@@ -1,9 +1,9 @@
 package dev.sluice.log.checkpoint;
 
+import dev.sluice.log.replay.SegmentFinder;
 import dev.sluice.log.segment.Checkpoint;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogSegment;
-import dev.sluice.log.segment.SegmentFinder;
 import dev.sluice.log.snapshot.Snapshot;
 
 /** The commits that a reader must replay after a version's newest checkpoint. */

@@ -1,9 +1,9 @@
 package dev.sluice.log.checksum;
 
 import dev.sluice.log.features.TableFeature;
+import dev.sluice.log.replay.SegmentFinder;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogSegment;
-import dev.sluice.log.segment.SegmentFinder;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
 import java.util.stream.Stream;

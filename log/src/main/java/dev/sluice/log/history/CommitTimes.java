@@ -3,6 +3,7 @@ package dev.sluice.log.history;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.log.features.TableConfiguration;
+import dev.sluice.log.replay.LoggedCommit;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;

@@ -1,9 +1,9 @@
 package dev.sluice.log.snapshot;
 
 import dev.sluice.log.files.LiveChunk;
+import dev.sluice.log.replay.LastCheckpoint;
 import dev.sluice.log.segment.Checkpoint;
 import dev.sluice.log.segment.DamagedLogException;
-import dev.sluice.log.segment.LastCheckpoint;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogSegment;
 import dev.sluice.log.table.DeltaTable;

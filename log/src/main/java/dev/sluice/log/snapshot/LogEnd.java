@@ -4,7 +4,7 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.error.StorageException;
-import dev.sluice.log.segment.LastCheckpoint;
+import dev.sluice.log.replay.LastCheckpoint;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.table.DeltaTable;

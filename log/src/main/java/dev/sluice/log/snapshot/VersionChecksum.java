@@ -53,7 +53,8 @@ public record VersionChecksum(
     public static final String DOMAINS = "domainMetadata";
 
     /** What it says of the live files. */
-    public record Counts(long version, long files, long bytes, OptionalLong deletedRows, Optional<ListedFiles> listed) {
+    public record Counts(
+            long version, long files, long bytes, OptionalLong deletedRows, Optional<ChecksumFileList> listed) {
         public boolean match(FileTotals totals) {
             return files == totals.files()
                     && bytes == totals.bytes()
@@ -143,9 +144,9 @@ public record VersionChecksum(
         }
     }
 
-    private static Optional<ListedFiles> listed(JsonNode files, long count) {
+    private static Optional<ChecksumFileList> listed(JsonNode files, long count) {
         return files.isArray() && files.size() == count
-                ? Optional.of(ListedFiles.of(files.valueStream()
+                ? Optional.of(ChecksumFileList.of(files.valueStream()
                         .map(file -> (AddFile) ActionParser.parse(ActionKind.ADD, file))
                         .toList()))
                 : Optional.empty();

@@ -2,11 +2,11 @@ package dev.sluice.log.snapshot;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.log.replay.SegmentFinder;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.segment.LogSegment;
-import dev.sluice.log.segment.SegmentFinder;
 import dev.sluice.log.snapshot.HeaderReader.Checked;
 import dev.sluice.log.table.DeltaTable;
 import io.trino.filesystem.Location;

@@ -10,7 +10,7 @@ import dev.sluice.log.action.Action;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.SetTransaction;
 import dev.sluice.log.error.Failures;
-import dev.sluice.log.history.LoggedCommit;
+import dev.sluice.log.replay.LoggedCommit;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;

@@ -13,7 +13,7 @@ import com.google.common.collect.Lists;
 import com.google.common.reflect.Reflection;
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.log.checksum.Checksums;
-import dev.sluice.log.history.LoggedCommit;
+import dev.sluice.log.replay.LoggedCommit;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;

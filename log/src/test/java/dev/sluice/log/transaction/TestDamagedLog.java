@@ -20,7 +20,7 @@ import dev.sluice.log.checkpoint.Checkpoints;
 import dev.sluice.log.checkpoint.write.CheckpointFileWriter;
 import dev.sluice.log.checksum.Checksums;
 import dev.sluice.log.concurrent.Parallel;
-import dev.sluice.log.history.LoggedCommit;
+import dev.sluice.log.replay.LoggedCommit;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaStruct;

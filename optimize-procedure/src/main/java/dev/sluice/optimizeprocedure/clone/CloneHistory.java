@@ -1,7 +1,7 @@
 package dev.sluice.optimizeprocedure.clone;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sluice.log.history.LoggedCommit;
+import dev.sluice.log.replay.LoggedCommit;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;

@@ -8,7 +8,7 @@ import com.google.common.collect.Lists;
 import dev.sluice.log.action.CommitInfo;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.history.CommitTimes;
-import dev.sluice.log.history.LoggedCommit;
+import dev.sluice.log.replay.LoggedCommit;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.Snapshot;

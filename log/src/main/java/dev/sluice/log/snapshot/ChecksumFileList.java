@@ -22,9 +22,9 @@ import java.util.Optional;
  *
  * @param rowCounts by a hash of a file's name, partition values and number of deleted rows
  */
-public record ListedFiles(Map<Long, Long> rowCounts) {
-    static ListedFiles of(List<AddFile> files) {
-        return new ListedFiles(files.stream()
+public record ChecksumFileList(Map<Long, Long> rowCounts) {
+    static ChecksumFileList of(List<AddFile> files) {
+        return new ChecksumFileList(files.stream()
                 .collect(toImmutableMap(
                         file -> hash(
                                 file.path(),

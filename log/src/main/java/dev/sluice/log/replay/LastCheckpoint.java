@@ -1,9 +1,11 @@
-package dev.sluice.log.segment;
+package dev.sluice.log.replay;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.log.action.Seal;
 import dev.sluice.log.json.LogJson;
+import dev.sluice.log.segment.Checkpoint;
+import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package dev.sluice.log.segment;
+package dev.sluice.log.replay;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
@@ -6,6 +6,11 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_TABLE;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.log.segment.Checkpoint;
+import dev.sluice.log.segment.DamagedLogException;
+import dev.sluice.log.segment.LogFile;
+import dev.sluice.log.segment.LogListing;
+import dev.sluice.log.segment.LogSegment;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
 import io.airlift.log.Logger;

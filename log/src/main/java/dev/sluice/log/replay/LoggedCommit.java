@@ -1,10 +1,9 @@
-package dev.sluice.log.history;
+package dev.sluice.log.replay;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 
 import dev.sluice.log.action.ActionKind;
 import dev.sluice.log.action.CommitInfo;
-import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
