@@ -13,8 +13,8 @@ import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.SnapshotSettings;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.plugin.cache.CacheModule;
+import dev.sluice.plugin.catalog.CatalogModule;
 import dev.sluice.plugin.catalog.CatalogThreads;
-import dev.sluice.plugin.catalog.Storage;
 import dev.sluice.plugin.commit.CommitModule;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.ScanConfig;
@@ -47,18 +47,14 @@ import dev.sluice.plugin.write.SluicePageSinkProvider;
 import dev.sluice.plugin.write.merge.MergeModule;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.trino.filesystem.TrinoFileSystem;
-import io.trino.filesystem.local.LocalFileSystemConfig;
-import io.trino.filesystem.manager.FileSystemConfig;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.plugin.hive.parquet.ParquetReaderConfig;
 import io.trino.plugin.hive.parquet.ParquetWriterConfig;
 import io.trino.spi.connector.SystemTable;
 import io.trino.spi.procedure.Procedure;
 import io.trino.spi.type.TypeManager;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 final class SluiceModule extends AbstractConfigurationAwareModule {
@@ -81,16 +77,10 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                 ParquetWriterConfig.class)) {
             configBinder(binder).bindConfig(config);
         }
-        Optional<Path> localRoot = buildConfigObject(FileSystemConfig.class).isLocalEnabled()
-                ? Optional.of(buildConfigObject(LocalFileSystemConfig.class).getLocation())
-                : Optional.empty();
-        binder.bind(Storage.Options.class).toInstance(new Storage.Options(localRoot, fileSystemDecorator));
 
         for (Class<?> service : List.of(
                 SluiceConnector.class,
                 Extensions.class,
-                CatalogThreads.class,
-                Storage.class,
                 Transactions.class,
                 SessionProperties.class,
                 TableProperties.class,
@@ -109,6 +99,7 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
         Multibinder.newSetBinder(binder, SystemTable.class);
         Multibinder.newSetBinder(binder, TableSetting.class);
         List.of(
+                        new CatalogModule(fileSystemDecorator),
                         new MonitorModule(),
                         new SharedMetastoreModule(),
                         new ExecuteModule(),

@@ -41,7 +41,7 @@ public final class TableNames {
 
     private static boolean isAt(ConnectorSession session, SluiceTransaction transaction, TableEntry table, String uri) {
         try {
-            return new TableFolder(transaction.storage(session, table.location())).isAt(uri);
+            return new TableFolder(transaction.open(session, table).storage()).isAt(uri);
         } catch (TrinoException _) {
             // A location that is not valid here is not this one.
             return false;

@@ -98,7 +98,7 @@ public final class LocationChecks {
 
     private List<SluiceColumn> columns(ConnectorSession session, SluiceTransaction transaction, Relation relation) {
         if (relation instanceof TableEntry table
-                && new TableFolder(transaction.storage(session, table.location())).hasLog()) {
+                && new TableFolder(transaction.open(session, table).storage()).hasLog()) {
             return SluiceColumn.visible(transaction.header(session, table).schema(), types);
         }
         return List.of();
@@ -116,7 +116,9 @@ public final class LocationChecks {
                             };
                     try {
                         return location.isPresent()
-                                && folder.mayOverlap(TableLocation.of(transaction.storage(session, location.get())));
+                                && folder.mayOverlap(TableLocation.of(transaction
+                                        .openFolder(session, location.get())
+                                        .storage()));
                     } catch (TrinoException | IllegalArgumentException _) {
                         // What this catalog cannot reach is somewhere else.
                         return false;

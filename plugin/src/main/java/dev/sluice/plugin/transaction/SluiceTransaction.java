@@ -8,11 +8,12 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.Metastore;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.metastore.ViewEntry;
-import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.monitor.Monitor;
@@ -22,6 +23,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
+import io.trino.spi.security.ConnectorIdentity;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +39,7 @@ public final class SluiceTransaction {
 
     private final Metastore metastore;
     private final Snapshots snapshots;
-    private final Storage storage;
+    private final TableCatalog catalog;
     private final Monitor monitor;
     private final Map<VersionKey, Snapshot> pinned = new ConcurrentHashMap<>();
     private final SequencedMap<String, StatementContext> statements = new LinkedHashMap<>();
@@ -48,11 +50,11 @@ public final class SluiceTransaction {
 
     private record VersionKey(Location table, long version) {}
 
-    SluiceTransaction(Metastore metastore, Snapshots snapshots, Storage storage, Monitor monitor) {
+    SluiceTransaction(TableCatalog catalog, ConnectorIdentity user, Snapshots snapshots, Monitor monitor) {
         this.monitor = monitor;
-        this.metastore = metastore;
+        this.metastore = catalog.names(user);
         this.snapshots = snapshots;
-        this.storage = storage;
+        this.catalog = catalog;
     }
 
     public Metastore metastore() {
@@ -60,7 +62,17 @@ public final class SluiceTransaction {
     }
 
     public TableStorage storage(ConnectorSession session, String location) {
-        return storage.open(session, location);
+        return openFolder(session, location).storage();
+    }
+
+    /** {@link TableCatalog#open}, which pins no version. */
+    public DeltaTable open(ConnectorSession session, TableEntry table) {
+        return catalog.open(session, table);
+    }
+
+    /** {@link TableCatalog#openFolder}. */
+    public DeltaTable openFolder(ConnectorSession session, String location) {
+        return catalog.openFolder(session, location);
     }
 
     /** Empty for a view too, since Trino asks for both. */
@@ -87,7 +99,7 @@ public final class SluiceTransaction {
                     table.name(),
                     new TrinoException(SLUICE_VERSION_NOT_FOUND, "Version %s does not exist".formatted(version)));
         }
-        return pin(session, table, version, folder -> snapshots.at(folder, version));
+        return pin(session, table, version, opened -> snapshots.at(opened, version));
     }
 
     /** The snapshot that a handle was made from. */
@@ -97,26 +109,26 @@ public final class SluiceTransaction {
 
     /** For listings, which must not keep thousands of tables in memory. */
     public TableHeader header(ConnectorSession session, TableEntry table) {
-        return snapshots.latest(storage(session, table.location())).header();
+        return snapshots.latest(open(session, table)).header();
     }
 
     private Snapshot pin(
-            ConnectorSession session, TableEntry table, long version, Function<TableStorage, Snapshot> loader) {
+            ConnectorSession session, TableEntry table, long version, Function<DeltaTable, Snapshot> loader) {
         if (!table.hasLocation()) {
             throw new TrinoException(
                     SluiceErrorCode.SLUICE_INVALID_TABLE, "The metastore has no location for table " + table.name());
         }
         return TableErrors.naming(table.name(), () -> {
-            TableStorage folder = storage(session, table.location());
-            VersionKey key = new VersionKey(folder.root(), version);
+            DeltaTable opened = open(session, table);
+            VersionKey key = new VersionKey(opened.root(), version);
             Snapshot snapshot = pinned.get(key);
             if (snapshot == null) {
-                Snapshot loaded = monitor.snapshot(table.name(), () -> loader.apply(folder));
+                Snapshot loaded = monitor.snapshot(table.name(), () -> loader.apply(opened));
                 Snapshot atVersion =
-                        pinned.computeIfAbsent(new VersionKey(folder.root(), loaded.version()), _ -> loaded);
+                        pinned.computeIfAbsent(new VersionKey(opened.root(), loaded.version()), _ -> loaded);
                 snapshot = pinned.computeIfAbsent(key, _ -> atVersion);
             }
-            return snapshot.readBy(folder);
+            return snapshot.readBy(opened);
         });
     }
 

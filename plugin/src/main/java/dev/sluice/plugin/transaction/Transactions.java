@@ -4,8 +4,7 @@ import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.metastore.MetastoreFactory;
-import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.monitor.Monitor;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
@@ -21,9 +20,8 @@ import java.util.stream.LongStream;
 
 /** The open transactions of the catalog. */
 public final class Transactions {
-    private final MetastoreFactory metastores;
+    private final TableCatalog catalog;
     private final Snapshots snapshots;
-    private final Storage storage;
     private final Monitor monitor;
     private final Map<ConnectorTransactionHandle, SluiceTransaction> open = new ConcurrentHashMap<>();
     private final Map<Object, Use> otherUses = new ConcurrentHashMap<>();
@@ -31,11 +29,10 @@ public final class Transactions {
     private record Use(Location root, long beganMillis) {}
 
     @Inject
-    Transactions(MetastoreFactory metastores, Snapshots snapshots, Storage storage, Monitor monitor) {
+    Transactions(TableCatalog catalog, Snapshots snapshots, Monitor monitor) {
         this.monitor = monitor;
-        this.metastores = metastores;
+        this.catalog = catalog;
         this.snapshots = snapshots;
-        this.storage = storage;
     }
 
     public SluiceTransaction get(ConnectorTransactionHandle transactionHandle, ConnectorSession session) {
@@ -44,7 +41,7 @@ public final class Transactions {
 
     /** For a procedure, which Trino gives no transaction. */
     public SluiceTransaction outsideTransaction(ConnectorSession session) {
-        return new SluiceTransaction(metastores.create(session.getIdentity()), snapshots, storage, monitor);
+        return new SluiceTransaction(catalog, session.getIdentity(), snapshots, monitor);
     }
 
     public Optional<SluiceTransaction> end(ConnectorTransactionHandle transactionHandle) {

@@ -130,7 +130,7 @@ final class AnswerPlanner {
     }
 
     private void forEachFile(Consumer<Selection> onChunk, FileVisitor visitor) {
-        snapshot.forEachChunk(chunk -> {
+        snapshot.scanAll(chunk -> {
             if (declined) {
                 return;
             }

@@ -21,7 +21,7 @@ import dev.sluice.log.schema.PartitionValues;
 import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.config.SessionProperties;
@@ -57,7 +57,7 @@ final class ChangeReaders implements FunctionSource {
             new DeltaField(TableChangesFunction.CHANGE_TYPE, DeltaPrimitive.STRING), ColumnMappingMode.NONE);
 
     private final ChangeSplits splits;
-    private final Storage storage;
+    private final TableCatalog catalog;
     private final TypeMapping types;
     private final SessionProperties sessionProperties;
     private final int domainCompactionThreshold;
@@ -65,12 +65,12 @@ final class ChangeReaders implements FunctionSource {
     @Inject
     ChangeReaders(
             ChangeSplits splits,
-            Storage storage,
+            TableCatalog catalog,
             TypeMapping types,
             SessionProperties sessionProperties,
             ScanConfig config) {
         this.splits = splits;
-        this.storage = storage;
+        this.catalog = catalog;
         this.types = types;
         this.sessionProperties = sessionProperties;
         this.domainCompactionThreshold = config.getDomainCompactionThreshold();
@@ -101,7 +101,7 @@ final class ChangeReaders implements FunctionSource {
     }
 
     private TableFunctionSplitProcessor open(ConnectorSession session, TableChanges changes, ChangeSplit split) {
-        TableStorage folder = storage.open(session, changes.table().location()).ofTable(changes.tableId());
+        TableStorage folder = catalog.open(session, changes.table()).storage().ofTable(changes.tableId());
         ChangedRows rows = split.rows();
         DeletionVector skipped = rows.skipped()
                 .map(vector -> DeletionVectors.read(folder, vector))

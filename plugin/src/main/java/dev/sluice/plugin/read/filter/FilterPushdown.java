@@ -140,7 +140,7 @@ public final class FilterPushdown {
             boolean isNew = !whole.filter().hints().equals(before.filter().hints())
                     && namesDataColumn(whole.filter().enforced());
             // A query does not replay the log of a streamed table for this, but a delete may gain far more.
-            candidate = isNew && (isTarget || snapshot.isInMemory()) ? Optional.of(whole) : Optional.empty();
+            candidate = isNew && (isTarget || snapshot.tryHoldFiles()) ? Optional.of(whole) : Optional.empty();
         } else {
             // The history shows a target's filter, which a list of the partitions that fail it would obscure.
             candidate = isTarget
@@ -155,7 +155,7 @@ public final class FilterPushdown {
     private static boolean splitsNoFile(Snapshot snapshot, SluiceTable table) {
         FilePruner pruner = table.enforcedPruner(snapshot.storage());
         AtomicBoolean split = new AtomicBoolean();
-        snapshot.forEachChunk(chunk -> {
+        snapshot.scanAll(chunk -> {
             if (!split.get()) {
                 Selection selection = pruner.select(chunk);
                 if (selection.positions().stream().anyMatch(file -> selection.verdict(file) != Verdict.ALL_ROWS)) {

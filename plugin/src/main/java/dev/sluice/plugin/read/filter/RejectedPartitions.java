@@ -65,7 +65,7 @@ final class RejectedPartitions {
             }
             conditions.put(names.getFirst(), conjunct);
         }
-        if (!snapshot.isInMemory()) {
+        if (!snapshot.tryHoldFiles()) {
             return Optional.empty();
         }
         Map<SluiceColumn, Domain> domains = new HashMap<>();
@@ -90,7 +90,7 @@ final class RejectedPartitions {
     private static Set<NullableValue> valuesOf(Snapshot snapshot, SluiceTable table, SluiceColumn column) {
         FilePruner pruner = table.enforcedPruner(snapshot.storage());
         Set<Optional<Object>> stored = ConcurrentHashMap.newKeySet();
-        snapshot.forEachChunk(chunk -> {
+        snapshot.scanAll(chunk -> {
             if (stored.size() <= MAX_VALUES) {
                 FileChunk files = chunk.files();
                 pruner.select(chunk).positions().stream()

@@ -9,7 +9,7 @@ import dev.sluice.log.deletionvector.DeletionVectors;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.config.SessionProperties;
@@ -40,15 +40,15 @@ import java.util.function.BiFunction;
 
 /** Reads each kind of split that a scan has: a range of one file, several tiny files, or an answer from the log. */
 public final class SluicePageSourceProvider implements ConnectorPageSourceProvider {
-    private final Storage storage;
+    private final TableCatalog catalog;
     private final TypeMapping types;
     private final SessionProperties sessionProperties;
     private final int domainCompactionThreshold;
 
     @Inject
     SluicePageSourceProvider(
-            Storage storage, TypeMapping types, SessionProperties sessionProperties, ScanConfig config) {
-        this.storage = storage;
+            TableCatalog catalog, TypeMapping types, SessionProperties sessionProperties, ScanConfig config) {
+        this.catalog = catalog;
         this.types = types;
         this.sessionProperties = sessionProperties;
         this.domainCompactionThreshold = config.getDomainCompactionThreshold();
@@ -136,7 +136,7 @@ public final class SluicePageSourceProvider implements ConnectorPageSourceProvid
 
     private TableStorage folder(ConnectorSession session, Scan scan) {
         PinnedTable table = scan.table().source();
-        TableStorage folder = storage.open(session, table.entry().location()).ofTable(table.tableId());
+        TableStorage folder = catalog.open(session, table.entry()).storage().ofTable(table.tableId());
         return scan.rewrites() ? folder.withoutCacheFills() : folder;
     }
 }

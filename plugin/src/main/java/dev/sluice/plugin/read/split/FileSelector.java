@@ -94,29 +94,30 @@ final class FileSelector {
 
     /** Passes on the chunks that have a candidate, from several threads. */
     void select(Runnable checkWanted, Consumer<Candidates> output) {
-        top.ifPresent(files -> snapshot.forEachChunk(chunk -> {
+        top.ifPresent(files -> snapshot.scan(fixed.byLog(), selection -> {
             checkWanted.run();
-            files.survey(fixed.byLog().select(chunk));
+            files.survey(selection);
         }));
-        snapshot.forEachChunk(chunk -> {
+        snapshot.scan(fixed.byGeneratedColumns().orElse(fixed.byLog()), cheapest -> {
             checkWanted.run();
-            Candidates candidates = select(chunk);
+            Candidates candidates = select(cheapest);
             if (!candidates.files().isEmpty()) {
                 output.accept(candidates);
             }
         });
     }
 
-    private Candidates select(LiveChunk chunk) {
+    /** @param cheapest what the first of the pruners has left */
+    private Candidates select(Selection cheapest) {
+        LiveChunk chunk = cheapest.chunk();
         counts.add(Count.FILES_IN_SNAPSHOT, chunk.liveCount());
-        Selection selection = fixed.byLog()
-                .select(
-                        chunk,
-                        narrow(
-                                fixed.byGeneratedColumns(),
-                                Count.FILES_PRUNED_BY_GENERATED_COLUMN,
+        Selection selection = fixed.byGeneratedColumns().isEmpty()
+                ? cheapest
+                : fixed.byLog()
+                        .select(
                                 chunk,
-                                chunk.live()));
+                                counts.left(
+                                        Count.FILES_PRUNED_BY_GENERATED_COLUMN, chunk.live(), cheapest.positions()));
         counts.addPruned(selection);
         Candidates candidates = Candidates.of(selection);
         if (top.isPresent() && selection.count() > 0) {
@@ -136,7 +137,9 @@ final class FileSelector {
 
     /** Whether to wait for the end rather than hand out part of the splits, which costs each task a second update. */
     boolean endsSoon() {
-        return snapshot.totals().files() <= FEW_FILES;
+        return snapshot.knownTotals()
+                .filter(totals -> totals.files() <= FEW_FILES)
+                .isPresent();
     }
 
     /** The last word on a chunk, just before its splits are made. Called by one thread at a time. */
@@ -155,7 +158,7 @@ final class FileSelector {
 
     /** The rest of a list in memory is still counted, which costs next to nothing. */
     boolean hasEnough() {
-        return first.filter(FirstFiles::isSatisfied).isPresent() && !snapshot.isInMemory();
+        return first.filter(FirstFiles::isSatisfied).isPresent() && !snapshot.tryHoldFiles();
     }
 
     private Candidates pruneDynamically(Candidates before) {
@@ -164,16 +167,19 @@ final class FileSelector {
             return before;
         }
         Condition condition = current.condition();
-        BitSet files = narrow(
-                condition.byGeneratedColumns(), Count.FILES_PRUNED_BY_DYNAMIC_FILTER, before.chunk(), before.files());
-        files = narrow(Optional.of(condition.byLog()), Count.FILES_PRUNED_BY_DYNAMIC_FILTER, before.chunk(), files);
+        BitSet files = condition
+                .byGeneratedColumns()
+                .map(pruner -> narrow(pruner, before.chunk(), before.files()))
+                .orElse(before.files());
+        files = narrow(condition.byLog(), before.chunk(), files);
         return pruneByIndexes(condition.byIndexes(), before.with(files).heldAgainst(current.predicate()), files);
     }
 
-    private BitSet narrow(Optional<FilePruner> by, Count step, LiveChunk chunk, BitSet files) {
-        return by.map(pruner ->
-                        counts.left(step, files, pruner.select(chunk, files).positions()))
-                .orElse(files);
+    private BitSet narrow(FilePruner dynamicPruner, LiveChunk chunk, BitSet files) {
+        return counts.left(
+                Count.FILES_PRUNED_BY_DYNAMIC_FILTER,
+                files,
+                dynamicPruner.select(chunk, files).positions());
     }
 
     /** @param asked those of the candidates that are worth asking about */

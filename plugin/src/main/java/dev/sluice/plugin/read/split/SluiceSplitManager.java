@@ -107,7 +107,7 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
 
     /** The join cannot start before its other side is read anyway, so waiting costs little and grows with what it can save. */
     private static Duration defaultWait(Snapshot snapshot, Set<ColumnHandle> keys) {
-        FileTotals totals = snapshot.totals();
+        FileTotals totals = snapshot.loadTotals();
         // Workers can hold a late filter against bounds, but not against an index.
         boolean indexed = IndexDefinitions.of(snapshot.header()).stream()
                 .anyMatch(index -> keys.stream()

@@ -32,7 +32,7 @@ final class HeldStatistics {
 
     Optional<ExtendedStatistics> get(Snapshot snapshot, Function<Snapshot, Optional<ExtendedStatistics>> reader) {
         // Every query of a held version has the same header, while a snapshot is one transaction's.
-        Object key = snapshot.storage().cache().view().hasOwnCredentials() ? snapshot : snapshot.header();
+        Object key = snapshot.storage().hasOwnCredentials() ? snapshot : snapshot.header();
         Object edition = editions.get(snapshot.storage().root());
         Reading reading = readings.getIfPresent(key);
         if (reading == null || !reading.edition().equals(edition)) {

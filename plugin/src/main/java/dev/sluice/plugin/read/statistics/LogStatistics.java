@@ -4,8 +4,8 @@ import com.google.common.collect.Iterables;
 import dev.sluice.log.bounds.ColumnBounds;
 import dev.sluice.log.bounds.ColumnSummary;
 import dev.sluice.log.files.FileChunk;
+import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.pruning.FilePruner;
-import dev.sluice.log.pruning.Selection;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.schema.TimeOutOfRangeException;
@@ -58,9 +58,9 @@ final class LogStatistics {
     }
 
     static TableStatistics of(Snapshot snapshot, SluiceTable table, TypeMapping types) {
-        if (!snapshot.isInMemory() && snapshot.totals().files() > MAX_STREAMED_FILES) {
+        if (!snapshot.tryHoldFiles() && snapshot.loadTotals().files() > MAX_STREAMED_FILES) {
             return TableStatistics.builder()
-                    .setRowCount(rowCount(snapshot.totals()))
+                    .setRowCount(rowCount(snapshot.loadTotals()))
                     .build();
         }
         LogStatistics statistics = new LogStatistics(table.projected()
@@ -69,8 +69,8 @@ final class LogStatistics {
         FilePruner pruner = table.pruner(snapshot.storage(), Optional.empty());
         List<ColumnRef> refs =
                 statistics.dataColumns.stream().map(SluiceColumn::ref).toList();
-        snapshot.forEachChunk(chunk -> {
-            Selection selection = pruner.select(chunk);
+        snapshot.scan(pruner, selection -> {
+            LiveChunk chunk = selection.chunk();
             if (selection.count() > 0) {
                 // A whole chunk needs only its summaries, which spares the memory of each file's bounds.
                 boolean whole = selection.count() == chunk.files().count();

@@ -101,7 +101,7 @@ public final class Statistics {
             List<Action> written,
             Collection<ComputedStatistics> computed) {
         withoutFailing(session, table, () -> {
-            TableStorage storage = transaction.storage(session, table.location());
+            TableStorage storage = transaction.open(session, table).storage();
             if (computed.isEmpty() || written.isEmpty()) {
                 files.forget(storage);
             } else {

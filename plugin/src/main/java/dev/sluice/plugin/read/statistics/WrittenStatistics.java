@@ -64,8 +64,8 @@ final class WrittenStatistics {
 
     private boolean isKnownEmpty(Snapshot snapshot) {
         try {
-            return (snapshot.heldTotals().isPresent() || hasSmallLog(snapshot))
-                    && snapshot.totals().files() == 0;
+            return (snapshot.knownTotals().isPresent() || hasSmallLog(snapshot))
+                    && snapshot.loadTotals().files() == 0;
         } catch (TrinoException _) {
             // An insert needs no list of files, so it must not fail for one.
             return false;

@@ -41,7 +41,7 @@ final class FilesTable implements MetadataTable {
 
     @Override
     public void forEachRow(TupleDomain<Integer> constraint, Consumer<List<?>> output) {
-        snapshot.forEachChunk(chunk -> {
+        snapshot.scanAll(chunk -> {
             FileChunk files = chunk.files();
             // Every column is decoded, which no scan needs kept.
             List<ColumnBounds> bounds = files.dataBounds(layout.boundedColumns(), DecodeBudget.none());

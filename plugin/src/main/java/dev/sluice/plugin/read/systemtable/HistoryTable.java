@@ -53,7 +53,7 @@ record HistoryTable(Snapshot snapshot, TypeMapping types, Parallel parallel) imp
                 .toList();
         for (List<LogFile> batch : Lists.partition(files, COMMITS_PER_BATCH)) {
             parallel.withParallelism(COMMITS_AT_ONCE)
-                    .map(batch, file -> row(LoggedCommit.read(snapshot.storage(), file), times))
+                    .map(batch, file -> row(LoggedCommit.read(snapshot.table(), file), times))
                     .forEach(output);
         }
     }

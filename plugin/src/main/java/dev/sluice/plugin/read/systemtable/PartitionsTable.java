@@ -43,7 +43,7 @@ final class PartitionsTable implements MetadataTable {
         }
         // Keyed by value, since writers spell one partition in several ways.
         Map<List<Object>, Totals> partitions = new ConcurrentHashMap<>();
-        snapshot.forEachChunk(chunk -> {
+        snapshot.scanAll(chunk -> {
             FileChunk files = chunk.files();
             List<ColumnBounds> bounds = files.dataBounds(layout.boundedColumns(), DecodeBudget.none());
             chunk.live().stream()

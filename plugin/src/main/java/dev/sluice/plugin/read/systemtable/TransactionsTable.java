@@ -10,7 +10,6 @@ import dev.sluice.log.action.ActionWriter;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import io.trino.plugin.base.util.JsonTypeUtil;
 import io.trino.spi.TrinoException;
@@ -32,9 +31,8 @@ record TransactionsTable(Snapshot snapshot, Type jsonType) implements MetadataTa
     @Override
     public void forEachRow(TupleDomain<Integer> constraint, Consumer<List<?>> output) {
         Domain versions = constraint.getDomain(0, BIGINT);
-        for (LogFile commit : LogListing.list(snapshot.storage(), 0, snapshot.version())
-                .commits()
-                .values()) {
+        for (LogFile commit :
+                snapshot.table().log().list(0, snapshot.version()).commits().values()) {
             if (versions.includesNullableValue(commit.version())) {
                 output.accept(List.of(commit.version(), actions(commit)));
             }
@@ -49,7 +47,7 @@ record TransactionsTable(Snapshot snapshot, Type jsonType) implements MetadataTa
                             .formatted(snapshot.storage().logFile(commit.name())));
         }
         ArrayNode actions = LogJson.MAPPER.createArrayNode();
-        JsonActionReader.read(snapshot.storage(), commit, EnumSet.allOf(ActionKind.class), action -> {
+        JsonActionReader.read(snapshot.table(), commit, EnumSet.allOf(ActionKind.class), action -> {
             actions.add(ActionWriter.toJson(action));
             return true;
         });

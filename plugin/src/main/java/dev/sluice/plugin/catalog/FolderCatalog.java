@@ -1,0 +1,109 @@
+package dev.sluice.plugin.catalog;
+
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
+import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import com.google.common.escape.Escaper;
+import com.google.common.net.PercentEscaper;
+import com.google.inject.Inject;
+import dev.sluice.log.error.Failures;
+import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.table.StoreGuard;
+import dev.sluice.metastore.Metastore;
+import dev.sluice.metastore.MetastoreFactory;
+import dev.sluice.metastore.SchemaEntry;
+import dev.sluice.metastore.TableEntry;
+import dev.sluice.plugin.config.CatalogConfig;
+import io.trino.filesystem.Location;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.ConnectorIdentity;
+import java.io.IOException;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A metastore that knows only each table's folder. The log is what lies there, and the catalog file has the credentials. */
+final class FolderCatalog implements TableCatalog {
+    private static final Escaper FOLDER_NAME = new PercentEscaper("-_", false);
+    private static final int MAX_FOLDER_NAME = 160;
+
+    private final MetastoreFactory metastores;
+    private final Storage storage;
+
+    @Inject(optional = true)
+    private StoreGuard guard = new StoreGuard(true);
+
+    private final boolean uniqueFolders;
+
+    @Inject
+    FolderCatalog(MetastoreFactory metastores, Storage storage, CatalogConfig config) {
+        this.metastores = metastores;
+        this.storage = storage;
+        this.uniqueFolders = config.isUniqueTableLocation();
+    }
+
+    @Override
+    public Metastore names(ConnectorIdentity user) {
+        return metastores.create(user);
+    }
+
+    @Override
+    public DeltaTable open(ConnectorSession session, TableEntry table) {
+        return openFolder(session, table.location());
+    }
+
+    @Override
+    public DeltaTable openFolder(ConnectorSession session, String location) {
+        return DeltaTable.inFolder(storage.open(session, location), guard);
+    }
+
+    @Override
+    public TableEntry reserve(ConnectorSession session, SchemaEntry schema, SchemaTableName name) {
+        String parent = schema.location()
+                .orElseThrow(() -> new TrinoException(
+                        INVALID_TABLE_PROPERTY,
+                        "The schema %s has no location, so the table needs one".formatted(schema.name())));
+        String folder = uniqueFolders
+                ? uniquePrefix(name) + UUID.randomUUID().toString().replace("-", "")
+                : FOLDER_NAME.escape(name.getTableName());
+        String location = CharMatcher.is('/').trimTrailingFrom(parent) + "/" + folder;
+        return new TableEntry(name, storage.open(session, location).root().toString(), true);
+    }
+
+    @Override
+    public List<TableEntry> earlierReservations(ConnectorSession session, TableEntry reserved) {
+        if (!uniqueFolders) {
+            return List.of(reserved);
+        }
+        TableStorage chosen = open(session, reserved).storage();
+        Pattern folderName =
+                Pattern.compile("(?:.*/)?(" + Pattern.quote(uniquePrefix(reserved.name())) + "[0-9a-f]{32})/?");
+        Location parent = chosen.root().parentDirectory();
+        try {
+            return chosen.fileSystem().listDirectories(parent).stream()
+                    .map(folder -> folderName.matcher(folder.path()))
+                    .filter(Matcher::matches)
+                    .map(folder -> chosen.root().sibling(folder.group(1)))
+                    .map(folder -> new TableEntry(reserved.name(), folder.toString(), true))
+                    .toList();
+        } catch (IOException e) {
+            throw new TrinoException(
+                    SLUICE_FILESYSTEM_ERROR, "Cannot list %s: %s".formatted(parent, Failures.reason(e)), e);
+        }
+    }
+
+    @Override
+    public boolean isPrivate(TableEntry table) {
+        return table.managed() && uniqueFolders;
+    }
+
+    private static String uniquePrefix(SchemaTableName name) {
+        return Ascii.truncate(FOLDER_NAME.escape(name.getTableName()), MAX_FOLDER_NAME, "") + "-";
+    }
+}

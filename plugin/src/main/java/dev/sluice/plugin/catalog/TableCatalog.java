@@ -1,0 +1,34 @@
+package dev.sluice.plugin.catalog;
+
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.metastore.Metastore;
+import dev.sluice.metastore.SchemaEntry;
+import dev.sluice.metastore.TableEntry;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.ConnectorIdentity;
+import java.util.List;
+
+/**
+ * The one way from a name to a table's log, storage and credentials. A name leads to a {@link TableEntry}, which holds no
+ * secret and travels in handles, and any node opens that entry here.
+ */
+public interface TableCatalog {
+    /** The names as one transaction of this user sees them. */
+    Metastore names(ConnectorIdentity user);
+
+    /** With the credentials of the session's user. It reads nothing, so the table need not exist yet. */
+    DeltaTable open(ConnectorSession session, TableEntry table);
+
+    /** Only for a folder that no name leads to, such as one that a user typed or that a clone's record names. */
+    DeltaTable openFolder(ConnectorSession session, String location);
+
+    /** Chooses the place of a new managed table. The name is not taken until the entry is created. */
+    TableEntry reserve(ConnectorSession session, SchemaEntry schema, SchemaTableName name);
+
+    /** The places that may have been reserved for the same name before, where an interrupted statement left its work. */
+    List<TableEntry> earlierReservations(ConnectorSession session, TableEntry reserved);
+
+    /** Whether nobody else can have chosen the table's folder. */
+    boolean isPrivate(TableEntry table);
+}
