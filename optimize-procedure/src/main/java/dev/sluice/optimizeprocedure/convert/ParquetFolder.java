@@ -51,6 +51,9 @@ public final class ParquetFolder {
             "_delta_index",
             "files of a Delta table");
 
+    private static final String REGISTER_INSTEAD =
+            ". Give that table a name with system.register_table, and copy rows from it with INSERT";
+
     private final TableStorage storage;
     private final TableLocation location;
     private final String name;
@@ -200,7 +203,12 @@ public final class ParquetFolder {
         int start = 0;
         for (String segment : Splitter.on('/').split(path)) {
             if (FOREIGN_LOGS.containsKey(segment)) {
-                throw refuse("holds %s (%s%s)".formatted(FOREIGN_LOGS.get(segment), path.substring(0, start), segment));
+                throw refuse("holds %s (%s%s)%s"
+                        .formatted(
+                                FOREIGN_LOGS.get(segment),
+                                path.substring(0, start),
+                                segment,
+                                segment.equals(TableStorage.LOG_DIRECTORY) ? REGISTER_INSTEAD : ""));
             }
             start += segment.length() + 1;
             boolean isPartition = start < path.length() && segment.contains("=");
@@ -219,9 +227,9 @@ public final class ParquetFolder {
     public void checkOutsideTables(TableLocation listableFrom) {
         // The listing judges a log in the folder itself.
         int levels = location.segments().size() - listableFrom.segments().size();
-        if (EnclosingTable.of(storage, levels).isPresent()) {
-            throw refuse("belongs to a Delta table");
-        }
+        EnclosingTable.of(storage, levels).ifPresent(table -> {
+            throw refuse("belongs to a Delta table, the one at %s%s".formatted(table, REGISTER_INSTEAD));
+        });
     }
 
     TrinoException refuse(String reason) {

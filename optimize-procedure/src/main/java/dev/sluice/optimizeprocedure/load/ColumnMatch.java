@@ -2,6 +2,7 @@ package dev.sluice.optimizeprocedure.load;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.Lists;
 import dev.sluice.datafile.column.ColumnResolver;
 import dev.sluice.datafile.footer.FileField;
 import dev.sluice.datafile.footer.Footer;
@@ -12,6 +13,7 @@ import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.text.Nearest;
 import dev.sluice.optimizeprocedure.convert.FileSchemas;
 import dev.sluice.optimizeprocedure.convert.Footers;
 import dev.sluice.optimizeprocedure.convert.PartitionFolder;
@@ -40,9 +42,15 @@ public record ColumnMatch(List<Integer> stored, Map<Integer, String> constants) 
         DeltaStruct table = schema.struct();
         if (!ignoreExtraColumns) {
             FileSchemas.firstExtra(footer.schema(), table).ifPresent(extra -> {
+                boolean isColumn = footer.schema().children().contains(extra);
                 throw new IllegalArgumentException(
-                        "the table has no column %s. Add it, or pass ignore_extra_columns => true"
-                                .formatted(footer.schema().children().contains(extra) ? extra.name() : extra));
+                        "the table has no column %s. Add it, or pass ignore_extra_columns => true%s"
+                                .formatted(
+                                        isColumn ? extra.name() : extra,
+                                        isColumn
+                                                ? Nearest.offer(
+                                                        extra.name(), Lists.transform(table.fields(), DeltaField::name))
+                                                : ""));
             });
         }
         ColumnResolver resolver = new ColumnResolver(footer, ColumnMappingMode.NONE, types);

@@ -64,7 +64,7 @@ public final class Restore {
                         old.schemaString(),
                         old.partitionColumns(),
                         properties,
-                        old.createdTime(),
+                        current.header().metadata().createdTime(),
                         old.unknownFields()),
                 marks);
     }

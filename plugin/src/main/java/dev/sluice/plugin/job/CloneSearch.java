@@ -1,10 +1,10 @@
 package dev.sluice.plugin.job;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import com.google.common.base.Throwables;
 import com.google.common.collect.Comparators;
 import com.google.inject.Inject;
 import dev.sluice.log.storage.TableLocation;
@@ -35,7 +35,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.regex.Pattern;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
@@ -47,10 +47,6 @@ public final class CloneSearch {
     private static final int MAX_FOLDERS = 64;
     private static final int SMALL_CATALOG = 200;
     private static final Duration MAX_LEEWAY = Duration.ofHours(1);
-    /** How the stores' clients word an answer that asking again would not change. */
-    private static final Pattern REFUSAL = Pattern.compile(
-            "Access ?Denied|AccessControlException|Permission denied|NoSuchBucket|(?:status code:?|Exception:) 40[34]\\b",
-            Pattern.CASE_INSENSITIVE);
 
     private final MetastoreFactory metastores;
     private final Relations relations;
@@ -81,7 +77,7 @@ public final class CloneSearch {
     }
 
     List<CloneFinder.Candidate> find(ConnectorSession session, TableFolder source, Duration retention, Job job) {
-        Metastore metastore = metastores.create(session.getIdentity());
+        Metastore metastore = metastores.createFresh(session.getIdentity());
         SweepKey key = new SweepKey(
                 session.getQueryId(),
                 Comparators.min(MAX_LEEWAY, retention.dividedBy(100).truncatedTo(ChronoUnit.MINUTES)));
@@ -97,7 +93,7 @@ public final class CloneSearch {
 
     /** The other names of a table's folder. Empty if the table has lost its own, which a drop refuses anyway. */
     public List<SchemaTableName> otherNames(ConnectorSession session, TableEntry table, TableLocation folder) {
-        Metastore metastore = metastores.create(session.getIdentity());
+        Metastore metastore = metastores.createFresh(session.getIdentity());
         SweepKey key = new SweepKey(session.getQueryId(), Duration.ZERO);
         return Optional.ofNullable(sweeps.getIfPresent(key)).orElseGet(() -> sweep(session, metastore, key)).stream()
                 .filter(member -> member.location.equals(folder))
@@ -153,9 +149,8 @@ public final class CloneSearch {
 
     private List<Member> members(ConnectorSession session, Metastore metastore, Duration leeway) {
         Instant now = Instant.now();
-        // A cached listing would hide the tables that others have just made.
-        metastores.flushCache();
-        Set<SchemaTableName> names = relations.listAll(metastore, e -> mayPassOver(session, e));
+        Predicate<TrinoException> isTolerable = e -> metastore.isDenial(e) || mayPassOver(session, e);
+        Set<SchemaTableName> names = relations.listAll(metastore, isTolerable);
         // A clone that has since replaced a known table needs only files that the retention keeps, unless it is of a
         // version that was about to expire. So a large catalog's vacuums need not all list every log.
         Duration maxAge = names.size() <= SMALL_CATALOG ? recheckInterval : Comparators.max(recheckInterval, leeway);
@@ -173,7 +168,7 @@ public final class CloneSearch {
                 due.add(name);
             }
         }
-        for (Relation relation : relations.readAll(metastore, due, e -> mayPassOver(session, e))) {
+        for (Relation relation : relations.readAll(metastore, due, isTolerable)) {
             if (relation instanceof TableEntry table) {
                 member(session, table, null).ifPresent(members::add);
             } else {
@@ -213,12 +208,15 @@ public final class CloneSearch {
         private final String uri;
         private final TableLocation location;
         private @Nullable ForeignFolders foreign;
+        /** Until its log has been looked at: a sweep outlives its statement, and should not hold clients. */
+        private @Nullable TableFolder unread;
 
         Member(TableEntry table, TableFolder folder, @Nullable ForeignFolders foreign) {
             this.table = table;
             this.uri = folder.uri();
             this.location = folder.location();
             this.foreign = foreign;
+            this.unread = foreign == null ? folder : null;
         }
 
         synchronized boolean mayNeed(ConnectorSession session, TableLocation source, Job job) {
@@ -226,14 +224,15 @@ public final class CloneSearch {
                 return false;
             }
             if (foreign == null) {
-                foreign = look(session, job);
+                foreign = look(session, requireNonNull(unread), job);
+                unread = null;
             }
             // A table around the source names its files by relative paths.
             return (location.contains(source) && foreign.readUpTo().isPresent())
                     || foreign.folders().stream().map(location::resolve).anyMatch(source::mayOverlap);
         }
 
-        private ForeignFolders look(ConnectorSession session, Job job) {
+        private ForeignFolders look(ConnectorSession session, TableFolder folder, Job job) {
             job.check();
             Instant now = Instant.now();
             ForeignFolders known = Optional.ofNullable(looks.getIfPresent(table.name()))
@@ -241,8 +240,7 @@ public final class CloneSearch {
                     .map(Look::foreign)
                     .orElse(ForeignFolders.UNKNOWN);
             try {
-                ForeignFolders current = known.update(new TableFolder(storage.open(session, table.location())), job)
-                        .atMost(MAX_FOLDERS);
+                ForeignFolders current = known.update(folder, job).atMost(MAX_FOLDERS);
                 // A log that is missing or damaged may be back at any time.
                 looks.put(
                         table.name(),
@@ -263,7 +261,6 @@ public final class CloneSearch {
 
     private static boolean mayPassOver(ConnectorSession session, TrinoException failure) {
         return ProcedureProperties.unwritable(session) == Claim.Unwritable.LEAVE_UNPROTECTED
-                || Throwables.getCausalChain(failure).stream()
-                        .anyMatch(cause -> REFUSAL.matcher(cause.toString()).find());
+                || Denials.isDenial(failure);
     }
 }

@@ -15,6 +15,7 @@ import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
 import io.trino.spi.StandardErrorCode;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -202,13 +203,13 @@ final class TestForeignClones {
         stores.fail(listing, 0);
         lake.assertFails("DROP TABLE source", SluiceErrorCode.SLUICE_FILESYSTEM_ERROR, "s.far", "the store is down");
         stores.before(listing, () -> {
-            throw new IOException("No answer after 403 ms");
+            throw new IOException("No answer from Access Denied, status code: 403");
         });
         lake.assertFails("DROP TABLE source", SluiceErrorCode.SLUICE_FILESYSTEM_ERROR, "s.far", "No answer");
         stores.fail(listing, 0);
         vacuum(lake.with("allow_unprotected_clones", "true"), "source");
         stores.before(listing, () -> {
-            throw new IOException("Forbidden (Service: S3, Status Code: 403)");
+            throw new AccessDeniedException("far/_delta_log");
         });
         lake.run("DROP TABLE source");
     }
