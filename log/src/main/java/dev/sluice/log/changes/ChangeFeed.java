@@ -72,14 +72,16 @@ public final class ChangeFeed {
     private List<LogFile> commitFiles(CommitTimes times) {
         NavigableMap<Long, LogFile> commits = times.commits().subMap(firstVersion, true, end.version(), true);
         if (!commits.containsKey(firstVersion)) {
+            Long next = times.commits().ceilingKey(firstVersion);
             throw new TrinoException(
                     SLUICE_VERSION_NOT_FOUND,
                     "The changes of version %s are no longer in the log%s"
                             .formatted(
                                     firstVersion,
-                                    commits.isEmpty()
+                                    next == null
                                             ? ""
-                                            : ": the next that it has are of version " + commits.firstKey()));
+                                            : ": it has those of version %s to version %s. Set since_version to %s or more"
+                                                    .formatted(next, latest.version(), next - 1)));
         }
         for (long version = firstVersion; version <= end.version(); version++) {
             if (!commits.containsKey(version)) {

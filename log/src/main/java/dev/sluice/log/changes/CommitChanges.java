@@ -94,10 +94,7 @@ final class CommitChanges {
     }
 
     private <T extends Action> void forEach(ActionKind kind, Class<T> type, Consumer<T> visitor) {
-        JsonActionReader.read(table, commit.file(), Set.of(kind), action -> {
-            visitor.accept(type.cast(action));
-            return true;
-        });
+        JsonActionReader.readAll(table, commit.file(), Set.of(kind), action -> visitor.accept(type.cast(action)));
     }
 
     private void added(AddFile file) {
@@ -110,37 +107,16 @@ final class CommitChanges {
             return;
         }
         if (replaced == null) {
-            emit(
-                    ChangedRows.Kind.INSERTED,
-                    file.path(),
-                    file.size(),
-                    file.modificationTime(),
-                    file.partitionValues(),
-                    after,
-                    Optional.empty());
+            emit(ChangedRows.Kind.INSERTED, file, after, Optional.empty());
             return;
         }
         // The file stays, so only the rows on which its two deletion vectors differ have changed.
         Optional<DeletionVectorDescriptor> before = replaced.deletionVector();
         if (after.isPresent()) {
-            emit(
-                    ChangedRows.Kind.DELETED,
-                    file.path(),
-                    file.size(),
-                    file.modificationTime(),
-                    file.partitionValues(),
-                    before,
-                    after);
+            emit(ChangedRows.Kind.DELETED, file, before, after);
         }
         if (before.isPresent()) {
-            emit(
-                    ChangedRows.Kind.INSERTED,
-                    file.path(),
-                    file.size(),
-                    file.modificationTime(),
-                    file.partitionValues(),
-                    after,
-                    before);
+            emit(ChangedRows.Kind.INSERTED, file, after, before);
         }
     }
 
@@ -188,6 +164,14 @@ final class CommitChanges {
         } catch (IOException e) {
             throw Failures.readFailure("data file", location, SLUICE_BAD_DATA, e);
         }
+    }
+
+    private void emit(
+            ChangedRows.Kind kind,
+            AddFile file,
+            Optional<DeletionVectorDescriptor> skipped,
+            Optional<DeletionVectorDescriptor> only) {
+        emit(kind, file.path(), file.size(), file.modificationTime(), file.partitionValues(), skipped, only);
     }
 
     private void emit(

@@ -58,13 +58,12 @@ record CommitSummary(
     static CommitSummary read(DeltaTable table, LogFile file, CommitTimes times) {
         MutableClassToInstanceMap<Action> seen = MutableClassToInstanceMap.create();
         AtomicReference<FileTotals> growth = new AtomicReference<>(FileTotals.EMPTY);
-        Optional<Seal> seal = JsonActionReader.read(table, file, KINDS, action -> {
+        Optional<Seal> seal = JsonActionReader.readAll(table, file, KINDS, action -> {
             growth.set(growth.get().after(action));
             if (!(action instanceof AddFile add && !add.dataChange())
                     && !(action instanceof RemoveFile remove && !remove.dataChange())) {
                 seen.put(action.getClass(), action);
             }
-            return true;
         });
         CommitInfo info = requireNonNullElse(seen.getInstance(CommitInfo.class), CommitInfo.NONE);
         return new CommitSummary(

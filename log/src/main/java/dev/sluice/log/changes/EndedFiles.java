@@ -191,10 +191,7 @@ final class EndedFiles {
     }
 
     private void read(CommitSummary commit, Consumer<Action> consumer) {
-        JsonActionReader.read(table, commit.file(), KINDS, action -> {
-            consumer.accept(action);
-            return true;
-        });
+        JsonActionReader.readAll(table, commit.file(), KINDS, consumer);
     }
 
     private static RemoveFile entry(

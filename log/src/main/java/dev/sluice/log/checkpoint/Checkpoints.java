@@ -39,7 +39,7 @@ public final class Checkpoints {
 
     public void write(Snapshot snapshot) {
         // An unknown feature may keep state that a checkpoint would drop.
-        Protocols.checkWritable(snapshot.header().protocol());
+        Protocols.checkMaintainable(snapshot.header().protocol());
         DeltaTable table = snapshot.table();
         String name = LogFile.checkpointName(snapshot.version());
         snapshot.scanTombstones(tombstones -> {

@@ -1,8 +1,6 @@
 package dev.sluice.log.cleanup;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
 import static dev.sluice.log.features.TableConfiguration.LOG_CLEANUP;
 import static dev.sluice.log.features.TableConfiguration.LOG_RETENTION;
 
@@ -32,8 +30,10 @@ import java.util.Optional;
 
 /** The protocol's metadata cleanup: deletes what lies before the newest checkpoint that is past the log's retention. */
 public final class LogCleanup {
+    public static final Duration DEFAULT_RETENTION = Duration.ofDays(30);
+
     private static final String PROTECTED_BEFORE = "delta.requireCheckpointProtectionBeforeVersion";
-    private static final Duration DEFAULT_RETENTION = Duration.ofDays(30);
+
     private static final int FILES_PER_REQUEST = 250;
 
     private final Parallel parallel;
@@ -63,8 +63,7 @@ public final class LogCleanup {
         try {
             return delete(snapshot, expiry.get().files())
                     + delete(snapshot, ExpiredFiles.stagedCommits(table, version))
-                    + delete(
-                            snapshot, ExpiredFiles.sidecars(table, table.clock().instant(), parallel));
+                    + delete(snapshot, ExpiredFiles.sidecars(table, parallel));
         } catch (IOException e) {
             throw failure(table, e);
         }
@@ -89,7 +88,7 @@ public final class LogCleanup {
                 || (configuration.get(LOG_CLEANUP).isPresent() && !configuration.isEnabled(LOG_CLEANUP))) {
             return Optional.empty();
         }
-        Protocols.checkWritable(header.protocol());
+        Protocols.checkMaintainable(header.protocol());
         DeltaTable table = snapshot.table();
         LogListing listing = table.log().list(0, snapshot.version());
         long cutoffCommit = cutoffCommit(
@@ -112,10 +111,7 @@ public final class LogCleanup {
     }
 
     private static TrinoException failure(DeltaTable table, IOException cause) {
-        return new TrinoException(
-                SLUICE_FILESYSTEM_ERROR,
-                "Cannot clean up %s: %s".formatted(table.storage().logDirectory(), Failures.reason(cause)),
-                cause);
+        return Failures.storeFailure("clean up", table.storage().logDirectory(), cause);
     }
 
     /** The newest commit that is not after the cut-off by any clock that it has, or -1. */
@@ -132,14 +128,7 @@ public final class LogCleanup {
         if (version < 0 || !snapshot.header().hasInCommitTimestamps()) {
             return version;
         }
-        try {
-            return Math.min(version, TimeTravel.versionAt(snapshot, cutoff));
-        } catch (TrinoException e) {
-            if (e.getErrorCode().equals(SLUICE_VERSION_NOT_FOUND.toErrorCode())) {
-                return -1;
-            }
-            throw e;
-        }
+        return Math.min(version, TimeTravel.findCommitAt(snapshot, cutoff).orElse(-1));
     }
 
     private static long protectedBefore(TableHeader header) {

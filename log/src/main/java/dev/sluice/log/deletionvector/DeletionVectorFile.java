@@ -6,7 +6,6 @@ import dev.sluice.log.action.DeletionVectorDescriptor;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.util.OptionalInt;
 import java.util.UUID;
 import java.util.zip.CRC32;
@@ -28,11 +27,8 @@ public final class DeletionVectorFile {
         content.writeBytes(framed(data));
         content.writeBytes(label(id, offset));
 
-        ByteBuffer name = ByteBuffer.allocate(2 * Long.BYTES)
-                .putLong(id.getMostSignificantBits())
-                .putLong(id.getLeastSignificantBits());
         return new DeletionVectorDescriptor(
-                "u", Z85.encode(name.flip()), OptionalInt.of(offset), data.length, vector.cardinality());
+                "u", VectorNames.encode(id), OptionalInt.of(offset), data.length, vector.cardinality());
     }
 
     /** The bytes that follow the vector at an offset: none, unless the file's name says that Sluice wrote it. */
@@ -49,7 +45,7 @@ public final class DeletionVectorFile {
     }
 
     public String name() {
-        return DeletionVectors.fileName(id);
+        return VectorNames.fileName(id);
     }
 
     public int size() {

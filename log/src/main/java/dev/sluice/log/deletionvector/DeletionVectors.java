@@ -102,17 +102,13 @@ public final class DeletionVectors {
             checkArgument(prefixLength >= 0, "it is too short to hold a UUID");
             ByteBuffer id = Z85.decode(text.substring(prefixLength));
             Location directory = prefixLength == 0 ? root : root.appendPath(text.substring(0, prefixLength));
-            return directory.appendPath(fileName(new UUID(id.getLong(), id.getLong())));
+            return directory.appendPath(VectorNames.fileName(new UUID(id.getLong(), id.getLong())));
         } catch (IllegalArgumentException e) {
             throw new TrinoException(
                     SLUICE_INVALID_LOG,
                     "The deletion vector name '%s' is invalid: %s".formatted(text, e.getMessage()),
                     e);
         }
-    }
-
-    static String fileName(UUID id) {
-        return "deletion_vector_%s.bin".formatted(id);
     }
 
     private static ByteBuffer inlineBytes(DeletionVectorDescriptor descriptor) {

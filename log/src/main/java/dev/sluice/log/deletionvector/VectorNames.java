@@ -16,7 +16,15 @@ public final class VectorNames {
     private VectorNames() {}
 
     public static String fileName(UUID id) {
-        return DeletionVectors.fileName(id);
+        return "deletion_vector_%s.bin".formatted(id);
+    }
+
+    /** As a descriptor spells it. */
+    static String encode(UUID id) {
+        return Z85.encode(ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(id.getMostSignificantBits())
+                .putLong(id.getLeastSignificantBits())
+                .flip());
     }
 
     static Optional<UUID> id(String fileName) {
@@ -30,13 +38,10 @@ public final class VectorNames {
         if (!name.matches()) {
             return Optional.empty();
         }
-        UUID id = UUID.fromString(name.group(2));
-        ByteBuffer bytes = ByteBuffer.allocate(2 * Long.BYTES)
-                .putLong(id.getMostSignificantBits())
-                .putLong(id.getLeastSignificantBits());
+
         return Optional.of(new DeletionVectorDescriptor(
                 "u",
-                Strings.nullToEmpty(name.group(1)) + Z85.encode(bytes.flip()),
+                Strings.nullToEmpty(name.group(1)) + encode(UUID.fromString(name.group(2))),
                 vector.offset(),
                 vector.sizeInBytes(),
                 vector.cardinality()));

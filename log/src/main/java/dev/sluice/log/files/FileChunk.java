@@ -279,21 +279,16 @@ public final class FileChunk {
             boolean nullCountShadowed,
             Scope scope) {
         static BoundsKey data(ColumnRef column) {
-            return new BoundsKey(
-                    column.physicalPath(),
-                    column.type(),
-                    column.widenedFromFloat(),
-                    column.nullCountShadowed(),
-                    Scope.FILES);
+            return of(column, Scope.FILES);
         }
 
         static BoundsKey summary(ColumnRef column) {
+            return of(column, Scope.CHUNK);
+        }
+
+        private static BoundsKey of(ColumnRef column, Scope scope) {
             return new BoundsKey(
-                    column.physicalPath(),
-                    column.type(),
-                    column.widenedFromFloat(),
-                    column.nullCountShadowed(),
-                    Scope.CHUNK);
+                    column.physicalPath(), column.type(), column.widenedFromFloat(), column.nullCountShadowed(), scope);
         }
     }
 

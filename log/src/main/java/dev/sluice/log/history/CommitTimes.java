@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.replay.LoggedCommit;
 import dev.sluice.log.segment.LogFile;
+import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.table.DeltaTable;
+import java.time.Instant;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /**
@@ -17,7 +20,11 @@ import java.util.TreeMap;
  * them, else the time of its file. The times rise strictly, so each leads back to its version.
  */
 public final class CommitTimes {
+    /** About one page of a listing. */
+    private static final int COMMITS_PER_LANDMARK = 500;
+
     private final DeltaTable table;
+    private final LogListing listing;
     private final long firstStamped;
     private final NavigableMap<Long, LogFile> commits;
     private final NavigableMap<Long, Long> fileTimes = new TreeMap<>();
@@ -29,15 +36,27 @@ public final class CommitTimes {
     public CommitTimes(Snapshot latest, long fromVersion) {
         this.table = latest.table();
         this.firstStamped = firstStampedVersion(latest.header());
-        // A file's time depends on all before it.
-        this.commits = table.log()
-                .list(fromVersion >= firstStamped ? fromVersion : 0, latest.version())
-                .commits();
+        Instant now = table.clock().instant();
+        // A file's time depends on all before it, back to a landmark.
+        Optional<LogListing> part = fromVersion >= firstStamped
+                ? Optional.of(table.log().list(fromVersion, latest.version()))
+                : latest.lineage().landmark(fromVersion, now).flatMap(landmark -> listFrom(landmark, latest.version()));
+        this.listing = part.orElseGet(() -> table.log().list(0, latest.version()));
+        this.commits = listing.commits();
         // File times may be equal or fall, so each is raised to at least a millisecond past the one before.
+        NavigableMap<Long, LogFile> landmarks = new TreeMap<>();
+        long nextLandmark = COMMITS_PER_LANDMARK;
         long time = Long.MIN_VALUE;
         for (LogFile commit : commits.headMap(firstStamped, false).values()) {
             time = Math.max(time + 1, commit.modifiedMillis());
             fileTimes.put(commit.version(), time);
+            if (commit.version() >= nextLandmark && time == commit.modifiedMillis()) {
+                landmarks.put(commit.version(), commit);
+                nextLandmark = commit.version() + COMMITS_PER_LANDMARK;
+            }
+        }
+        if (part.isEmpty()) {
+            latest.lineage().setLandmarks(landmarks, now);
         }
         Map.Entry<Long, LogFile> stamped = commits.ceilingEntry(firstStamped);
         if (stamped != null && !fileTimes.isEmpty()) {
@@ -46,6 +65,13 @@ public final class CommitTimes {
                     .inCommitTimestamp()
                     .ifPresent(this::keepBefore);
         }
+    }
+
+    private Optional<LogListing> listFrom(LogFile landmark, long toVersion) {
+        return Optional.of(table.log().list(landmark.version(), toVersion))
+                .filter(listed -> listed.fileOf(landmark.version())
+                        .filter(landmark::looksLike)
+                        .isPresent());
     }
 
     private static long firstStampedVersion(TableHeader header) {
@@ -63,6 +89,10 @@ public final class CommitTimes {
             next = Math.min(next - 1, time.getValue());
             time.setValue(next);
         }
+    }
+
+    LogListing listing() {
+        return listing;
     }
 
     /** Those that are in the log, from the first that was asked for or earlier. */

@@ -33,6 +33,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Streams the actions of a commit, a compaction or a JSON checkpoint. */
@@ -55,6 +56,15 @@ public final class JsonActionReader {
             }
             return cursor.sealed.seal();
         }
+    }
+
+    /** A {@link #read} to the file's end. */
+    public static Optional<Seal> readAll(
+            DeltaTable table, LogFile file, Set<ActionKind> kinds, Consumer<Action> consumer) {
+        return read(table, file, kinds, action -> {
+            consumer.accept(action);
+            return true;
+        });
     }
 
     /** The whole file. */

@@ -124,6 +124,21 @@ public final class SegmentFinder {
                 .flatMap(proof -> listing.segment(target, unusable).map(segment -> new Found(segment, proof)));
     }
 
+    /** @param whole a listing of the whole log */
+    public static TrinoException noSuchVersion(LogListing whole, long version) {
+        return new TrinoException(
+                SLUICE_VERSION_NOT_FOUND, "Version %s does not exist%s".formatted(version, range(whole)));
+    }
+
+    private static String range(LogListing whole) {
+        return whole.earliestVersion().isEmpty()
+                ? ""
+                : ": the earliest is %s, and the latest is %s"
+                        .formatted(
+                                whole.earliestVersion().getAsLong(),
+                                whole.latestVersion().orElseThrow());
+    }
+
     private static TrinoException explain(
             DeltaTable table, LogListing whole, Optional<LastCheckpoint> hint, long version) {
         if (whole.latestVersion().isEmpty()) {
@@ -134,15 +149,12 @@ public final class SegmentFinder {
         }
         long latest = whole.latestVersion().getAsLong();
         if (version != LogListing.LATEST && version > latest) {
-            return new TrinoException(
-                    SLUICE_VERSION_NOT_FOUND, "Version %s does not exist: the latest is %s".formatted(version, latest));
+            return noSuchVersion(whole, version);
         }
         long gap = whole.firstGap(Math.min(version, latest));
         if (gap == 0 && !whole.checkpoints().isEmpty()) {
             return new TrinoException(
-                    SLUICE_VERSION_NOT_FOUND,
-                    "Version %s is no longer in the log: the earliest is %s"
-                            .formatted(version, whole.checkpoints().getLast().version()));
+                    SLUICE_VERSION_NOT_FOUND, "Version %s is no longer in the log%s".formatted(version, range(whole)));
         }
         if (gap == 0 && !whole.commits().isEmpty()) {
             long start =

@@ -106,6 +106,13 @@ public final class LogListing {
         return files().mapToLong(LogFile::version).max();
     }
 
+    /** The first version that a listing of the whole log can give, unless no commit 0 and no checkpoint starts one. */
+    public OptionalLong earliestVersion() {
+        return commits.containsKey(0L)
+                ? OptionalLong.of(0)
+                : checkpoints.stream().mapToLong(Checkpoint::version).min();
+    }
+
     /** The file that proves a version: its commit if that is still there. */
     public Optional<LogFile> fileOf(long version) {
         return Optional.ofNullable(commits.get(version))

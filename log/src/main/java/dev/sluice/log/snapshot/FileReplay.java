@@ -90,14 +90,13 @@ final class FileReplay {
         for (LogFile delta : segment.deltas().reversed()) {
             // Adds first: within one commit they win, as they do for the live files.
             for (ActionKind kind : KINDS) {
-                JsonActionReader.read(table, delta, Set.of(kind), action -> {
+                JsonActionReader.readAll(table, delta, Set.of(kind), action -> {
                     if (action instanceof AddFile add) {
                         settled.add(add.path(), add.deletionVector());
                     } else if (action instanceof RemoveFile remove
                             && settled.add(remove.path(), remove.deletionVector())) {
                         consumer.accept(remove);
                     }
-                    return true;
                 });
             }
         }

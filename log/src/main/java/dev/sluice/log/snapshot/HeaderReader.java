@@ -95,10 +95,7 @@ final class HeaderReader {
     }
 
     private void apply(LogFile delta) {
-        Optional<Seal> seal = JsonActionReader.read(table, delta, KINDS, action -> {
-            header.apply(action);
-            return true;
-        });
+        Optional<Seal> seal = JsonActionReader.readAll(table, delta, KINDS, header::apply);
         sealed &= seal.isPresent();
         Optional<String> tableId = header.metadata().map(Metadata::id);
         if (seal.isPresent() && tableId.isPresent() && !seal.get().isOfTable(tableId.get())) {

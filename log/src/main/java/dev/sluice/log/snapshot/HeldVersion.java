@@ -1,13 +1,7 @@
 package dev.sluice.log.snapshot;
 
-import java.util.UUID;
-
-/**
- * What the cache holds of a version.
- *
- * @param lineage shared by the versions that were advanced from one reading of the log
- */
-record HeldVersion(TableHeader header, VersionFiles files, UUID lineage) {
+/** What the cache holds of a version. */
+record HeldVersion(TableHeader header, VersionFiles files, Lineage lineage) {
     boolean continues(HeldVersion earlier) {
         return lineage.equals(earlier.lineage) && header.version() >= earlier.header.version();
     }

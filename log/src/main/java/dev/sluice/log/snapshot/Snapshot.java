@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** One version of a table, as one user reads it. Its files are read only by the methods whose names say so. */
@@ -88,6 +89,26 @@ public final class Snapshot {
      */
     public void scan(FilePruner filter, Consumer<Selection> consumer) {
         scanAll(chunk -> consumer.accept(filter.select(chunk)));
+    }
+
+    /** A {@link #scan} that stops soon after a selection was enough, and returns whether one was. */
+    public boolean scanUntil(FilePruner filter, Predicate<Selection> isEnough) {
+        try {
+            scan(filter, selection -> {
+                if (isEnough.test(selection)) {
+                    throw new EnoughException();
+                }
+            });
+            return false;
+        } catch (EnoughException _) {
+            return true;
+        }
+    }
+
+    private static final class EnoughException extends RuntimeException {
+        EnoughException() {
+            super(null, null, false, false);
+        }
     }
 
     /** A {@link #scan} without a filter. */
@@ -177,6 +198,10 @@ public final class Snapshot {
                 .proof()
                 .listOnward(table, version, version, resources.parallel())
                 .isPresent();
+    }
+
+    public Lineage lineage() {
+        return held.lineage();
     }
 
     HeldVersion held() {

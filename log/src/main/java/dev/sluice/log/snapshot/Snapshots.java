@@ -1,6 +1,5 @@
 package dev.sluice.log.snapshot;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -9,6 +8,7 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.common.primitives.Ints;
 import dev.sluice.cache.read.AccessScope;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.replay.SegmentFinder;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.storage.TableStorage;
@@ -18,13 +18,12 @@ import dev.sluice.log.table.DeltaTable;
 import dev.sluice.log.table.StoreGuard;
 import io.airlift.slice.Slices;
 import io.trino.filesystem.Location;
-import io.trino.spi.TrinoException;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.LongStream;
 
 /** The snapshots of a catalog's tables: held under a memory cap, and checked against the log on every use. */
 public final class Snapshots {
@@ -70,7 +69,7 @@ public final class Snapshots {
 
     public Snapshot at(DeltaTable table, long version) {
         if (version < 0 || version == LogListing.LATEST) {
-            throw new TrinoException(SLUICE_VERSION_NOT_FOUND, "Version %s does not exist".formatted(version));
+            throw SegmentFinder.noSuchVersion(table.log().listAll(), version);
         }
         CacheKey latestKey = new CacheKey(table, LogListing.LATEST);
         HeldVersion latest = held.getIfPresent(latestKey);
@@ -177,10 +176,12 @@ public final class Snapshots {
         if (key.version() == LogListing.LATEST) {
             return Optional.empty();
         }
-        return held.asMap().entrySet().stream()
-                .filter(entry ->
-                        entry.getKey().equals(new CacheKey(table, entry.getKey().version())))
-                .map(Map.Entry::getValue)
+        // Quietly, since a look is no use that should keep a version in memory.
+        return LongStream.concat(
+                        LongStream.of(LogListing.LATEST),
+                        LongStream.range(Math.max(0, key.version() - MAX_COMMITS_FROM_OLDER), key.version()))
+                .mapToObj(version -> held.policy().getIfPresentQuietly(new CacheKey(table, version)))
+                .filter(Objects::nonNull)
                 .filter(older -> older.files().isHeld()
                         && older.header().version() < key.version()
                         && key.version() - older.header().version() <= MAX_COMMITS_FROM_OLDER)

@@ -114,10 +114,11 @@ final class VersionFiles {
     private static FileTotals estimate(DeltaTable table, FileTotals before, List<LogFile> deltas) {
         AtomicReference<FileTotals> totals = new AtomicReference<>(before);
         for (LogFile delta : deltas) {
-            JsonActionReader.read(table, delta, Set.of(ActionKind.ADD, ActionKind.REMOVE), action -> {
-                totals.set(totals.get().after(action));
-                return true;
-            });
+            JsonActionReader.readAll(
+                    table,
+                    delta,
+                    Set.of(ActionKind.ADD, ActionKind.REMOVE),
+                    action -> totals.set(totals.get().after(action)));
         }
         return totals.get();
     }

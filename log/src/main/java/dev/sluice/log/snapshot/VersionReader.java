@@ -14,7 +14,6 @@ import jakarta.annotation.Nullable;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Supplier;
 
 /** Reads versions from a log, and holds each against what this process has seen of that log before. */
@@ -154,7 +153,7 @@ final class VersionReader {
                                             actions -> SegmentFinder.checkActionCount(table, segment, hint, actions)));
                     VersionFiles files =
                             new VersionFiles(resources, header, proof, segment, evidence, reader.wasSealed());
-                    return new Reading(new HeldVersion(header, files, UUID.randomUUID()), segment.deltas());
+                    return new Reading(new HeldVersion(header, files, new Lineage()), segment.deltas());
                 }));
     }
 }

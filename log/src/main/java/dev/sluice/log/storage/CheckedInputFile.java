@@ -13,6 +13,7 @@ import io.trino.filesystem.TrinoInputStream;
 import io.trino.spi.metrics.Metrics;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.time.Instant;
 
 /** A file to read through a {@link CheckedFileSystem}. */
@@ -48,8 +49,13 @@ final class CheckedInputFile implements TrinoInputFile {
         try {
             return call(opener);
         } catch (FileNotFoundException e) {
+            if (!localFiles.isOnDisk(location())) {
+                throw e;
+            }
             // Without its cause, by which callers would know a missing file.
-            throw localFiles.isOnDisk(location()) ? new IOException(Failures.reason(e)) : e;
+            throw localFiles.isForbidden(location())
+                    ? new AccessDeniedException(location().toString(), null, "Permission denied")
+                    : new IOException(Failures.reason(e));
         }
     }
 

@@ -45,6 +45,10 @@ record LocalFiles(Function<Location, Optional<Path>> paths) {
         }
     }
 
+    boolean isForbidden(Location file) {
+        return paths.apply(file).filter(path -> !Files.isReadable(path)).isPresent();
+    }
+
     /** The files of a folder that is itself a link, which the client takes for an empty one. */
     Optional<FileIterator> listIfLink(Location folder) throws IOException {
         Optional<Path> link = paths.apply(folder).filter(path -> Files.isSymbolicLink(path) && Files.isDirectory(path));

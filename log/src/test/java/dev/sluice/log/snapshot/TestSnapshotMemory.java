@@ -8,6 +8,7 @@ import dev.sluice.log.action.ActionWriter;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
+import dev.sluice.log.action.UnknownFields;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.pruning.FileColumn;
 import dev.sluice.log.pruning.FilePruner;
@@ -18,6 +19,8 @@ import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.table.StoreGuard;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.local.LocalFileSystem;
 import io.trino.spi.predicate.Domain;
@@ -27,6 +30,7 @@ import io.trino.spi.predicate.ValueSet;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,14 +48,14 @@ final class TestSnapshotMemory {
     private static final ColumnRef ID = ColumnRef.of(new DeltaField("id", DeltaPrimitive.LONG), ColumnMappingMode.NONE);
 
     private final Snapshots snapshots = new Snapshots(
-            new SnapshotSettings(CAP, Duration.ofHours(1), 1 << 16),
+            new SnapshotSettings(CAP, Duration.ofHours(1), 1 << 16, ZoneOffset.UTC),
             new Parallel(task -> Thread.ofVirtual().start(task), 3));
 
     @TempDir
     private Path root;
 
     /** Commits files that each hold the one id that they are named for. */
-    private TableStorage commit(String table, long version, int firstFile, int endFile) throws IOException {
+    private DeltaTable commit(String table, long version, int firstFile, int endFile) throws IOException {
         TableStorage storage =
                 new TableStorage(new LocalFileSystem(root), Location.of("local:///" + table), Optional.of(root));
         List<Action> actions = new ArrayList<>();
@@ -67,7 +71,8 @@ final class TestSnapshotMemory {
                     schema,
                     List.of(),
                     Map.of(),
-                    OptionalLong.empty()));
+                    OptionalLong.empty(),
+                    UnknownFields.NONE));
         }
         IntStream.range(firstFile, endFile)
                 .forEach(id -> actions.add(AddFile.written(
@@ -78,39 +83,39 @@ final class TestSnapshotMemory {
                         "{\"numRecords\":1,\"minValues\":{\"id\":%s},\"maxValues\":{\"id\":%s},\"nullCount\":{\"id\":0}}"
                                 .formatted(id, id))));
         storage.logStore().createExclusive(LogFile.commitName(version), ActionWriter.toLines(actions));
-        return storage;
+        return DeltaTable.inFolder(storage, new StoreGuard(true));
     }
 
-    private void assertFilesFrom(TableStorage storage, long id, int expected) {
+    private void assertFilesFrom(DeltaTable table, long id, int expected) {
         FilePruner pruner = new FilePruner(
-                storage,
+                table.storage(),
                 TupleDomain.withColumnDomains(Map.of(
                         new FileColumn.Data(ID),
                         Domain.create(ValueSet.ofRanges(Range.greaterThanOrEqual(BIGINT, id)), false))),
                 Optional.empty());
         AtomicInteger selected = new AtomicInteger();
         snapshots
-                .latest(storage)
-                .forEachChunk(chunk -> selected.addAndGet(pruner.select(chunk).count()));
+                .latest(table)
+                .scanAll(chunk -> selected.addAndGet(pruner.select(chunk).count()));
         assertThat(selected).hasValue(expected);
     }
 
     @Test
     void aTableThatOutgrowsTheCapIsStreamed() throws IOException {
-        TableStorage table = commit("t", 0, 0, 5_000);
+        DeltaTable table = commit("t", 0, 0, 5_000);
         assertFilesFrom(table, 4_990, 10);
-        assertThat(snapshots.latest(table).isInMemory()).isTrue();
+        assertThat(snapshots.latest(table).tryHoldFiles()).isTrue();
         assertThat(snapshots.retainedBytes()).isBetween(CAP / 2, CAP);
 
         commit("t", 1, 5_000, 90_000);
         assertFilesFrom(table, 4_990, 85_010);
-        assertThat(snapshots.latest(table).isInMemory()).isFalse();
+        assertThat(snapshots.latest(table).tryHoldFiles()).isFalse();
         assertThat(snapshots.retainedBytes()).isLessThan(CAP / 10);
     }
 
     @Test
     void tablesThatLoadAtOnceShareTheCap() throws IOException {
-        List<TableStorage> tables = new ArrayList<>();
+        List<DeltaTable> tables = new ArrayList<>();
         for (int table = 0; table < 6; table++) {
             tables.add(commit("t" + table, 0, 0, 3_000));
         }

@@ -42,7 +42,8 @@ import java.util.function.Function;
 
 /** Reads a checkpoint of any kind: classic, multi-part, or V2 with or without sidecars. */
 public final class CheckpointReader {
-    private static final String SIDECAR_DIRECTORY = "_sidecars/";
+    public static final String SIDECAR_DIRECTORY = "_sidecars/";
+
     /** A writer that records a smaller size does not know it. */
     private static final long MIN_PARQUET_BYTES = 12;
 
@@ -106,6 +107,18 @@ public final class CheckpointReader {
                 .forEach(sidecar -> tasks.submit(() -> readSidecar(sidecar, kind, tasks, consumer))));
     }
 
+    /** The files in the folder of sidecars that it needs. */
+    public List<String> readSidecarNames() {
+        return collect(EnumSet.of(ActionKind.SIDECAR)).stream()
+                .map(action -> nameOf((Sidecar) action))
+                .toList();
+    }
+
+    /** Sidecars always lie in the table's own folder, however the path is spelled. */
+    private static String nameOf(Sidecar sidecar) {
+        return LogPaths.decode(sidecar.path().substring(sidecar.path().lastIndexOf('/') + 1));
+    }
+
     /** Whether reading has shown that Sluice wrote it, and for this version. */
     public boolean sawSeal() {
         return sawSeal;
@@ -157,21 +170,18 @@ public final class CheckpointReader {
 
     private void readJson(LogFile part, Set<ActionKind> kinds, Consumer<List<Action>> consumer) {
         List<Action> batch = new ArrayList<>();
-        JsonActionReader.read(table, part, kinds, action -> {
+        JsonActionReader.readAll(table, part, kinds, action -> {
             batch.add(action);
             if (batch.size() == FileChunk.TARGET_FILES) {
                 consumer.accept(List.copyOf(batch));
                 batch.clear();
             }
-            return true;
         });
         consumer.accept(batch);
     }
 
     private void readSidecar(Sidecar sidecar, ActionKind kind, TaskGroup tasks, Consumer<List<Action>> consumer) {
-        String path = sidecar.path();
-        // Sidecars always lie in the table's own folder, however the path is spelled.
-        String name = SIDECAR_DIRECTORY + LogPaths.decode(path.substring(path.lastIndexOf('/') + 1));
+        String name = SIDECAR_DIRECTORY + nameOf(sidecar);
         CachedFile file;
         long size;
         try {

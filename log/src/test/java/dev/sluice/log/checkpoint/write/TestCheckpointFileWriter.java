@@ -14,6 +14,7 @@ import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
 import dev.sluice.log.action.SetTransaction;
+import dev.sluice.log.action.UnknownFields;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaPrimitive;
@@ -94,7 +95,8 @@ final class TestCheckpointFileWriter {
                                 "{}",
                                 List.of("p"),
                                 Map.of("k", "v"),
-                                OptionalLong.of(5)),
+                                OptionalLong.of(5),
+                                UnknownFields.NONE),
                         new SetTransaction("app", 6, OptionalLong.of(7)),
                         new DomainMetadata("d", "{}", false),
                         new CheckpointMetadata(8)));

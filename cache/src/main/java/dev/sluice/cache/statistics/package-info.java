@@ -1,0 +1,2 @@
+/** What each tier of the cache counts. */
+package dev.sluice.cache.statistics;
