@@ -31,9 +31,9 @@ final class CloneDefinition {
 
     /** @param target its current version, of which the actions repeat nothing */
     static List<Action> actions(
-            TableHeader source, String tableId, Optional<Snapshot> target, CloneMode mode, Job job) {
+            TableHeader source, String tableId, Optional<Snapshot> target, CloneMode mode, long now, Job job) {
         Optional<TableHeader> replaced = target.map(Snapshot::header);
-        Metadata metadata = metadata(source, tableId, replaced);
+        Metadata metadata = metadata(source, tableId, replaced, now);
         List<Action> actions = new ArrayList<>();
         if (target.isPresent()) {
             HighWaterMarks marks = HighWaterMarks.forClone(target.get(), source, job);
@@ -60,7 +60,7 @@ final class CloneDefinition {
         return actions;
     }
 
-    private static Metadata metadata(TableHeader source, String tableId, Optional<TableHeader> replaced) {
+    private static Metadata metadata(TableHeader source, String tableId, Optional<TableHeader> replaced, long now) {
         Map<String, String> properties = Redefinition.properties(replaced, source);
         ROW_TRACKING_COLUMNS.forEach((key, prefix) -> {
             // Under the source's name, the ids that its files keep would collide with the clone's fresh ones.
@@ -83,7 +83,7 @@ final class CloneDefinition {
                 wanted.schemaString(),
                 wanted.partitionColumns(),
                 properties,
-                old.map(Metadata::createdTime).orElseGet(() -> OptionalLong.of(System.currentTimeMillis())),
+                old.map(Metadata::createdTime).orElse(OptionalLong.of(now)),
                 wanted.unknownFields());
     }
 }

@@ -3,7 +3,6 @@ package dev.sluice.optimizeprocedure.clone;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sluice.log.replay.LoggedCommit;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.origin.Origin;
@@ -19,7 +18,7 @@ public final class CloneHistory {
     /** Each resumed run may have added a commit. */
     public static boolean hasOnlyClones(Snapshot clone) {
         NavigableMap<Long, LogFile> commits =
-                LogListing.list(clone.storage(), 0, clone.version()).commits();
+                clone.table().log().list(0, clone.version()).commits();
         return commits.size() == clone.version() + 1
                 && commits.values().stream()
                         .allMatch(file ->
@@ -35,8 +34,7 @@ public final class CloneHistory {
 
     public static boolean isUntouchedCloneOf(Snapshot clone, Snapshot source) {
         return clone.version() == 0
-                && Optional.ofNullable(
-                                LogListing.list(clone.storage(), 0, 0).commits().get(0L))
+                && Optional.ofNullable(clone.table().log().list(0, 0).commits().get(0L))
                         .map(first -> info(clone, first)
                                 .at("/operationParameters/sourceVersion")
                                 .asText())
@@ -44,6 +42,6 @@ public final class CloneHistory {
     }
 
     private static JsonNode info(Snapshot clone, LogFile commit) {
-        return LoggedCommit.read(clone.storage(), commit).info().json();
+        return LoggedCommit.read(clone.table(), commit).info().json();
     }
 }

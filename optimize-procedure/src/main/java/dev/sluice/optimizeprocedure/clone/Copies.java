@@ -1,5 +1,6 @@
 package dev.sluice.optimizeprocedure.clone;
 
+import static dev.sluice.log.error.Failures.storeFailure;
 import static io.airlift.slice.Slices.utf8Slice;
 
 import dev.sluice.log.error.SluiceErrorCode;
@@ -36,7 +37,7 @@ public final class Copies {
 
     public Copies(Snapshot source, TableFolder target, Job job) {
         this.source = source;
-        this.from = new TableFolder(source.storage());
+        this.from = TableFolder.of(source);
         this.target = target;
         this.translation = new Translation(source, target, CloneMode.DEEP);
         this.job = job;
@@ -58,7 +59,7 @@ public final class Copies {
             }
         };
         Set<String> vectorFiles = ConcurrentHashMap.newKeySet();
-        source.forEachChunk(chunk -> chunk.live().stream().forEach(position -> {
+        source.scanAll(chunk -> chunk.live().stream().forEach(position -> {
             job.check();
             FileChunk files = chunk.files();
             String path = files.path(position);
@@ -96,7 +97,7 @@ public final class Copies {
                             "The source of %s has another size than the log says".formatted(location));
                 }
             } catch (IOException e) {
-                throw TableFolder.failure("replace", location, e);
+                throw storeFailure("replace", location, e);
             }
         }
     }

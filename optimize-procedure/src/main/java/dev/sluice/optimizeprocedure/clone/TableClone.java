@@ -61,7 +61,7 @@ public final class TableClone {
         // The clone has the source's protocol, and an unknown feature may keep state that would be left behind.
         Protocols.checkMaintainable(source.header().protocol());
         current().ifPresent(replaced -> {
-            var _ = CloneDefinition.actions(source.header(), tableId, Optional.of(replaced), mode, job);
+            var _ = definition(Optional.of(replaced));
             if (replaced.header().configuration().isEnabled(TableConfiguration.APPEND_ONLY)) {
                 var _ = difference(replaced);
             }
@@ -92,7 +92,7 @@ public final class TableClone {
             return;
         }
         Map<IndexedFile, IndexedFile> names = new ConcurrentHashMap<>();
-        source.forEachChunk(chunk -> chunk.liveActions()
+        source.scanAll(chunk -> chunk.liveActions()
                 .forEach(file -> names.put(IndexedFile.of(file), IndexedFile.of(translation.apply(file)))));
         indexes.copy(source, target.storage(), names);
     }
@@ -101,7 +101,7 @@ public final class TableClone {
         if (!target.hasLog()) {
             return Optional.empty();
         }
-        Snapshot latest = job.snapshots().latest(target.storage());
+        Snapshot latest = job.snapshots().latest(target.table());
         if (!latest.header().metadata().id().equals(tableId)) {
             throw new TrinoException(
                     StandardErrorCode.TRANSACTION_CONFLICT,
@@ -113,13 +113,13 @@ public final class TableClone {
 
     private Map<String, Long> commit(Operation operation, Publisher publisher) {
         Optional<Snapshot> replaced = current();
-        List<Action> definition = CloneDefinition.actions(source.header(), tableId, replaced, mode, job);
+        List<Action> definition = definition(replaced);
         if (replaced.isEmpty()) {
             Map<String, Long> metrics = metrics(FileActions.NONE);
             publisher.create(
                     Restore.withMetrics(operation, metrics),
                     definition,
-                    consumer -> source.forEachChunk(chunk -> {
+                    consumer -> source.scanAll(chunk -> {
                         job.check();
                         consumer.accept(
                                 chunk.liveActions().stream().map(translation).toList());
@@ -137,6 +137,10 @@ public final class TableClone {
         return metrics;
     }
 
+    private List<Action> definition(Optional<Snapshot> replaced) {
+        return CloneDefinition.actions(source.header(), tableId, replaced, mode, target.now(), job);
+    }
+
     private FileActions difference(Snapshot replaced) {
         FileDifference files = new FileDifference(replaced, source, translation, false, job);
         // The replica of an append-only table is append-only too, and must follow its source's compactions.
@@ -147,7 +151,7 @@ public final class TableClone {
     }
 
     private Map<String, Long> metrics(FileActions files) {
-        FileTotals totals = source.totals();
+        FileTotals totals = source.loadTotals();
         return ImmutableMap.of(
                 "source_table_size",
                 totals.bytes(),

@@ -1,5 +1,6 @@
 package dev.sluice.optimizeprocedure.clone;
 
+import static dev.sluice.log.error.Failures.storeFailure;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
 
 import com.google.common.io.Closeables;
@@ -8,7 +9,6 @@ import dev.sluice.log.error.StorageException;
 import dev.sluice.log.storage.LocalDisk;
 import dev.sluice.log.storage.StagedFile;
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.optimizeprocedure.folder.TableFolder;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import jakarta.annotation.Nullable;
@@ -70,7 +70,7 @@ public final class Transfer implements AutoCloseable {
             publish(output);
         } catch (IOException e) {
             if (!(e instanceof FileAlreadyExistsException && staged.isEmpty())) {
-                throw TableFolder.failure("write", to, e);
+                throw storeFailure("write", to, e);
             }
             // Another run has copied it meanwhile.
         }
@@ -142,7 +142,7 @@ public final class Transfer implements AutoCloseable {
                 output.close();
                 Files.deleteIfExists(staged.get());
             } catch (IOException e) {
-                throw TableFolder.failure("delete", staged.get(), e);
+                throw storeFailure("delete", staged.get(), e);
             }
         }
     }

@@ -30,7 +30,7 @@ final class Translation implements UnaryOperator<AddFile> {
     private final CloneMode mode;
 
     Translation(Snapshot source, TableFolder target, CloneMode mode) {
-        this.source = new TableFolder(source.storage());
+        this.source = TableFolder.of(source);
         this.sourceTableId = source.header().metadata().id();
         this.target = target;
         this.mode = mode;

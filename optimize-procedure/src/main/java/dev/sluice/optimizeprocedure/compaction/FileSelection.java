@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -31,20 +31,23 @@ import java.util.function.Supplier;
 public final class FileSelection {
     private final Snapshot snapshot;
     private final SelectionRules rules;
-    private final Function<LiveChunk, BitSet> filter;
+    private final Scan scan;
 
     private final Map<Partition, Map<Kind, Totals>> counted = new ConcurrentHashMap<>();
     private final Map<Partition, Set<Kind>> chosen = new HashMap<>();
+
+    private interface Scan {
+        void run(BiConsumer<LiveChunk, BitSet> files);
+    }
 
     private interface Visitor {
         void visit(Partition partition, Kind kind, AddFile file, OptionalLong rowCount);
     }
 
-    private FileSelection(
-            Snapshot snapshot, Goal goal, Function<LiveChunk, BitSet> filter, Predicate<Partition> partitions) {
+    private FileSelection(Snapshot snapshot, Goal goal, Scan scan, Predicate<Partition> partitions) {
         this.snapshot = snapshot;
         this.rules = new SelectionRules(snapshot.header(), goal);
-        this.filter = filter;
+        this.scan = scan;
 
         visit(
                 partitions,
@@ -55,11 +58,16 @@ public final class FileSelection {
     }
 
     public static FileSelection of(Snapshot snapshot, Goal goal, Predicate<Partition> partitions) {
-        return new FileSelection(snapshot, goal, LiveChunk::live, partitions);
+        return new FileSelection(
+                snapshot, goal, files -> snapshot.scanAll(chunk -> files.accept(chunk, chunk.live())), partitions);
     }
 
     public static FileSelection matching(Snapshot snapshot, Goal goal, FilePruner pruner) {
-        return new FileSelection(snapshot, goal, chunk -> pruner.select(chunk).positions(), _ -> true);
+        return new FileSelection(
+                snapshot,
+                goal,
+                files -> snapshot.scan(pruner, selection -> files.accept(selection.chunk(), selection.positions())),
+                _ -> true);
     }
 
     public long fileCount() {
@@ -146,11 +154,11 @@ public final class FileSelection {
     }
 
     private void visit(Predicate<Partition> wanted, Visitor visitor) {
-        snapshot.forEachChunk(chunk -> {
+        scan.run((chunk, positions) -> {
             FileChunk files = chunk.files();
             Supplier<IntFunction<AddFile>> actions = Suppliers.memoize(files::actions);
             Map<Integer, Partition> known = new HashMap<>();
-            filter.apply(chunk).stream()
+            positions.stream()
                     .filter(position -> rules.mayTake(files, position))
                     .forEach(position -> {
                         Partition partition = known.computeIfAbsent(

@@ -23,12 +23,12 @@ public record OptimizeSurvey(
     public static OptimizeSurvey of(Snapshot snapshot, Goal optimize, Goal compact) {
         LongAdder small = new LongAdder();
         LongAdder deleted = new LongAdder();
-        snapshot.forEachChunk(chunk -> chunk.live().stream().forEach(position -> {
+        snapshot.scanAll(chunk -> chunk.live().stream().forEach(position -> {
             small.add(chunk.files().size(position) <= optimize.smallBytes() ? 1 : 0);
             deleted.add(chunk.files().deletedRowCount(position));
         }));
         FileSelection due = FileSelection.of(snapshot, optimize, _ -> true);
-        FileTotals totals = snapshot.totals();
+        FileTotals totals = snapshot.loadTotals();
         return new OptimizeSurvey(
                 totals.files(),
                 totals.bytes(),

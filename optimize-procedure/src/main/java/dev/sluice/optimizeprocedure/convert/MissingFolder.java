@@ -1,11 +1,11 @@
 package dev.sluice.optimizeprocedure.convert;
 
+import static dev.sluice.log.error.Failures.storeFailure;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
 import com.google.common.base.CharMatcher;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.optimizeprocedure.folder.Markers;
-import dev.sluice.optimizeprocedure.folder.TableFolder;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
@@ -32,7 +32,7 @@ public final class MissingFolder {
                         "The location %s holds no Parquet files: %s".formatted(storage.root(), reason.get()));
             }
         } catch (IOException e) {
-            throw TableFolder.failure("look for", storage.root(), e);
+            throw storeFailure("look for", storage.root(), e);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.sluice.optimizeprocedure.convert;
 
+import static dev.sluice.log.error.Failures.storeFailure;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
 import com.google.common.base.Splitter;
@@ -10,7 +11,6 @@ import dev.sluice.log.storage.TableStorage;
 import dev.sluice.optimizeprocedure.folder.CreateMark;
 import dev.sluice.optimizeprocedure.folder.EnclosingTable;
 import dev.sluice.optimizeprocedure.folder.Markers;
-import dev.sluice.optimizeprocedure.folder.TableFolder;
 import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
@@ -122,7 +122,7 @@ public final class ParquetFolder {
             }
         } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
             MissingFolder.refuse(storage, () -> false);
-            throw TableFolder.failure("list", storage.root(), e);
+            throw storeFailure("list", storage.root(), e);
         }
         if (!empty.isEmpty()) {
             // These rows were never committed.
@@ -172,7 +172,7 @@ public final class ParquetFolder {
         } catch (NoSuchFileException _) {
             return Optional.empty();
         } catch (IOException e) {
-            throw TableFolder.failure("look at", file, e);
+            throw storeFailure("look at", file, e);
         }
     }
 

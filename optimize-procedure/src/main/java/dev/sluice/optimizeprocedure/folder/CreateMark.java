@@ -1,5 +1,7 @@
 package dev.sluice.optimizeprocedure.folder;
 
+import static dev.sluice.log.error.Failures.storeFailure;
+
 import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.Location;
 import java.io.IOException;
@@ -44,7 +46,7 @@ public record CreateMark(String statement) {
         try {
             storage.fileSystem().newOutputFile(in(storage)).createOrOverwrite(new byte[0]);
         } catch (IOException e) {
-            throw TableFolder.failure("write", in(storage), e);
+            throw storeFailure("write", in(storage), e);
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.sluice.optimizeprocedure.folder;
 
+import static dev.sluice.log.error.Failures.storeFailure;
+
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
 import io.airlift.log.Logger;
@@ -53,7 +55,7 @@ public final class EnclosingTable {
                 }
             } catch (IOException | TrinoException e) {
                 if (level <= listableLevels) {
-                    throw TableFolder.failure("list", log, e);
+                    throw storeFailure("list", log, e);
                 }
                 LOG.debug(e, "Cannot look for %s", log);
             }

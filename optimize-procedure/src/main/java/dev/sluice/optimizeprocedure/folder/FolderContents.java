@@ -1,5 +1,8 @@
 package dev.sluice.optimizeprocedure.folder;
 
+import static dev.sluice.log.error.Failures.storeFailure;
+
+import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.FileIterator;
@@ -17,28 +20,27 @@ import java.util.Set;
 
 /** What lies in a folder that is about to become a table's, or to be deleted. The listing ends at the first foreign file. */
 public final class FolderContents {
-    private final TableFolder folder;
+    private final TableStorage storage;
     private final Set<CreateMark> unfinished;
     private boolean hasFiles;
     private Optional<String> foreignFile = Optional.empty();
 
-    private FolderContents(TableFolder folder, Set<CreateMark> unfinished) {
-        this.folder = folder;
+    private FolderContents(TableStorage storage, Set<CreateMark> unfinished) {
+        this.storage = storage;
         this.unfinished = new HashSet<>(unfinished);
     }
 
     /** @param failed statements that are known to have failed there, though their marks may be gone */
     public static FolderContents of(TableStorage storage, Set<CreateMark> failed) {
-        TableFolder folder = new TableFolder(storage);
-        FolderContents contents = new FolderContents(folder, failed);
+        FolderContents contents = new FolderContents(storage, failed);
         try {
-            if (folder.localRoot().isPresent()) {
-                contents.walk(folder.location().localPath().orElseThrow());
+            if (storage.localPath(storage.root()).isPresent()) {
+                contents.walk(TableLocation.of(storage).localPath().orElseThrow());
             } else {
                 contents.list();
             }
         } catch (IOException e) {
-            throw TableFolder.failure("list", storage.root(), e);
+            throw storeFailure("list", storage.root(), e);
         }
         return contents;
     }
@@ -54,11 +56,10 @@ public final class FolderContents {
     }
 
     private void list() throws IOException {
-        FileIterator files =
-                folder.storage().fileSystem().listFiles(folder.storage().root());
+        FileIterator files = storage.fileSystem().listFiles(storage.root());
         while (foreignFile.isEmpty() && files.hasNext()) {
             FileEntry file = files.next();
-            String path = folder.below(file.location());
+            String path = TableFolder.below(storage, file.location());
             found(path, Markers.isFolderObject(path, file.length()) || isDispensable(path, file.length()));
         }
     }
@@ -102,7 +103,6 @@ public final class FolderContents {
     }
 
     private boolean exists(CreateMark mark) throws IOException {
-        TableStorage storage = folder.storage();
         return storage.fileSystem().newInputFile(mark.in(storage)).exists();
     }
 }

@@ -1,23 +1,25 @@
 package dev.sluice.optimizeprocedure.folder;
 
+import static dev.sluice.log.error.Failures.storeFailure;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 
 import com.google.common.base.Suppliers;
 import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.deletionvector.DeletionVectors;
-import dev.sluice.log.error.Failures;
 import dev.sluice.log.files.FileChunk;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.LogPaths;
+import dev.sluice.log.storage.SideFiles;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import dev.sluice.optimizeprocedure.job.Job;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -25,6 +27,7 @@ import java.util.stream.Stream;
 
 /** A table's folder, and the paths by which logs name its files. */
 public final class TableFolder {
+    private final DeltaTable table;
     private final TableStorage storage;
     private final Optional<Path> localRoot;
     /** The scheme and authority, as the table's location spells them. */
@@ -33,8 +36,14 @@ public final class TableFolder {
     private final String uri;
     private final Supplier<TableLocation> location;
 
+    // OLD WAY
     public TableFolder(TableStorage storage) {
-        this.storage = storage;
+        this(DeltaTable.unguarded(storage));
+    }
+
+    public TableFolder(DeltaTable table) {
+        this.table = table;
+        this.storage = table.storage();
         Location root = storage.root();
         this.localRoot = storage.localPath(root);
         String text = root.toString();
@@ -46,8 +55,34 @@ public final class TableFolder {
         this.location = Suppliers.memoize(() -> TableLocation.of(storage));
     }
 
+    public static TableFolder of(Snapshot snapshot) {
+        return new TableFolder(snapshot.table());
+    }
+
     private static String withoutSlash(String text) {
         return text.endsWith("/") ? text.substring(0, text.length() - 1) : text;
+    }
+
+    public DeltaTable table() {
+        return table;
+    }
+
+    /** In milliseconds, by the table's clock. */
+    public long now() {
+        return table.clock().millis();
+    }
+
+    public SideFiles notes() {
+        return SideFiles.own(storage);
+    }
+
+    /** The notes whose names start with a folder and a prefix, such as {@code clones/claim-}. */
+    public List<String> noteNames(String start) {
+        String folder = start.substring(0, start.indexOf('/'));
+        return notes().list(folder).stream()
+                .map(file -> folder + "/" + file.name())
+                .filter(name -> name.startsWith(start) && name.endsWith(".json"))
+                .toList();
     }
 
     public TableStorage storage() {
@@ -69,6 +104,11 @@ public final class TableFolder {
 
     public Location locate(String path) {
         return storage.root().appendPath(path);
+    }
+
+    /** The folder that another table's {@link #uri} stands for. */
+    public TableLocation locationOf(String otherUri) {
+        return location().resolve(otherUri + "/");
     }
 
     /** Where another table's {@link #uri} points in this catalog. */
@@ -103,7 +143,7 @@ public final class TableFolder {
     }
 
     public boolean isAt(String otherUri) {
-        return location().equals(location().resolve(otherUri + "/"));
+        return location().equals(locationOf(otherUri));
     }
 
     /** The path of a vector's file, as the log would spell it. Empty for an inline vector. */
@@ -111,7 +151,7 @@ public final class TableFolder {
         if (vector.storageType().equals("p")) {
             return Optional.of(vector.pathOrInlineDv());
         }
-        return DeletionVectors.location(storage, vector).map(file -> LogPaths.encode(below(file)));
+        return DeletionVectors.location(storage, vector).map(file -> LogPaths.encode(below(storage, file)));
     }
 
     /** Passes on the paths that one entry of the log needs. */
@@ -122,7 +162,7 @@ public final class TableFolder {
 
     /** Passes on the paths of a version's data files and vector files, from several threads; the latter may repeat. */
     public void forEachPath(Snapshot snapshot, Job job, Consumer<String> consumer) {
-        snapshot.forEachChunk(chunk -> {
+        snapshot.scanAll(chunk -> {
             job.check();
             FileChunk files = chunk.files();
             chunk.live().stream()
@@ -130,7 +170,8 @@ public final class TableFolder {
         });
     }
 
-    public String below(Location file) {
+    /** The path of a listed file below a root. */
+    public static String below(TableStorage storage, Location file) {
         String root = storage.root().path();
         if (!root.isEmpty() && !file.path().startsWith(root + "/")) {
             throw new TrinoException(
@@ -142,7 +183,7 @@ public final class TableFolder {
 
     /** Whether the folder holds a Delta log. A failure to find out is an error. */
     public boolean hasLog() {
-        return LogListing.list(storage, 0, LogListing.LATEST).latestVersion().isPresent();
+        return table.log().exists();
     }
 
     public static boolean hasEntries(Path folder) {
@@ -152,16 +193,11 @@ public final class TableFolder {
         try (Stream<Path> entries = Files.list(folder)) {
             return entries.findAny().isPresent();
         } catch (IOException e) {
-            throw failure("list", folder, e);
+            throw storeFailure("list", folder, e);
         }
     }
 
     public static String fileName(String path) {
         return path.substring(path.lastIndexOf('/') + 1);
-    }
-
-    public static TrinoException failure(String verb, Object file, Exception cause) {
-        return new TrinoException(
-                SLUICE_FILESYSTEM_ERROR, "Cannot %s %s: %s".formatted(verb, file, Failures.reason(cause)), cause);
     }
 }

@@ -1,7 +1,7 @@
 package dev.sluice.optimizeprocedure.handshake;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sluice.optimizeprocedure.folder.Notes;
+import dev.sluice.log.storage.SideFiles;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.job.Job;
 import io.trino.spi.StandardErrorCode;
@@ -18,22 +18,23 @@ public final class Announcement {
     /** The cut-off of a table that is being dropped. */
     public static final long ALL_VERSIONS = Long.MAX_VALUE;
 
-    private static final String FOLDER = "vacuum";
-    private static final String PREFIX = "running-";
+    private static final String PREFIX = "vacuum/running-";
 
-    private final Notes notes;
-    private final String name = "%s/%s%s.json".formatted(FOLDER, PREFIX, UUID.randomUUID());
+    private final SideFiles notes;
+    private final String name = PREFIX + UUID.randomUUID() + ".json";
     private final Lease lease;
 
     /** @param cutoffVersion the oldest version that stays whole */
     record Running(String job, long cutoffVersion, long expires) {
         static Running parse(JsonNode note) {
             return new Running(
-                    Notes.text(note, "job"), Notes.number(note, "cutoffVersion"), Notes.number(note, "expires"));
+                    SideFiles.text(note, "job"),
+                    SideFiles.number(note, "cutoffVersion"),
+                    SideFiles.number(note, "expires"));
         }
 
-        boolean hasExpired() {
-            return expires < System.currentTimeMillis();
+        boolean hasExpired(TableFolder table) {
+            return expires < table.now();
         }
 
         TrinoException conflict() {
@@ -45,12 +46,13 @@ public final class Announcement {
     }
 
     private Announcement(TableFolder table, long cutoffVersion, Job job) {
-        this.notes = new Notes(table);
+        this.notes = table.notes();
         this.lease = new Lease(
+                table,
                 job,
                 expires -> notes.write(
                         name,
-                        Notes.blank()
+                        SideFiles.blank()
                                 .put("job", job.description())
                                 .put("cutoffVersion", cutoffVersion)
                                 .put("expires", expires)));
@@ -72,24 +74,24 @@ public final class Announcement {
     /** For when no request to delete can still be on its way. */
     public void withdraw() {
         lease.end();
-        notes.remove(name);
+        notes.deleteQuietly(name);
     }
 
     static List<Running> running(TableFolder table) {
-        Notes notes = new Notes(table);
-        return notes.list(FOLDER, PREFIX).stream()
+        SideFiles notes = table.notes();
+        return table.noteNames(PREFIX).stream()
                 .flatMap(name -> notes.read(name, Running::parse).stream())
-                .filter(running -> !running.hasExpired())
+                .filter(running -> !running.hasExpired(table))
                 .toList();
     }
 
     /** Removes what killed jobs have left. */
     public static void removeExpired(TableFolder table) {
-        Notes notes = new Notes(table);
-        notes.list(FOLDER, PREFIX).stream()
+        SideFiles notes = table.notes();
+        table.noteNames(PREFIX).stream()
                 .filter(name -> notes.readIfUsable(name, Running::parse)
-                        .filter(Running::hasExpired)
+                        .filter(running -> running.hasExpired(table))
                         .isPresent())
-                .forEach(notes::remove);
+                .forEach(notes::deleteQuietly);
     }
 }

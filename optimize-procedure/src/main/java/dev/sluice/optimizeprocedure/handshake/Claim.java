@@ -4,7 +4,6 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 
 import dev.sluice.log.error.SluiceErrorCode;
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.optimizeprocedure.folder.Notes;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.job.Job;
 import io.airlift.log.Logger;
@@ -48,7 +47,7 @@ public final class Claim {
      */
     public static <T> T ofVersion(
             Snapshot version, Optional<CloneIdentity> clone, Unwritable unwritable, Job job, Supplier<T> commit) {
-        TableFolder table = new TableFolder(version.storage());
+        TableFolder table = TableFolder.of(version);
         Owners owners = new Owners(table, job);
         table.forEachPath(version, job, owners::of);
         Claim claim = new Claim(job, Optional.of(new ClaimRecord.Version(table.uri(), version.version())));
@@ -65,7 +64,7 @@ public final class Claim {
     /** Runs work that gives a name to a table, which is a shallow clone if its log names files of others. */
     public static void ofExisting(
             Snapshot latest, SchemaTableName name, Unwritable unwritable, Job job, Runnable naming) {
-        TableFolder table = new TableFolder(latest.storage());
+        TableFolder table = TableFolder.of(latest);
         CloneIdentity identity = CloneIdentity.of(name, latest);
         Claim claim = new Claim(job, Optional.of(new ClaimRecord.Version(table.uri(), latest.version())));
         claim.around(
@@ -103,7 +102,7 @@ public final class Claim {
             // A commit whose outcome is unknown may yet land. Its claim then outlasts the lease by naming the clone.
             if (!(e instanceof TrinoException known
                     && known.getErrorCode().equals(SluiceErrorCode.SLUICE_COMMIT_OUTCOME_UNKNOWN.toErrorCode()))) {
-                entries.forEach(entry -> new Notes(entry.owner()).remove(name));
+                entries.forEach(entry -> entry.owner().notes().deleteQuietly(name));
             }
             throw e;
         }
@@ -113,6 +112,7 @@ public final class Claim {
 
     private void write(TableFolder owner, Optional<CloneIdentity> clone, Unwritable unwritable) {
         Lease lease = new Lease(
+                owner,
                 job,
                 expires -> new ClaimRecord(
                                 name,
@@ -126,7 +126,7 @@ public final class Claim {
         } catch (TrinoException e) {
             if (Thread.currentThread().isInterrupted()) {
                 // The write may have been cancelled only after it took effect.
-                new Notes(owner).remove(name);
+                owner.notes().deleteQuietly(name);
                 job.check();
             }
             if (unwritable == Unwritable.REFUSE) {
@@ -187,19 +187,17 @@ public final class Claim {
         TableFolder owner = entry.owner();
         try {
             if (entry.cloneTable().isEmpty()) {
-                new Notes(owner).remove(name);
+                owner.notes().deleteQuietly(name);
                 return;
             }
             CloneIdentity clone = entry.cloneTable().get();
             // The older records go, since a vacuum may just have proved them ended.
-            List<ClaimRecord> older = ClaimRecord.ofClone(
-                            owner, owner.location().resolve(clone.uri() + "/"))
-                    .stream()
+            List<ClaimRecord> older = ClaimRecord.ofClone(owner, owner.locationOf(clone.uri())).stream()
                     .filter(record ->
-                            record.running().isEmpty() && !record.name().equals(name))
+                            record.running(owner).isEmpty() && !record.name().equals(name))
                     .toList();
             new ClaimRecord(name, owner.uri(), entry.cloneTable(), Optional.empty()).write(owner);
-            older.forEach(record -> new Notes(owner).remove(record.name()));
+            older.forEach(record -> owner.notes().deleteQuietly(record.name()));
             Sources.note(clone, owner, job);
         } catch (RuntimeException e) {
             LOG.warn(e, "The claim of the %s on %s stays pending", job.description(), owner.uri());

@@ -4,8 +4,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sluice.log.storage.SideFiles;
 import dev.sluice.log.storage.TableLocation;
-import dev.sluice.optimizeprocedure.folder.Notes;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -24,8 +24,7 @@ import java.util.UUID;
  * @param pending the job that needs them until it has committed
  */
 record ClaimRecord(String name, String folder, Optional<CloneIdentity> cloneTable, Optional<Pending> pending) {
-    private static final String FOLDER = "clones";
-    private static final String PREFIX = "claim-";
+    private static final String PREFIX = "clones/claim-";
 
     /** @param needs the version whose files the job needs; empty if it may need any file */
     record Pending(String job, long expires, Optional<Version> needs) {
@@ -40,17 +39,17 @@ record ClaimRecord(String name, String folder, Optional<CloneIdentity> cloneTabl
     record Version(String tableUri, long number) {}
 
     static String newName() {
-        return "%s/%s%s.json".formatted(FOLDER, PREFIX, UUID.randomUUID());
+        return PREFIX + UUID.randomUUID() + ".json";
     }
 
     /** A record that goes meanwhile may have given way to one that the listing missed. */
     static List<ClaimRecord> readAll(TableFolder table) {
-        Notes notes = new Notes(table);
+        SideFiles notes = table.notes();
         Map<String, Optional<ClaimRecord>> records = new LinkedHashMap<>();
         boolean someWent = true;
         while (someWent) {
             someWent = false;
-            for (String name : notes.list(FOLDER, PREFIX)) {
+            for (String name : table.noteNames(PREFIX)) {
                 if (!records.containsKey(name)) {
                     Optional<ClaimRecord> record = notes.read(name, note -> parse(name, note));
                     records.put(name, record);
@@ -65,8 +64,7 @@ record ClaimRecord(String name, String folder, Optional<CloneIdentity> cloneTabl
     static List<ClaimRecord> ofClone(TableFolder table, TableLocation clone) {
         return readAll(table).stream()
                 .filter(record -> record.cloneTable()
-                        .filter(other ->
-                                table.location().resolve(other.uri() + "/").equals(clone))
+                        .filter(other -> table.locationOf(other.uri()).equals(clone))
                         .isPresent())
                 .toList();
     }
@@ -75,24 +73,25 @@ record ClaimRecord(String name, String folder, Optional<CloneIdentity> cloneTabl
         checkArgument(note.has("clone") || note.has("pending"), "it names no clone and no job");
         return new ClaimRecord(
                 name,
-                Notes.text(note, "folder"),
+                SideFiles.text(note, "folder"),
                 note.optional("clone")
                         .map(clone -> new CloneIdentity(
-                                Notes.text(clone, "schema"),
-                                Notes.text(clone, "table"),
-                                Notes.text(clone, "location"),
-                                Notes.text(clone, "tableId"))),
+                                SideFiles.text(clone, "schema"),
+                                SideFiles.text(clone, "table"),
+                                SideFiles.text(clone, "location"),
+                                SideFiles.text(clone, "tableId"))),
                 note.optional("pending")
                         .map(job -> new Pending(
-                                Notes.text(job, "job"),
-                                Notes.number(job, "expires"),
+                                SideFiles.text(job, "job"),
+                                SideFiles.number(job, "expires"),
                                 job.optional("needs")
                                         .map(needs -> new Version(
-                                                Notes.text(needs, "location"), Notes.number(needs, "version"))))));
+                                                SideFiles.text(needs, "location"),
+                                                SideFiles.number(needs, "version"))))));
     }
 
     void write(TableFolder table) {
-        ObjectNode note = Notes.blank().put("folder", folder);
+        ObjectNode note = SideFiles.blank().put("folder", folder);
         cloneTable.ifPresent(clone -> note.putObject("clone")
                 .put("schema", clone.schema())
                 .put("table", clone.table())
@@ -105,10 +104,10 @@ record ClaimRecord(String name, String folder, Optional<CloneIdentity> cloneTabl
                             .put("location", needs.tableUri())
                             .put("version", needs.number()));
         });
-        new Notes(table).write(name, note);
+        table.notes().write(name, note);
     }
 
-    Optional<Pending> running() {
-        return pending.filter(job -> job.expires() >= System.currentTimeMillis());
+    Optional<Pending> running(TableFolder table) {
+        return pending.filter(job -> job.expires() >= table.now());
     }
 }

@@ -1,7 +1,8 @@
 package dev.sluice.optimizeprocedure.handshake;
 
+import static dev.sluice.log.error.Failures.storeFailure;
+
 import dev.sluice.log.storage.TableLocation;
-import dev.sluice.optimizeprocedure.folder.Notes;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.job.CloneFinder;
 import dev.sluice.optimizeprocedure.job.Job;
@@ -34,6 +35,11 @@ public final class Claimants {
     private final List<String> ended = new ArrayList<>();
     private final List<CloneIdentity> found = new ArrayList<>();
 
+    /** For a drop, which leaves the clones only the versions that they retain themselves. */
+    public Claimants(TableFolder table, Job job) {
+        this(table, table.now(), job);
+    }
+
     /** @param cutoffMillis clones keep their versions from this time on, even where their own retention is shorter */
     public Claimants(TableFolder table, long cutoffMillis, Job job) {
         this.table = table;
@@ -50,7 +56,7 @@ public final class Claimants {
             }
         };
         forEachRecord(record -> {
-            record.running().ifPresent(running -> readRunning(running, consumer));
+            record.running(table).ifPresent(running -> readRunning(running, consumer));
             read(record, consumer).ifPresent(requireReadable);
         });
         forEachUnrecorded(consumer, requireReadable);
@@ -67,7 +73,7 @@ public final class Claimants {
     public List<CloneHold> recordedClones() {
         Map<TableLocation, CloneHold> clones = new LinkedHashMap<>();
         forEachRecord(record ->
-                read(record, _ -> {}).ifPresent(clone -> clones.putIfAbsent(locate(clone.uri()), clone)));
+                read(record, _ -> {}).ifPresent(clone -> clones.putIfAbsent(table.locationOf(clone.uri()), clone)));
         return List.copyOf(clones.values());
     }
 
@@ -87,7 +93,7 @@ public final class Claimants {
 
     /** Removes the records that were proved to have ended. */
     public void removeEnded() {
-        ended.forEach(new Notes(table)::remove);
+        ended.forEach(table.notes()::deleteQuietly);
     }
 
     /** Until no record is new: a clone of a clone may be made while its source is read, just before that source moves on. */
@@ -105,9 +111,9 @@ public final class Claimants {
     }
 
     private void forEachUnrecorded(Consumer<String> paths, Consumer<CloneHold> clones) {
-        Duration retention = Duration.ofMillis(System.currentTimeMillis()).minusMillis(cutoffMillis);
+        Duration retention = Duration.ofMillis(table.now()).minusMillis(cutoffMillis);
         for (CloneFinder.Candidate clone : job.clones().find(table, retention, job)) {
-            if (recorded.add(locate(clone.uri()))) {
+            if (recorded.add(table.locationOf(clone.uri()))) {
                 SchemaTableName name = clone.name();
                 hold(name, clone.uri(), () -> {
                             Optional<String> id = reader.read(clone.uri(), Optional.empty(), paths);
@@ -121,9 +127,9 @@ public final class Claimants {
     }
 
     private Optional<CloneHold> read(ClaimRecord record, Consumer<String> paths) {
-        boolean isRunning = record.running().isPresent();
+        boolean isRunning = record.running(table).isPresent();
         Optional<CloneHold> hold = record.cloneTable().flatMap(clone -> {
-            recorded.add(locate(clone.uri()));
+            recorded.add(table.locationOf(clone.uri()));
             return hold(
                     clone.name(),
                     clone.uri(),
@@ -142,7 +148,7 @@ public final class Claimants {
                     : Optional.empty();
         } catch (TrinoException | IllegalArgumentException e) {
             job.check();
-            TrinoException failure = e instanceof TrinoException known ? known : TableFolder.failure("read", uri, e);
+            TrinoException failure = e instanceof TrinoException known ? known : storeFailure("read", uri, e);
             return Optional.of(new CloneHold(name, uri, Optional.of(failure)));
         }
     }
@@ -152,7 +158,7 @@ public final class Claimants {
         try {
             TableFolder source = job.open(table.locateRoot(needs.tableUri()));
             source.forEachPath(
-                    job.snapshots().at(source.storage(), needs.number()),
+                    job.snapshots().at(source.table(), needs.number()),
                     job,
                     path -> paths.accept(source.absolute(path)));
         } catch (TrinoException | IllegalArgumentException e) {
@@ -161,9 +167,5 @@ public final class Claimants {
             conflict.addSuppressed(e);
             throw conflict;
         }
-    }
-
-    private TableLocation locate(String uri) {
-        return table.location().resolve(uri + "/");
     }
 }

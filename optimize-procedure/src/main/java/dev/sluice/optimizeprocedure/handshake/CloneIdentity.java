@@ -15,7 +15,7 @@ public record CloneIdentity(String schema, String table, String uri, String tabl
         return new CloneIdentity(
                 name.getSchemaName(),
                 name.getTableName(),
-                new TableFolder(clone.storage()).uri(),
+                TableFolder.of(clone).uri(),
                 clone.header().metadata().id());
     }
 

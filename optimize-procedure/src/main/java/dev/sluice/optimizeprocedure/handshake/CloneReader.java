@@ -44,14 +44,14 @@ final class CloneReader {
                     SluiceErrorCode.SLUICE_INVALID_TABLE,
                     "Its folder holds no Delta log, so it was deleted or moved, or its disk is not mounted");
         }
-        Snapshot latest = job.snapshots().latest(clone.storage());
+        Snapshot latest = job.snapshots().latest(clone.table());
         Duration retention = latest.header().configuration().deletedFileRetention();
         long since = Math.max(
-                Math.min(cutoffMillis, System.currentTimeMillis() - retention.toMillis()),
+                Math.min(cutoffMillis, clone.now() - retention.toMillis()),
                 // The clone's own vacuum has given up the versions before its cut-off.
-                LastVacuum.read(clone, latest).map(LastVacuum::cutoffMillis).orElse(Long.MIN_VALUE));
+                LastVacuum.read(latest).map(LastVacuum::cutoffMillis).orElse(Long.MIN_VALUE));
         TableLocation asRecorded =
-                source.location().resolve(record.map(ClaimRecord::folder).orElse(source.uri()) + "/");
+                source.locationOf(record.map(ClaimRecord::folder).orElse(source.uri()));
         Map<String, Boolean> folders = new ConcurrentHashMap<>();
         RetainedVersions.since(latest, since, job).forEachPath(latest, path -> {
             String absolute = clone.absolute(path);
@@ -93,7 +93,7 @@ final class CloneReader {
 
     /** The note that a new clone writes before its claim shows that its folder is the one in sight. */
     private static boolean hasNotCommitted(ClaimRecord claim, TableFolder clone) {
-        return claim.running().isPresent()
+        return claim.running(clone).isPresent()
                 || (claim.pending().isPresent()
                         && Origin.read(clone)
                                 .filter(origin -> !origin.finished()

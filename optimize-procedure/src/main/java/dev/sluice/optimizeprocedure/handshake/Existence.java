@@ -1,5 +1,6 @@
 package dev.sluice.optimizeprocedure.handshake;
 
+import static dev.sluice.log.error.Failures.storeFailure;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_MISSING_FILE;
 
 import dev.sluice.log.files.FileKeys;
@@ -31,7 +32,7 @@ public final class Existence {
         if (version.version() == latest.version()) {
             return retired;
         }
-        TableFolder folder = new TableFolder(version.storage());
+        TableFolder folder = TableFolder.of(version);
         FileKeys live = new FileKeys();
         folder.forEachPath(latest, job, path -> {
             synchronized (live) {
@@ -48,7 +49,7 @@ public final class Existence {
 
     /** @param paths as the version's log spells them */
     public static void check(Snapshot version, Set<String> paths, Job job) {
-        TableFolder folder = new TableFolder(version.storage());
+        TableFolder folder = TableFolder.of(version);
         Collection<String> unseen =
                 paths.size() > MAX_SINGLE_REQUESTS && folder.localRoot().isEmpty()
                         ? unlisted(folder, paths, job)
@@ -63,7 +64,7 @@ public final class Existence {
                             "Version %s has been vacuumed: its file %s is missing".formatted(version.version(), file));
                 }
             } catch (IOException e) {
-                throw TableFolder.failure("look for", file, e);
+                throw storeFailure("look for", file, e);
             }
             job.count("checked_files", 1);
         });

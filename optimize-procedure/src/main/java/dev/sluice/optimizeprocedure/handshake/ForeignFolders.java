@@ -43,7 +43,7 @@ public record ForeignFolders(Set<String> folders, Optional<LogFile> readUpTo) {
     public ForeignFolders update(TableFolder table, Job job) {
         if (readUpTo.isPresent()) {
             LogFile last = readUpTo.get();
-            LogListing onward = LogListing.list(table.storage(), last.version(), LogListing.LATEST);
+            LogListing onward = table.table().log().list(last.version(), LogListing.LATEST);
             if (onward.fileOf(last.version()).filter(last::looksLike).isPresent()) {
                 Reading reading = new Reading(table, onward, job);
                 reading.found.addAll(folders);
@@ -52,7 +52,7 @@ public record ForeignFolders(Set<String> folders, Optional<LogFile> readUpTo) {
                 }
             }
         }
-        Reading reading = new Reading(table, LogListing.list(table.storage(), 0, LogListing.LATEST), job);
+        Reading reading = new Reading(table, table.table().log().listAll(), job);
         return reading.readCommitsAfter(reading.readCheckpoint())
                 ? reading.complete()
                 : new ForeignFolders(ImmutableSet.copyOf(Sets.union(folders, reading.found)), Optional.empty());
@@ -100,7 +100,7 @@ public record ForeignFolders(Set<String> folders, Optional<LogFile> readUpTo) {
         /** Returns the version of the newest one that is whole, or -1. */
         long readCheckpoint() {
             for (Checkpoint checkpoint : log.checkpoints()) {
-                CheckpointReader reader = new CheckpointReader(table.storage(), checkpoint, job.parallel());
+                CheckpointReader reader = new CheckpointReader(table.table(), checkpoint, job.parallel());
                 if (isWhole(() -> KINDS.forEach(kind -> reader.readFileActions(kind, batch -> {
                     job.check();
                     batch.forEach(this::take);
@@ -117,7 +117,7 @@ public record ForeignFolders(Set<String> folders, Optional<LogFile> readUpTo) {
                     List.copyOf(log.commits().tailMap(version, false).values());
             List<Boolean> whole = job.parallel().map(commits, commit -> {
                 job.check();
-                return isWhole(() -> JsonActionReader.read(table.storage(), commit, KINDS, action -> {
+                return isWhole(() -> JsonActionReader.read(table.table(), commit, KINDS, action -> {
                     take(action);
                     return true;
                 }));

@@ -1,5 +1,6 @@
 package dev.sluice.optimizeprocedure.handshake;
 
+import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.job.Job;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -14,13 +15,16 @@ final class Lease {
     private static final Duration LIFE = Duration.ofMinutes(30);
     private static final Duration RENEWAL = Duration.ofMinutes(1);
 
+    private final TableFolder table;
     private final Job job;
     private final LongConsumer writer;
-    private volatile long writtenAt = System.currentTimeMillis();
+    private volatile long writtenAt;
     private boolean ended;
 
     /** @param writer writes the note with a time of expiry */
-    Lease(Job job, LongConsumer writer) {
+    Lease(TableFolder table, Job job, LongConsumer writer) {
+        this.table = table;
+        this.writtenAt = table.now();
         this.job = job;
         this.writer = writer;
     }
@@ -35,14 +39,14 @@ final class Lease {
     }
 
     private boolean isDue() {
-        return System.currentTimeMillis() - writtenAt > RENEWAL.toMillis();
+        return table.now() - writtenAt > RENEWAL.toMillis();
     }
 
     private synchronized void renew() {
         if (ended || !isDue()) {
             return;
         }
-        long now = System.currentTimeMillis();
+        long now = table.now();
         checkHeld();
         writer.accept(now + LIFE.toMillis());
         checkHeld();
@@ -50,7 +54,7 @@ final class Lease {
     }
 
     private void checkHeld() {
-        if (System.currentTimeMillis() - writtenAt > LIFE.toMillis() / 2) {
+        if (table.now() - writtenAt > LIFE.toMillis() / 2) {
             throw new TrinoException(
                     StandardErrorCode.TRANSACTION_CONFLICT,
                     "The %s stalled for over %s minutes, so it is no longer safe to go on. Run it again"

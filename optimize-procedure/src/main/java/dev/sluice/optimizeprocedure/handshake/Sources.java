@@ -2,8 +2,8 @@ package dev.sluice.optimizeprocedure.handshake;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.log.storage.SideFiles;
 import dev.sluice.log.storage.TableLocation;
-import dev.sluice.optimizeprocedure.folder.Notes;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.job.Job;
 import io.airlift.log.Logger;
@@ -15,28 +15,27 @@ import java.util.UUID;
 /** The tables in which a shallow clone has a record, and the ways in which a statement ends such a record. */
 public final class Sources {
     private static final Logger LOG = Logger.get(Sources.class);
-    private static final String FOLDER = "sources";
-    private static final String PREFIX = "source-";
+    private static final String PREFIX = "sources/source-";
 
     private Sources() {}
 
     /** Lets the clone's drop find the record even once its log has stopped naming the source. Never fails. */
     static void note(CloneIdentity clone, TableFolder source, Job job) {
         try {
-            new Notes(job.open(source.locateRoot(clone.uri())))
-                    .write(noteName(source), Notes.blank().put("location", source.uri()));
+            job.open(source.locateRoot(clone.uri()))
+                    .notes()
+                    .write(noteName(source), SideFiles.blank().put("location", source.uri()));
         } catch (TrinoException e) {
             LOG.warn("The clone at %s has no note of its source %s: %s", clone.uri(), source.uri(), e.getMessage());
         }
     }
 
     static boolean isNoted(TableFolder clone, TableFolder source) {
-        return new Notes(clone).list(FOLDER, PREFIX).contains(noteName(source));
+        return clone.noteNames(PREFIX).contains(noteName(source));
     }
 
     private static String noteName(TableFolder source) {
-        return "%s/%s%s.json"
-                .formatted(FOLDER, PREFIX, UUID.nameUUIDFromBytes(source.uri().getBytes(UTF_8)));
+        return PREFIX + UUID.nameUUIDFromBytes(source.uri().getBytes(UTF_8)) + ".json";
     }
 
     /** The other tables whose files a table's log names. One that this catalog cannot reach is left out. */
@@ -65,7 +64,8 @@ public final class Sources {
                 orWarn(
                         job,
                         () -> ClaimRecord.ofClone(source, table.location())
-                                .forEach(record -> removals.add(() -> new Notes(source).remove(record.name()))));
+                                .forEach(record ->
+                                        removals.add(() -> source.notes().deleteQuietly(record.name()))));
             }
         };
         orWarn(job, search);
@@ -77,9 +77,9 @@ public final class Sources {
         if (!table.hasLog()) {
             return List.of();
         }
-        Notes notes = new Notes(table);
-        List<TableFolder> noted = notes.list(FOLDER, PREFIX).stream()
-                .flatMap(name -> notes.readIfUsable(name, note -> Notes.text(note, "location")).stream())
+        SideFiles notes = table.notes();
+        List<TableFolder> noted = table.noteNames(PREFIX).stream()
+                .flatMap(name -> notes.readIfUsable(name, note -> SideFiles.text(note, "location")).stream())
                 .map(uri -> job.open(table.locateRoot(uri)))
                 .toList();
         return noted.isEmpty() ? inLog(table, job) : noted;
@@ -97,12 +97,13 @@ public final class Sources {
     /** Ends the records of a clone on the user's word. Returns false if there is none. */
     public static boolean forget(TableFolder source, TableLocation clone) {
         List<ClaimRecord> records = ClaimRecord.ofClone(source, clone);
-        for (ClaimRecord record : records) {
-            if (record.running().isPresent()) {
-                throw record.running().get().conflict();
-            }
-        }
-        records.forEach(record -> new Notes(source).delete(record.name()));
+        records.stream()
+                .flatMap(record -> record.running(source).stream())
+                .findFirst()
+                .ifPresent(job -> {
+                    throw job.conflict();
+                });
+        records.forEach(record -> source.notes().delete(record.name()));
         return !records.isEmpty();
     }
 }

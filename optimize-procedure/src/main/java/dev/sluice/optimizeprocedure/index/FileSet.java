@@ -22,7 +22,7 @@ final class FileSet {
 
     static FileSet live(Snapshot snapshot) {
         Queue<long[]> chunks = new ConcurrentLinkedQueue<>();
-        snapshot.forEachChunk(chunk -> chunks.add(chunk.live().stream()
+        snapshot.scanAll(chunk -> chunks.add(chunk.live().stream()
                 .mapToLong(position -> fingerprint(IndexedFile.of(chunk.files(), position)))
                 .toArray()));
         return new FileSet(chunks.stream().flatMapToLong(Arrays::stream));
@@ -30,7 +30,7 @@ final class FileSet {
 
     /** A tombstone has no modification time, so these go by path alone. */
     static FileSet removedAfter(Snapshot snapshot, Instant cutoff) {
-        return snapshot.withTombstones(tombstones -> {
+        return snapshot.scanTombstones(tombstones -> {
             LongStream.Builder paths = LongStream.builder();
             tombstones.accept(tombstone -> {
                 if (tombstone.deletionTimestamp().orElse(0) > cutoff.toEpochMilli()) {

@@ -54,7 +54,7 @@ public final class IndexMaintenance {
         List<IndexCoverage> coverage = new ArrayList<>();
         views(snapshot).forEach((index, view) -> {
             LongAdder covered = new LongAdder();
-            snapshot.forEachChunk(chunk -> covered.add(chunk.live().stream()
+            snapshot.scanAll(chunk -> covered.add(chunk.live().stream()
                     .filter(position -> view.covers(IndexedFile.of(chunk.files(), position)))
                     .count()));
             coverage.add(new IndexCoverage(
@@ -62,7 +62,7 @@ public final class IndexMaintenance {
                     view.segmentFiles().size(),
                     view.segmentFiles().stream().mapToLong(SegmentFile::size).sum(),
                     covered.sum(),
-                    snapshot.totals().files()));
+                    snapshot.loadTotals().files()));
         });
         return coverage;
     }
@@ -214,7 +214,7 @@ public final class IndexMaintenance {
         if (views.isEmpty()) {
             return;
         }
-        snapshot.forEachChunk(chunk -> chunk.live().stream().forEach(position -> {
+        snapshot.scanAll(chunk -> chunk.live().stream().forEach(position -> {
             FileChunk files = chunk.files();
             IndexedFile file = IndexedFile.of(files, position);
             List<IndexDefinition> missing = List.copyOf(

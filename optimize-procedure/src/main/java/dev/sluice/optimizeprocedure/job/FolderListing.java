@@ -1,5 +1,7 @@
 package dev.sluice.optimizeprocedure.job;
 
+import static dev.sluice.log.error.Failures.storeFailure;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import dev.sluice.log.concurrent.TaskGroup;
@@ -64,7 +66,7 @@ public final class FolderListing {
         } catch (NoSuchFileException _) {
             // Another vacuum has removed it.
         } catch (IOException | DirectoryIteratorException e) {
-            throw TableFolder.failure("list", directory, e);
+            throw storeFailure("list", directory, e);
         }
     }
 
@@ -96,7 +98,7 @@ public final class FolderListing {
             int count = 0;
             while (!tasks.hasFailed() && files.hasNext()) {
                 FileEntry file = files.next();
-                String path = folder.below(file.location());
+                String path = TableFolder.below(folder.storage(), file.location());
                 if (end.isPresent() && path.compareTo(end.get()) >= 0) {
                     return;
                 }
@@ -112,7 +114,7 @@ public final class FolderListing {
                 }
             }
         } catch (IOException e) {
-            throw TableFolder.failure("list", folder.storage().root(), e);
+            throw storeFailure("list", folder.storage().root(), e);
         }
     }
 

@@ -4,7 +4,7 @@ import com.google.common.collect.Maps;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
@@ -27,7 +27,7 @@ public final class Job {
 
     private final String description;
     private final Snapshots snapshots;
-    private final Function<Location, TableStorage> opener;
+    private final Function<Location, DeltaTable> opener;
     private final CloneFinder clones;
     private final Parallel parallel;
     /** Trino cancels a statement by interrupting its thread. */
@@ -38,11 +38,11 @@ public final class Job {
     private final AtomicLong lastReport = new AtomicLong(System.nanoTime());
     private volatile boolean cancelled;
 
-    /** @param opener gives any table's folder with the caller's credentials */
+    /** @param opener gives any table with the caller's credentials */
     public Job(
             String description,
             Snapshots snapshots,
-            Function<Location, TableStorage> opener,
+            Function<Location, DeltaTable> opener,
             CloneFinder clones,
             Parallel parallel) {
         this.description = description;
@@ -74,7 +74,7 @@ public final class Job {
 
     /** The latest version of a table, which must not have been dropped and made anew since an earlier one. */
     public Snapshot latest(Snapshot earlier) {
-        Snapshot latest = snapshots.latest(earlier.storage());
+        Snapshot latest = snapshots.latest(earlier.table());
         if (latest.version() < earlier.version()
                 || (!latest.header()
                                 .metadata()

@@ -1,6 +1,5 @@
 package dev.sluice.optimizeprocedure.load;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 
 import com.google.common.collect.Maps;
@@ -10,9 +9,8 @@ import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.snapshot.TableHeader;
+import dev.sluice.log.storage.SideFiles;
 import dev.sluice.log.storage.TableStorage;
-import io.trino.filesystem.FileEntry;
-import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
@@ -79,7 +77,7 @@ public final class LoadRecords {
         // Unlike a count, this is not also the id of another segment in a table that this one is cloned over.
         long id = Math.max(
                 head.orElse(0L) + 1,
-                System.currentTimeMillis() * IDS_PER_MILLISECOND
+                snapshot.table().clock().millis() * IDS_PER_MILLISECOND
                         + ThreadLocalRandom.current().nextInt(IDS_PER_MILLISECOND));
         while (!segment.create(storage, id)) {
             id++;
@@ -88,7 +86,7 @@ public final class LoadRecords {
     }
 
     public static Location file(TableStorage storage, SetTransaction record) {
-        return storage.logFile(LoadSegment.name(record.version()));
+        return LoadSegment.location(storage, record.version());
     }
 
     /** For a deep clone, before the commit that carries the source's {@code txn} actions. Can be repeated. */
@@ -97,8 +95,7 @@ public final class LoadRecords {
             if (!segment.create(target, id) && !LoadSegment.read(target, id).equals(segment)) {
                 throw new TrinoException(
                         SLUICE_INVALID_LOG,
-                        "%s differs from the source's file of that name"
-                                .formatted(target.logFile(LoadSegment.name(id))));
+                        "%s differs from the source's file of that name".formatted(LoadSegment.location(target, id)));
             }
         });
     }
@@ -108,12 +105,12 @@ public final class LoadRecords {
         if (head(latest.header()).isEmpty()) {
             return 0;
         }
-        LogListing log = LogListing.list(latest.storage(), 0, latest.version());
+        LogListing log = latest.table().log().list(0, latest.version());
         if (log.commits().containsKey(0L) || log.checkpoints().isEmpty()) {
             return 0;
         }
         return deleteUnusedSince(
-                snapshots.at(latest.storage(), log.checkpoints().getLast().version()), latest);
+                snapshots.at(latest.table(), log.checkpoints().getLast().version()), latest);
     }
 
     private static int deleteUnusedSince(Snapshot oldest, Snapshot latest) {
@@ -127,26 +124,20 @@ public final class LoadRecords {
             head(snapshot.header())
                     .ifPresent(id -> used.addAll(LoadSegment.read(storage, id).chain(id)));
         }
-        Instant young = Instant.now().minus(MIN_UNUSED_AGE);
+        long young = latest.table().clock().millis() - MIN_UNUSED_AGE.toMillis();
+        SideFiles files = SideFiles.own(storage);
+        List<Location> unused = files.list(LoadSegment.FOLDER).stream()
+                .filter(file -> file.modifiedMillis() < young)
+                .flatMap(file -> LoadSegment.idOf(file.name()).stream())
+                .filter(id -> id < oldestHead.get() && !used.contains(id))
+                .map(id -> LoadSegment.location(storage, id))
+                .toList();
         try {
-            List<Location> unused = new ArrayList<>();
-            for (FileIterator files = storage.fileSystem().listFiles(storage.logFile(LoadSegment.FOLDER));
-                    files.hasNext(); ) {
-                FileEntry file = files.next();
-                LoadSegment.idOf(file.location())
-                        .filter(id -> id < oldestHead.get()
-                                && !used.contains(id)
-                                && file.lastModified().isBefore(young))
-                        .ifPresent(id -> unused.add(storage.logFile(LoadSegment.name(id))));
-            }
             storage.fileSystem().deleteFiles(unused);
-            return unused.size();
         } catch (IOException e) {
-            throw new TrinoException(
-                    SLUICE_FILESYSTEM_ERROR,
-                    "Cannot clean up %s: %s".formatted(storage.logFile(LoadSegment.FOLDER), Failures.reason(e)),
-                    e);
+            throw Failures.storeFailure("clean up", files.location(LoadSegment.FOLDER), e);
         }
+        return unused.size();
     }
 
     /** Oldest first. */

@@ -1,7 +1,6 @@
 package dev.sluice.optimizeprocedure.load;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_WRITE;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
 
@@ -9,19 +8,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.log.error.Failures;
-import dev.sluice.log.error.StorageException;
 import dev.sluice.log.json.LogJson;
+import dev.sluice.log.storage.SideFiles;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
-import io.trino.filesystem.FileMayHaveAlreadyExistedException;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.FileAlreadyExistsException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -44,19 +42,21 @@ import java.util.zip.GZIPOutputStream;
  */
 record LoadSegment(List<Reference> earlier, Map<String, LoadedFile> files) {
     private static final int VERSION = 2;
-    static final String FOLDER = "_sluice/loads";
+    static final String FOLDER = "loads";
     private static final Pattern NAME = Pattern.compile("load-(\\d{1,18})\\.json\\.gz");
 
     record Reference(long id, int files) {}
 
-    static String name(long id) {
+    static Location location(TableStorage storage, long id) {
+        return SideFiles.own(storage).location(name(id));
+    }
+
+    private static String name(long id) {
         return "%s/load-%s.json.gz".formatted(FOLDER, id);
     }
 
-    static Optional<Long> idOf(Location file) {
-        return Optional.of(NAME.matcher(file.fileName()))
-                .filter(Matcher::matches)
-                .map(name -> Long.parseLong(name.group(1)));
+    static Optional<Long> idOf(String fileName) {
+        return Optional.of(NAME.matcher(fileName)).filter(Matcher::matches).map(name -> Long.parseLong(name.group(1)));
     }
 
     static LoadSegment read(TableStorage storage, long id) {
@@ -68,13 +68,11 @@ record LoadSegment(List<Reference> earlier, Map<String, LoadedFile> files) {
     }
 
     private static LoadSegment read(TableStorage storage, long id, OptionalInt fileCount) {
-        Location file = storage.logFile(name(id));
+        Location file = location(storage, id);
         try {
-            byte[] bytes = StorageException.request(() -> {
-                try (InputStream input = storage.fileSystem().newInputFile(file).newStream()) {
-                    return input.readAllBytes();
-                }
-            });
+            byte[] bytes = SideFiles.own(storage)
+                    .readBytes(name(id), Integer.MAX_VALUE)
+                    .orElseThrow(FileNotFoundException::new);
             JsonNode json =
                     LogJson.MAPPER.readTree(new GZIPInputStream(new ByteArrayInputStream(bytes)).readAllBytes());
             int version = json.path("version").asInt();
@@ -146,21 +144,13 @@ record LoadSegment(List<Reference> earlier, Map<String, LoadedFile> files) {
                     .ifPresent(content -> entry.put("stamp", content.stamp())
                             .put("checksum", HexFormat.of().toHexDigits(content.checksum())));
         });
-        try {
-            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-            try (OutputStream output = new GZIPOutputStream(bytes)) {
-                output.write(LogJson.MAPPER.writeValueAsBytes(json));
-            }
-            storage.logStore().createExclusive(name(id), bytes.toByteArray());
-            return true;
-        } catch (FileAlreadyExistsException | FileMayHaveAlreadyExistedException _) {
-            return false;
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (OutputStream output = new GZIPOutputStream(bytes)) {
+            LogJson.MAPPER.writeValue(output, json);
         } catch (IOException e) {
-            throw new TrinoException(
-                    SLUICE_BAD_WRITE,
-                    "Cannot write %s: %s".formatted(storage.logFile(name(id)), Failures.reason(e)),
-                    e);
+            throw new UncheckedIOException(e);
         }
+        return SideFiles.own(storage).create(name(id), bytes.toByteArray());
     }
 
     /** The ids of the whole record, this segment's last. */

@@ -66,8 +66,10 @@ public record PendingFiles(List<Entry> files, long skipped, long changed, Map<St
         }
 
         boolean loadsChanged = selection.onChanged() == OnChangedFile.LOAD;
-        Stamps.awaitSettled(Stream.of(fresh, doubtful, loadsChanged ? changed : List.<Entry>of())
-                .flatMap(List::stream));
+        Stamps.awaitSettled(
+                Stream.of(fresh, doubtful, loadsChanged ? changed : List.<Entry>of())
+                        .flatMap(List::stream),
+                table.table().clock().instant());
         List<Long> checksums = parallel.map(doubtful, file -> FileChecksums.of(folder.storage(), file));
         Map<String, LoadedFile> confirmed = new HashMap<>();
         for (int index = 0; index < doubtful.size(); index++) {

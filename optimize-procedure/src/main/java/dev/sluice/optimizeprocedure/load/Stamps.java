@@ -18,8 +18,8 @@ final class Stamps {
     private Stamps() {}
 
     /** Waits until the tick of files that were just listed is over, so that any write after their reading leaves a new stamp. */
-    static void awaitSettled(Stream<ParquetFolder.Entry> files) {
-        Instant old = Instant.now().minus(MAX_SKEW);
+    static void awaitSettled(Stream<ParquetFolder.Entry> files, Instant now) {
+        Instant old = now.minus(MAX_SKEW);
         List<Instant> young = files.map(file -> Instant.EPOCH.plus(file.stamp(), ChronoUnit.MICROS))
                 .filter(old::isBefore)
                 .toList();

@@ -2,7 +2,7 @@ package dev.sluice.optimizeprocedure.origin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.optimizeprocedure.folder.Notes;
+import dev.sluice.log.storage.SideFiles;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import java.util.Optional;
 
@@ -24,21 +24,21 @@ public record Origin(
     private static final String NAME = "origin.json";
 
     public static Optional<Origin> read(TableFolder folder) {
-        return new Notes(folder)
+        return folder.notes()
                 .readIfUsable(
                         NAME,
                         note -> new Origin(
-                                Notes.text(note, "tableId"),
-                                Notes.text(note, "sourceTableId"),
-                                Notes.text(note, "name"),
-                                CloneMode.valueOf(Notes.text(note, "mode")),
+                                SideFiles.text(note, "tableId"),
+                                SideFiles.text(note, "sourceTableId"),
+                                SideFiles.text(note, "name"),
+                                CloneMode.valueOf(SideFiles.text(note, "mode")),
                                 note.path("finished").asBoolean(true),
                                 Optional.ofNullable(note.path("schemaRun").textValue())));
     }
 
     /** Empty unless a table was last cloned from a source. */
     public static Optional<Origin> linking(Snapshot table, Snapshot source) {
-        return read(new TableFolder(table.storage()))
+        return read(TableFolder.of(table))
                 .filter(origin ->
                         origin.tableId.equals(table.header().metadata().id())
                                 && origin.sourceTableId.equals(
@@ -46,18 +46,18 @@ public record Origin(
     }
 
     public void write(TableFolder folder) {
-        ObjectNode note = Notes.blank()
+        ObjectNode note = SideFiles.blank()
                 .put("tableId", tableId)
                 .put("sourceTableId", sourceTableId)
                 .put("name", name)
                 .put("mode", mode.name())
                 .put("finished", finished);
         schemaRun.ifPresent(run -> note.put("schemaRun", run));
-        new Notes(folder).write(NAME, note);
+        folder.notes().write(NAME, note);
     }
 
     public static void remove(TableFolder folder) {
-        new Notes(folder).remove(NAME);
+        folder.notes().deleteQuietly(NAME);
     }
 
     public Origin asFinished() {

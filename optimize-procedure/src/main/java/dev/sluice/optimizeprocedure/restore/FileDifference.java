@@ -27,7 +27,7 @@ public final class FileDifference {
     private final Snapshot wanted;
     private final UnaryOperator<AddFile> translation;
     private final Job job;
-    private final long now = System.currentTimeMillis();
+    private final long now;
 
     private final FileKeys present = new FileKeys();
     private final FileKeys withoutRowIds = new FileKeys();
@@ -50,6 +50,7 @@ public final class FileDifference {
         this.wanted = wanted;
         this.translation = translation;
         this.job = job;
+        this.now = current.table().clock().millis();
         // Row tracking can be on only if every file has ids.
         boolean needsRowIds = wanted.header().configuration().isEnabled(TableConfiguration.ROW_TRACKING);
         forEachCurrent(files -> files.forEach(file -> {
@@ -107,14 +108,14 @@ public final class FileDifference {
     }
 
     private void forEachCurrent(Consumer<List<RemoveFile>> consumer) {
-        current.forEachChunk(chunk -> {
+        current.scanAll(chunk -> {
             job.check();
             consumer.accept(chunk.removals(now));
         });
     }
 
     private void forEachWanted(Consumer<List<AddFile>> consumer) {
-        wanted.forEachChunk(chunk -> {
+        wanted.scanAll(chunk -> {
             job.check();
             consumer.accept(chunk.liveActions().stream().map(translation).toList());
         });

@@ -88,7 +88,7 @@ public final class HighWaterMarks {
         if (!isNeeded.getAsBoolean()) {
             return;
         }
-        LogListing log = LogListing.list(current.storage(), firstVersion, current.version());
+        LogListing log = current.table().log().list(firstVersion, current.version());
         for (List<LogFile> commits :
                 Iterables.partition(log.commits().descendingMap().values(), COMMITS_AT_ONCE)) {
             if (isNeeded.getAsBoolean()) {
@@ -101,7 +101,7 @@ public final class HighWaterMarks {
             if (isNeeded.getAsBoolean()
                     && checkpoint.version() > firstVersion
                     && !log.commits().containsKey(checkpoint.version() - 1)) {
-                new CheckpointReader(current.storage(), checkpoint, job.parallel())
+                new CheckpointReader(current.table(), checkpoint, job.parallel())
                         .readTableActions()
                         .forEach(this::pass);
             }
@@ -110,7 +110,7 @@ public final class HighWaterMarks {
 
     private List<Action> read(LogFile commit) {
         List<Action> actions = new ArrayList<>();
-        JsonActionReader.read(current.storage(), commit, KINDS, actions::add);
+        JsonActionReader.read(current.table(), commit, KINDS, actions::add);
         return actions;
     }
 

@@ -80,7 +80,7 @@ public final class Restore {
                 new FileDifference(current, wanted, UnaryOperator.identity(), marks.rowIdsWereDropped(), job);
         difference.checkAllowedIn(current.header());
         FileActions files = difference.actions();
-        FileTotals totals = wanted.totals();
+        FileTotals totals = wanted.loadTotals();
         Map<String, Long> metrics = ImmutableMap.of(
                 "table_size_after_restore", totals.bytes(),
                 "num_of_files_after_restore", totals.files(),

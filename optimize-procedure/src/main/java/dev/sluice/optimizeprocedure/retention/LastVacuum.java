@@ -4,11 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.log.storage.TableStorage;
-import dev.sluice.optimizeprocedure.folder.Notes;
-import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.log.storage.SideFiles;
+import io.trino.spi.TrinoException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.Optional;
 
 /**
@@ -24,29 +22,31 @@ public record LastVacuum(long endedMillis, long cutoffMillis, long cutoffVersion
     private static final String SHARED_NAME = "_last_vacuum_info";
 
     private static final String SHARED_FIELD = "latestCommitVersionOutsideOfRetentionWindow";
+    private static final int MAX_SHARED_BYTES = 1 << 16;
 
-    public static Optional<LastVacuum> read(TableFolder folder, Snapshot latest) {
-        return new Notes(folder)
+    public static Optional<LastVacuum> read(Snapshot latest) {
+        return SideFiles.own(latest.storage())
                 .readIfUsable(
                         NAME,
                         note -> Optional.of(new LastVacuum(
-                                        Notes.number(note, "ended"),
-                                        Notes.number(note, "cutoffTime"),
-                                        Notes.number(note, "cutoffVersion"),
-                                        Notes.number(note, "resumeVersion")))
-                                .filter(_ -> Notes.text(note, "tableId")
+                                        SideFiles.number(note, "ended"),
+                                        SideFiles.number(note, "cutoffTime"),
+                                        SideFiles.number(note, "cutoffVersion"),
+                                        SideFiles.number(note, "resumeVersion")))
+                                .filter(_ -> SideFiles.text(note, "tableId")
                                         .equals(latest.header().metadata().id())))
                 .flatMap(own -> own);
     }
 
     /** The last commit that any engine's vacuum has covered, or -1. */
     public static long coveredVersion(Snapshot latest) {
-        TableStorage storage = latest.storage();
-        try (InputStream input =
-                storage.fileSystem().newInputFile(storage.logFile(SHARED_NAME)).newStream()) {
-            long version = LogJson.MAPPER.readTree(input).path(SHARED_FIELD).asLong(-1);
+        try {
+            byte[] content = SideFiles.shared(latest.storage())
+                    .readBytes(SHARED_NAME, MAX_SHARED_BYTES)
+                    .orElse(new byte[0]);
+            long version = LogJson.MAPPER.readTree(content).path(SHARED_FIELD).asLong(-1);
             return version <= latest.version() ? Math.max(version, -1) : -1;
-        } catch (IOException _) {
+        } catch (IOException | TrinoException _) {
             return -1;
         }
     }
@@ -56,26 +56,20 @@ public record LastVacuum(long endedMillis, long cutoffMillis, long cutoffVersion
         return resumeVersion <= cutoffVersion;
     }
 
-    public void write(TableFolder folder, Snapshot latest) {
-        new Notes(folder)
+    public void write(Snapshot latest) {
+        SideFiles.own(latest.storage())
                 .write(
                         NAME,
-                        Notes.blank()
+                        SideFiles.blank()
                                 .put("tableId", latest.header().metadata().id())
                                 .put("ended", endedMillis)
                                 .put("cutoffTime", cutoffMillis)
                                 .put("cutoffVersion", cutoffVersion)
                                 .put("resumeVersion", resumeVersion));
         if (cutoffVersion > coveredVersion(latest)) {
-            try {
-                folder.storage()
-                        .logStore()
-                        .replace(
-                                SHARED_NAME,
-                                (LogJson.newObject().put(SHARED_FIELD, cutoffVersion) + "\n").getBytes(UTF_8));
-            } catch (IOException e) {
-                throw TableFolder.failure("write", folder.storage().logFile(SHARED_NAME), e);
-            }
+            SideFiles.shared(latest.storage())
+                    .replace(
+                            SHARED_NAME, (LogJson.newObject().put(SHARED_FIELD, cutoffVersion) + "\n").getBytes(UTF_8));
         }
     }
 }

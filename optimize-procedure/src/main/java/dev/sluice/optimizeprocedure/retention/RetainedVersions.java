@@ -11,9 +11,8 @@ import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.replay.LoggedCommit;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.job.Job;
 import io.trino.spi.TrinoException;
@@ -45,27 +44,27 @@ public final class RetainedVersions {
     }
 
     public static RetainedVersions since(Snapshot latest, long cutoffMillis, Job job) {
-        TableStorage storage = latest.storage();
-        long cutoffVersion = LogListing.list(storage, 0, latest.version()).commits().values().stream()
+        DeltaTable table = latest.table();
+        long cutoffVersion = table.log().list(0, latest.version()).commits().values().stream()
                 .filter(commit -> commit.modifiedMillis() >= cutoffMillis - ROUNDING_MILLIS
-                        && isRecent(storage, commit, cutoffMillis, job))
+                        && isRecent(table, commit, cutoffMillis, job))
                 .findFirst()
                 .map(commit -> commit.version() - 1)
                 .orElse(latest.version());
-        return new RetainedVersions(new TableFolder(storage), cutoffMillis, cutoffVersion, job);
+        return new RetainedVersions(new TableFolder(table), cutoffMillis, cutoffVersion, job);
     }
 
     /** A file's time says little in a table that was copied, so the times that its writer recorded decide. */
-    private static boolean isRecent(TableStorage storage, LogFile file, long cutoffMillis, Job job) {
+    private static boolean isRecent(DeltaTable table, LogFile file, long cutoffMillis, Job job) {
         job.check();
-        CommitInfo info = LoggedCommit.read(storage, file).info();
+        CommitInfo info = LoggedCommit.read(table, file).info();
         OptionalLong recorded =
                 info.inCommitTimestamp().isPresent() ? info.inCommitTimestamp() : info.number("timestamp");
         if (recorded.isPresent()) {
             return recorded.getAsLong() >= cutoffMillis;
         }
         AtomicBoolean recent = new AtomicBoolean();
-        JsonActionReader.read(storage, file, RETIRING, action -> {
+        JsonActionReader.read(table, file, RETIRING, action -> {
             OptionalLong removed =
                     action instanceof RemoveFile remove ? remove.deletionTimestamp() : OptionalLong.empty();
             recent.set(removed.orElse(file.modifiedMillis()) >= cutoffMillis);
@@ -86,7 +85,7 @@ public final class RetainedVersions {
      */
     public void forEachPath(Snapshot latest, Consumer<String> consumer) {
         folder.forEachPath(latest, job, consumer);
-        latest.withTombstones(tombstones -> {
+        latest.scanTombstones(tombstones -> {
             tombstones.accept(remove -> {
                 job.check();
                 if (remove.deletionTimestamp().orElse(Long.MIN_VALUE) >= cutoffMillis) {
@@ -100,8 +99,8 @@ public final class RetainedVersions {
     }
 
     private List<LogFile> commitsAfterCutoff(Snapshot latest) {
-        Map<Long, LogFile> commits = LogListing.list(folder.storage(), cutoffVersion + 1, latest.version())
-                .commits();
+        Map<Long, LogFile> commits =
+                folder.table().log().list(cutoffVersion + 1, latest.version()).commits();
         return LongStream.rangeClosed(cutoffVersion + 1, latest.version())
                 .mapToObj(version -> Optional.ofNullable(commits.get(version))
                         .orElseThrow(() -> new TrinoException(
@@ -116,7 +115,7 @@ public final class RetainedVersions {
             TableFolder folder, List<LogFile> commits, Job job, Consumer<String> consumer) {
         job.parallel().forEach(commits, commit -> {
             job.check();
-            JsonActionReader.read(folder.storage(), commit, RETIRING, action -> {
+            JsonActionReader.read(folder.table(), commit, RETIRING, action -> {
                 if (action instanceof RemoveFile remove) {
                     folder.forEachPath(remove.path(), remove.deletionVector(), consumer);
                 } else if (action instanceof ChangeFile change) {

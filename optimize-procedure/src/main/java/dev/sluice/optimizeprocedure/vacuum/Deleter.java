@@ -1,5 +1,6 @@
 package dev.sluice.optimizeprocedure.vacuum;
 
+import static dev.sluice.log.error.Failures.storeFailure;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 
 import dev.sluice.log.storage.FilesKeptException;
@@ -103,7 +104,7 @@ final class Deleter {
                 refusesAll = true;
             }
         } catch (IOException e) {
-            throw TableFolder.failure("delete files from", folder.storage().root(), e);
+            throw storeFailure("delete files from", folder.storage().root(), e);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.sluice.optimizeprocedure.vacuum;
 
+import static dev.sluice.log.error.Failures.storeFailure;
+
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.job.FolderListing;
 import dev.sluice.optimizeprocedure.job.Job;
@@ -29,7 +31,7 @@ public final class NestedTables {
         try {
             folder.storage().fileSystem().deleteDirectory(folder.storage().logDirectory());
         } catch (IOException e) {
-            throw TableFolder.failure("delete", folder.storage().logDirectory(), e);
+            throw storeFailure("delete", folder.storage().logDirectory(), e);
         }
         Deleter deleter = new Deleter(folder, job);
         List<String> folders = new ArrayList<>();

@@ -1,8 +1,9 @@
 package dev.sluice.optimizeprocedure.vacuum;
 
+import static dev.sluice.log.error.Failures.storeFailure;
+
 import dev.sluice.log.error.SluiceErrorCode;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.optimizeprocedure.folder.StoredFile;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
@@ -46,7 +47,7 @@ final class RetiredFiles {
     /** The commits that no vacuum has finished with. */
     static List<LogFile> commits(Snapshot latest, Optional<LastVacuum> last, long cutoffVersion) {
         NavigableMap<Long, LogFile> commits =
-                LogListing.list(latest.storage(), 0, latest.version()).commits();
+                latest.table().log().list(0, latest.version()).commits();
         long uncovered = LastVacuum.coveredVersion(latest) + 1;
         if (commits.isEmpty() || commits.firstKey() > uncovered) {
             throw new TrinoException(
@@ -88,7 +89,7 @@ final class RetiredFiles {
         } catch (FileNotFoundException | NoSuchFileException _) {
             return Optional.empty();
         } catch (IOException e) {
-            throw TableFolder.failure("look for", folder.locate(path), e);
+            throw storeFailure("look for", folder.locate(path), e);
         }
     }
 

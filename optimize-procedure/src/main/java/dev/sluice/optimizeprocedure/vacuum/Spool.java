@@ -1,7 +1,8 @@
 package dev.sluice.optimizeprocedure.vacuum;
 
+import static dev.sluice.log.error.Failures.storeFailure;
+
 import dev.sluice.optimizeprocedure.folder.StoredFile;
-import dev.sluice.optimizeprocedure.folder.TableFolder;
 import io.trino.spi.TrinoException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -67,6 +68,6 @@ final class Spool implements AutoCloseable {
     }
 
     private static TrinoException failure(IOException cause) {
-        return TableFolder.failure("use", "a temporary file for the listing", cause);
+        return storeFailure("use", "a temporary file for the listing", cause);
     }
 }

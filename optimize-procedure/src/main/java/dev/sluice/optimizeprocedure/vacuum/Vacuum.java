@@ -56,12 +56,12 @@ public final class Vacuum {
         // An unknown feature may keep files that the log does not name.
         Protocols.checkMaintainable(latest.header().protocol());
         this.start = latest;
-        this.folder = new TableFolder(latest.storage());
+        this.folder = TableFolder.of(latest);
         this.retention = retention;
         this.mode = mode;
         this.otherStatements = otherStatements;
         this.job = job;
-        this.cutoffMillis = System.currentTimeMillis() - retention.toMillis();
+        this.cutoffMillis = folder.now() - retention.toMillis();
     }
 
     /** Passes on what {@link #run} would delete. It writes nothing. */
@@ -100,7 +100,7 @@ public final class Vacuum {
                     DELETED_SEGMENTS,
                     indexes.vacuum(latest, Instant.ofEpochMilli(Math.max(cutoffMillis, 0)))
                             .segmentsRemoved());
-            plan.progress().write(folder, latest);
+            plan.progress().write(latest);
         }
         history.accept(new Operation("VACUUM END")
                 .withParameter("status", "COMPLETED")
@@ -152,7 +152,7 @@ public final class Vacuum {
     /** The files that were found, and which of them must stay. */
     private final class Plan implements AutoCloseable {
         private final RetainedVersions retained = RetainedVersions.since(start, cutoffMillis, job);
-        private final Optional<LastVacuum> last = LastVacuum.read(folder, start);
+        private final Optional<LastVacuum> last = LastVacuum.read(start);
         private final OffLimits offLimits = OffLimits.of(start.header());
         private final Claimants claimants = new Claimants(folder, cutoffMillis, job);
         private final KeptFiles needed = new KeptFiles(folder);
@@ -207,7 +207,7 @@ public final class Vacuum {
                 claimed.protectStraysByName();
             }
             if (mode == VacuumMode.FULL && uncommittedFrom < cutoffMillis) {
-                latest.withTombstones(tombstones -> {
+                latest.scanTombstones(tombstones -> {
                     tombstones.accept(remove -> folder.forEachPath(
                             remove.path(),
                             remove.deletionVector(),
@@ -264,7 +264,7 @@ public final class Vacuum {
             long version = retained.cutoffVersion();
             long resumed = last.map(LastVacuum::resumeVersion).orElse(0L);
             return new LastVacuum(
-                    System.currentTimeMillis(),
+                    folder.now(),
                     Math.max(cutoffMillis, last.map(LastVacuum::cutoffMillis).orElse(Long.MIN_VALUE)),
                     Math.max(version, last.map(LastVacuum::cutoffVersion).orElse(-1L)),
                     leftSome ? resumed : Math.max(resumed, version + 1));

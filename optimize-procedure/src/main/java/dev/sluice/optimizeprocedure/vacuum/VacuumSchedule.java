@@ -1,7 +1,6 @@
 package dev.sluice.optimizeprocedure.vacuum;
 
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.job.Job;
@@ -20,9 +19,9 @@ public final class VacuumSchedule {
     private VacuumSchedule() {}
 
     public static boolean isDue(Snapshot latest, Duration retention, Job job) {
-        TableFolder folder = new TableFolder(latest.storage());
-        long now = System.currentTimeMillis();
-        Optional<LastVacuum> last = LastVacuum.read(folder, latest);
+        TableFolder folder = TableFolder.of(latest);
+        long now = folder.now();
+        Optional<LastVacuum> last = LastVacuum.read(latest);
         long idle = now - last.map(LastVacuum::endedMillis).orElse(0L);
         if (idle < Math.min(INTERVAL.toMillis(), retention.toMillis())) {
             return false;
@@ -36,9 +35,8 @@ public final class VacuumSchedule {
         if (cutoffVersion <= covered) {
             return false;
         }
-        List<LogFile> commits = List.copyOf(LogListing.list(latest.storage(), covered + 1, cutoffVersion)
-                .commits()
-                .values());
+        List<LogFile> commits = List.copyOf(
+                latest.table().log().list(covered + 1, cutoffVersion).commits().values());
         if (commits.size() < cutoffVersion - covered || commits.size() > MAX_COMMITS_READ) {
             return true;
         }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.action.Metadata;
+import dev.sluice.log.action.UnknownFields;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.DeltaField;
@@ -48,7 +49,8 @@ final class TestRewriteResult {
                 COLUMNS.toJson(),
                 List.of("p"),
                 Map.of(),
-                OptionalLong.empty());
+                OptionalLong.empty(),
+                UnknownFields.NONE);
         TableHeader header = new TableHeader(
                 0,
                 Protocols.lowestFor(metadata, Set.of()),

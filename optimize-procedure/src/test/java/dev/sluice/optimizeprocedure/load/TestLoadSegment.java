@@ -32,7 +32,7 @@ final class TestLoadSegment {
                 "/in");
         for (int id = 0; id < folders.size(); id++) {
             try (OutputStream output = new GZIPOutputStream(
-                    files.newOutputFile(table.logFile(LoadSegment.name(id))).create())) {
+                    files.newOutputFile(LoadSegment.location(table, id)).create())) {
                 output.write("{\"version\":1,\"earlier\":[],\"files\":{\"%s/p=%%2F/x\":7}}"
                         .formatted(folders.get(id))
                         .getBytes(UTF_8));

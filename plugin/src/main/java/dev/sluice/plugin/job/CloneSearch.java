@@ -17,7 +17,7 @@ import dev.sluice.optimizeprocedure.handshake.Claim;
 import dev.sluice.optimizeprocedure.handshake.ForeignFolders;
 import dev.sluice.optimizeprocedure.job.CloneFinder;
 import dev.sluice.optimizeprocedure.job.Job;
-import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.config.ProcedureConfig;
 import dev.sluice.plugin.config.ProcedureProperties;
 import dev.sluice.plugin.metastore.Relations;
@@ -50,7 +50,7 @@ public final class CloneSearch {
 
     private final MetastoreFactory metastores;
     private final Relations relations;
-    private final Storage storage;
+    private final TableCatalog catalog;
     private final Duration recheckInterval;
     private final Cache<SchemaTableName, Look> looks = Caffeine.newBuilder()
             .maximumSize(200_000)
@@ -69,10 +69,10 @@ public final class CloneSearch {
     private record Look(Optional<TableEntry> table, ForeignFolders foreign, Instant time) {}
 
     @Inject
-    CloneSearch(MetastoreFactory metastores, Relations relations, Storage storage, ProcedureConfig config) {
+    CloneSearch(MetastoreFactory metastores, Relations relations, TableCatalog catalog, ProcedureConfig config) {
         this.metastores = metastores;
         this.relations = relations;
-        this.storage = storage;
+        this.catalog = catalog;
         this.recheckInterval = config.getRecheckInterval().toJavaTime();
     }
 
@@ -185,7 +185,7 @@ public final class CloneSearch {
     /** Empty for a location for which this catalog has no file system. */
     private Optional<TableFolder> open(ConnectorSession session, TableEntry table) {
         try {
-            TableFolder folder = new TableFolder(storage.open(session, table.location()));
+            TableFolder folder = new TableFolder(catalog.open(session, table));
             var _ = folder.storage().fileSystem().newInputFile(folder.storage().logDirectory());
             var _ = folder.location();
             return Optional.of(folder);

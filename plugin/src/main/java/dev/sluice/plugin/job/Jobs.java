@@ -4,20 +4,20 @@ import com.google.inject.Inject;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.optimizeprocedure.job.Job;
-import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.catalog.TableCatalog;
 import io.trino.spi.connector.ConnectorSession;
 
 /** Starts the jobs of vacuum, clone and restore. */
 public final class Jobs {
     private final Snapshots snapshots;
-    private final Storage storage;
+    private final TableCatalog catalog;
     private final CloneSearch clones;
     private final Parallel parallel;
 
     @Inject
-    Jobs(Snapshots snapshots, Storage storage, CloneSearch clones, Parallel parallel) {
+    Jobs(Snapshots snapshots, TableCatalog catalog, CloneSearch clones, Parallel parallel) {
         this.snapshots = snapshots;
-        this.storage = storage;
+        this.catalog = catalog;
         this.clones = clones;
         this.parallel = parallel;
     }
@@ -27,7 +27,7 @@ public final class Jobs {
         return new Job(
                 "%s (query %s)".formatted(description, session.getQueryId()),
                 snapshots,
-                root -> storage.open(session, root.toString()),
+                root -> catalog.openFolder(session, root.toString()),
                 (source, retention, job) -> clones.find(session, source, retention, job),
                 parallel);
     }
