@@ -1,8 +1,6 @@
 package dev.sluice.plugin;
 
 import dev.sluice.metastore.hive.MetastoreModule;
-import dev.sluice.plugin.config.RenamedProperties;
-import dev.sluice.plugin.config.UnusedProperties;
 import dev.sluice.plugin.security.SecurityModule;
 import io.airlift.bootstrap.Bootstrap;
 import io.airlift.json.JsonModule;
@@ -48,13 +46,14 @@ public final class SluiceConnectorFactory implements ConnectorFactory {
                             new JsonModule(),
                             new TypeDeserializerModule(),
                             new FileSystemModule(catalogName, context, false),
+                            new SwitchedOffStores(),
                             new MetastoreModule(),
                             new SecurityModule(),
                             new SluiceModule(fileSystemDecorator))
                     .doNotInitializeLogging()
                     .disableSystemProperties()
-                    .setRequiredConfigurationProperties(
-                            UnusedProperties.without(catalogName, RenamedProperties.apply(config)))
+                    .setRequiredConfigurationProperties(CatalogValues.respell(
+                            UnusedProperties.without(catalogName, RenamedProperties.apply(config))))
                     .initialize()
                     .getInstance(SluiceConnector.class);
         }

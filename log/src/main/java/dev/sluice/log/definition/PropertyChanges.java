@@ -7,8 +7,10 @@ import dev.sluice.log.features.SettableProperties;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.schema.ColumnNames;
+import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.FieldPath;
 import dev.sluice.log.schema.IndexedColumns;
+import dev.sluice.log.text.Nearest;
 import io.trino.spi.TrinoException;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +39,6 @@ public final class PropertyChanges {
         });
         if (changes.containsKey(TableConfiguration.IN_COMMIT_TIMESTAMPS)
                 && !draft.configuration().isEnabled(TableConfiguration.IN_COMMIT_TIMESTAMPS)) {
-
             draft.unset(TableConfiguration.IN_COMMIT_TIMESTAMPS_SINCE_VERSION);
             draft.unset(TableConfiguration.IN_COMMIT_TIMESTAMPS_SINCE_TIME);
         }
@@ -71,7 +72,17 @@ public final class PropertyChanges {
                     || draft.partitionColumns().stream().anyMatch(name.getFirst()::equalsIgnoreCase)) {
                 throw new TrinoException(
                         INVALID_TABLE_PROPERTY,
-                        "%s names %s, which is not a data column of the table".formatted(IndexedColumns.NAMES, path));
+                        "%s names %s, which is not a data column of the table%s"
+                                .formatted(
+                                        IndexedColumns.NAMES,
+                                        path,
+                                        draft.schema().field(name.getFirst()).isPresent()
+                                                ? ""
+                                                : Nearest.offer(
+                                                        name.getFirst(),
+                                                        draft.schema().fields().stream()
+                                                                .map(DeltaField::name)
+                                                                .toList())));
             }
         }
     }

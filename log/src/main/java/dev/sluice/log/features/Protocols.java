@@ -6,7 +6,6 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
 import com.google.common.collect.Sets;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
-import dev.sluice.log.snapshot.TableHeader;
 import io.trino.spi.TrinoException;
 import java.util.List;
 import java.util.Set;
@@ -121,15 +120,14 @@ public final class Protocols {
     }
 
     /** The features that a table has without using them, of those that no version number implies. */
-    public static List<TableFeature> unusedFeatures(TableHeader header) {
-        if (header.protocol().minWriterVersion() < Protocol.WRITER_FEATURES_VERSION) {
+    public static List<TableFeature> unusedFeatures(Protocol protocol, Metadata metadata) {
+        if (protocol.minWriterVersion() < Protocol.WRITER_FEATURES_VERSION) {
             return List.of();
         }
-        Set<TableFeature> used =
-                UsedFeatures.of(header.metadata(), header.schema().struct(), Set.of());
+        Set<TableFeature> used = UsedFeatures.of(metadata, Set.of());
         return Stream.of(TableFeature.values())
                 .filter(feature -> feature.writerVersion() == Protocol.WRITER_FEATURES_VERSION)
-                .filter(feature -> header.supports(feature) && !used.contains(feature))
+                .filter(feature -> feature.isIn(protocol) && !used.contains(feature))
                 .toList();
     }
 

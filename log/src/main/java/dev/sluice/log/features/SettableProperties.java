@@ -85,7 +85,7 @@ public final class SettableProperties {
 
     /** The key as the protocol spells it. Refuses one that a user may not set. */
     public static String checkKey(String given) {
-        String key = TableConfiguration.currentKey(given);
+        String key = TableConfiguration.currentKey(hasPrefix(given.strip(), DELTA_PREFIX) ? given.strip() : given);
         if (key.isBlank()) {
             throw invalid("A table property needs a name");
         }
@@ -109,7 +109,7 @@ public final class SettableProperties {
         if (INTERNAL.contains(key)) {
             throw invalid("%s follows from the table's features and cannot be set".formatted(key));
         }
-        if (hasPrefix(key.strip(), DELTA_PREFIX)) {
+        if (hasPrefix(key, DELTA_PREFIX)) {
             throw invalid("%s is not a Delta property that Sluice knows%s"
                     .formatted(
                             key,

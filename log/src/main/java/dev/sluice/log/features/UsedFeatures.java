@@ -47,10 +47,7 @@ final class UsedFeatures {
 
     /** Those that the metadata uses, those asked for by name, and those that any of them depends on. */
     static Set<TableFeature> of(Metadata metadata, Set<TableFeature> requested) {
-        return of(metadata, SchemaJson.parseSchema(metadata.schemaString()), requested);
-    }
-
-    static Set<TableFeature> of(Metadata metadata, DeltaStruct schema, Set<TableFeature> requested) {
+        DeltaStruct schema = SchemaJson.parseSchema(metadata.schemaString());
         TableConfiguration configuration = new TableConfiguration(metadata.configuration());
         Set<TableFeature> used = EnumSet.noneOf(TableFeature.class);
         used.addAll(requested);

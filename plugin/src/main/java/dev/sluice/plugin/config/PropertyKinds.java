@@ -61,11 +61,16 @@ public final class PropertyKinds {
                 text -> choose(name, text, type, INVALID_SESSION_PROPERTY));
     }
 
-    /** The constant in any letter case, and with a hyphen or a space for an underscore. */
     public static <T extends Enum<T>> T choose(String name, String text, Class<T> type, ErrorCodeSupplier code) {
-        List<String> choices = Stream.of(type.getEnumConstants())
-                .map(choice -> choice.name().toLowerCase(ENGLISH))
-                .toList();
+        T[] constants = type.getEnumConstants();
+        return constants[
+                indexOfChoice(name, text, Stream.of(constants).map(T::name).toList(), code)];
+    }
+
+    /** In any letter case, and with a hyphen or a space for an underscore. */
+    public static int indexOfChoice(String name, String text, List<String> names, ErrorCodeSupplier code) {
+        List<String> choices =
+                names.stream().map(choice -> choice.toLowerCase(ENGLISH)).toList();
         int index = choices.indexOf(CharMatcher.whitespace()
                 .trimAndCollapseFrom(text, '_')
                 .replace('-', '_')
@@ -80,7 +85,7 @@ public final class PropertyKinds {
                                     choices.stream().collect(joining("' or '", "'", "'")),
                                     Nearest.offer(text, choices)));
         }
-        return type.getEnumConstants()[index];
+        return index;
     }
 
     private static <T> PropertyMetadata<T> text(

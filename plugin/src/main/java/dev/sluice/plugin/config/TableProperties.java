@@ -58,6 +58,12 @@ public final class TableProperties {
     private final TableSettings settings;
     private final Type textMap;
 
+    /**
+     * A value of an existing table. Trino asks for the same properties to print a table and to copy it with {@code LIKE},
+     * and this mark tells what it copied from what the statement says.
+     */
+    private record Inherited(Object value) {}
+
     @Inject
     TableProperties(WriteConfig defaults, TableSettings settings, TypeManager typeManager) {
         this.settings = settings;
@@ -73,11 +79,10 @@ public final class TableProperties {
 
     private List<PropertyMetadata<?>> plain() {
         return List.of(
-                PropertyMetadata.stringProperty(
+                inheritable(
                         LOCATION,
                         "The table's folder; with it the table is external, and DROP keeps its files",
-                        null,
-                        false),
+                        VARCHAR),
                 new PropertyMetadata<>(
                         PARTITIONED_BY,
                         "Partition columns",
@@ -115,15 +120,22 @@ public final class TableProperties {
                         false,
                         map -> (Map<?, ?>) map,
                         map -> map),
-                new PropertyMetadata<>(
+                inheritable(
                         EXTRA_PAIRS,
                         "The same as extra_properties, as an array of [key, value]",
-                        new ArrayType(new ArrayType(VARCHAR)),
-                        List.class,
-                        null,
-                        false,
-                        pairs -> (List<?>) pairs,
-                        pairs -> pairs));
+                        new ArrayType(new ArrayType(VARCHAR))));
+    }
+
+    private static PropertyMetadata<Object> inheritable(String name, String description, Type type) {
+        return new PropertyMetadata<>(
+                name,
+                description,
+                type,
+                Object.class,
+                null,
+                false,
+                typed -> typed,
+                value -> value instanceof Inherited(Object shown) ? shown : value);
     }
 
     private static List<String> names(String property, Object names) {
@@ -134,8 +146,9 @@ public final class TableProperties {
                 .stream().map(name -> ((String) name).toLowerCase(ENGLISH)).toList();
     }
 
+    /** Empty also where it is only that of the table named by {@code LIKE}. */
     public static Optional<String> location(Map<String, Object> properties) {
-        return Optional.ofNullable((String) properties.get(LOCATION));
+        return properties.get(LOCATION) instanceof String location ? Optional.of(location) : Optional.empty();
     }
 
     public static List<String> partitionedBy(Map<String, Object> properties) {
@@ -162,6 +175,7 @@ public final class TableProperties {
     public static Map<String, Optional<String>> toChanges(
             Map<String, Optional<Object>> properties, Map<String, String> current) {
         Map<String, Optional<String>> changes = new TreeMap<>();
+        Map<String, Optional<String>> inherited = new TreeMap<>();
         boolean unsetExtras = false;
         for (Map.Entry<String, Optional<Object>> property : properties.entrySet()) {
             String name = property.getKey();
@@ -174,10 +188,13 @@ public final class TableProperties {
                 unsetExtras = true;
             } else if (value.get() instanceof Map<?, ?> map) {
                 map.forEach((key, text) -> put(changes, (String) key, Optional.ofNullable((String) text)));
+            } else if (value.get() instanceof Inherited(List<?> pairs)) {
+                pairs.forEach(pair -> putPair(inherited, pair));
             } else {
                 ((List<?>) value.get()).forEach(pair -> putPair(changes, pair));
             }
         }
+        inherited.forEach(changes::putIfAbsent);
         if (unsetExtras) {
             extras(current).keySet().stream()
                     .filter(key -> !SettableProperties.isConstraint(key) && !key.startsWith(OWN_PREFIX))
@@ -218,7 +235,7 @@ public final class TableProperties {
     private static List<List<String>> extraPairs(TableHeader header, Set<String> described) {
         Map<String, String> extras = new TreeMap<>(extras(header.metadata().configuration()));
         extras.keySet().removeAll(described);
-        Protocols.unusedFeatures(header).stream()
+        Protocols.unusedFeatures(header.protocol(), header.metadata()).stream()
                 .filter(SettableProperties::canRequest)
                 .forEach(feature -> extras.put(
                         SettableProperties.FEATURE_PREFIX + feature.protocolName(), SettableProperties.SUPPORTED));
@@ -231,7 +248,7 @@ public final class TableProperties {
     public Map<String, Object> describe(TableHeader header, String location) {
         TableConfiguration configuration = header.configuration();
         Map<String, Object> properties = new HashMap<>();
-        properties.put(LOCATION, location);
+        properties.put(LOCATION, new Inherited(location));
         if (!header.schema().partitionColumnNames().isEmpty()) {
             properties.put(PARTITIONED_BY, names(PARTITIONED_BY, header.schema().partitionColumnNames()));
         }
@@ -258,7 +275,7 @@ public final class TableProperties {
         }
         List<List<String>> pairs = extraPairs(header, described);
         if (!pairs.isEmpty()) {
-            properties.put(EXTRA_PAIRS, pairs);
+            properties.put(EXTRA_PAIRS, new Inherited(pairs));
         }
         return properties;
     }

@@ -2,6 +2,7 @@ package dev.sluice.plugin.ddl;
 
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 
+import com.google.common.base.CharMatcher;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.bounds.OrderKeys;
 import dev.sluice.log.definition.Draft;
@@ -12,6 +13,7 @@ import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.TableHeader;
+import dev.sluice.log.text.Nearest;
 import dev.sluice.plugin.config.TableProperties;
 import dev.sluice.plugin.write.rules.ColumnRules;
 import io.trino.spi.TrinoException;
@@ -73,8 +75,8 @@ final class TableDefinitions {
         Set<String> seen = new HashSet<>();
         for (String name : partitionColumns) {
             DeltaField column = struct.field(name)
-                    .orElseThrow(
-                            () -> invalidPartitioning("names %s, which is not a column of the table".formatted(name)));
+                    .orElseThrow(() -> invalidPartitioning(
+                            "names %s, which is not a column of the table%s".formatted(name, adviceOn(name, struct))));
             if (!seen.add(name)) {
                 throw invalidPartitioning("names %s twice".formatted(name));
             }
@@ -87,6 +89,18 @@ final class TableDefinitions {
         if (seen.size() == struct.fields().size()) {
             throw invalidPartitioning("names every column, which would leave none for the data files");
         }
+    }
+
+    private static String adviceOn(String name, DeltaStruct struct) {
+        if (name.contains("(")) {
+            return ". Delta Lake partitions only by plain columns, so add one for that value";
+        }
+        if (name.contains(",")) {
+            return ". Give each column in quotes of its own: ARRAY['a', 'b']";
+        }
+        return Nearest.offer(
+                CharMatcher.anyOf("\"`").trimFrom(name),
+                struct.fields().stream().map(DeltaField::name).toList());
     }
 
     private static TrinoException invalidPartitioning(String reason) {

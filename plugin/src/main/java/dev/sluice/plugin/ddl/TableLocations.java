@@ -16,6 +16,7 @@ import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.folder.FolderContents;
 import dev.sluice.plugin.commit.Leftovers;
 import dev.sluice.plugin.config.CatalogConfig;
+import dev.sluice.plugin.config.Store;
 import dev.sluice.plugin.security.LocationChecks;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.filesystem.Location;
@@ -27,13 +28,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Where new tables go. */
 public final class TableLocations {
     private static final Escaper FOLDER_NAME = new PercentEscaper("-_", false);
+    private static final Pattern SCHEME = Pattern.compile("^\\p{Alnum}+:/");
     private static final int MAX_FOLDER_NAME = 160;
 
     private final boolean unique;
@@ -49,15 +53,37 @@ public final class TableLocations {
 
     /** A location that a user typed, once it is known that the catalog has a file system for it. */
     public static TableStorage validate(
+            ConnectorSession session, SluiceTransaction transaction, String typed, StandardErrorCode invalid) {
+        String location = SCHEME.matcher(CharMatcher.whitespace().trimLeadingFrom(typed))
+                .replaceFirst(scheme -> Ascii.toLowerCase(scheme.group()));
+        String trimmed = CharMatcher.whitespace().trimTrailingFrom(location);
+        TableStorage storage = open(session, transaction, trimmed, invalid);
+        if (trimmed.equals(location) || storage.root().path().isEmpty()) {
+            return storage;
+        }
+        // A space at the end is a slip, unless there is a folder of that very name.
+        TableStorage literal = open(session, transaction, location, invalid);
+        return FolderContents.of(literal, Set.of()).hasFiles() ? literal : storage;
+    }
+
+    private static TableStorage open(
             ConnectorSession session, SluiceTransaction transaction, String location, StandardErrorCode invalid) {
         try {
             TableStorage storage = transaction.storage(session, location);
             storage.fileSystem().newInputFile(storage.logDirectory());
             return storage;
         } catch (IllegalArgumentException | TrinoException e) {
+            boolean isWellFormed = Stream.of(Store.values())
+                    .flatMap(store ->
+                            store.schemes().stream().map(scheme -> scheme + (store == Store.LOCAL ? ":///" : "://")))
+                    .anyMatch(location::startsWith);
+            String advice =
+                    ". Write it as 's3://bucket/folder', 'gs://bucket/folder', 'abfss://container@account.dfs.core.windows.net/folder', 'hdfs://host/folder' or, with %s, 'file:///folder'"
+                            .formatted(Store.LOCAL.switchOn());
             throw new TrinoException(
                     invalid,
-                    "The location '%s' is not valid in this catalog: %s".formatted(location, Failures.reason(e)),
+                    "The location '%s' is not valid in this catalog: %s%s"
+                            .formatted(location, Failures.reason(e), isWellFormed ? "" : advice),
                     e);
         }
     }

@@ -64,7 +64,7 @@ final class TestCatalogProperties {
     @Test
     void honoursTheConnectorsPropertiesAndWarnsOnceOfTheRest() throws IOException {
         List<String> warnings = new CopyOnWriteArrayList<>();
-        Logger log = Logger.getLogger(UnusedProperties.class.getName());
+        Logger log = Logger.getLogger("dev.sluice.plugin.UnusedProperties");
         Handler handler = new Handler() {
             @Override
             public void publish(LogRecord entry) {

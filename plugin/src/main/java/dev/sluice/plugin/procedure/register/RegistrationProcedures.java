@@ -1,5 +1,6 @@
 package dev.sluice.plugin.procedure.register;
 
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_TABLE;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static io.trino.spi.type.VarcharType.VARCHAR;
@@ -10,11 +11,14 @@ import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.MetastoreFactory;
 import dev.sluice.metastore.TableEntry;
+import dev.sluice.optimizeprocedure.folder.EnclosingTable;
+import dev.sluice.optimizeprocedure.folder.FolderContents;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.handshake.Claim;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.ProcedureProperties;
 import dev.sluice.plugin.config.TableProperties;
+import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.TableLocations;
 import dev.sluice.plugin.ddl.TableRemoval;
 import dev.sluice.plugin.job.Jobs;
@@ -27,7 +31,6 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
 import io.trino.spi.procedure.Procedure;
@@ -108,15 +111,15 @@ public final class RegistrationProcedures {
                     name,
                     Map.of(TableProperties.LOCATION, SystemProcedures.required("table_location", location)));
             SluiceTransaction transaction = transactions.outsideTransaction(session);
-            if (transaction.metastore().getSchema(name.getSchemaName()).isEmpty()) {
-                throw new SchemaNotFoundException(name.getSchemaName());
-            }
+            Schemas.get(transaction, name.getSchemaName());
             TableStorage storage = TableLocations.validate(session, transaction, location, INVALID_PROCEDURE_ARGUMENT);
             TableEntry table = new TableEntry(name, storage.root().toString(), false);
             snapshots.invalidate(storage);
             if (!new TableFolder(storage).hasLog()) {
-                // Says so, before the tables below a mistyped folder are read.
-                transaction.latest(session, table);
+                // Before the tables below a mistyped folder are read.
+                throw new TrinoException(
+                        SLUICE_INVALID_TABLE,
+                        "No Delta log found in %s%s".formatted(storage.root(), whatToDo(storage)));
             }
             locations.checkNewName(session, accessControl, transaction, name, storage);
             // Reading the log refuses a wrong location now, rather than in every later query.
@@ -128,6 +131,14 @@ public final class RegistrationProcedures {
                     jobs.start(session, "registration of " + name),
                     () -> transaction.metastore().createTable(table, session.getUser(), session.getQueryId()));
         }
+    }
+
+    private static String whatToDo(TableStorage storage) {
+        return EnclosingTable.of(storage)
+                .map(", which lies inside the Delta table at %s. Give that folder as the location"::formatted)
+                .orElseGet(() -> FolderContents.of(storage, Set.of()).hasFiles()
+                        ? ". Give the folder that holds _delta_log, or make a table of Parquet files with system.convert_to_delta"
+                        : ", which is empty or does not exist. Check its spelling");
     }
 
     public void unregisterTable(

@@ -1,4 +1,4 @@
-package dev.sluice.plugin.config;
+package dev.sluice.plugin;
 
 import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
 
@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** Properties of the built-in connector that Trino would refuse here, or that would make commits unsafe. */
-public final class UnusedProperties {
+final class UnusedProperties {
     private static final Logger LOG = Logger.get(UnusedProperties.class);
     private static final String FILE_CACHE_PREFIX = "fs.cache.";
 
@@ -56,7 +56,7 @@ public final class UnusedProperties {
 
     private UnusedProperties() {}
 
-    public static Map<String, String> without(String catalogName, Map<String, String> properties) {
+    static Map<String, String> without(String catalogName, Map<String, String> properties) {
         REFUSED_SWITCHES.forEach((name, advice) -> {
             if (!properties.getOrDefault(name, "false").strip().equalsIgnoreCase("false")) {
                 throw new TrinoException(

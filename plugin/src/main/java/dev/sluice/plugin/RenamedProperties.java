@@ -1,4 +1,4 @@
-package dev.sluice.plugin.config;
+package dev.sluice.plugin;
 
 import com.google.common.collect.ImmutableMap;
 import dev.sluice.plugin.cache.CacheConfig;
@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Properties of the built-in connector that Trino's file system libraries must not see under their own names. */
-public final class RenamedProperties {
+final class RenamedProperties {
     private static final String CONDITIONAL_WRITES = "delta.s3.transaction-log-conditional-writes.enabled";
     private static final ImmutableMap<String, String> NEW_NAMES =
             ImmutableMap.of("fs.cache.enabled", CacheConfig.ENABLED, "s3.exclusive-create", CONDITIONAL_WRITES);
@@ -14,7 +14,7 @@ public final class RenamedProperties {
     private RenamedProperties() {}
 
     /** Each is a switch, and is off if either of its names says so. */
-    public static Map<String, String> apply(Map<String, String> properties) {
+    static Map<String, String> apply(Map<String, String> properties) {
         Map<String, String> renamed = new HashMap<>(properties);
         NEW_NAMES.forEach((oldName, newName) -> {
             String value = renamed.remove(oldName);
