@@ -4,6 +4,7 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
 import com.google.inject.Inject;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.TableEntry;
@@ -15,6 +16,7 @@ import dev.sluice.plugin.metastore.SharedMetastoreConfig;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.airlift.log.Logger;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.RelationColumnsMetadata;
 import io.trino.spi.connector.RelationCommentMetadata;
 import io.trino.spi.connector.RelationType;
@@ -23,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
@@ -64,21 +67,13 @@ public final class Listings {
             Optional<String> schema,
             UnaryOperator<Set<SchemaTableName>> filter) {
         return describe(
+                session,
                 transaction,
                 schema,
                 filter,
-                relation -> switch (relation) {
-                    case TableEntry table ->
-                        Optional.of(RelationColumnsMetadata.forTable(
-                                table.name(), descriptions.columns(transaction.header(session, table))));
-                    case ViewEntry(SchemaTableName name) ->
-                        transaction
-                                .metastore()
-                                .getView(name)
-                                .map(view -> RelationColumnsMetadata.forView(name, view.getColumns()));
-                    case ForeignTable other ->
-                        redirected(session, other).map(RelationColumnsMetadata::forRedirectedTable);
-                },
+                (name, header) -> RelationColumnsMetadata.forTable(name, descriptions.columns(header)),
+                (name, view) -> RelationColumnsMetadata.forView(name, view.getColumns()),
+                RelationColumnsMetadata::forRedirectedTable,
                 _ -> Optional.empty());
     }
 
@@ -89,43 +84,42 @@ public final class Listings {
             UnaryOperator<Set<SchemaTableName>> filter) {
         // Clients list tables through their comments too, so a broken table stays in this list.
         return describe(
+                session,
                 transaction,
                 schema,
                 filter,
-                relation -> switch (relation) {
-                    case TableEntry table ->
-                        Optional.of(RelationCommentMetadata.forRelation(
-                                table.name(),
-                                transaction.header(session, table).metadata().description()));
-                    case ViewEntry(SchemaTableName name) ->
-                        transaction
-                                .metastore()
-                                .getView(name)
-                                .map(view -> RelationCommentMetadata.forRelation(name, view.getComment()));
-                    case ForeignTable other ->
-                        redirected(session, other).map(RelationCommentMetadata::forRedirectedTable);
-                },
+                (name, header) -> RelationCommentMetadata.forRelation(
+                        name, header.metadata().description()),
+                (name, view) -> RelationCommentMetadata.forRelation(name, view.getComment()),
+                RelationCommentMetadata::forRedirectedTable,
                 name -> Optional.of(RelationCommentMetadata.forRelation(name, Optional.empty())));
     }
 
-    private Optional<SchemaTableName> redirected(ConnectorSession session, ForeignTable table) {
-        return Optional.of(table.name()).filter(_ -> !hideOtherTables && Redirects.applies(session, table));
-    }
-
     private <T> List<T> describe(
+            ConnectorSession session,
             SluiceTransaction transaction,
             Optional<String> schema,
             UnaryOperator<Set<SchemaTableName>> filter,
-            Function<Relation, Optional<T>> describe,
+            BiFunction<SchemaTableName, TableHeader, T> ofTable,
+            BiFunction<SchemaTableName, ConnectorViewDefinition, T> ofView,
+            Function<SchemaTableName, T> ofRedirected,
             Function<SchemaTableName, Optional<T>> ofBroken) {
         Set<SchemaTableName> names =
                 filter.apply(relations.list(transaction.metastore(), schema).keySet());
         List<Optional<T>> described = parallel.map(relations.read(transaction.metastore(), names), relation -> {
+            SchemaTableName name = relation.name();
             try {
-                return describe.apply(relation);
+                return switch (relation) {
+                    case TableEntry table -> Optional.of(ofTable.apply(name, transaction.header(session, table)));
+                    case ViewEntry _ -> transaction.metastore().getView(name).map(view -> ofView.apply(name, view));
+                    case ForeignTable _ ->
+                        Optional.of(name)
+                                .filter(_ -> !hideOtherTables && Redirects.applies(session, relation))
+                                .map(ofRedirected);
+                };
             } catch (RuntimeException e) {
-                LOG.warn("The table %s is not described in a listing: %s", relation.name(), e.getMessage());
-                return ofBroken.apply(relation.name());
+                LOG.warn("The table %s is not described in a listing: %s", name, e.getMessage());
+                return ofBroken.apply(name);
             }
         });
         return described.stream().flatMap(Optional::stream).toList();

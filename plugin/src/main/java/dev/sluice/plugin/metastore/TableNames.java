@@ -14,11 +14,6 @@ import java.util.stream.Stream;
 public final class TableNames {
     private TableNames() {}
 
-    /** Every table of the catalog, read as the stream is consumed. */
-    static Stream<TableEntry> all(SluiceTransaction transaction) {
-        return transaction.metastore().listSchemas().stream().flatMap(schema -> in(transaction, schema));
-    }
-
     public static Stream<TableEntry> in(SluiceTransaction transaction, String schema) {
         return transaction.metastore().listRelations(schema).stream()
                 .flatMap(table -> transaction.metastore().getRelation(table.tableName()).stream())
@@ -33,7 +28,8 @@ public final class TableNames {
                 .metastore()
                 .getRelation(likely)
                 .filter(relation -> relation instanceof TableEntry table && isAt(session, transaction, table, uri))
-                .or(() -> all(transaction)
+                .or(() -> transaction.metastore().listSchemas().stream()
+                        .flatMap(schema -> in(transaction, schema))
                         .filter(table -> isAt(session, transaction, table, uri))
                         .findFirst())
                 .map(Relation::name);
@@ -41,7 +37,7 @@ public final class TableNames {
 
     private static boolean isAt(ConnectorSession session, SluiceTransaction transaction, TableEntry table, String uri) {
         try {
-            return new TableFolder(transaction.open(session, table).storage()).isAt(uri);
+            return new TableFolder(transaction.open(session, table)).isAt(uri);
         } catch (TrinoException _) {
             // A location that is not valid here is not this one.
             return false;

@@ -6,6 +6,7 @@ import com.google.inject.Inject;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.TableEntry;
@@ -97,8 +98,7 @@ public final class LocationChecks {
     }
 
     private List<SluiceColumn> columns(ConnectorSession session, SluiceTransaction transaction, Relation relation) {
-        if (relation instanceof TableEntry table
-                && new TableFolder(transaction.open(session, table).storage()).hasLog()) {
+        if (relation instanceof TableEntry table && new TableFolder(transaction.open(session, table)).hasLog()) {
             return SluiceColumn.visible(transaction.header(session, table).schema(), types);
         }
         return List.of();
@@ -108,17 +108,17 @@ public final class LocationChecks {
         TableLocation folder = TableLocation.of(storage);
         return relations.readAll(transaction.metastore()).stream()
                 .filter(relation -> {
-                    Optional<String> location =
-                            switch (relation) {
-                                case TableEntry table -> Optional.of(table.location());
-                                case ForeignTable table -> table.location();
-                                case ViewEntry _ -> Optional.empty();
-                            };
                     try {
-                        return location.isPresent()
-                                && folder.mayOverlap(TableLocation.of(transaction
-                                        .openFolder(session, location.get())
-                                        .storage()));
+                        Optional<DeltaTable> other =
+                                switch (relation) {
+                                    case TableEntry table -> Optional.of(transaction.open(session, table));
+                                    case ForeignTable table ->
+                                        table.location().map(location -> transaction.openFolder(session, location));
+                                    case ViewEntry _ -> Optional.empty();
+                                };
+                        return other.isPresent()
+                                && folder.mayOverlap(
+                                        TableLocation.of(other.get().storage()));
                     } catch (TrinoException | IllegalArgumentException _) {
                         // What this catalog cannot reach is somewhere else.
                         return false;

@@ -130,15 +130,12 @@ final class AnswerPlanner {
     }
 
     private void forEachFile(Consumer<Selection> onChunk, FileVisitor visitor) {
-        snapshot.scanAll(chunk -> {
-            if (declined) {
-                return;
-            }
-            Selection selection = pruner.select(chunk);
+        snapshot.scanUntil(pruner, selection -> {
             onChunk.accept(selection);
-            if (selection.count() > 0) {
-                visit(selection, factsOfArguments(chunk), visitor);
+            if (selection.count() > 0 && !declined) {
+                visit(selection, factsOfArguments(selection.chunk()), visitor);
             }
+            return declined;
         });
     }
 

@@ -1,8 +1,6 @@
 package dev.sluice.plugin.read.filter;
 
 import com.google.inject.Inject;
-import dev.sluice.log.pruning.FilePruner;
-import dev.sluice.log.pruning.Selection;
 import dev.sluice.log.pruning.Verdict;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.catalog.TableErrors;
@@ -26,7 +24,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Moves a filter into a table handle. What matches each file wholly or not at all is enforced, so that Trino drops its
@@ -153,16 +150,9 @@ public final class FilterPushdown {
 
     /** Whether the enforced predicate matches each file wholly or not at all. */
     private static boolean splitsNoFile(Snapshot snapshot, SluiceTable table) {
-        FilePruner pruner = table.enforcedPruner(snapshot.storage());
-        AtomicBoolean split = new AtomicBoolean();
-        snapshot.scanAll(chunk -> {
-            if (!split.get()) {
-                Selection selection = pruner.select(chunk);
-                if (selection.positions().stream().anyMatch(file -> selection.verdict(file) != Verdict.ALL_ROWS)) {
-                    split.set(true);
-                }
-            }
-        });
-        return !split.get();
+        return !snapshot.scanUntil(
+                table.enforcedPruner(snapshot.storage()),
+                selection ->
+                        selection.positions().stream().anyMatch(file -> selection.verdict(file) != Verdict.ALL_ROWS));
     }
 }

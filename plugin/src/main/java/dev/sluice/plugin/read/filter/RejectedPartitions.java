@@ -6,7 +6,6 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import dev.sluice.log.bounds.OrderKeys;
 import dev.sluice.log.files.FileChunk;
-import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.handle.SluiceColumn;
@@ -88,17 +87,15 @@ final class RejectedPartitions {
     }
 
     private static Set<NullableValue> valuesOf(Snapshot snapshot, SluiceTable table, SluiceColumn column) {
-        FilePruner pruner = table.enforcedPruner(snapshot.storage());
         Set<Optional<Object>> stored = ConcurrentHashMap.newKeySet();
-        snapshot.scanAll(chunk -> {
-            if (stored.size() <= MAX_VALUES) {
-                FileChunk files = chunk.files();
-                pruner.select(chunk).positions().stream()
-                        .map(files.partitions()::partitionOf)
-                        .distinct()
-                        .forEach(partition -> stored.add(Optional.ofNullable(
-                                StoredValues.toTrino(column.type(), files.partitionValue(column.ref(), partition)))));
-            }
+        snapshot.scanUntil(table.enforcedPruner(snapshot.storage()), selection -> {
+            FileChunk files = selection.chunk().files();
+            selection.positions().stream()
+                    .map(files.partitions()::partitionOf)
+                    .distinct()
+                    .forEach(partition -> stored.add(Optional.ofNullable(
+                            StoredValues.toTrino(column.type(), files.partitionValue(column.ref(), partition)))));
+            return stored.size() > MAX_VALUES;
         });
         return stored.stream()
                 .map(value -> new NullableValue(column.type(), value.orElse(null)))

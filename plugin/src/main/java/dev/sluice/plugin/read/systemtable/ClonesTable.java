@@ -35,9 +35,9 @@ record ClonesTable(ConnectorSession session, SluiceTransaction transaction, Snap
 
     @Override
     public void forEachRow(TupleDomain<Integer> constraint, Consumer<List<?>> output) {
-        TableFolder source = new TableFolder(snapshot.storage());
+        TableFolder source = TableFolder.of(snapshot);
         Job job = jobs.start(session, "listing of the clones of " + source.uri());
-        for (CloneHold clone : new Claimants(source, System.currentTimeMillis(), job).clones()) {
+        for (CloneHold clone : new Claimants(source, job).clones()) {
             Optional<SchemaTableName> name = TableNames.at(session, transaction, clone.uri(), clone.name());
             output.accept(List.of(
                     name.orElse(clone.name()).toString(),

@@ -27,16 +27,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import java.util.function.Function;
 
 /** Finds the {@code $} tables, and serves them to those who may read all of the table itself. */
 public final class MetadataTables {
-    private static final String CLONES = "clones";
 
-    private final Map<String, Function<Snapshot, MetadataTable>> kinds;
+    private final Map<String, Opener> kinds = new HashMap<>();
     private final TypeMapping types;
     private final Executor executor;
-    private final Jobs jobs;
+
+    private interface Opener {
+        MetadataTable open(ConnectorSession session, SluiceTransaction transaction, Snapshot snapshot);
+    }
 
     @Inject
     MetadataTables(
@@ -47,29 +48,22 @@ public final class MetadataTables {
             Jobs jobs,
             Set<MetadataTable.Kind> further) {
         this.types = types;
-        this.jobs = jobs;
         this.executor = threads.executor();
-        this.kinds = new HashMap<>(Map.<String, Function<Snapshot, MetadataTable>>of(
-                "history",
-                snapshot -> new HistoryTable(snapshot, types, parallel),
-                "properties",
-                PropertiesTable::new,
-                "txns",
-                BatchesTable::new,
-                "transactions",
-                snapshot -> new TransactionsTable(snapshot, typeManager.fromSqlType("json")),
-                "partitions",
-                snapshot -> new PartitionsTable(snapshot, types),
-                "files",
-                snapshot -> new FilesTable(snapshot, types)));
-        further.forEach(kind -> kinds.put(kind.suffix(), kind::of));
+        kinds.put("history", (_, _, snapshot) -> new HistoryTable(snapshot, types, parallel));
+        kinds.put("properties", (_, _, snapshot) -> new PropertiesTable(snapshot));
+        kinds.put("txns", (_, _, snapshot) -> new BatchesTable(snapshot));
+        kinds.put("transactions", (_, _, snapshot) -> new TransactionsTable(snapshot, typeManager.fromSqlType("json")));
+        kinds.put("partitions", (_, _, snapshot) -> new PartitionsTable(snapshot, types));
+        kinds.put("files", (_, _, snapshot) -> new FilesTable(snapshot, types));
+        kinds.put("clones", (session, transaction, snapshot) -> new ClonesTable(session, transaction, snapshot, jobs));
+        further.forEach(kind -> kinds.put(kind.suffix(), (_, _, snapshot) -> kind.of(snapshot)));
     }
 
     /** The table that a name such as {@code t$files} is about. */
     public Optional<SchemaTableName> baseTable(SchemaTableName name) {
         int mark = name.getTableName().lastIndexOf('$');
         String suffix = name.getTableName().substring(mark + 1);
-        if (mark <= 0 || !(kinds.containsKey(suffix) || suffix.equals(CLONES))) {
+        if (mark <= 0 || !kinds.containsKey(suffix)) {
             return Optional.empty();
         }
         return Optional.of(
@@ -85,28 +79,21 @@ public final class MetadataTables {
                     Snapshot snapshot = transaction.latest(session, entry);
                     String suffix = name.getTableName()
                             .substring(entry.name().getTableName().length() + 1);
-                    // It alone looks beyond the table's own folder.
-                    MetadataTable table = suffix.equals(CLONES)
-                            ? new ClonesTable(session, transaction, snapshot, jobs)
-                            : kinds.get(suffix).apply(snapshot);
+                    MetadataTable table = kinds.get(suffix).open(session, transaction, snapshot);
                     return new ClassLoaderSafeSystemTable(
-                            new Served(name, entry.name(), snapshot, table),
+                            new Served(name, entry.name(), snapshot, table, types, executor),
                             getClass().getClassLoader());
                 });
     }
 
-    private final class Served implements SystemTable {
-        private final SchemaTableName name;
-        private final SchemaTableName base;
-        private final Snapshot snapshot;
-        private final MetadataTable table;
-
-        Served(SchemaTableName name, SchemaTableName base, Snapshot snapshot, MetadataTable table) {
-            this.name = name;
-            this.base = base;
-            this.snapshot = snapshot;
-            this.table = table;
-        }
+    private record Served(
+            SchemaTableName name,
+            SchemaTableName base,
+            Snapshot snapshot,
+            MetadataTable table,
+            TypeMapping types,
+            Executor executor)
+            implements SystemTable {
 
         @Override
         public Distribution getDistribution() {
