@@ -3,7 +3,7 @@ package dev.sluice.optimizeprocedure.clone;
 import com.google.common.collect.ImmutableMap;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.Metadata;
-import dev.sluice.log.features.ClusteringDomain;
+import dev.sluice.log.definition.ClusteringDomain;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;

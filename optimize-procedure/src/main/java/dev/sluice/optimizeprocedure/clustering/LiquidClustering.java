@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.datafile.sort.OrderColumn;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.DomainMetadata;
-import dev.sluice.log.features.ClusteringDomain;
+import dev.sluice.log.definition.ClusteringDomain;
 import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.ColumnNames;

@@ -5,7 +5,7 @@ import com.google.common.collect.Lists;
 import dev.sluice.datafile.column.RowTracking;
 import dev.sluice.datafile.sort.OrderColumn;
 import dev.sluice.datafile.write.WriteTarget;
-import dev.sluice.log.features.ClusteringDomain;
+import dev.sluice.log.definition.ClusteringDomain;
 import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.TableSchema;

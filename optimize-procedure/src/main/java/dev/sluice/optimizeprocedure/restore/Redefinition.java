@@ -15,7 +15,7 @@ import dev.sluice.log.action.Action;
 import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
-import dev.sluice.log.features.ClusteringDomain;
+import dev.sluice.log.definition.ClusteringDomain;
 import dev.sluice.log.features.ForeignFeature;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.SettableProperties;

@@ -2,8 +2,8 @@ package dev.sluice.plugin.ddl;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
+import dev.sluice.log.definition.ClusteringDomain;
 import dev.sluice.log.definition.Draft;
-import dev.sluice.log.features.ClusteringDomain;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.json.LogJson;

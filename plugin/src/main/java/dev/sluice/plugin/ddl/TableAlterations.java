@@ -11,7 +11,6 @@ import dev.sluice.log.features.SettableProperties;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.transaction.Operation;
-import dev.sluice.plugin.config.TableProperties;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import java.util.Map;

@@ -14,7 +14,6 @@ import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.text.Nearest;
-import dev.sluice.plugin.config.TableProperties;
 import dev.sluice.plugin.write.rules.ColumnRules;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;

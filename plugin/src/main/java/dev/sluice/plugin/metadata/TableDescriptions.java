@@ -7,7 +7,7 @@ import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.metastore.TableEntry;
-import dev.sluice.plugin.config.TableProperties;
+import dev.sluice.plugin.ddl.TableProperties;
 import dev.sluice.plugin.handle.ExactRow;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.write.rules.ColumnRules;

@@ -3,7 +3,7 @@ package dev.sluice.plugin.write;
 import com.google.common.collect.Sets;
 import dev.sluice.datafile.rules.RowRules;
 import dev.sluice.datafile.write.WriteTarget;
-import dev.sluice.log.features.ClusteringDomain;
+import dev.sluice.log.definition.ClusteringDomain;
 import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.TableHeader;

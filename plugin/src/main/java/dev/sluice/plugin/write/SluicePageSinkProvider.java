@@ -10,7 +10,6 @@ import dev.sluice.log.storage.TableStorage;
 import dev.sluice.plugin.catalog.Storage;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.config.SortProperties;
-import dev.sluice.plugin.ddl.NewTable;
 import dev.sluice.plugin.write.merge.MergeSinks;
 import io.trino.spi.PageIndexerFactory;
 import io.trino.spi.connector.ConnectorInsertTableHandle;

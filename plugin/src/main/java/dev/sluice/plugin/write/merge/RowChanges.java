@@ -14,7 +14,7 @@ import dev.sluice.datafile.write.FileKind;
 import dev.sluice.datafile.write.WriteTarget;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.ChangeFile;
-import dev.sluice.log.features.ClusteringDomain;
+import dev.sluice.log.definition.ClusteringDomain;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;

@@ -1,4 +1,4 @@
-package dev.sluice.plugin.config;
+package dev.sluice.plugin.ddl;
 
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -13,8 +13,8 @@ import dev.sluice.log.features.SettableProperties;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.plugin.ddl.TableSetting;
-import dev.sluice.plugin.ddl.TableSettings;
+import dev.sluice.plugin.config.PropertyKinds;
+import dev.sluice.plugin.config.WriteConfig;
 import io.trino.spi.TrinoException;
 import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.type.ArrayType;

@@ -1,9 +1,8 @@
-package dev.sluice.plugin.ddl;
+package dev.sluice.plugin.write;
 
 import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
-import dev.sluice.plugin.write.Destination;
 import io.trino.spi.connector.ConnectorOutputTableHandle;
 import java.util.List;
 import java.util.OptionalLong;

@@ -1,4 +1,4 @@
-package dev.sluice.log.features;
+package dev.sluice.log.definition;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
