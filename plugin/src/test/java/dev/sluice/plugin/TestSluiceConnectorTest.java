@@ -19,9 +19,11 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Trino's own test of a connector, on the smallest cluster that it accepts, with column mapping as the default. */
+@Tag("slow")
 final class TestSluiceConnectorTest extends BaseConnectorTest {
     /** The file metastore has the limit of Hive's. */
     private static final int MAX_NAME_LENGTH = 128;

@@ -278,7 +278,7 @@ public final class TrinoProcess implements AutoCloseable {
                     "-Duser.timezone=UTC",
                     "-Dconfig=etc/config.properties"));
             if (!fullSpeed) {
-                options.add("-XX:TieredStopAtLevel=1");
+                options.add(ShortLivedJvm.options());
             }
             options.addAll(jvmOptions);
             return options;

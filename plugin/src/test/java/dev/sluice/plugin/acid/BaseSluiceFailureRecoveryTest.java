@@ -9,7 +9,6 @@ import io.trino.operator.RetryPolicy;
 import io.trino.testing.BaseFailureRecoveryTest;
 import io.trino.testing.QueryRunner;
 import io.trino.tpch.TpchTable;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -33,14 +32,7 @@ abstract class BaseSluiceFailureRecoveryTest extends BaseFailureRecoveryTest {
             Module failureInjection)
             throws Exception {
         QueryRunner trino = Cluster.start(
-                Cluster.builder()
-                        .withExchange(
-                                "filesystem",
-                                Map.of(
-                                        "exchange.base-directories",
-                                        Path.of("target", "exchange")
-                                                .toAbsolutePath()
-                                                .toString()))
+                Cluster.spoolingBuilder()
                         .setExtraProperties(properties)
                         .amendSession(session -> session.setSystemProperty("task_concurrency", "1"))
                         .setCoordinatorProperties(coordinatorProperties)

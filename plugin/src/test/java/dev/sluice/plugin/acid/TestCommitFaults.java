@@ -4,8 +4,9 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_COMMIT_OUTCOME_UNKNOWN
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.log.checksum.Checksums;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.table.StoreGuard;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.ObjectStore;
 import io.trino.filesystem.Location;
@@ -104,10 +105,11 @@ final class TestCommitFaults {
         }
 
         long commits() {
-            return LogListing.list(
-                            new TableStorage(STORE.direct(), Location.of("memory:///" + table), Optional.empty()),
-                            0,
-                            LogListing.LATEST)
+            TableStorage storage =
+                    new TableStorage(STORE.direct(), Location.of("memory:///" + table), Optional.empty());
+            return DeltaTable.inFolder(storage, new StoreGuard(true))
+                    .log()
+                    .listAll()
                     .commits()
                     .size();
         }

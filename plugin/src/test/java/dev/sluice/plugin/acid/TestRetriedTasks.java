@@ -40,18 +40,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What Trino's own tests of the retry policies do not show. */
 final class TestRetriedTasks extends AbstractTestQueryFramework {
     private static final int WRITER_STAGE = 1;
+    private static final String ROWS =
+            "SELECT id, CAST(id % 3 AS int) AS p, to_hex(md5(to_utf8(CAST(id AS varchar)))) AS text, JSON '[1]' AS doc FROM UNNEST(sequence(0, 5999)) AS s (id)";
 
     @Override
     protected QueryRunner createQueryRunner() throws Exception {
         return Cluster.start(
-                Cluster.builder()
-                        .withExchange(
-                                "filesystem",
-                                Map.of(
-                                        "exchange.base-directories",
-                                        Path.of("target", "exchange")
-                                                .toAbsolutePath()
-                                                .toString()))
+                Cluster.spoolingBuilder()
                         .setExtraProperties(Map.of(
                                 "retry-initial-delay",
                                 "0s",
@@ -146,6 +141,44 @@ final class TestRetriedTasks extends AbstractTestQueryFramework {
                 .matches("VALUES 1, 2, 3, 1, 2, 3");
         assertThat(query("SELECT indexed_files = total_files FROM \"%s$indexes\"".formatted(table)))
                 .matches("VALUES true");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"NONE", "TASK", "QUERY"})
+    void splitFilesAreChangedOnce(String policy) {
+        Session session = Session.builder(getSession())
+                .setSystemProperty("retry_policy", policy)
+                .setSystemProperty("task_max_writer_count", "2")
+                .setSystemProperty("fault_tolerant_execution_max_partition_count", "4")
+                .setSystemProperty("fault_tolerant_execution_min_partition_count", "4")
+                .setSystemProperty("fault_tolerant_execution_min_partition_count_for_write", "4")
+                .setCatalogSessionProperty("lake", "parquet_writer_row_group_size", "16kB")
+                .setCatalogSessionProperty("lake", "parquet_writer_batch_size", "200")
+                .setCatalogSessionProperty("lake", "max_split_size", "10kB")
+                .build();
+        changeSplitFiles(session, false);
+        changeSplitFiles(session, true);
+    }
+
+    private void changeSplitFiles(Session session, boolean vectors) {
+        QueryRunner trino = getQueryRunner();
+        trino.execute(
+                session,
+                "CREATE TABLE t WITH (column_mapping_mode = 'none', deletion_vectors_enabled = %s, partitioned_by = ARRAY[%s]) AS %s"
+                        .formatted(vectors, vectors ? "'p'" : "", ROWS));
+        trino.execute(session, "DELETE FROM t WHERE id % 100 = 0");
+        trino.execute(session, """
+                MERGE INTO t USING UNNEST(sequence(0, 5999, 50)) AS s (id) ON t.id = s.id
+                WHEN MATCHED THEN UPDATE SET p = 7 WHEN NOT MATCHED THEN INSERT VALUES (s.id, 8, NULL, JSON '[1]')""");
+        assertThat(trino.execute(session, "SELECT count_if(random() >= 0) FROM t")
+                        .getOnlyValue())
+                .isEqualTo(6000L);
+        assertThat(trino.execute(session, """
+                SELECT id, p, text, json_format(doc) FROM t EXCEPT ALL
+                SELECT id, CASE id %% 100 WHEN 0 THEN 8 WHEN 50 THEN 7 ELSE p END, if(id %% 100 <> 0, text), json_format(doc)
+                FROM (%s)""".formatted(ROWS)).getMaterializedRows())
+                .isEmpty();
+        trino.execute(session, "DROP TABLE t");
     }
 
     private static Path landing() {

@@ -7,7 +7,9 @@ import io.trino.testing.BaseDynamicPartitionPruningTest;
 import io.trino.testing.QueryRunner;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 
+@Tag("slow")
 final class TestDynamicPartitionPruning extends BaseDynamicPartitionPruningTest {
     @Override
     protected QueryRunner createQueryRunner() throws Exception {

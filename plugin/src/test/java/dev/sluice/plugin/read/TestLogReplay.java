@@ -18,15 +18,12 @@ import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.action.SetTransaction;
 import dev.sluice.log.checkpoint.read.CheckpointReader;
-import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.segment.LogListing;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.testing.TestingTables;
 import dev.sluice.plugin.testing.Handmade;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
-import io.trino.filesystem.Location;
-import io.trino.filesystem.local.LocalFileSystem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +31,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.IntFunction;
@@ -232,10 +228,9 @@ final class TestLogReplay {
         LAKE.run("INSERT INTO kept VALUES 4");
         log.awaitCheckpoint(4);
 
-        TableStorage storage = new TableStorage(
-                new LocalFileSystem(Path.of("/")), Location.of("file://" + log.table()), Optional.of(Path.of("/")));
-        CheckpointReader checkpoint = new CheckpointReader(
-                storage, LogListing.list(storage, 0, 4).checkpoints().getFirst(), new Parallel(Runnable::run, 1));
+        DeltaTable table = log.open();
+        CheckpointReader checkpoint =
+                new CheckpointReader(table, table.log().list(0, 4).checkpoints().getFirst(), TestingTables.parallel());
         List<Action> actions = new ArrayList<>(checkpoint.readTableActions());
         checkpoint.readFileActions(ActionKind.ADD, actions::addAll);
         checkpoint.readFileActions(ActionKind.REMOVE, actions::addAll);

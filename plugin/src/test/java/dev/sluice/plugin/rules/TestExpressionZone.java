@@ -8,27 +8,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Suppliers;
-import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.log.snapshot.SnapshotSettings;
-import dev.sluice.log.snapshot.Snapshots;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.testing.TestingTables;
 import dev.sluice.plugin.testing.Handmade;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
 import dev.sluice.plugin.write.rules.ZoneCheck;
-import io.trino.filesystem.Location;
-import io.trino.filesystem.local.LocalFileSystem;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -220,19 +213,14 @@ final class TestExpressionZone {
     @Test
     void theFileListIsLoadedOnlyForTheFirstCheck() {
         Log log = partitioned("busy", "date", "CAST(ts AS DATE)");
-        TableStorage storage = new TableStorage(
-                new LocalFileSystem(UTC.root()), Location.of("local:///busy"), Optional.of(UTC.root()));
         ZoneCheck check = new ZoneCheck();
         List<Long> loaded = new ArrayList<>();
         for (long version = 1; version <= 4; version++) {
             foreignRow(log, version, "2024-03-01", "2024-03-01T23:00:00.000Z");
             if (version != 3) {
-                Snapshot snapshot = new Snapshots(
-                                new SnapshotSettings(1 << 24, Duration.ofMinutes(1), 1 << 20),
-                                new Parallel(Runnable::run, 1))
-                        .latest(storage);
+                Snapshot snapshot = TestingTables.snapshots().latest(log.open());
                 check.beforeNewRows(snapshot);
-                snapshot.heldTotals().ifPresent(_ -> loaded.add(snapshot.version()));
+                snapshot.knownTotals().ifPresent(_ -> loaded.add(snapshot.version()));
             }
         }
         assertThat(loaded).containsExactly(1L);

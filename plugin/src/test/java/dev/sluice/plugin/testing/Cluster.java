@@ -7,6 +7,7 @@ import io.trino.testing.DistributedQueryRunner;
 import io.trino.testing.QueryRunner;
 import io.trino.testing.TestingSession;
 import io.trino.tpch.TpchTable;
+import java.nio.file.Path;
 import java.util.Map;
 
 /** A coordinator and a worker in this process, with the schema {@code lake.tpch}. */
@@ -19,6 +20,16 @@ public final class Cluster {
                         .setSchema("tpch")
                         .build())
                 .setWorkerCount(1);
+    }
+
+    /** With the exchange that retries of tasks need. */
+    public static DistributedQueryRunner.Builder<?> spoolingBuilder() {
+        return builder()
+                .withExchange(
+                        "filesystem",
+                        Map.of(
+                                "exchange.base-directories",
+                                Path.of("target", "exchange").toAbsolutePath().toString()));
     }
 
     public static QueryRunner start(

@@ -2,11 +2,13 @@ package dev.sluice.plugin.testing;
 
 import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
 import static io.trino.testing.assertions.Assert.assertEventually;
+import static java.util.Locale.ENGLISH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.MoreCollectors;
+import com.google.common.reflect.Reflection;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
@@ -16,7 +18,8 @@ import io.trino.Session;
 import io.trino.execution.QueryInfo;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
-import io.trino.filesystem.local.LocalFileSystem;
+import io.trino.metadata.Metadata;
+import io.trino.metadata.QualifiedObjectName;
 import io.trino.operator.OperatorStats;
 import io.trino.plugin.tpch.TpchPlugin;
 import io.trino.spi.ErrorCodeSupplier;
@@ -41,10 +44,10 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -102,6 +105,18 @@ public final class Lake {
 
     public Lake reopen(Map<String, String> properties, UnaryOperator<TrinoFileSystem> fileSystem) {
         return open(root, properties, fileSystem);
+    }
+
+    /** Likewise, and it tells of each file before the named method of the file system is called for it. */
+    public Lake watching(Map<String, String> properties, String method, Consumer<Location> listener) {
+        return reopen(
+                properties,
+                fileSystem -> Reflection.newProxy(TrinoFileSystem.class, (_, called, arguments) -> {
+                    if (called.getName().equals(method) && arguments[0] instanceof Location file) {
+                        listener.accept(file);
+                    }
+                    return ObjectStore.invoke(called, fileSystem, arguments);
+                }));
     }
 
     /** A catalog with just these properties, and no schema yet. */
@@ -210,12 +225,11 @@ public final class Lake {
     /** Makes every catalog forget what it has seen of a table, as a restart would. */
     public static void forget(Path table) {
         inEveryCatalog(
-                table, (scheduler, storage) -> part(scheduler, Snapshots.class).invalidate(storage));
+                table, (scheduler, storage) -> part(scheduler, Snapshots.class).invalidate(new Log(table).open()));
     }
 
     private static void inEveryCatalog(Path table, BiConsumer<CheckpointScheduler, TableStorage> action) {
-        TableStorage storage = new TableStorage(
-                new LocalFileSystem(Path.of("/")), Location.of("file://" + table), Optional.of(Path.of("/")));
+        TableStorage storage = new Log(table).open().storage();
         CONNECTORS.values().forEach(connector -> action.accept(part(connector, CheckpointScheduler.class), storage));
     }
 
@@ -261,8 +275,19 @@ public final class Lake {
                 .hasMessageContainingAll(messageParts);
     }
 
+    /** Asks the engine directly, which takes a fraction of a query's time. */
     public Path folder(String table) {
-        String location = (String) value("SELECT value FROM \"%s$properties\" WHERE key = 'location'".formatted(table));
+        Metadata metadata = trino().getPlannerContext().getMetadata();
+        QualifiedObjectName name = new QualifiedObjectName(catalog(), "s", table.toLowerCase(ENGLISH));
+        String location = (String) trino().inTransaction(
+                        session,
+                        transaction -> metadata.getTableMetadata(
+                                        transaction,
+                                        metadata.getTableHandle(transaction, name)
+                                                .orElseThrow())
+                                .metadata()
+                                .getProperties()
+                                .get("location"));
         return Path.of("/" + Location.of(location).path());
     }
 
@@ -272,7 +297,10 @@ public final class Lake {
 
     /** The connector's counts for a query, summed over its scans. */
     public Map<String, Long> metrics(String sql) {
-        QueryId id = trino().executeWithPlan(session, sql).queryId();
+        return metrics(trino().executeWithPlan(session, sql).queryId());
+    }
+
+    public Map<String, Long> metrics(QueryId id) {
         Supplier<QueryInfo> query =
                 () -> trino().getCoordinator().getQueryManager().getFullQueryInfo(id);
         assertEventually(() -> assertThat(query.get().isFinalQueryInfo()).isTrue());

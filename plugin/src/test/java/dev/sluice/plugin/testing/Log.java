@@ -9,11 +9,17 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.segment.LogFile;
+import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.table.StoreGuard;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.local.LocalFileSystem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -30,6 +36,23 @@ public record Log(Path table) {
 
     public Path checksum(long version) {
         return file("%020d.crc".formatted(version));
+    }
+
+    /** For a log that still has its first commit. */
+    public long latestVersion() {
+        long version = 0;
+        while (Files.exists(commit(version + 1))) {
+            version++;
+        }
+        return version;
+    }
+
+    /** The table, for a test that reads it without a catalog. */
+    public DeltaTable open() {
+        Path root = Path.of("/");
+        return DeltaTable.inFolder(
+                new TableStorage(new LocalFileSystem(root), Location.of("file://" + table), Optional.of(root)),
+                new StoreGuard(true));
     }
 
     /** The bodies of one kind of action in a commit. */

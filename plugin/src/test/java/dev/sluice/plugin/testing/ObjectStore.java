@@ -70,7 +70,7 @@ public final class ObjectStore {
         });
     }
 
-    private static Object invoke(Method method, Object target, Object[] arguments) throws Exception {
+    static Object invoke(Method method, Object target, Object[] arguments) throws Exception {
         try {
             return method.invoke(target, arguments);
         } catch (InvocationTargetException e) {

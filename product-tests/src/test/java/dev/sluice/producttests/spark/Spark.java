@@ -7,6 +7,7 @@ import dev.sluice.server.BuildOutput;
 import dev.sluice.server.JavaProcess;
 import dev.sluice.server.Loopback;
 import dev.sluice.server.S3Server;
+import dev.sluice.server.ShortLivedJvm;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URLDecoder;
@@ -26,7 +27,7 @@ final class Spark implements AutoCloseable {
             "-Xmx3g",
             "-Xms1g",
             "-Xss4m",
-            "-XX:TieredStopAtLevel=1",
+            ShortLivedJvm.options(),
             "-XX:ReservedCodeCacheSize=256m",
             "-XX:+UseParallelGC",
             "-Xlog:disable",

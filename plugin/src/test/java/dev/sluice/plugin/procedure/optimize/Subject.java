@@ -10,12 +10,8 @@ import com.google.common.collect.HashMultiset;
 import dev.sluice.plugin.testing.FileTree;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
-import io.trino.filesystem.TrinoFileSystem;
 import io.trino.testing.MaterializedResult;
 import io.trino.testing.MaterializedRow;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
@@ -97,11 +93,7 @@ record Subject(Lake lake, Log log) {
     }
 
     long version() {
-        long version = 0;
-        while (Files.exists(log.commit(version + 1))) {
-            version++;
-        }
-        return version;
+        return log.latestVersion();
     }
 
     List<ObjectNode> last(String kind) {
@@ -115,18 +107,11 @@ record Subject(Lake lake, Log log) {
 
     /** The table in another catalog, which calls back before it creates a data file. */
     Subject beforeEachNewFile(Map<String, String> properties, Runnable callback) {
-        return in(lake.reopen(properties, fileSystem -> (TrinoFileSystem) Proxy.newProxyInstance(
-                Subject.class.getClassLoader(), new Class<?>[] {TrinoFileSystem.class}, (_, method, arguments) -> {
-                    if (method.getName().equals("newOutputFile")
-                            && !arguments[0].toString().contains("_delta_log")) {
-                        callback.run();
-                    }
-                    try {
-                        return method.invoke(fileSystem, arguments);
-                    } catch (InvocationTargetException e) {
-                        throw e.getCause();
-                    }
-                })));
+        return in(lake.watching(properties, "newOutputFile", file -> {
+            if (!file.path().contains("_delta_log")) {
+                callback.run();
+            }
+        }));
     }
 
     /** The table in a catalog in whose first write a rival's statement commits. */

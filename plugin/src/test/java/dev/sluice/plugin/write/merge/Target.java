@@ -9,11 +9,7 @@ import dev.sluice.plugin.testing.FileTree;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
 import io.trino.filesystem.Location;
-import io.trino.filesystem.TrinoFileSystem;
 import io.trino.testing.MaterializedResult;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -54,11 +50,7 @@ record Target(Lake lake, Log log) {
     }
 
     long version() {
-        long version = 0;
-        while (Files.exists(log.commit(version + 1))) {
-            version++;
-        }
-        return version;
+        return log.latestVersion();
     }
 
     List<ObjectNode> last(String kind) {
@@ -124,19 +116,11 @@ record Target(Lake lake, Log log) {
 
     /** Another catalog, which tells of each data or vector file before a method of the file system opens it. */
     Lake watching(String method, Consumer<Location> listener) {
-        return lake.reopen(Map.of(), fileSystem -> (TrinoFileSystem) Proxy.newProxyInstance(
-                Target.class.getClassLoader(), new Class<?>[] {TrinoFileSystem.class}, (_, called, arguments) -> {
-                    if (called.getName().equals(method)
-                            && arguments[0] instanceof Location file
-                            && !file.path().contains("_delta_log")) {
-                        listener.accept(file);
-                    }
-                    try {
-                        return called.invoke(fileSystem, arguments);
-                    } catch (InvocationTargetException e) {
-                        throw e.getCause();
-                    }
-                }));
+        return lake.watching(Map.of(), method, file -> {
+            if (!file.path().contains("_delta_log")) {
+                listener.accept(file);
+            }
+        });
     }
 
     /** A catalog in whose first write a rival's statement commits. */
