@@ -7,14 +7,12 @@ import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorNodePartitioningProvider;
 import io.trino.spi.connector.SystemTable;
 import io.trino.spi.function.table.ConnectorTableFunction;
-import io.trino.spi.procedure.Procedure;
 import java.util.Optional;
 import java.util.Set;
 
 /** What the connector's modules offer to the engine beside tables. */
 record Extensions(
         Set<SessionPropertiesProvider> sessionProperties,
-        Set<Procedure> procedures,
         Set<SystemTable> systemTables,
         Set<ConnectorTableFunction> tableFunctions,
         FunctionSources functions,

@@ -20,6 +20,7 @@ import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSinkProvider;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSourceProvider;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorSplitManager;
+import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorTableFunction;
 import io.trino.plugin.base.classloader.ClassLoaderSafeNodePartitioningProvider;
 import io.trino.plugin.base.classloader.ClassLoaderSafeSystemTable;
 import io.trino.spi.classloader.ThreadContextClassLoader;
@@ -131,12 +132,12 @@ final class SluiceConnector implements Connector {
 
     @Override
     public Set<Procedure> getProcedures() {
-        return Sets.union(procedures.all(), extensions.procedures());
+        return Sets.union(procedures.all(), metadata.procedures().calls());
     }
 
     @Override
     public Set<TableProcedureMetadata> getTableProcedures() {
-        return metadata.procedures().signatures();
+        return metadata.procedures().tableProcedures();
     }
 
     @Override
@@ -148,7 +149,9 @@ final class SluiceConnector implements Connector {
 
     @Override
     public Set<ConnectorTableFunction> getTableFunctions() {
-        return extensions.tableFunctions();
+        return extensions.tableFunctions().stream()
+                .map(function -> new ClassLoaderSafeConnectorTableFunction(function, CLASS_LOADER))
+                .collect(toImmutableSet());
     }
 
     @Override

@@ -40,6 +40,8 @@ import dev.sluice.plugin.procedure.load.LoadModule;
 import dev.sluice.plugin.procedure.maintain.MaintainModule;
 import dev.sluice.plugin.procedure.optimize.OptimizeModule;
 import dev.sluice.plugin.procedure.register.RegistrationProcedures;
+import dev.sluice.plugin.procedure.restore.RestoreModule;
+import dev.sluice.plugin.procedure.vacuum.VacuumModule;
 import dev.sluice.plugin.read.ReadModule;
 import dev.sluice.plugin.transaction.Transactions;
 import dev.sluice.plugin.write.Inserts;
@@ -51,7 +53,6 @@ import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.plugin.hive.parquet.ParquetReaderConfig;
 import io.trino.plugin.hive.parquet.ParquetWriterConfig;
 import io.trino.spi.connector.SystemTable;
-import io.trino.spi.procedure.Procedure;
 import io.trino.spi.type.TypeManager;
 import java.time.Duration;
 import java.util.List;
@@ -95,7 +96,6 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                 Inserts.class)) {
             binder.bind(service).in(Scopes.SINGLETON);
         }
-        Multibinder.newSetBinder(binder, Procedure.class);
         Multibinder.newSetBinder(binder, SystemTable.class);
         Multibinder.newSetBinder(binder, TableSetting.class);
         List.of(
@@ -109,6 +109,8 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                         new IndexModule(),
                         new OptimizeModule(),
                         new CloneModule(),
+                        new RestoreModule(),
+                        new VacuumModule(),
                         new MaintainModule(),
                         new LoadModule(),
                         new CommitModule(),

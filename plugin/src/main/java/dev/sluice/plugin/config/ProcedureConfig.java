@@ -2,14 +2,23 @@ package dev.sluice.plugin.config;
 
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
+import io.airlift.units.DataSize;
 import io.airlift.units.Duration;
 import jakarta.validation.constraints.Min;
 import jakarta.validation.constraints.NotNull;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
 
+/** The catalog properties of clone, vacuum, maintain, copy_into and the indexes. */
 public final class ProcedureConfig {
     private int copyThreads = 8;
     private boolean allowUnprotected;
     private Duration recheckInterval = Duration.ZERO;
+    private Duration vacuumMinRetention = new Duration(7, TimeUnit.DAYS);
+    private DataSize maxCompactionSize = DataSize.of(4, DataSize.Unit.GIGABYTE);
+    private List<String> loadLocations = List.of();
+    private DataSize indexCacheSize =
+            DataSize.succinctBytes(Runtime.getRuntime().maxMemory() / 20);
 
     @Min(1)
     public int getCopyThreads() {
@@ -43,6 +52,52 @@ public final class ProcedureConfig {
     @ConfigDescription("Allow a shallow clone of a read-only table, whose vacuums cannot know of it")
     public ProcedureConfig setAllowUnprotected(boolean allowUnprotected) {
         this.allowUnprotected = allowUnprotected;
+        return this;
+    }
+
+    @NotNull
+    public Duration getVacuumMinRetention() {
+        return vacuumMinRetention;
+    }
+
+    @Config("delta.vacuum.min-retention")
+    @ConfigDescription("The shortest retention that vacuum accepts")
+    public ProcedureConfig setVacuumMinRetention(Duration vacuumMinRetention) {
+        this.vacuumMinRetention = vacuumMinRetention;
+        return this;
+    }
+
+    public DataSize getMaxCompactionSize() {
+        return maxCompactionSize;
+    }
+
+    @Config("delta.maintain.max-compaction-size")
+    @ConfigDescription("The most data of one table that one run of maintain rewrites")
+    public ProcedureConfig setMaxCompactionSize(DataSize value) {
+        maxCompactionSize = value;
+        return this;
+    }
+
+    public List<String> getLoadLocations() {
+        return loadLocations;
+    }
+
+    @Config("delta.copy-into.allowed-locations")
+    @ConfigDescription("Folders from which whoever may insert into a table may load files")
+    public ProcedureConfig setLoadLocations(List<String> value) {
+        loadLocations = List.copyOf(value);
+        return this;
+    }
+
+    public DataSize getIndexCacheSize() {
+        return indexCacheSize;
+    }
+
+    @Config("delta.index.cache-max-retained-size")
+    @ConfigDescription(
+            "Cap on the held directories of index segments; a query uses the segments that fit in half of it")
+    public ProcedureConfig setIndexCacheSize(DataSize value) {
+        indexCacheSize = value;
         return this;
     }
 }

@@ -2,12 +2,16 @@ package dev.sluice.plugin.config;
 
 import com.google.inject.Inject;
 import dev.sluice.optimizeprocedure.handshake.Claim;
+import io.airlift.units.Duration;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
 
+/** The session properties of clone and vacuum. */
 public final class ProcedureProperties implements SessionPropertiesProvider {
+    public static final String MIN_RETENTION = "vacuum_min_retention";
+
     private static final String ALLOW_UNPROTECTED = "allow_unprotected_clones";
 
     private final ProcedureConfig config;
@@ -19,11 +23,18 @@ public final class ProcedureProperties implements SessionPropertiesProvider {
 
     @Override
     public List<PropertyMetadata<?>> getSessionProperties() {
-        return List.of(PropertyMetadata.booleanProperty(
-                ALLOW_UNPROTECTED,
-                "Allow a shallow clone of a read-only table, whose vacuums cannot know of it",
-                config.isAllowUnprotected(),
-                false));
+        return List.of(
+                PropertyMetadata.booleanProperty(
+                        ALLOW_UNPROTECTED,
+                        "Allow a shallow clone of a read-only table, whose vacuums cannot know of it",
+                        config.isAllowUnprotected(),
+                        false),
+                PropertyKinds.duration(
+                        MIN_RETENTION, "The shortest retention that vacuum accepts", config.getVacuumMinRetention()));
+    }
+
+    public static Duration minRetention(ConnectorSession session) {
+        return session.getProperty(MIN_RETENTION, Duration.class);
     }
 
     public static Claim.Unwritable unwritable(ConnectorSession session) {

@@ -4,7 +4,6 @@ import com.google.inject.Inject;
 import dev.sluice.datafile.memory.WriteMemory;
 import dev.sluice.datafile.sort.SortSettings;
 import io.airlift.units.DataSize;
-import io.trino.plugin.base.session.PropertyMetadataUtil;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.session.PropertyMetadata;
@@ -24,13 +23,12 @@ public final class SortProperties implements SessionPropertiesProvider {
 
     @Override
     public List<PropertyMetadata<?>> getSessionProperties() {
-        return List.of(PropertyMetadataUtil.dataSizeProperty(
+        return List.of(PropertyKinds.size(
                 SORT_BUFFER_SIZE,
                 "Rows that one writer sorts in memory before it spills them",
                 config.getSortBufferSize(),
-                size -> PropertyMetadataUtil.validateMinDataSize(
-                        SORT_BUFFER_SIZE, size, DataSize.valueOf(MIN_SORT_BUFFER)),
-                false));
+                MIN_SORT_BUFFER,
+                Long.MAX_VALUE + "B"));
     }
 
     public SortSettings sortSettings(ConnectorSession session) {

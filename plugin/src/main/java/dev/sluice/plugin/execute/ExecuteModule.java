@@ -1,28 +1,29 @@
 package dev.sluice.plugin.execute;
 
+import static io.airlift.configuration.ConfigBinder.configBinder;
+
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
-import com.google.inject.multibindings.OptionalBinder;
-import dev.sluice.plugin.read.scan.SluicePageSourceProvider;
-import io.trino.spi.connector.ConnectorPageSourceProvider;
+import dev.sluice.plugin.config.ProcedureConfig;
+import dev.sluice.plugin.config.ProcedureProperties;
+import io.trino.plugin.base.session.SessionPropertiesProvider;
+import io.trino.spi.connector.ConnectorSplitManager;
 import java.util.List;
 
+/** The procedures, and the routers that hand them their splits and pages. */
 public final class ExecuteModule implements Module {
     @Override
     public void configure(Binder binder) {
-        Multibinder.newSetBinder(binder, TableProcedure.class);
-        Multibinder.newSetBinder(binder, FunctionSource.class);
-        OptionalBinder.newOptionalBinder(binder, ConnectorPageSourceProvider.class)
-                .setDefault()
-                .to(SluicePageSourceProvider.class);
-        for (Class<?> service : List.of(
-                ProcedureRegistry.class,
-                FunctionSources.class,
-                SplitRouter.class,
-                PageSourceRouter.class,
-                PageSinkRouter.class)) {
+        configBinder(binder).bindConfig(ProcedureConfig.class);
+        Multibinder.newSetBinder(binder, SessionPropertiesProvider.class)
+                .addBinding()
+                .to(ProcedureProperties.class)
+                .in(Scopes.SINGLETON);
+        binder.bind(ConnectorSplitManager.class).to(SplitRouter.class).in(Scopes.SINGLETON);
+        for (Class<?> service :
+                List.of(ProcedureRegistry.class, FunctionSources.class, PageSourceRouter.class, PageSinkRouter.class)) {
             binder.bind(service).in(Scopes.SINGLETON);
         }
     }

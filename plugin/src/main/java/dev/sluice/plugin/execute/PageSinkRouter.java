@@ -30,10 +30,10 @@ public final class PageSinkRouter implements ConnectorPageSinkProvider {
     public ConnectorPageSink createPageSink(
             ConnectorTransactionHandle transaction,
             ConnectorSession session,
-            ConnectorTableExecuteHandle execution,
+            ConnectorTableExecuteHandle plan,
             Optional<ConnectorTableCredentials> credentials,
             ConnectorPageSinkId id) {
-        return procedures.onWorkers(execution).sink(session, (Execution) execution, id);
+        return procedures.onWorkers(plan).sink(session, plan);
     }
 
     @Override

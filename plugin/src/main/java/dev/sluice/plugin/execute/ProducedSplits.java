@@ -8,35 +8,23 @@ import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.DynamicFilterSnapshot;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** The splits that a job pushes from a thread of its own. Closing interrupts that thread, which cancels the job. */
 public final class ProducedSplits implements ConnectorSplitSource {
-
     private final Executor executor;
     private final Pipe<ConnectorSplit> splits;
     private final AtomicReference<Future<?>> producing = new AtomicReference<>();
-    private final Supplier<List<Object>> state;
     private volatile boolean finished;
 
-    /**
-     * @param splitsAhead how many may wait to be taken
-     * @param state what a table procedure's last step gets
-     */
-    public ProducedSplits(
-            Executor executor,
-            int splitsAhead,
-            Consumer<Consumer<ConnectorSplit>> producer,
-            Supplier<List<Object>> state) {
+    /** @param splitsAhead how many may wait to be taken */
+    public ProducedSplits(Executor executor, int splitsAhead, Consumer<Consumer<ConnectorSplit>> producer) {
         this.executor = executor;
-        this.state = state;
         this.splits = Pipe.start(
                 task -> {
                     FutureTask<?> future = new FutureTask<>(task, true);
@@ -64,11 +52,6 @@ public final class ProducedSplits implements ConnectorSplitSource {
     @Override
     public boolean isFinished() {
         return finished;
-    }
-
-    @Override
-    public Optional<List<Object>> getTableExecuteSplitsInfo() {
-        return Optional.of(state.get()).filter(values -> !values.isEmpty());
     }
 
     @Override

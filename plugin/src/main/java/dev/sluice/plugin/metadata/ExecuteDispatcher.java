@@ -1,11 +1,17 @@
 package dev.sluice.plugin.metadata;
 
 import static dev.sluice.plugin.metadata.BrokenTable.readable;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
-import dev.sluice.plugin.execute.Execution;
+import com.google.common.collect.Iterables;
+import dev.sluice.plugin.execute.DistributedProcedure;
 import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.handle.ProcedureScan;
+import dev.sluice.plugin.handle.ScanFilter;
 import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.handle.SluiceTable;
 import io.airlift.slice.Slice;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.BeginTableExecuteResult;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -33,12 +39,17 @@ interface ExecuteDispatcher extends Dispatcher {
         return Optional.of(services()
                 .procedures()
                 .named(procedure)
-                .prepare(new Invocation(session, accessControl, transaction(), readable(table), arguments, retryMode)));
+                .prepare(new Invocation(
+                        session,
+                        accessControl,
+                        transaction(),
+                        arguments,
+                        Optional.of(readable(table).entry()))));
     }
 
     @Override
     default Map<String, Long> executeTableExecute(ConnectorSession session, ConnectorTableExecuteHandle handle) {
-        return services().procedures().onCoordinator(handle).execute(session, transaction(), (Execution) handle);
+        return services().procedures().onCoordinator(handle).execute(session, transaction(), handle);
     }
 
     @Override
@@ -47,24 +58,27 @@ interface ExecuteDispatcher extends Dispatcher {
         List<SluiceColumn> all = getColumnHandles(session, table).values().stream()
                 .map(SluiceColumn.class::cast)
                 .toList();
-        return Set.copyOf(services().procedures().onWorkers(handle).columns((Execution) handle, all));
+        return Set.copyOf(services().procedures().onWorkers(handle).columns(handle, all));
     }
 
     @Override
     default Optional<ConnectorTableLayout> getLayoutForTableExecute(
             ConnectorSession session, ConnectorTableExecuteHandle handle) {
-        return services().procedures().onWorkers(handle).layout(session, transaction(), (Execution) handle);
+        return services().procedures().onWorkers(handle).layout(session, transaction(), handle);
     }
 
     @Override
     default BeginTableExecuteResult<ConnectorTableExecuteHandle, ConnectorTableHandle> beginTableExecute(
             ConnectorSession session, ConnectorTableExecuteHandle handle, ConnectorTableHandle source) {
-        Execution begun = services()
-                .procedures()
-                .onWorkers(handle)
-                .begin(session, transaction(), (Execution) handle, readable(source));
-        services().leftovers().watch(session, transaction(), readable(source).entry());
-        return new BeginTableExecuteResult<>(begun, readable(source).feeding(begun));
+        DistributedProcedure<?, ?> procedure = services().procedures().onWorkers(handle);
+        SluiceTable table = readable(source);
+        if (!procedure.takesWhere() && !table.filter().equals(ScanFilter.NONE)) {
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "%s takes no WHERE clause".formatted(procedure.signature().name()));
+        }
+        services().leftovers().watch(session, transaction(), table.entry());
+        return new BeginTableExecuteResult<>(handle, new ProcedureScan(table, handle));
     }
 
     @Override
@@ -78,6 +92,6 @@ interface ExecuteDispatcher extends Dispatcher {
                 .finishWithMetrics(() -> services()
                         .procedures()
                         .onWorkers(handle)
-                        .finish(session, transaction(), (Execution) handle, fragments, splitState));
+                        .finish(session, transaction(), handle, Iterables.getOnlyElement(splitState), fragments));
     }
 }

@@ -2,8 +2,7 @@ package dev.sluice.plugin.monitor;
 
 import com.google.inject.Inject;
 import dev.sluice.plugin.catalog.CatalogThreads;
-import dev.sluice.plugin.execute.SplitRouter;
-import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.handle.Scan;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplitManager;
@@ -17,13 +16,14 @@ import java.util.concurrent.Executor;
 
 /** Observes the splits of every scan, and limits their rate. */
 public final class MonitoredSplitManager implements ConnectorSplitManager {
-    private final SplitRouter splits;
+    private final ConnectorSplitManager splits;
     private final Monitor monitor;
     private final Executor executor;
     private final int splitsPerSecond;
 
     @Inject
-    MonitoredSplitManager(SplitRouter splits, Monitor monitor, CatalogThreads threads, SplitRateConfig config) {
+    MonitoredSplitManager(
+            ConnectorSplitManager splits, Monitor monitor, CatalogThreads threads, SplitRateConfig config) {
         this.splits = splits;
         this.monitor = monitor;
         this.executor = threads.executor();
@@ -39,8 +39,8 @@ public final class MonitoredSplitManager implements ConnectorSplitManager {
             Constraint constraint) {
         ConnectorSplitSource source = splits.getSplits(transaction, session, handle, dynamicFilterColumns, constraint);
         return throttle(
-                handle instanceof SluiceTable table
-                        ? new ObservedSplitSource(source, table.entry().name(), monitor)
+                handle instanceof Scan scan
+                        ? new ObservedSplitSource(source, scan.table().name(), monitor)
                         : source);
     }
 

@@ -2,6 +2,7 @@ package dev.sluice.plugin.procedure;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
+import static java.util.Locale.ENGLISH;
 
 import dev.sluice.log.history.TimeTravel;
 import dev.sluice.log.schema.TypeMapping;
@@ -9,57 +10,70 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.execute.Parameter;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.security.TableAccess;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
-import jakarta.annotation.Nullable;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneId;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The {@code version} or {@code timestamp} of a clone or a restore. With neither, the latest version is meant. */
 public record AsOf(Optional<Long> version, Optional<Instant> time) {
-    private static final Pattern TIMESTAMP = Pattern.compile(
-            "(\\d{4}-\\d\\d-\\d\\d)(?:[ T](\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?)\\d{0,3})? ?([-+A-Za-z]\\S*)?");
+    public static final Parameter<Long> VERSION = Parameter.number("version", "The version to take");
+    public static final Parameter<String> TIMESTAMP =
+            Parameter.text("timestamp", "The time at which the version to take was current, as text");
+    /** A second name, since Trino has no type that both text and a timestamp turn into. */
+    public static final Parameter<Instant> AS_OF =
+            Parameter.time("as_of", "The time at which the version to take was current, as a date or a timestamp");
 
-    /** @param timestamp text, since Trino gives a {@code CALL} no other type that could hold it */
-    public static AsOf of(ConnectorSession session, @Nullable Long version, @Nullable String timestamp) {
-        if (version != null && timestamp != null) {
-            throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "Give either version or timestamp, not both");
-        }
-        return new AsOf(
-                Optional.ofNullable(version),
-                Optional.ofNullable(timestamp)
-                        .map(text -> parse(text, session.getTimeZoneKey().getZoneId())));
-    }
+    /** As Trino prints a date or a timestamp, as its literal, or in the ISO form. */
+    private static final Pattern TIME = Pattern.compile(
+            "(?:(?:TIMESTAMP|DATE)\\s*)?'?(?<year>\\d{4})[-/](?<month>\\d\\d?)[-/](?<day>\\d\\d?)"
+                    + "(?:(?:\\s+|T)(?<time>\\d\\d?:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?)(?:(?<=\\.\\d{9})\\d{1,3})?)?"
+                    + "\\s*(?<zone>[-+A-Z][^\\s']*)?'?",
+            Pattern.CASE_INSENSITIVE);
 
     public static AsOf of(Invocation invocation) {
-        return of(
-                invocation.session(),
-                invocation
-                        .argument(Arguments.VERSION_PROPERTY.getName(), Long.class)
-                        .orElse(null),
-                invocation
-                        .argument(Arguments.TIMESTAMP_PROPERTY.getName(), String.class)
-                        .orElse(null));
+        Optional<Long> version = invocation.get(VERSION);
+        Optional<Instant> text = invocation
+                .get(TIMESTAMP)
+                .map(time -> parse(time, invocation.session().getTimeZoneKey().getZoneId()));
+        Optional<Instant> typed = invocation.get(AS_OF);
+        if (text.isPresent() && typed.isPresent()) {
+            throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "Give either timestamp or as_of, not both");
+        }
+        Optional<Instant> time = text.or(() -> typed);
+        if (version.isPresent() && time.isPresent()) {
+            throw new TrinoException(
+                    INVALID_PROCEDURE_ARGUMENT,
+                    "Give either version or %s, not both".formatted((text.isPresent() ? TIMESTAMP : AS_OF).name()));
+        }
+        return new AsOf(version, time);
     }
 
-    /** As Trino prints a date or a timestamp, or in the ISO form. */
     private static Instant parse(String text, ZoneId sessionZone) {
-        Matcher parts = TIMESTAMP.matcher(text.strip());
+        Matcher parts = TIME.matcher(text.strip());
         try {
             checkArgument(parts.matches());
-            return LocalDate.parse(parts.group(1))
-                    .atTime(parts.group(2) == null ? LocalTime.MIDNIGHT : LocalTime.parse(parts.group(2)))
-                    .atZone(parts.group(3) == null ? sessionZone : ZoneId.of(parts.group(3)))
+            String time = Objects.requireNonNullElse(parts.group("time"), "00:00");
+            ZoneId zone =
+                    Optional.ofNullable(parts.group("zone")).map(AsOf::zone).orElse(sessionZone);
+            return LocalDate.of(
+                            Integer.parseInt(parts.group("year")),
+                            Integer.parseInt(parts.group("month")),
+                            Integer.parseInt(parts.group("day")))
+                    .atTime(LocalTime.parse(time.charAt(1) == ':' ? "0" + time : time))
+                    .atZone(zone)
                     .toInstant();
         } catch (DateTimeException | IllegalArgumentException e) {
             throw new TrinoException(
@@ -69,17 +83,22 @@ public record AsOf(Optional<Long> version, Optional<Instant> time) {
         }
     }
 
+    private static ZoneId zone(String name) {
+        return ZoneId.of(ZoneId.getAvailableZoneIds().stream()
+                .filter(name::equalsIgnoreCase)
+                .findAny()
+                .orElse(name.toUpperCase(ENGLISH)));
+    }
+
     public boolean isLatest() {
         return version.isEmpty() && time.isEmpty();
     }
 
     /** The version, once it is known that the caller may read all of it and of the latest. */
-    public Snapshot readable(
-            ConnectorSession session,
-            ConnectorAccessControl accessControl,
-            SluiceTransaction transaction,
-            TableEntry table,
-            TypeMapping types) {
+    public Snapshot readable(Invocation invocation, TableEntry table, TypeMapping types) {
+        ConnectorSession session = invocation.session();
+        ConnectorAccessControl accessControl = invocation.accessControl();
+        SluiceTransaction transaction = invocation.transaction();
         Snapshot latest = transaction.latest(session, table);
         TableAccess.checkCanReadAll(accessControl, table.name(), SluiceColumn.visible(latest.schema(), types));
         Snapshot wanted = version.or(() -> time.map(

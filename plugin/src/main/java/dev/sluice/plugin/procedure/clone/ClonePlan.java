@@ -2,7 +2,7 @@ package dev.sluice.plugin.procedure.clone;
 
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.origin.Origin;
-import dev.sluice.plugin.execute.Execution;
+import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import java.util.Optional;
 
 /**
@@ -10,14 +10,8 @@ import java.util.Optional;
  *
  * @param origin holds the target's table id, and is finished if the target has its name already
  */
-public record ClonePlan(TableEntry source, long version, TableEntry target, Origin origin) implements Execution {
-    static final String PROCEDURE = "CLONE";
-
-    @Override
-    public String procedure() {
-        return PROCEDURE;
-    }
-
+public record ClonePlan(TableEntry source, long version, TableEntry target, Origin origin)
+        implements ConnectorTableExecuteHandle {
     ClonePlan inSchemaRun(String run) {
         return new ClonePlan(source, version, target, origin.withSchemaRun(Optional.of(run)));
     }

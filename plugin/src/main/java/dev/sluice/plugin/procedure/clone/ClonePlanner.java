@@ -18,9 +18,9 @@ import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.TableLocations;
 import dev.sluice.plugin.ddl.TableProperties;
+import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.job.Jobs;
 import dev.sluice.plugin.metastore.TableNames;
-import dev.sluice.plugin.procedure.Arguments;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -46,33 +46,25 @@ final class ClonePlanner {
     }
 
     /** The version to clone, if the caller may read it and make the target. */
-    Snapshot authorize(
-            ConnectorSession session,
-            ConnectorAccessControl accessControl,
-            SluiceTransaction transaction,
-            CloneRequest request) {
-        accessControl.checkCanCreateTable(
-                null,
-                request.target(),
-                request.location()
-                        .map(location -> Map.<String, Object>of(TableProperties.LOCATION, location))
-                        .orElse(Map.of()));
-        Snapshot source = request.asOf()
-                .readable(
-                        session, accessControl, transaction, Arguments.existing(transaction, request.source()), types);
+    Snapshot authorize(Invocation invocation, CloneRequest request) {
+        invocation
+                .accessControl()
+                .checkCanCreateTable(
+                        null,
+                        request.target(),
+                        request.location()
+                                .map(location -> Map.<String, Object>of(TableProperties.LOCATION, location))
+                                .orElse(Map.of()));
+        Snapshot source = request.asOf().readable(invocation, invocation.table(request.source()), types);
         TableErrors.run(
-                request.source(), () -> Protocols.checkWritable(source.header().protocol()));
+                request.source(),
+                () -> Protocols.checkMaintainable(source.header().protocol()));
         return source;
     }
 
-    ClonePlan plan(
-            ConnectorSession session,
-            ConnectorAccessControl accessControl,
-            SluiceTransaction transaction,
-            CloneRequest request) {
-        Planning planning =
-                new Planning(session, transaction, request, authorize(session, accessControl, transaction, request));
-        Optional<Relation> existing = transaction.metastore().getRelation(request.target());
+    ClonePlan plan(Invocation invocation, CloneRequest request) {
+        Planning planning = new Planning(invocation, request, authorize(invocation, request));
+        Optional<Relation> existing = invocation.transaction().metastore().getRelation(request.target());
         if (existing.isEmpty()) {
             return planning.forNewTable();
         }
@@ -86,6 +78,7 @@ final class ClonePlanner {
                                             ? ". Use replace => true to make it a clone"
                                             : ", and is not a Delta Lake table"));
         }
+        ConnectorAccessControl accessControl = invocation.accessControl();
         accessControl.checkCanInsertIntoTable(null, table.name(), Optional.empty());
         accessControl.checkCanDeleteFromTable(null, table.name(), Optional.empty());
         accessControl.checkCanDropTable(null, table.name());
@@ -96,12 +89,14 @@ final class ClonePlanner {
         private final ConnectorSession session;
         private final SluiceTransaction transaction;
         private final CloneRequest request;
+        private final TableEntry sourceEntry;
         private final Snapshot source;
         private final Job job;
 
-        Planning(ConnectorSession session, SluiceTransaction transaction, CloneRequest request, Snapshot source) {
-            this.session = session;
-            this.transaction = transaction;
+        Planning(Invocation invocation, CloneRequest request, Snapshot source) {
+            this.session = invocation.session();
+            this.transaction = invocation.transaction();
+            this.sourceEntry = invocation.table(request.source());
             this.request = request;
             this.source = source;
             this.job = jobs.start(session, "check of the clone " + request.target());
@@ -168,7 +163,7 @@ final class ClonePlanner {
             if (new TableFolder(source.storage()).contains(folder)) {
                 throw new TrinoException(
                         INVALID_PROCEDURE_ARGUMENT,
-                        "The target %s is the source's folder or lies inside it"
+                        "The target %s is the source's folder or lies inside it. Choose a folder outside it"
                                 .formatted(folder.storage().root()));
             }
         }
@@ -178,7 +173,7 @@ final class ClonePlanner {
             if (outer.isPresent()) {
                 throw new TrinoException(
                         INVALID_PROCEDURE_ARGUMENT,
-                        "The target %s lies inside the table at %s, where another engine's vacuum would delete its files"
+                        "The target %s lies inside the table at %s, where another engine's vacuum would delete its files. Choose a folder outside it"
                                 .formatted(folder.storage().root(), outer.get()));
             }
         }
@@ -196,7 +191,7 @@ final class ClonePlanner {
 
         private ClonePlan plan(TableEntry target, String tableId, boolean hasName) {
             return new ClonePlan(
-                    Arguments.existing(transaction, request.source()),
+                    sourceEntry,
                     source.version(),
                     target,
                     new Origin(

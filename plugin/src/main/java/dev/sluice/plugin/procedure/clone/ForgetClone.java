@@ -1,9 +1,6 @@
 package dev.sluice.plugin.procedure.clone;
 
-import static io.trino.spi.type.VarcharType.VARCHAR;
-
 import com.google.inject.Inject;
-import com.google.inject.Provider;
 import dev.sluice.log.storage.LogPaths;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.metastore.TableEntry;
@@ -12,68 +9,51 @@ import dev.sluice.optimizeprocedure.handshake.Sources;
 import dev.sluice.optimizeprocedure.job.CloneFinder;
 import dev.sluice.optimizeprocedure.job.Job;
 import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.execute.CallProcedure;
+import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.execute.Parameter;
+import dev.sluice.plugin.execute.Signature;
 import dev.sluice.plugin.job.CloneSearch;
 import dev.sluice.plugin.job.Jobs;
-import dev.sluice.plugin.procedure.Arguments;
-import dev.sluice.plugin.procedure.SystemProcedures;
 import dev.sluice.plugin.procedure.vacuum.Vacuums;
 import dev.sluice.plugin.transaction.SluiceTransaction;
-import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
-import io.trino.spi.classloader.ThreadContextClassLoader;
-import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
-import io.trino.spi.procedure.Procedure;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
 /** {@code CALL system.forget_clone}: the user's word in place of proof that a shallow clone is gone. */
-public final class ForgetClone implements Provider<Procedure> {
-    private final Transactions transactions;
-    private final CloneSearch search;
-    private final Jobs jobs;
+record ForgetClone(CloneSearch search, Jobs jobs) implements CallProcedure {
+    private static final Parameter<String> CLONE_LOCATION =
+            Parameter.text("clone_location", "The clone's folder").required();
 
     @Inject
-    ForgetClone(Transactions transactions, CloneSearch search, Jobs jobs) {
-        this.transactions = transactions;
-        this.search = search;
-        this.jobs = jobs;
+    ForgetClone {}
+
+    @Override
+    public Signature callSignature() {
+        return Signature.of("forget_clone", Parameter.SCHEMA_NAME, Parameter.TABLE_NAME, CLONE_LOCATION);
     }
 
     @Override
-    public Procedure get() {
-        return SystemProcedures.of(
-                "forget_clone",
-                this,
-                "call",
-                new Procedure.Argument("SCHEMA_NAME", VARCHAR),
-                new Procedure.Argument("TABLE_NAME", VARCHAR),
-                new Procedure.Argument("CLONE_LOCATION", VARCHAR));
-    }
-
-    public void call(
-            ConnectorSession session,
-            ConnectorAccessControl accessControl,
-            String schemaName,
-            String tableName,
-            String cloneLocation) {
-        try (ThreadContextClassLoader _ =
-                new ThreadContextClassLoader(getClass().getClassLoader())) {
-            SchemaTableName name = SystemProcedures.tableName(schemaName, tableName);
-            String location = SystemProcedures.required("clone_location", cloneLocation);
-            // It lets both a vacuum and a drop delete what they otherwise could not.
-            Vacuums.checkCanVacuum(accessControl, name);
-            accessControl.checkCanDropTable(null, name);
-            SluiceTransaction transaction = transactions.outsideTransaction(session);
-            TableEntry table = Arguments.existing(transaction, name);
-            TableErrors.run(name, () -> {
-                TableFolder source = new TableFolder(transaction.storage(session, table.location()));
-                forget(session, source, readings(session, transaction, source, location), name, location);
-            });
-        }
+    public void call(Invocation invocation) {
+        ConnectorSession session = invocation.session();
+        SluiceTransaction transaction = invocation.transaction();
+        SchemaTableName name = invocation.name();
+        String location = invocation.require(CLONE_LOCATION);
+        // It lets both a vacuum and a drop delete what they otherwise could not.
+        Vacuums.checkCanVacuum(invocation.accessControl(), name);
+        invocation.accessControl().checkCanDropTable(null, name);
+        TableEntry table = invocation.table();
+        TableErrors.run(name, () -> {
+            TableFolder source = new TableFolder(transaction.storage(session, table.location()));
+            Set<TableLocation> readings = readings(session, transaction, source, location);
+            readings.addAll(readings(session, transaction, source, location.strip()));
+            forget(session, source, readings, name, location);
+        });
     }
 
     /** The text may be a URI as {@code $clones} shows it, or a location as the catalog spells it. */

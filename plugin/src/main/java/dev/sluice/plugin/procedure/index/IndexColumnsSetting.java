@@ -1,19 +1,22 @@
 package dev.sluice.plugin.procedure.index;
 
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
-import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Locale.ENGLISH;
 
+import com.google.common.collect.Lists;
 import dev.sluice.datafile.index.IndexDefinitions;
 import dev.sluice.datafile.index.IndexKind;
 import dev.sluice.log.definition.Draft;
 import dev.sluice.log.schema.DeltaField;
+import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.FieldPath;
 import dev.sluice.log.snapshot.TableHeader;
+import dev.sluice.log.text.Nearest;
 import dev.sluice.plugin.ddl.TableSetting;
+import dev.sluice.plugin.execute.TypedNames;
+import dev.sluice.plugin.procedure.ColumnLists;
 import io.trino.spi.TrinoException;
 import io.trino.spi.session.PropertyMetadata;
-import io.trino.spi.type.ArrayType;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,15 +27,7 @@ import java.util.Set;
 record IndexColumnsSetting(IndexKind kind, String name, String description) implements TableSetting {
     @Override
     public PropertyMetadata<?> property() {
-        return new PropertyMetadata<>(
-                name,
-                description,
-                new ArrayType(VARCHAR),
-                List.class,
-                null,
-                false,
-                value -> (List<?>) value,
-                value -> value);
+        return ColumnLists.property(name, description);
     }
 
     @Override
@@ -74,10 +69,13 @@ record IndexColumnsSetting(IndexKind kind, String name, String description) impl
         }
     }
 
-    private DeltaField indexable(Draft draft, String column) {
-        DeltaField field = draft.schema()
-                .field(column)
-                .orElseThrow(() -> refuse("names %s, which is not a column of the table".formatted(column)));
+    private DeltaField indexable(Draft draft, String typed) {
+        DeltaStruct schema = draft.schema();
+        String column =
+                TypedNames.read(typed, candidate -> schema.field(candidate).isPresent());
+        DeltaField field = schema.field(column)
+                .orElseThrow(() -> refuse("names %s, which is not a column of the table%s"
+                        .formatted(typed, Nearest.offer(column, Lists.transform(schema.fields(), DeltaField::name)))));
         if (draft.partitionColumns().stream().anyMatch(column::equalsIgnoreCase)) {
             throw refuse("names the partition column %s, which prunes files without an index".formatted(column));
         }

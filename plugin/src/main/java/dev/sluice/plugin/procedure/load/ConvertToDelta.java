@@ -2,10 +2,8 @@ package dev.sluice.plugin.procedure.load;
 
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
-import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.inject.Inject;
-import com.google.inject.Provider;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.replay.LoggedCommit;
@@ -27,33 +25,32 @@ import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.ddl.TableLocations;
 import dev.sluice.plugin.ddl.TableProperties;
-import dev.sluice.plugin.procedure.SystemProcedures;
+import dev.sluice.plugin.execute.CallProcedure;
+import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.execute.Parameter;
+import dev.sluice.plugin.execute.Signature;
 import dev.sluice.plugin.security.LocationChecks;
 import dev.sluice.plugin.transaction.SluiceTransaction;
-import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
-import io.trino.spi.classloader.ThreadContextClassLoader;
-import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
-import io.trino.spi.procedure.Procedure;
-import io.trino.spi.type.ArrayType;
 import io.trino.spi.type.TypeManager;
-import jakarta.annotation.Nullable;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 
 /** {@code CALL system.convert_to_delta}: the log first, then the name, so that a second call finishes an interrupted one. */
-public final class ConvertToDelta implements Provider<Procedure> {
+final class ConvertToDelta implements CallProcedure {
     static final int FOOTERS_AT_ONCE = 16;
     private static final String OPERATION = "CONVERT";
+    private static final Parameter<String> LOCATION =
+            Parameter.text("table_location", "The folder of Parquet files").required();
+    private static final Parameter<List<String>> PARTITIONED_BY =
+            Parameter.texts("partitioned_by", "The partition columns, each with its type");
 
-    private final Transactions transactions;
     private final LocationChecks locations;
     private final StatementCommits commits;
     private final SessionProperties sessionProperties;
@@ -65,7 +62,6 @@ public final class ConvertToDelta implements Provider<Procedure> {
 
     @Inject
     ConvertToDelta(
-            Transactions transactions,
             StatementCommits commits,
             SessionProperties sessionProperties,
             TypeManager typeManager,
@@ -74,7 +70,6 @@ public final class ConvertToDelta implements Provider<Procedure> {
             LocationChecks locations,
             CatalogConfig config) {
         this.locations = locations;
-        this.transactions = transactions;
         this.commits = commits;
         this.sessionProperties = sessionProperties;
         this.typeManager = typeManager;
@@ -85,53 +80,29 @@ public final class ConvertToDelta implements Provider<Procedure> {
     }
 
     @Override
-    public Procedure get() {
-        return SystemProcedures.of(
-                "convert_to_delta",
-                this,
-                "convert",
-                new Procedure.Argument("SCHEMA_NAME", VARCHAR),
-                new Procedure.Argument("TABLE_NAME", VARCHAR),
-                new Procedure.Argument("TABLE_LOCATION", VARCHAR),
-                new Procedure.Argument("PARTITIONED_BY", new ArrayType(VARCHAR), false, null));
+    public Signature callSignature() {
+        return Signature.of("convert_to_delta", Parameter.SCHEMA_NAME, Parameter.TABLE_NAME, LOCATION, PARTITIONED_BY);
     }
 
-    public void convert(
-            ConnectorSession session,
-            ConnectorAccessControl accessControl,
-            String schemaName,
-            String tableName,
-            String location,
-            @Nullable List<String> partitionedBy) {
-        try (ThreadContextClassLoader _ =
-                new ThreadContextClassLoader(getClass().getClassLoader())) {
-            if (!enabled) {
-                throw new TrinoException(
-                        PERMISSION_DENIED,
-                        "convert_to_delta is disabled. Set delta.register-table-procedure.enabled=true in the catalog to allow it");
-            }
-            SchemaTableName name = SystemProcedures.tableName(schemaName, tableName);
-            accessControl.checkCanCreateTable(
-                    null,
-                    name,
-                    Map.of(TableProperties.LOCATION, SystemProcedures.required("table_location", location)));
-            if (partitionedBy != null && partitionedBy.stream().anyMatch(Objects::isNull)) {
-                throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "partitioned_by contains NULL");
-            }
-            SluiceTransaction transaction = transactions.outsideTransaction(session);
-            if (transaction.metastore().getSchema(name.getSchemaName()).isEmpty()) {
-                throw new SchemaNotFoundException(name.getSchemaName());
-            }
-            TableStorage storage = TableLocations.validate(session, transaction, location, INVALID_PROCEDURE_ARGUMENT);
-
-            locations.checkNewName(session, accessControl, transaction, name, storage);
-            convert(
-                    session,
-                    transaction,
-                    new TableEntry(name, storage.root().toString(), false),
-                    storage,
-                    Optional.ofNullable(partitionedBy));
+    @Override
+    public void call(Invocation invocation) {
+        if (!enabled) {
+            throw new TrinoException(
+                    PERMISSION_DENIED,
+                    "convert_to_delta is disabled. Set delta.register-table-procedure.enabled=true in the catalog to allow it");
         }
+        ConnectorSession session = invocation.session();
+        SluiceTransaction transaction = invocation.transaction();
+        SchemaTableName name = invocation.name();
+        String location = invocation.require(LOCATION);
+        invocation.accessControl().checkCanCreateTable(null, name, Map.of(TableProperties.LOCATION, location));
+        Optional<List<String>> partitionedBy = invocation.get(PARTITIONED_BY);
+        if (transaction.metastore().getSchema(name.getSchemaName()).isEmpty()) {
+            throw new SchemaNotFoundException(name.getSchemaName());
+        }
+        TableStorage storage = TableLocations.validate(session, transaction, location, INVALID_PROCEDURE_ARGUMENT);
+        locations.checkNewName(session, invocation.accessControl(), transaction, name, storage);
+        convert(session, transaction, new TableEntry(name, storage.root().toString(), false), storage, partitionedBy);
     }
 
     private void convert(

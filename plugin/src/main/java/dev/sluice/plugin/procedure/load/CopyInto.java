@@ -1,11 +1,8 @@
 package dev.sluice.plugin.procedure.load;
 
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
-import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
 import com.google.inject.Inject;
 import dev.sluice.datafile.read.DataFileRange;
 import dev.sluice.datafile.read.DataFileReader;
@@ -18,19 +15,20 @@ import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.convert.Footers;
 import dev.sluice.optimizeprocedure.convert.ParquetFolder;
 import dev.sluice.optimizeprocedure.load.FileChecksums;
 import dev.sluice.optimizeprocedure.load.LoadedRows;
 import dev.sluice.optimizeprocedure.load.OnChangedFile;
 import dev.sluice.optimizeprocedure.load.PendingFiles;
-import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.Storage;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.execute.DistributedProcedure;
-import dev.sluice.plugin.execute.Execution;
 import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.execute.Parameter;
+import dev.sluice.plugin.execute.Signature;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.transaction.SluiceTransaction;
@@ -43,36 +41,34 @@ import dev.sluice.plugin.write.rules.ZoneCheck;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorPageSink;
-import io.trino.spi.connector.ConnectorPageSinkId;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplit;
-import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTableLayout;
-import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.MemoryContext;
-import io.trino.spi.connector.TableProcedureExecutionMode;
-import io.trino.spi.connector.TableProcedureMetadata;
 import io.trino.spi.predicate.TupleDomain;
-import io.trino.spi.session.PropertyMetadata;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.IntStream;
 
 /** {@code ALTER TABLE EXECUTE copy_into}: an insert whose scan reads the files of a folder that the table has not loaded. */
-public final class CopyInto implements DistributedProcedure {
-    static final String NAME = "COPY_INTO";
-    private static final String LOCATION = "location";
-    private static final String PATTERN = "pattern";
-    private static final String FORCE = "force";
-    private static final String ON_CHANGED_FILE = "on_changed_file";
-    private static final String IGNORE_EXTRA_COLUMNS = "ignore_extra_columns";
+final class CopyInto implements DistributedProcedure<Load, LoadSplits.Handed> {
+    private static final Parameter<String> LOCATION = Parameter.text("location", "The folder of Parquet files");
+    private static final Parameter<String> PATTERN = Parameter.text(
+                    "pattern", "A regular expression that a file's whole path below the folder must match")
+            .map(CopyInto::checkPattern);
+    private static final Parameter<Boolean> FORCE =
+            Parameter.flag("force", "Also load the files that were loaded before");
+    private static final Parameter<Boolean> IGNORE_EXTRA_COLUMNS =
+            Parameter.flag("ignore_extra_columns", "Leave out the columns that the table does not have");
+    private static final Parameter<OnChangedFile> ON_CHANGED_FILE = Parameter.choice(
+            "on_changed_file", "What to do with a loaded file that has since been overwritten", OnChangedFile.class);
 
     /** About where Trino gives a statement its second writer. */
     private static final long MAX_GATHERED_BYTES = 128 << 20;
@@ -83,10 +79,8 @@ public final class CopyInto implements DistributedProcedure {
     private final SluicePageSinkProvider sinks;
     private final SessionProperties sessionProperties;
     private final TypeMapping exact;
-    private final CatalogThreads threads;
+    private final Parallel parallel;
     private final ZoneCheck zoneCheck;
-
-    private record Listing(Supplier<PendingFiles> files) {}
 
     @Inject
     CopyInto(
@@ -96,7 +90,7 @@ public final class CopyInto implements DistributedProcedure {
             SluicePageSinkProvider sinks,
             SessionProperties sessionProperties,
             TypeMapping types,
-            CatalogThreads threads,
+            Parallel parallel,
             ZoneCheck zoneCheck) {
         this.zoneCheck = zoneCheck;
         this.sources = sources;
@@ -105,44 +99,22 @@ public final class CopyInto implements DistributedProcedure {
         this.sinks = sinks;
         this.sessionProperties = sessionProperties;
         this.exact = types.exact();
-        this.threads = threads;
+        this.parallel = parallel.withParallelism(ConvertToDelta.FOOTERS_AT_ONCE);
     }
 
     @Override
-    public TableProcedureMetadata signature() {
-        return new TableProcedureMetadata(
-                NAME,
-                TableProcedureExecutionMode.distributedWithFilteringAndRepartitioning(),
-                List.of(
-                        PropertyMetadata.stringProperty(LOCATION, "The folder of Parquet files", null, false),
-                        PropertyMetadata.stringProperty(
-                                PATTERN,
-                                "A regular expression that a file's whole path below the folder must match",
-                                null,
-                                false),
-                        PropertyMetadata.booleanProperty(
-                                FORCE, "Also load the files that were loaded before", false, false),
-                        PropertyMetadata.booleanProperty(
-                                IGNORE_EXTRA_COLUMNS,
-                                "Leave out the columns that the table does not have",
-                                false,
-                                false),
-                        PropertyMetadata.enumProperty(
-                                ON_CHANGED_FILE,
-                                "What to do with a loaded file that has since been overwritten",
-                                OnChangedFile.class,
-                                OnChangedFile.FAIL,
-                                false)));
+    public Signature signature() {
+        return Signature.of("copy_into", LOCATION, PATTERN, FORCE, IGNORE_EXTRA_COLUMNS, ON_CHANGED_FILE);
     }
 
     @Override
-    public Execution prepare(Invocation invocation) {
-        SluiceTable table = invocation.table();
-        invocation.accessControl().checkCanInsertIntoTable(null, table.name(), Optional.empty());
-        ParquetFolder folder = sources.open(invocation, invocation.requiredText(LOCATION));
-        Optional<String> pattern = invocation.argument(PATTERN, String.class);
+    public Class<Load> planType() {
+        return Load.class;
+    }
+
+    private static String checkPattern(String pattern) {
         try {
-            pattern.ifPresent(Pattern::compile);
+            return Pattern.compile(pattern).pattern();
         } catch (PatternSyntaxException e) {
             throw new TrinoException(
                     INVALID_PROCEDURE_ARGUMENT,
@@ -150,12 +122,19 @@ public final class CopyInto implements DistributedProcedure {
                             .formatted(e.getDescription()),
                     e);
         }
+    }
+
+    @Override
+    public Load prepare(Invocation invocation) {
+        invocation.checkCanInsert();
+        TableEntry table = invocation.table();
+        ParquetFolder folder = sources.open(invocation, invocation.require(LOCATION));
         TableHeader header = invocation.snapshot().header();
         List<DeltaField> columns = header.schema().struct().fields();
         Destination destination = TableErrors.naming(table.name(), () -> {
             commits.checkCanCommit(invocation.snapshot());
             return Destination.of(
-                    table.entry(),
+                    table,
                     header,
                     columns.stream().map(column -> exact.toTrino(column.type())).toList());
         });
@@ -170,26 +149,22 @@ public final class CopyInto implements DistributedProcedure {
                         .orElse(List.of()),
                 folder.storage().root().toString(),
                 new PendingFiles.Selection(
-                        pattern,
-                        invocation.argument(FORCE, Boolean.class).orElse(false),
-                        invocation
-                                .argument(ON_CHANGED_FILE, OnChangedFile.class)
-                                .orElse(OnChangedFile.FAIL)),
-                invocation.argument(IGNORE_EXTRA_COLUMNS, Boolean.class).orElse(false));
+                        invocation.get(PATTERN),
+                        invocation.isSet(FORCE),
+                        invocation.get(ON_CHANGED_FILE).orElse(OnChangedFile.FAIL)),
+                invocation.isSet(IGNORE_EXTRA_COLUMNS));
     }
 
     @Override
-    public Collection<SluiceColumn> columns(Execution execution, List<SluiceColumn> all) {
+    public Collection<SluiceColumn> columns(Load load, List<SluiceColumn> all) {
         return all.stream()
                 .filter(column -> column.role() == SluiceColumn.Role.EXACT_ROW
-                        || ((Load) execution).layoutColumns().contains(column.name()))
+                        || load.layoutColumns().contains(column.name()))
                 .toList();
     }
 
     @Override
-    public Optional<ConnectorTableLayout> layout(
-            ConnectorSession session, SluiceTransaction transaction, Execution execution) {
-        Load load = (Load) execution;
+    public Optional<ConnectorTableLayout> layout(ConnectorSession session, SluiceTransaction transaction, Load load) {
         Optional<ConnectorTableLayout> preferred = Inserts.layout(load.schema());
         Optional<ConnectorTableLayout> gathered = Inserts.layout(
                 load.schema(),
@@ -199,22 +174,22 @@ public final class CopyInto implements DistributedProcedure {
             return gathered;
         }
         // Trino adds no writers to a table procedure that has a layout, so a large load would stay on one.
-        long bytes = TableErrors.naming(load.table().name(), pending(session, transaction, load)).files().stream()
+        long bytes = TableErrors.naming(load.table().name(), () -> pending(session, transaction, load)).files().stream()
                 .mapToLong(ParquetFolder.Entry::size)
                 .sum();
         return bytes <= MAX_GATHERED_BYTES ? gathered : preferred;
     }
 
-    /** The commit records the files that one attempt handed out, so every attempt must read the same ones. */
-    private Supplier<PendingFiles> pending(ConnectorSession session, SluiceTransaction transaction, Load load) {
-        Supplier<PendingFiles> find = () -> PendingFiles.find(
-                new ParquetFolder(storage.open(session, load.location())),
-                load.selection(),
-                read(session, transaction, load),
-                new Parallel(threads.executor(), ConvertToDelta.FOOTERS_AT_ONCE));
+    private PendingFiles pending(ConnectorSession session, SluiceTransaction transaction, Load load) {
         return transaction
-                .sharedByAttempts(Listing.class, () -> new Listing(Suppliers.memoize(find::get)))
-                .files();
+                .statement(session)
+                .filesToLoad(() -> PendingFiles.find(
+                        folder(session, load), load.selection(), read(session, transaction, load), parallel))
+                .get();
+    }
+
+    private ParquetFolder folder(ConnectorSession session, Load load) {
+        return new ParquetFolder(storage.open(session, load.location()));
     }
 
     private static Snapshot read(ConnectorSession session, SluiceTransaction transaction, Load load) {
@@ -222,41 +197,29 @@ public final class CopyInto implements DistributedProcedure {
     }
 
     @Override
-    public Execution begin(
-            ConnectorSession session, SluiceTransaction transaction, Execution execution, SluiceTable source) {
-        if (!source.predicate().isAll() || !source.filteredColumns().isEmpty()) {
-            throw new TrinoException(NOT_SUPPORTED, "copy_into loads whole files and takes no WHERE");
-        }
-        return execution;
-    }
-
-    @Override
-    public ConnectorSplitSource splits(
+    public LoadSplits.Handed splits(
             ConnectorSession session,
             SluiceTransaction transaction,
-            Execution execution,
+            Load load,
             SluiceTable source,
-            Constraint constraint) {
-        Load load = (Load) execution;
-        Footers footers = new Footers(
-                new ParquetFolder(storage.open(session, load.location())), sessionProperties.readerOptions(session));
+            Consumer<ConnectorSplit> output) {
+        Footers footers = new Footers(folder(session, load), sessionProperties.readerOptions(session));
         return new LoadSplits(
-                load,
-                pending(session, transaction, load),
-                footers,
-                exact,
-                threads,
-                SessionProperties.maxSplitBytes(session));
+                        load,
+                        pending(session, transaction, load),
+                        footers,
+                        exact,
+                        SessionProperties.maxSplitBytes(session))
+                .handOut(parallel, output);
     }
 
     @Override
-    public Optional<ConnectorPageSource> pageSource(
+    public ConnectorPageSource pageSource(
             ConnectorSession session,
-            Execution execution,
+            Load load,
             ConnectorSplit connectorSplit,
             List<SluiceColumn> columns,
             MemoryContext memory) {
-        Load load = (Load) execution;
         LoadSplit split = (LoadSplit) connectorSplit;
         TableStorage folder = storage.open(session, load.location());
         LoadedRows rows = new LoadedRows(
@@ -287,39 +250,32 @@ public final class CopyInto implements DistributedProcedure {
                         sessionProperties.readerOptions(session),
                         1),
                 memory);
-        return Optional.of(new LoadPageSource(
+        return new LoadPageSource(
                 stored,
                 rows,
                 columns,
                 channels,
                 split.fileIndex(),
-                () -> FileChecksums.part(folder, file, split.start(), split.length())));
+                () -> FileChecksums.part(folder, file, split.start(), split.length()));
     }
 
     @Override
-    public ConnectorPageSink sink(ConnectorSession session, Execution execution, ConnectorPageSinkId id) {
-        return new LoadSink(sinks.open(session, ((Load) execution).insert()));
+    public ConnectorPageSink sink(ConnectorSession session, Load load) {
+        return new LoadSink(sinks.open(session, load.insert()));
     }
 
     @Override
     public Map<String, Long> finish(
             ConnectorSession session,
             SluiceTransaction transaction,
-            Execution execution,
-            Collection<Slice> fragments,
-            List<Object> splitState) {
-        Load load = (Load) execution;
-        LoadSplits.Handed handed = (LoadSplits.Handed) Iterables.getOnlyElement(splitState);
+            Load load,
+            LoadSplits.Handed handed,
+            Collection<Slice> fragments) {
         PendingFiles pending = handed.pending();
         int files = pending.files().size();
         boolean committed = (files > 0 || !pending.confirmed().isEmpty())
                 && commits.commit(
-                        session,
-                        load,
-                        read(session, transaction, load),
-                        new ParquetFolder(storage.open(session, load.location())),
-                        handed,
-                        fragments);
+                        session, load, read(session, transaction, load), folder(session, load), handed, fragments);
         return ImmutableMap.of(
                 "loaded_files",
                 committed ? files : 0L,

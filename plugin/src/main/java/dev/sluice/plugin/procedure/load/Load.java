@@ -3,8 +3,8 @@ package dev.sluice.plugin.procedure.load;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.load.PendingFiles;
-import dev.sluice.plugin.execute.Execution;
 import dev.sluice.plugin.write.Insert;
+import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import java.util.List;
 
 /**
@@ -19,12 +19,7 @@ public record Load(
         String location,
         PendingFiles.Selection selection,
         boolean ignoreExtraColumns)
-        implements Execution {
-    @Override
-    public String procedure() {
-        return CopyInto.NAME;
-    }
-
+        implements ConnectorTableExecuteHandle {
     TableEntry table() {
         return insert.destination().table();
     }

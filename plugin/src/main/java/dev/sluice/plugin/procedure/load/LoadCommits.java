@@ -45,7 +45,7 @@ final class LoadCommits {
     }
 
     void checkCanCommit(Snapshot read) {
-        Protocols.checkWritable(read.header().protocol());
+        Protocols.checkWritable(read.header().protocol(), read.header().metadata());
         commits.checkStore(read.storage());
     }
 

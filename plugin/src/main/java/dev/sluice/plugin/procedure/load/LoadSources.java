@@ -7,6 +7,7 @@ import com.google.inject.Inject;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.optimizeprocedure.convert.ParquetFolder;
 import dev.sluice.plugin.config.CatalogConfig;
+import dev.sluice.plugin.config.ProcedureConfig;
 import dev.sluice.plugin.ddl.TableLocations;
 import dev.sluice.plugin.ddl.TableProperties;
 import dev.sluice.plugin.execute.Invocation;
@@ -23,9 +24,9 @@ final class LoadSources {
     private final LocationChecks locations;
 
     @Inject
-    LoadSources(LoadConfig load, CatalogConfig catalog, LocationChecks locations) {
+    LoadSources(ProcedureConfig load, CatalogConfig catalog, LocationChecks locations) {
         this.locations = locations;
-        this.allowedLocations = load.getAllowedLocations();
+        this.allowedLocations = load.getLoadLocations();
         this.registerEnabled = catalog.isRegisterTableEnabled();
     }
 
@@ -39,7 +40,7 @@ final class LoadSources {
             // With this right the caller could read the same files through convert_to_delta.
             invocation
                     .accessControl()
-                    .checkCanCreateTable(null, invocation.table().name(), Map.of(TableProperties.LOCATION, location));
+                    .checkCanCreateTable(null, invocation.name(), Map.of(TableProperties.LOCATION, location));
         }
         ParquetFolder folder = folder(invocation, location, INVALID_PROCEDURE_ARGUMENT);
         if (allowedLocations.isEmpty()) {
@@ -47,7 +48,7 @@ final class LoadSources {
                     invocation.session(),
                     invocation.accessControl(),
                     invocation.transaction(),
-                    invocation.table().name(),
+                    invocation.name(),
                     folder.storage());
         }
         folder.checkOutsideTables(allowedLocations.isEmpty() ? folder.location() : allowedRoot(invocation, folder));

@@ -36,7 +36,7 @@ final class HealthSurvey {
         Optional<Long> unindexed =
                 indexes.coverage(latest).isEmpty() ? Optional.empty() : Optional.of(indexes.unindexedFiles(latest));
         Map<Remedy, Boolean> due = Map.of(
-                Remedy.OPTIMIZE, files.filesToOptimize() > 0,
+                Remedy.OPTIMIZE, files.filesToOptimize() > 0 && Compactions.canRewrite(latest),
                 Remedy.BUILD_INDEX, unindexed.orElse(0L) > 0,
                 Remedy.MAINTAIN, indexes.isMergeDue(latest),
                 Remedy.VACUUM, vacuums.isDue(session, latest),

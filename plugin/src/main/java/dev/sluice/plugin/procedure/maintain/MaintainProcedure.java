@@ -1,37 +1,39 @@
 package dev.sluice.plugin.procedure.maintain;
 
-import static io.trino.spi.type.VarcharType.VARCHAR;
-import static java.util.Locale.ENGLISH;
 import static java.util.stream.Collectors.joining;
 
 import com.google.inject.Inject;
-import com.google.inject.Provider;
 import dev.sluice.metastore.Metastore;
-import dev.sluice.plugin.procedure.SystemProcedures;
+import dev.sluice.metastore.TableEntry;
+import dev.sluice.plugin.execute.CallProcedure;
+import dev.sluice.plugin.execute.CoordinatorProcedure;
+import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.execute.Parameter;
+import dev.sluice.plugin.execute.Signature;
+import dev.sluice.plugin.procedure.vacuum.Vacuums;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.airlift.log.Logger;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
-import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
-import io.trino.spi.connector.TableNotFoundException;
-import io.trino.spi.procedure.Procedure;
-import jakarta.annotation.Nullable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** {@code CALL system.maintain}, for one table or a schema. */
-public final class MaintainProcedure implements Provider<Procedure> {
+/** {@code ALTER TABLE EXECUTE maintain}, and {@code CALL system.maintain} for one table or a schema. */
+public final class MaintainProcedure implements CoordinatorProcedure<MaintainProcedure.Plan>, CallProcedure {
     private static final Logger LOG = Logger.get(MaintainProcedure.class);
 
     private final Transactions transactions;
     private final Maintenance maintenance;
+
+    public record Plan(TableEntry table) implements ConnectorTableExecuteHandle {}
 
     @Inject
     MaintainProcedure(Transactions transactions, Maintenance maintenance) {
@@ -40,34 +42,40 @@ public final class MaintainProcedure implements Provider<Procedure> {
     }
 
     @Override
-    public Procedure get() {
-        return SystemProcedures.of(
-                "maintain",
-                this,
-                "maintain",
-                new Procedure.Argument("SCHEMA_NAME", VARCHAR),
-                new Procedure.Argument("TABLE_NAME", VARCHAR, false, null));
+    public Signature signature() {
+        return Signature.of("maintain");
     }
 
-    public void maintain(
-            ConnectorSession session,
-            ConnectorAccessControl accessControl,
-            String schemaName,
-            @Nullable String tableName) {
-        try (ThreadContextClassLoader _ =
-                new ThreadContextClassLoader(getClass().getClassLoader())) {
-            if (tableName == null) {
-                maintainSchema(
-                        session,
-                        accessControl,
-                        SystemProcedures.required("schema_name", schemaName).toLowerCase(ENGLISH));
-                return;
-            }
-            SchemaTableName name = SystemProcedures.tableName(schemaName, tableName);
-            checkRights(accessControl, name);
-            SluiceTransaction transaction = transactions.outsideTransaction(session);
-            maintenance.run(
-                    session, transaction, transaction.entry(name).orElseThrow(() -> new TableNotFoundException(name)));
+    @Override
+    public Class<Plan> planType() {
+        return Plan.class;
+    }
+
+    @Override
+    public Plan prepare(Invocation invocation) {
+        // The vacuum is the step that needs the most.
+        Vacuums.checkCanVacuum(invocation.accessControl(), invocation.name());
+        return new Plan(invocation.table());
+    }
+
+    @Override
+    public Map<String, Long> execute(ConnectorSession session, SluiceTransaction transaction, Plan plan) {
+        return maintenance.run(session, transaction, plan.table());
+    }
+
+    @Override
+    public Signature callSignature() {
+        return Signature.of("maintain", Parameter.SCHEMA_NAME, Parameter.TABLE_NAME.optional());
+    }
+
+    @Override
+    public void call(Invocation invocation) {
+        if (invocation.get(Parameter.TABLE_NAME).isEmpty()) {
+            maintainSchema(
+                    invocation.session(), invocation.accessControl(), invocation.schemaName(Parameter.SCHEMA_NAME));
+        } else {
+            checkRights(invocation.accessControl(), invocation.name());
+            maintenance.run(invocation.session(), invocation.transaction(), invocation.table());
         }
     }
 
@@ -102,10 +110,10 @@ public final class MaintainProcedure implements Provider<Procedure> {
         }
     }
 
-    private static void checkRights(ConnectorAccessControl accessControl, SchemaTableName table) {
-        Maintenance.checkCanMaintain(accessControl, table);
+    private void checkRights(ConnectorAccessControl accessControl, SchemaTableName table) {
+        Vacuums.checkCanVacuum(accessControl, table);
         // Trino checks this for the EXECUTE form.
-        accessControl.checkCanExecuteTableProcedure(null, table, MaintainTable.NAME);
+        accessControl.checkCanExecuteTableProcedure(null, table, signature().upperCaseName());
     }
 
     private static TrinoException summary(Map<SchemaTableName, RuntimeException> failures, int transaction) {

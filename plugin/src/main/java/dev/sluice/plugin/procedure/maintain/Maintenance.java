@@ -14,6 +14,7 @@ import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.index.IndexMaintenance;
 import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.config.ProcedureConfig;
 import dev.sluice.plugin.procedure.optimize.Compactions;
 import dev.sluice.plugin.procedure.vacuum.Vacuums;
 import dev.sluice.plugin.transaction.SluiceTransaction;
@@ -21,7 +22,6 @@ import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
-import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.ArrayList;
@@ -54,18 +54,13 @@ final class Maintenance {
             IndexMaintenance indexes,
             Vacuums vacuums,
             CheckpointScheduler checkpoints,
-            MaintainConfig config) {
+            ProcedureConfig config) {
         this.snapshots = snapshots;
         this.compactions = compactions;
         this.indexes = indexes;
         this.vacuums = vacuums;
         this.checkpoints = checkpoints;
         this.maxCompactionBytes = config.getMaxCompactionSize().toBytes();
-    }
-
-    /** The vacuum is the step that needs the most. */
-    static void checkCanMaintain(ConnectorAccessControl accessControl, SchemaTableName table) {
-        Vacuums.checkCanVacuum(accessControl, table);
     }
 
     /** Runs every step even if one fails, and then throws the first failure. Returns the metrics. */
@@ -114,7 +109,7 @@ final class Maintenance {
         for (Step step : steps) {
             checkNotCancelled();
             Snapshot latest = snapshots.latest(storage);
-            Protocols.checkWritable(latest.header().protocol());
+            Protocols.checkMaintainable(latest.header().protocol());
             try {
                 long done = step.work().applyAsLong(latest);
                 metrics.put(step.metric(), done);
@@ -136,6 +131,9 @@ final class Maintenance {
     }
 
     private long compact(ConnectorSession session, SchemaTableName table, Snapshot latest) {
+        if (!Compactions.canRewrite(latest)) {
+            return 0;
+        }
         try {
             return compactions
                     .compact(session, table, latest, maxCompactionBytes, Thread.currentThread()::isInterrupted)

@@ -1,6 +1,7 @@
 package dev.sluice.plugin.procedure.optimize;
 
 import com.google.inject.Inject;
+import dev.sluice.log.features.Protocols;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.optimizeprocedure.compaction.FileGroup;
 import dev.sluice.optimizeprocedure.compaction.FileSelection;
@@ -41,6 +42,12 @@ public final class Compactions {
         this.commits = commits;
         this.indexMerges = indexMerges;
         this.transactions = transactions;
+    }
+
+    /** A table that only another engine may write can still be vacuumed and checkpointed here. */
+    public static boolean canRewrite(Snapshot snapshot) {
+        return Protocols.isWritable(
+                snapshot.header().protocol(), snapshot.header().metadata());
     }
 
     public OptimizeSurvey survey(ConnectorSession session, Snapshot snapshot) {

@@ -24,7 +24,7 @@ final class RewriteCommits {
 
     /** Refuses a table that could not take the commit, before anything is written. */
     void checkCanCommit(Snapshot read) {
-        Protocols.checkWritable(read.header().protocol());
+        Protocols.checkWritable(read.header().protocol(), read.header().metadata());
         commits.checkStore(read.storage());
     }
 

@@ -11,6 +11,7 @@ import dev.sluice.log.schema.FieldPath;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.plugin.ddl.TableSetting;
+import dev.sluice.plugin.procedure.ColumnLists;
 import io.trino.spi.TrinoException;
 import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
@@ -27,7 +28,7 @@ final class SortedBy implements TableSetting {
 
     @Override
     public PropertyMetadata<?> property() {
-        return OptimizeArguments.columnList(NAME, "The order of rows in written files, such as ARRAY['a', 'b DESC']");
+        return ColumnLists.property(NAME, "The order of rows in written files, such as ARRAY['a', 'b DESC']");
     }
 
     @Override

@@ -4,7 +4,6 @@ import com.google.inject.Inject;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.optimizeprocedure.compaction.Goal;
 import dev.sluice.optimizeprocedure.compaction.Workbench;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.config.SessionProperties;
@@ -49,7 +48,8 @@ final class Workbenches {
 
     /** Where a statement names none. */
     long targetBytes(ConnectorSession session, TableHeader header) {
-        return Goal.targetBytesOf(header)
+        return header.configuration()
+                .targetFileSize()
                 .orElseGet(() -> sessionProperties.writerSettings(session).targetFileBytes());
     }
 }

@@ -6,14 +6,13 @@ import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 
 import com.google.common.collect.Comparators;
 import dev.sluice.log.features.TableConfiguration;
+import dev.sluice.log.text.Durations;
+import dev.sluice.plugin.config.ProcedureProperties;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import java.time.Duration;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 
 /** Chooses a vacuum's retention, which has two floors: the catalog's minimum, and the table's own if it sets one. */
 final class Retentions {
@@ -31,7 +30,7 @@ final class Retentions {
     /** @param asked the statement's argument */
     static Duration choose(
             ConnectorSession session, SchemaTableName name, TableConfiguration table, Optional<String> asked) {
-        Optional<Duration> parsed = asked.map(Retentions::parse);
+        Optional<Duration> parsed = asked.map(text -> Durations.parse("retention", text, INVALID_PROCEDURE_ARGUMENT));
         String stored = table.get(DELETED_FILE_RETENTION).orElse("");
         if (isUnknown(table)) {
             throw new TrinoException(
@@ -55,42 +54,24 @@ final class Retentions {
                     "The retention %s is shorter than the minimum retention, %s, and could delete files that running statements need. The catalog property delta.vacuum.min-retention and the session property %s set the minimum"
                             .formatted(
                                     asked.get(),
-                                    VacuumSessionProperties.minRetention(session),
-                                    VacuumSessionProperties.MIN_RETENTION));
+                                    ProcedureProperties.minRetention(session),
+                                    ProcedureProperties.MIN_RETENTION));
         }
         return retention;
     }
 
     private static Duration minimum(ConnectorSession session) {
-        return Duration.ofMillis(VacuumSessionProperties.minRetention(session).toMillis());
-    }
-
-    private static Duration parse(String text) {
-        try {
-            return TableConfiguration.parseInterval(text)
-                    .orElseGet(() -> Duration.ofMillis(
-                            io.airlift.units.Duration.valueOf(text).toMillis()));
-        } catch (IllegalArgumentException e) {
-            throw new TrinoException(
-                    INVALID_PROCEDURE_ARGUMENT,
-                    "retention is '%s', and must be a duration such as '7d' or '36h'".formatted(text),
-                    e);
-        }
+        return Duration.ofMillis(ProcedureProperties.minRetention(session).toMillis());
     }
 
     /** The statement that gives a table a retention. */
     private static String setting(SchemaTableName name, Duration retention) {
-        TimeUnit unit = Stream.of(TimeUnit.DAYS, TimeUnit.HOURS, TimeUnit.MINUTES, TimeUnit.SECONDS)
-                .filter(candidate -> retention.toMillis() % candidate.toMillis(1) == 0)
-                .findFirst()
-                .orElse(TimeUnit.MILLISECONDS);
-        return "ALTER TABLE %s.%s SET PROPERTIES extra_properties = MAP(ARRAY['%s'], ARRAY['interval %s %s'])"
+        return "ALTER TABLE %s.%s SET PROPERTIES extra_properties = MAP(ARRAY['%s'], ARRAY['%s'])"
                 .formatted(
                         quoted(name.getSchemaName()),
                         quoted(name.getTableName()),
                         DELETED_FILE_RETENTION,
-                        unit.convert(retention),
-                        unit.name().toLowerCase(Locale.ROOT));
+                        Durations.toInterval(retention));
     }
 
     private static String quoted(String identifier) {

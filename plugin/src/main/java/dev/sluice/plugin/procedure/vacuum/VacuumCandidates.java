@@ -12,35 +12,31 @@ import dev.sluice.log.storage.TableStorage;
 import dev.sluice.optimizeprocedure.folder.StoredFile;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.execute.FunctionSource;
+import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.execute.Parameter;
 import dev.sluice.plugin.execute.ProducedSplits;
+import dev.sluice.plugin.execute.Signature;
 import dev.sluice.plugin.handle.SluiceColumn;
-import dev.sluice.plugin.procedure.SystemProcedures;
 import dev.sluice.plugin.security.TableAccess;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
-import io.airlift.slice.Slice;
 import io.trino.spi.PageBuilder;
-import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTableCredentials;
 import io.trino.spi.connector.ConnectorTransactionHandle;
-import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.function.table.AbstractConnectorTableFunction;
 import io.trino.spi.function.table.Argument;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.function.table.Descriptor;
 import io.trino.spi.function.table.ReturnTypeSpecification;
-import io.trino.spi.function.table.ScalarArgument;
-import io.trino.spi.function.table.ScalarArgumentSpecification;
 import io.trino.spi.function.table.TableFunctionAnalysis;
 import io.trino.spi.function.table.TableFunctionProcessorState;
 import io.trino.spi.function.table.TableFunctionSplitProcessor;
 import io.trino.spi.type.DateTimeEncoding;
 import io.trino.spi.type.Type;
-import jakarta.annotation.Nullable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -49,11 +45,13 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 
 /** {@code system.vacuum_candidates}: the files that a vacuum with the same arguments would delete. */
-public final class VacuumCandidates extends AbstractConnectorTableFunction implements FunctionSource {
-    private static final String SCHEMA_NAME = "SCHEMA_NAME";
-    private static final String TABLE_NAME = "TABLE_NAME";
-    private static final String RETENTION = "RETENTION";
-    private static final String MODE = "MODE";
+final class VacuumCandidates extends AbstractConnectorTableFunction implements FunctionSource {
+    private static final Signature SIGNATURE = Signature.of(
+            "vacuum_candidates",
+            Parameter.SCHEMA_NAME,
+            Parameter.TABLE_NAME,
+            VacuumRequest.RETENTION,
+            VacuumRequest.MODE);
     private static final ImmutableList<Type> TYPES = ImmutableList.of(VARCHAR, BIGINT, TIMESTAMP_TZ_MILLIS);
     private static final int SPLITS_AHEAD = 100;
     private static final int FILES_PER_SPLIT = 500;
@@ -66,13 +64,9 @@ public final class VacuumCandidates extends AbstractConnectorTableFunction imple
     @Inject
     VacuumCandidates(Transactions transactions, Vacuums vacuums, TypeMapping types, CatalogThreads threads) {
         super(
-                "system",
-                "vacuum_candidates",
-                List.of(
-                        text(SCHEMA_NAME).build(),
-                        text(TABLE_NAME).build(),
-                        text(RETENTION).defaultValue(null).build(),
-                        text(MODE).defaultValue(null).build()),
+                Signature.SCHEMA,
+                SIGNATURE.name(),
+                SIGNATURE.forTableFunction(),
                 new ReturnTypeSpecification.DescribedTable(
                         Descriptor.descriptor(List.of("path", "size", "modification_time"), TYPES)),
                 "The files that a vacuum of a table would delete");
@@ -82,35 +76,21 @@ public final class VacuumCandidates extends AbstractConnectorTableFunction imple
         this.executor = threads.executor();
     }
 
-    private static ScalarArgumentSpecification.Builder text(String name) {
-        return ScalarArgumentSpecification.builder().name(name).type(VARCHAR);
-    }
-
-    private static @Nullable String text(Map<String, Argument> arguments, String name) {
-        return ((ScalarArgument) arguments.get(name)).getValue() instanceof Slice text ? text.toStringUtf8() : null;
-    }
-
     @Override
     public TableFunctionAnalysis analyze(
             ConnectorSession session,
             ConnectorTransactionHandle transactionHandle,
             Map<String, Argument> arguments,
             ConnectorAccessControl accessControl) {
-        try (ThreadContextClassLoader _ =
-                new ThreadContextClassLoader(getClass().getClassLoader())) {
-            SchemaTableName name =
-                    SystemProcedures.tableName(text(arguments, SCHEMA_NAME), text(arguments, TABLE_NAME));
-            SluiceTransaction transaction = transactions.get(transactionHandle, session);
-            VacuumRequest request = Vacuums.request(
-                    session, accessControl, transaction, name, text(arguments, RETENTION), text(arguments, MODE), true);
-            // Paths show partition values.
-            TableAccess.checkCanReadAll(
-                    accessControl,
-                    name,
-                    SluiceColumn.visible(
-                            transaction.latest(session, request.table()).schema(), types));
-            return TableFunctionAnalysis.builder().handle(request).build();
-        }
+        Invocation invocation = Invocation.ofTableFunction(
+                session, accessControl, transactions.get(transactionHandle, session), arguments);
+        VacuumRequest request = VacuumRequest.of(invocation, true);
+        // Paths show partition values.
+        TableAccess.checkCanReadAll(
+                accessControl,
+                invocation.name(),
+                SluiceColumn.visible(invocation.snapshot().schema(), types));
+        return TableFunctionAnalysis.builder().handle(request).build();
     }
 
     @Override
@@ -126,24 +106,20 @@ public final class VacuumCandidates extends AbstractConnectorTableFunction imple
         VacuumRequest request = (VacuumRequest) function;
         SluiceTransaction transaction = transactions.get(transactionHandle, session);
         TableStorage storage = transaction.storage(session, request.table().location());
-        return new ProducedSplits(
-                executor,
-                SPLITS_AHEAD,
-                output -> {
-                    List<StoredFile> batch = new ArrayList<>();
-                    vacuums.dryRun(session, transaction, request, file -> {
-                        batch.add(new StoredFile(
-                                storage.root().appendPath(file.path()).toString(), file.size(), file.modifiedMillis()));
-                        if (batch.size() == FILES_PER_SPLIT) {
-                            output.accept(new CandidatesSplit(List.copyOf(batch)));
-                            batch.clear();
-                        }
-                    });
-                    if (!batch.isEmpty()) {
-                        output.accept(new CandidatesSplit(batch));
-                    }
-                },
-                List::of);
+        return new ProducedSplits(executor, SPLITS_AHEAD, output -> {
+            List<StoredFile> batch = new ArrayList<>();
+            vacuums.dryRun(session, transaction, request, file -> {
+                batch.add(new StoredFile(
+                        storage.root().appendPath(file.path()).toString(), file.size(), file.modifiedMillis()));
+                if (batch.size() == FILES_PER_SPLIT) {
+                    output.accept(new CandidatesSplit(List.copyOf(batch)));
+                    batch.clear();
+                }
+            });
+            if (!batch.isEmpty()) {
+                output.accept(new CandidatesSplit(batch));
+            }
+        });
     }
 
     @Override

@@ -4,7 +4,6 @@ import com.google.common.collect.Comparators;
 import com.google.inject.Inject;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.log.cleanup.LogCleanup;
-import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
@@ -20,13 +19,11 @@ import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.commit.StatementCommits;
 import dev.sluice.plugin.commit.StatementWrite;
 import dev.sluice.plugin.job.Jobs;
-import dev.sluice.plugin.procedure.Arguments;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
-import jakarta.annotation.Nullable;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -105,24 +102,6 @@ public final class Vacuums {
         Duration kept =
                 Comparators.max(retention, latest.header().configuration().deletedFileRetention());
         return checkpoints.cleanUpNow(latest, kept) + LoadRecords.deleteUnused(snapshots, latest);
-    }
-
-    static VacuumRequest request(
-            ConnectorSession session,
-            ConnectorAccessControl accessControl,
-            SluiceTransaction transaction,
-            SchemaTableName name,
-            @Nullable String retention,
-            @Nullable String mode,
-            boolean dryRun) {
-        checkCanVacuum(accessControl, name);
-        VacuumMode parsedMode = Arguments.mode(mode, VacuumMode.FULL);
-        TableEntry table = Arguments.existing(transaction, name);
-        Snapshot latest = transaction.latest(session, table);
-        TableErrors.run(name, () -> Protocols.checkWritable(latest.header().protocol()));
-        Duration chosen =
-                Retentions.choose(session, name, latest.header().configuration(), Optional.ofNullable(retention));
-        return new VacuumRequest(table, chosen.toMillis(), parsedMode, dryRun);
     }
 
     Map<String, Long> run(ConnectorSession session, SluiceTransaction transaction, VacuumRequest request) {

@@ -19,7 +19,6 @@ import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -63,8 +62,7 @@ public final class ChangeSplits {
                 executor,
                 SPLITS_AHEAD,
                 output -> TableErrors.run(
-                        changes.table().name(), () -> feed.forEach(rows -> cut(rows, maxBytes, placed, output))),
-                List::of);
+                        changes.table().name(), () -> feed.forEach(rows -> cut(rows, maxBytes, placed, output))));
     }
 
     private void cut(ChangedRows rows, long maxBytes, boolean placed, Consumer<ConnectorSplit> output) {

@@ -6,8 +6,8 @@ import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
+import dev.sluice.plugin.execute.CallProcedure;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
-import io.trino.spi.procedure.Procedure;
 
 public final class StatisticsModule implements Module {
     @Override
@@ -19,9 +19,9 @@ public final class StatisticsModule implements Module {
                 .addBinding()
                 .to(StatisticsSessionProperties.class)
                 .in(Scopes.SINGLETON);
-        Multibinder.newSetBinder(binder, Procedure.class)
+        Multibinder.newSetBinder(binder, CallProcedure.class)
                 .addBinding()
-                .toProvider(DropExtendedStatistics.class)
+                .to(DropExtendedStatistics.class)
                 .in(Scopes.SINGLETON);
     }
 }

@@ -1,6 +1,10 @@
 package dev.sluice.plugin.procedure.clone;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
+import static dev.sluice.plugin.procedure.clone.CloneRequest.MODE;
+import static dev.sluice.plugin.procedure.clone.CloneRequest.REPLACE;
+import static dev.sluice.plugin.procedure.clone.CloneRequest.SOURCE_SCHEMA;
+import static dev.sluice.plugin.procedure.clone.CloneRequest.TARGET_SCHEMA;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
 import com.google.inject.Inject;
@@ -11,16 +15,17 @@ import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.clone.CloneHistory;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
-import dev.sluice.optimizeprocedure.origin.CloneMode;
 import dev.sluice.optimizeprocedure.origin.Origin;
 import dev.sluice.plugin.ddl.Schemas;
+import dev.sluice.plugin.execute.CallProcedure;
+import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.execute.Signature;
 import dev.sluice.plugin.metastore.TableNames;
 import dev.sluice.plugin.procedure.AsOf;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
-import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import java.time.Instant;
@@ -32,91 +37,88 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Clones every Delta table of a schema. All of them are checked before the first is cloned. Each clone bears the run's mark
+ * {@code CALL system.clone_schema}, which clones every Delta table of a schema. All of them are checked before the first is cloned. Each clone bears the run's mark
  * until the last is made, which is how a second run tells an interrupted one from targets that merely exist.
  */
-final class SchemaClones {
-    private static final Logger LOG = Logger.get(SchemaClones.class);
+final class CloneSchemaProcedure implements CallProcedure {
+    private static final Logger LOG = Logger.get(CloneSchemaProcedure.class);
 
     private final Transactions transactions;
     private final ClonePlanner planner;
     private final Clones clones;
 
-    record Request(String source, String target, CloneMode mode, AsOf asOf, boolean replace) {
-        CloneRequest forTable(TableEntry table) {
-            return new CloneRequest(
-                    table.name(),
-                    new SchemaTableName(target, table.name().getTableName()),
-                    mode,
-                    asOf,
-                    Optional.empty(),
-                    replace);
-        }
-
-        String mark() {
-            return asOf.time().map(Instant::toString).orElse("latest");
-        }
-    }
-
     /** @param kept the targets that count as made */
     private record Work(List<CloneRequest> remaining, List<TableEntry> kept) {}
 
     @Inject
-    SchemaClones(Transactions transactions, ClonePlanner planner, Clones clones) {
+    CloneSchemaProcedure(Transactions transactions, ClonePlanner planner, Clones clones) {
         this.transactions = transactions;
         this.planner = planner;
         this.clones = clones;
     }
 
-    void run(ConnectorSession session, ConnectorAccessControl accessControl, Request request) {
-        if (request.source().equals(request.target())) {
-            throw new TrinoException(
-                    INVALID_PROCEDURE_ARGUMENT, "source_schema and target_schema are both " + request.source());
+    @Override
+    public Signature callSignature() {
+        return Signature.of("clone_schema", SOURCE_SCHEMA, TARGET_SCHEMA, MODE, AsOf.TIMESTAMP, REPLACE);
+    }
+
+    @Override
+    public void call(Invocation invocation) {
+        String source = invocation.schemaName(SOURCE_SCHEMA);
+        String target = invocation.schemaName(TARGET_SCHEMA);
+        // Even if the schema has no tables, a wrong mode is refused.
+        var _ = invocation.get(MODE);
+        String mark = AsOf.of(invocation).time().map(Instant::toString).orElse("latest");
+        if (source.equals(target)) {
+            throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "source_schema and target_schema are both " + source);
         }
-        SluiceTransaction catalog = transactions.outsideTransaction(session);
-        accessControl.checkCanShowTables(
-                null, Schemas.get(catalog, request.source()).name());
-        boolean isNew = catalog.metastore().getSchema(request.target()).isEmpty();
+        ConnectorSession session = invocation.session();
+        SluiceTransaction catalog = invocation.transaction();
+        invocation
+                .accessControl()
+                .checkCanShowTables(null, Schemas.get(catalog, source).name());
+        boolean isNew = catalog.metastore().getSchema(target).isEmpty();
         if (isNew) {
-            accessControl.checkCanCreateSchema(null, request.target(), Map.of());
+            invocation.accessControl().checkCanCreateSchema(null, target, Map.of());
         }
         Work work = work(
-                session,
-                accessControl,
-                request,
-                TableNames.in(catalog, request.source())
-                        .sorted(Comparator.comparing(table -> table.name().getTableName()))
+                invocation,
+                mark,
+                TableNames.in(catalog, source)
+                        .map(TableEntry::name)
+                        .sorted(Comparator.comparing(SchemaTableName::getTableName))
+                        .map(name ->
+                                CloneRequest.of(invocation, name, new SchemaTableName(target, name.getTableName())))
                         .toList());
         if (isNew) {
             catalog.metastore()
-                    .createSchema(
-                            new SchemaEntry(request.target(), Optional.empty()),
-                            session.getUser(),
-                            session.getQueryId());
+                    .createSchema(new SchemaEntry(target, Optional.empty()), session.getUser(), session.getQueryId());
         }
         List<ClonePlan> plans = new ArrayList<>();
         try {
-            // Each table has its own Tables, which would otherwise keep every snapshot of the schema in memory.
-            for (CloneRequest table : work.remaining()) {
-                SluiceTransaction transaction = transactions.outsideTransaction(session);
-                plans.add(
-                        planner.plan(session, accessControl, transaction, table).inSchemaRun(request.mark()));
-                clones.start(session, transaction, plans.getLast()).check();
+            for (CloneRequest request : work.remaining()) {
+                Invocation own = forOneTable(invocation);
+                plans.add(planner.plan(own, request).inSchemaRun(mark));
+                clones.start(session, own.transaction(), plans.getLast()).check();
             }
         } catch (TrinoException e) {
-            if (isNew && catalog.metastore().listRelations(request.target()).isEmpty()) {
-                catalog.metastore().dropSchema(request.target(), false);
+            if (isNew && catalog.metastore().listRelations(target).isEmpty()) {
+                catalog.metastore().dropSchema(target, false);
             }
             throw e;
         }
         // Their sources may move on before a second run, which must keep them all the same.
         work.kept()
-                .forEach(table ->
-                        mark(new TableFolder(catalog.storage(session, table.location())), Optional.of(request.mark())));
+                .forEach(table -> mark(new TableFolder(catalog.storage(session, table.location())), Optional.of(mark)));
         plans.forEach(plan -> clones.start(session, transactions.outsideTransaction(session), plan)
                 .complete());
         Stream.concat(work.kept().stream(), plans.stream().map(ClonePlan::target))
                 .forEach(table -> unmark(new TableFolder(catalog.storage(session, table.location()))));
+    }
+
+    /** With a transaction of its own, since one for all would keep every snapshot of the schema in memory. */
+    private Invocation forOneTable(Invocation invocation) {
+        return invocation.in(transactions.outsideTransaction(invocation.session()));
     }
 
     private static void mark(TableFolder clone, Optional<String> run) {
@@ -136,39 +138,38 @@ final class SchemaClones {
     }
 
     /** Leaves out the targets that are as this run would make them, and those that an interrupted one has made. */
-    private Work work(
-            ConnectorSession session, ConnectorAccessControl accessControl, Request request, List<TableEntry> sources) {
+    private Work work(Invocation invocation, String mark, List<CloneRequest> requests) {
+        ConnectorSession session = invocation.session();
         List<CloneRequest> all = new ArrayList<>();
         List<CloneRequest> remaining = new ArrayList<>();
         List<TableEntry> kept = new ArrayList<>();
         boolean interrupted = false;
-        for (TableEntry source : sources) {
-            SluiceTransaction transaction = transactions.outsideTransaction(session);
+        for (CloneRequest request : requests) {
+            Invocation own = forOneTable(invocation);
+            SluiceTransaction transaction = own.transaction();
             if (request.asOf()
                     .time()
-                    .filter(time -> isCreatedAfter(transaction.latest(session, source), time))
+                    .filter(time -> isCreatedAfter(transaction.latest(session, own.table(request.source())), time))
                     .isPresent()) {
                 continue;
             }
-            CloneRequest table = request.forTable(source);
-            Snapshot version = planner.authorize(session, accessControl, transaction, table);
-            all.add(table);
+            Snapshot version = planner.authorize(own, request);
+            all.add(request);
             if (request.replace()
-                    || !(transaction.metastore().getRelation(table.target()).orElse(null)
+                    || !(transaction.metastore().getRelation(request.target()).orElse(null)
                             instanceof TableEntry target)) {
-                remaining.add(table);
+                remaining.add(request);
                 continue;
             }
             Snapshot clone = transaction.latest(session, target);
             Optional<Origin> origin = Origin.linking(clone, version).filter(linked -> linked.mode() == request.mode());
-            if (origin.flatMap(Origin::schemaRun).equals(Optional.of(request.mark()))
-                    && CloneHistory.hasOnlyClones(clone)) {
+            if (origin.flatMap(Origin::schemaRun).equals(Optional.of(mark)) && CloneHistory.hasOnlyClones(clone)) {
                 interrupted = true;
                 kept.add(target);
             } else if (origin.isPresent() && CloneHistory.isUntouchedCloneOf(clone, version)) {
                 kept.add(target);
             } else {
-                remaining.add(table);
+                remaining.add(request);
             }
         }
         // With nothing to complete, the targets are refused as any that exist.

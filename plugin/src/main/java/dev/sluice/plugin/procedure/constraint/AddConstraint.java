@@ -1,9 +1,7 @@
 package dev.sluice.plugin.procedure.constraint;
 
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
-import static java.util.Locale.ENGLISH;
 
-import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import dev.sluice.datafile.rules.ConditionScan;
 import dev.sluice.datafile.rules.RowRules;
@@ -19,17 +17,17 @@ import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.commit.StatementCommits;
 import dev.sluice.plugin.commit.StatementWrite;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.execute.CoordinatorProcedure;
-import dev.sluice.plugin.execute.Execution;
 import dev.sluice.plugin.execute.Invocation;
-import dev.sluice.plugin.execute.TableProcedure;
+import dev.sluice.plugin.execute.Parameter;
+import dev.sluice.plugin.execute.Signature;
 import dev.sluice.plugin.handle.SluiceColumn;
-import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.security.TableAccess;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.write.rules.ColumnRules;
@@ -37,10 +35,8 @@ import dev.sluice.plugin.write.rules.ZoneCheck;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.connector.TableProcedureExecutionMode;
-import io.trino.spi.connector.TableProcedureMetadata;
+import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.predicate.TupleDomain;
-import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,12 +44,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 
-/** The table procedures that declare and drop check constraints. */
-final class ConstraintProcedures {
-    static final String ADD = "ADD_CONSTRAINT";
-    static final String DROP = "DROP_CONSTRAINT";
-    private static final String NAME = "name";
-    private static final String EXPRESSION = "expression";
+/** {@code ALTER TABLE EXECUTE add_constraint}. */
+public final class AddConstraint implements CoordinatorProcedure<AddConstraint.Plan> {
+    private static final Parameter<String> EXPRESSION =
+            Parameter.text("expression", "A condition in Spark SQL that every row must meet");
     /** Spark keeps this name for the limits of char and varchar. */
     private static final String RESERVED_NAME = "__char_varchar_string_length_check__";
 
@@ -63,8 +57,11 @@ final class ConstraintProcedures {
     private final ZoneCheck zoneCheck;
     private final Parallel parallel;
 
+    public record Plan(TableEntry table, long readVersion, String name, String expression)
+            implements ConnectorTableExecuteHandle {}
+
     @Inject
-    ConstraintProcedures(
+    AddConstraint(
             StatementCommits commits,
             TypeMapping types,
             SessionProperties sessionProperties,
@@ -77,61 +74,33 @@ final class ConstraintProcedures {
         this.parallel = new Parallel(threads.executor(), Runtime.getRuntime().availableProcessors());
     }
 
-    TableProcedure named(String name) {
-        return new CoordinatorProcedure() {
-            @Override
-            public TableProcedureMetadata signature() {
-                return ConstraintProcedures.signature(name);
-            }
-
-            @Override
-            public Execution prepare(Invocation invocation) {
-                return ConstraintProcedures.this.prepare(name, invocation);
-            }
-
-            @Override
-            public Map<String, Long> execute(
-                    ConnectorSession session, SluiceTransaction transaction, Execution execution) {
-                return run(session, transaction, (ConstraintChange) execution);
-            }
-        };
+    @Override
+    public Signature signature() {
+        return Signature.of("add_constraint", NamedConstraint.NAME, EXPRESSION);
     }
 
-    private static TableProcedureMetadata signature(String procedure) {
-        PropertyMetadata<?> name = PropertyMetadata.stringProperty(NAME, "The constraint's name", null, false);
-        PropertyMetadata<?> expression = PropertyMetadata.stringProperty(
-                EXPRESSION, "A condition in Spark SQL that every row must meet", null, false);
-        return new TableProcedureMetadata(
-                procedure,
-                TableProcedureExecutionMode.coordinatorOnly(),
-                procedure.equals(ADD) ? List.of(name, expression) : List.of(name));
+    @Override
+    public Class<Plan> planType() {
+        return Plan.class;
     }
 
-    private Execution prepare(String procedure, Invocation invocation) {
-        SluiceTable table = invocation.table();
-        // Trino's file-based rules let anyone run any table procedure.
-        invocation.accessControl().checkCanSetTableProperties(null, table.name(), Map.of());
+    @Override
+    public Plan prepare(Invocation invocation) {
+        NamedConstraint constraint = NamedConstraint.of(invocation);
+        TableEntry table = invocation.table();
         TableHeader header = invocation.snapshot().header();
-        TableErrors.run(table.name(), () -> Protocols.checkWritable(header.protocol()));
-        String name = invocation.requiredText(NAME).toLowerCase(ENGLISH);
-        boolean exists = header.metadata().configuration().keySet().stream().anyMatch(key(name)::equalsIgnoreCase);
-        if (procedure.equals(DROP)) {
-            if (!exists) {
-                throw new TrinoException(
-                        StandardErrorCode.NOT_FOUND, "Table %s has no constraint %s".formatted(table.name(), name));
-            }
-            return new ConstraintChange(table.entry(), table.version(), name, Optional.empty());
-        }
-        if (exists) {
+        String name = constraint.name();
+        if (!constraint.keys().isEmpty()) {
             throw new TrinoException(
                     StandardErrorCode.ALREADY_EXISTS,
-                    "Table %s already has a constraint %s".formatted(table.name(), name));
+                    "Table %s already has a constraint %s. Choose another name, or run drop_constraint first"
+                            .formatted(table.name(), name));
         }
         if (name.equals(RESERVED_NAME)) {
             throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "The constraint name %s is reserved".formatted(name));
         }
         DeltaStruct schema = header.schema().struct();
-        String typed = invocation.requiredText(EXPRESSION);
+        String typed = invocation.require(EXPRESSION);
         String expression = TableErrors.naming(table.name(), () -> ColumnRules.forStoring(name, typed, schema));
         SparkExpression condition = TableErrors.naming(
                 table.name(),
@@ -145,34 +114,31 @@ final class ConstraintProcedures {
         if (condition.usesZone()) {
             TableErrors.run(table.name(), () -> zoneCheck.beforeNewRows(invocation.snapshot()));
         }
-        return new ConstraintChange(table.entry(), table.version(), name, Optional.of(expression));
+        return new Plan(table, header.version(), name, expression);
     }
 
-    private Map<String, Long> run(ConnectorSession session, SluiceTransaction transaction, ConstraintChange change) {
-        Snapshot read = transaction.at(session, change.table(), change.readVersion());
-        return change.expression().isPresent() ? add(session, read, change) : drop(session, read, change);
-    }
-
-    private Map<String, Long> add(ConnectorSession session, Snapshot read, ConstraintChange change) {
-        String expression = change.expression().orElseThrow();
+    @Override
+    public Map<String, Long> execute(ConnectorSession session, SluiceTransaction transaction, Plan plan) {
+        Snapshot read = transaction.at(session, plan.table(), plan.readVersion());
+        String expression = plan.expression();
         ConditionScan scan = new ConditionScan(
                 read.storage(),
                 read.schema(),
-                RowRules.Condition.constraint(change.name(), expression),
+                RowRules.Condition.constraint(plan.name(), expression),
                 types,
                 sessionProperties.readerOptions(session));
-        long rows = TableErrors.naming(change.table().name(), () -> checkAll(read, scan));
+        long rows = TableErrors.naming(plan.table().name(), () -> checkAll(read, scan));
         Metadata metadata = RowRules.withoutDormantRules(
                         read.header(), read.header().metadata())
-                .withProperties(Map.of(key(change.name()), expression));
+                .withProperties(Map.of(TableConfiguration.CONSTRAINT_PREFIX + plan.name(), expression));
         Protocol protocol = Protocols.upgrade(read.header().protocol(), metadata);
         commits.commit(
                 session,
                 read,
                 new StatementWrite(
-                        change.table().name(),
+                        plan.table().name(),
                         new Operation("ADD CONSTRAINT")
-                                .withParameter("name", change.name())
+                                .withParameter("name", plan.name())
                                 .withParameter("expr", expression),
                         List.of(new FilePruner(read.storage(), TupleDomain.all(), Optional.empty())),
                         protocol.equals(read.header().protocol()) ? List.of(metadata) : List.of(protocol, metadata),
@@ -199,29 +165,5 @@ final class ConstraintProcedures {
             }
         }));
         return rows.get();
-    }
-
-    private Map<String, Long> drop(ConnectorSession session, Snapshot read, ConstraintChange change) {
-        Map<String, String> configuration = read.header().metadata().configuration();
-        Map<String, String> dropped = Maps.filterKeys(configuration, key(change.name())::equalsIgnoreCase);
-        commits.commit(
-                session,
-                read,
-                new StatementWrite(
-                        change.table().name(),
-                        new Operation("DROP CONSTRAINT")
-                                .withParameter("name", change.name())
-                                .withParameter("expr", String.join(" AND ", dropped.values()))
-                                .withParameter("existed", "true"),
-                        List.of(),
-                        List.of(read.header()
-                                .metadata()
-                                .withConfiguration(Maps.filterKeys(configuration, key -> !dropped.containsKey(key)))),
-                        List.of()));
-        return Map.of();
-    }
-
-    private static String key(String name) {
-        return TableConfiguration.CONSTRAINT_PREFIX + name;
     }
 }
