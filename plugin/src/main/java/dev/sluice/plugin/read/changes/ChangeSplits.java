@@ -24,7 +24,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** The splits of {@code table_changes}, cut while its commits are read. */
-public final class ChangeSplits {
+final class ChangeSplits {
     private static final int SPLITS_AHEAD = 1000;
 
     private final Transactions transactions;
@@ -47,7 +47,7 @@ public final class ChangeSplits {
         this.minWeight = config.getMinimumAssignedSplitWeight();
     }
 
-    public ConnectorSplitSource create(
+    ConnectorSplitSource create(
             ConnectorTransactionHandle transactionHandle,
             ConnectorSession session,
             ConnectorTableFunctionHandle function) {

@@ -5,7 +5,6 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
 import static io.trino.spi.type.VarcharType.VARCHAR;
-import static java.util.Locale.ENGLISH;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
@@ -13,14 +12,14 @@ import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.metastore.TableEntry;
+import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.execute.Parameter;
+import dev.sluice.plugin.execute.Signature;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.security.TableAccess;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
-import io.airlift.slice.Slice;
-import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
-import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTransactionHandle;
@@ -29,8 +28,6 @@ import io.trino.spi.function.table.AbstractConnectorTableFunction;
 import io.trino.spi.function.table.Argument;
 import io.trino.spi.function.table.Descriptor;
 import io.trino.spi.function.table.ReturnTypeSpecification;
-import io.trino.spi.function.table.ScalarArgument;
-import io.trino.spi.function.table.ScalarArgumentSpecification;
 import io.trino.spi.function.table.TableFunctionAnalysis;
 import io.trino.spi.type.Type;
 import java.util.ArrayList;
@@ -42,10 +39,12 @@ import java.util.Optional;
 final class TableChangesFunction extends AbstractConnectorTableFunction {
     static final String CHANGE_TYPE = "_change_type";
 
-    private static final String SCHEMA_NAME = "SCHEMA_NAME";
-    private static final String TABLE_NAME = "TABLE_NAME";
-    private static final String SINCE_VERSION = "SINCE_VERSION";
-    private static final String UNTIL_VERSION = "UNTIL_VERSION";
+    private static final Parameter<Long> SINCE_VERSION =
+            Parameter.number("since_version", "The last version to leave out");
+    private static final Parameter<Long> UNTIL_VERSION =
+            Parameter.number("until_version", "The last version to include");
+    private static final Signature SIGNATURE =
+            Signature.of("table_changes", Parameter.SCHEMA_NAME, Parameter.TABLE_NAME, SINCE_VERSION, UNTIL_VERSION);
     private static final ImmutableMap<String, Type> CHANGE_COLUMNS =
             ImmutableMap.of(CHANGE_TYPE, VARCHAR, "_commit_version", BIGINT, "_commit_timestamp", TIMESTAMP_TZ_MILLIS);
 
@@ -55,27 +54,9 @@ final class TableChangesFunction extends AbstractConnectorTableFunction {
     @Inject
     TableChangesFunction(Transactions transactions, TypeMapping types) {
         super(
-                "system",
-                "table_changes",
-                List.of(
-                        ScalarArgumentSpecification.builder()
-                                .name(SCHEMA_NAME)
-                                .type(VARCHAR)
-                                .build(),
-                        ScalarArgumentSpecification.builder()
-                                .name(TABLE_NAME)
-                                .type(VARCHAR)
-                                .build(),
-                        ScalarArgumentSpecification.builder()
-                                .name(SINCE_VERSION)
-                                .type(BIGINT)
-                                .defaultValue(null)
-                                .build(),
-                        ScalarArgumentSpecification.builder()
-                                .name(UNTIL_VERSION)
-                                .type(BIGINT)
-                                .defaultValue(null)
-                                .build()),
+                Signature.SCHEMA,
+                SIGNATURE.name(),
+                SIGNATURE.forTableFunction(),
                 ReturnTypeSpecification.GenericTable.GENERIC_TABLE,
                 "The rows that changed after one version of a table, up to and including another");
         this.transactions = transactions;
@@ -88,35 +69,29 @@ final class TableChangesFunction extends AbstractConnectorTableFunction {
             ConnectorTransactionHandle transactionHandle,
             Map<String, Argument> arguments,
             ConnectorAccessControl accessControl) {
-        try (ThreadContextClassLoader _ =
-                new ThreadContextClassLoader(getClass().getClassLoader())) {
-            SchemaTableName name = new SchemaTableName(text(arguments, SCHEMA_NAME), text(arguments, TABLE_NAME));
-            SluiceTransaction transaction = transactions.get(transactionHandle, session);
-            TableEntry table = transaction
-                    .entry(name)
-                    .orElseThrow(() -> new TrinoException(
-                            StandardErrorCode.TABLE_NOT_FOUND, "Table %s does not exist".formatted(name)));
-            Snapshot latest = transaction.latest(session, table);
-            TableAccess.checkCanReadAll(accessControl, name, SluiceColumn.visible(latest.schema(), types));
+        SluiceTransaction transaction = transactions.get(transactionHandle, session);
+        Invocation invocation = Invocation.ofTableFunction(session, accessControl, transaction, arguments);
+        TableEntry table = invocation.table();
+        SchemaTableName name = table.name();
+        Snapshot latest = transaction.latest(session, table);
+        TableAccess.checkCanReadAll(accessControl, name, SluiceColumn.visible(latest.schema(), types));
 
-            long since = version(arguments, SINCE_VERSION, latest).orElse(-1L);
-            long until = version(arguments, UNTIL_VERSION, latest).orElse(latest.version());
-            if (until < since) {
-                throw new TrinoException(
-                        INVALID_FUNCTION_ARGUMENT,
-                        "until_version %s is before since_version %s".formatted(until, since));
-            }
-            TableSchema schema = transaction.at(session, table, until).schema();
-            List<SluiceColumn> columns = SluiceColumn.visible(schema, types);
-            if (until != latest.version()) {
-                TableAccess.checkCanReadAll(accessControl, name, columns);
-            }
-            return TableFunctionAnalysis.builder()
-                    .returnedType(describe(name, columns))
-                    .handle(new TableChanges(
-                            table, latest.header().metadata().id(), since + 1, until, schema.mappingMode(), columns))
-                    .build();
+        long since = version(invocation, SINCE_VERSION, latest).orElse(-1L);
+        long until = version(invocation, UNTIL_VERSION, latest).orElse(latest.version());
+        if (until < since) {
+            throw new TrinoException(
+                    INVALID_FUNCTION_ARGUMENT, "until_version %s is before since_version %s".formatted(until, since));
         }
+        TableSchema schema = transaction.at(session, table, until).schema();
+        List<SluiceColumn> columns = SluiceColumn.visible(schema, types);
+        if (until != latest.version()) {
+            TableAccess.checkCanReadAll(accessControl, name, columns);
+        }
+        return TableFunctionAnalysis.builder()
+                .returnedType(describe(name, columns))
+                .handle(new TableChanges(
+                        table, latest.header().metadata().id(), since + 1, until, schema.mappingMode(), columns))
+                .build();
     }
 
     private static Descriptor describe(SchemaTableName table, List<SluiceColumn> columns) {
@@ -134,21 +109,14 @@ final class TableChangesFunction extends AbstractConnectorTableFunction {
         return new Descriptor(fields);
     }
 
-    private static String text(Map<String, Argument> arguments, String name) {
-        if (((ScalarArgument) arguments.get(name)).getValue() instanceof Slice text && text.length() > 0) {
-            return text.toStringUtf8();
-        }
-        throw new TrinoException(INVALID_FUNCTION_ARGUMENT, name.toLowerCase(ENGLISH) + " cannot be null or empty");
-    }
-
-    private static Optional<Long> version(Map<String, Argument> arguments, String name, Snapshot latest) {
-        Long version = (Long) ((ScalarArgument) arguments.get(name)).getValue();
-        if (version != null && (version < 0 || version > latest.version())) {
+    private static Optional<Long> version(Invocation invocation, Parameter<Long> parameter, Snapshot latest) {
+        Optional<Long> version = invocation.get(parameter);
+        if (version.isPresent() && (version.get() < 0 || version.get() > latest.version())) {
             throw new TrinoException(
                     INVALID_FUNCTION_ARGUMENT,
                     "%s is %s, and must be between 0 and the table's latest version, %s"
-                            .formatted(name.toLowerCase(ENGLISH), version, latest.version()));
+                            .formatted(parameter.name(), version.get(), latest.version()));
         }
-        return Optional.ofNullable(version);
+        return version;
     }
 }
