@@ -7,6 +7,7 @@ import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class BackgroundFailures {
     private static final int MAX_TABLES = 10_000;
 
+    private final InstantSource clock;
     private final Cache<Location, Map<String, Failure>> byTable = Caffeine.newBuilder()
             .executor(Runnable::run)
             .maximumSize(MAX_TABLES)
@@ -23,10 +25,14 @@ public final class BackgroundFailures {
 
     public record Failure(String work, Instant time, String message) {}
 
+    public BackgroundFailures(InstantSource clock) {
+        this.clock = clock;
+    }
+
     public void record(TableStorage storage, String work, Throwable failure) {
         String message = failure instanceof TrinoException known ? known.getRawMessage() : Failures.reason(failure);
         byTable.get(storage.root(), _ -> new ConcurrentHashMap<>())
-                .put(work, new Failure(work, Instant.now(), message));
+                .put(work, new Failure(work, clock.instant(), message));
     }
 
     public void clear(TableStorage storage, String work) {

@@ -3,36 +3,33 @@ package dev.sluice.log.checkpoint;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
+import dev.sluice.log.background.BackgroundWork;
+import dev.sluice.log.background.WorkQueue;
 import dev.sluice.log.checksum.Checksums;
 import dev.sluice.log.cleanup.LogCleanup;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.replay.LastCheckpoint;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.log.transaction.CommitLoop;
+import dev.sluice.log.transaction.CommitHook;
 import dev.sluice.log.transaction.CommitNotice;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** What follows a commit, off the client's path: its checksum and, when one is due, a checkpoint. A table may ask for a cleanup of the log too. */
-public final class CheckpointScheduler implements CommitLoop.AfterCommit {
+public final class CheckpointScheduler implements CommitHook {
     private static final Logger LOG = Logger.get(CheckpointScheduler.class);
     /** Checksums are optional, so a table that commits faster than they are written goes without some. */
     private static final int MAX_WAITING_CHECKSUMS = 100;
@@ -47,25 +44,34 @@ public final class CheckpointScheduler implements CommitLoop.AfterCommit {
     private final Checksums checksums;
     private final LogCleanup cleanup;
     private final long defaultInterval;
-    private final TableQueues checkpointQueues;
-    private final TableQueues checksumQueues;
-    private final DeferredTasks deferred;
+    private final BackgroundWork background;
+    private final WorkQueue<Runnable> checkpointQueue;
+    private final WorkQueue<DueChecksum> checksumQueue;
     private final Multiset<Location> dueCheckpoints = ConcurrentHashMultiset.create();
-    private final BackgroundFailures failures = new BackgroundFailures();
-    private final Tally checkpointTally = new Tally("checkpoint", failures);
-    private final Tally checksumTally = new Tally("version checksum", failures);
-    private final Tally cleanupTally = new Tally("log cleanup", failures);
+    private final Tally checkpointTally;
+    private final Tally checksumTally;
+    private final Tally cleanupTally;
+
+    /** @param loaded a snapshot whose files are read anyway */
+    private record DueChecksum(CommitNotice commit, Optional<Snapshot> loaded) {}
 
     public CheckpointScheduler(
-            Snapshots snapshots, Checkpoints checkpoints, LogCleanup cleanup, Executor executor, long defaultInterval) {
+            Snapshots snapshots,
+            Checkpoints checkpoints,
+            LogCleanup cleanup,
+            BackgroundWork background,
+            long defaultInterval) {
         this.snapshots = snapshots;
         this.checkpoints = checkpoints;
         this.checksums = new Checksums(snapshots);
         this.cleanup = cleanup;
         this.defaultInterval = defaultInterval;
-        this.checkpointQueues = new TableQueues(executor);
-        this.checksumQueues = new TableQueues(executor);
-        this.deferred = new DeferredTasks(executor);
+        this.background = background;
+        this.checkpointTally = new Tally("checkpoint", background.failures());
+        this.checksumTally = new Tally("version checksum", background.failures());
+        this.cleanupTally = new Tally("log cleanup", background.failures());
+        this.checkpointQueue = background.upkeepQueue(Duration.ZERO, tasks -> tasks.forEach(Runnable::run));
+        this.checksumQueue = background.upkeepQueue(Duration.ZERO, this::writeChecksums);
     }
 
     @Override
@@ -73,11 +79,10 @@ public final class CheckpointScheduler implements CommitLoop.AfterCommit {
         TableStorage storage = commit.storage();
         // Taken now, while it is the latest and so shares its files with the held snapshot.
         Optional<Snapshot> due = isCheckpointDue(commit.header())
-                ? commit.snapshot().or(() -> checkpointTally.attempt(storage, () -> snapshots.latest(storage)))
+                ? commit.snapshot().or(() -> checkpointTally.attempt(storage, () -> snapshots.latest(commit.table())))
                 : Optional.empty();
-        if (checksumQueues.length(storage.root()) < MAX_WAITING_CHECKSUMS) {
-            checksumQueues.submit(
-                    storage.root(), () -> checksumTally.count(storage, () -> checksum(commit, due) ? 1 : 0));
+        if (checksumQueue.backlog(storage.root()) < MAX_WAITING_CHECKSUMS) {
+            checksumQueue.add(storage.root(), new DueChecksum(commit, due));
         }
         due.ifPresent(this::scheduleCheckpoint);
         if (due.isEmpty()
@@ -85,33 +90,33 @@ public final class CheckpointScheduler implements CommitLoop.AfterCommit {
                         .filter(added -> added.count() >= LARGE_COMMIT_FILES)
                         .isPresent()) {
             // Reading such a commit back takes long, so that too is left to the background.
-            checkpointQueues.submit(
+            checkpointQueue.add(
                     storage.root(),
                     () -> checkpointTally
-                            .attempt(storage, () -> snapshots.latest(storage))
+                            .attempt(storage, () -> snapshots.latest(commit.table()))
                             .ifPresent(this::checkpoint));
         }
     }
 
-    private boolean checksum(CommitNotice commit, Optional<Snapshot> due) {
-        boolean overtaken =
-                checksumQueues.length(commit.storage().root()) - 1 > MAX_BACKLOG && Checksums.standsAlone(commit);
-        return !overtaken && checksums.write(commit, due);
+    private void writeChecksums(List<DueChecksum> run) {
+        for (int index = 0; index < run.size(); index++) {
+            DueChecksum due = run.get(index);
+            TableStorage storage = due.commit().storage();
+            int behind = run.size() - 1 - index + checksumQueue.backlog(storage.root());
+            if (behind <= MAX_BACKLOG || !Checksums.standsAlone(due.commit())) {
+                checksumTally.count(storage, () -> checksums.write(due.commit(), due.loaded()) ? 1 : 0);
+            }
+        }
     }
 
     private void scheduleCheckpoint(Snapshot snapshot) {
         Location table = snapshot.storage().root();
         dueCheckpoints.add(table);
-        checkpointQueues.submit(table, () -> {
+        checkpointQueue.add(table, () -> {
             if (dueCheckpoints.remove(table, 1) - 1 <= MAX_BACKLOG) {
                 checkpoint(snapshot);
             }
         });
-    }
-
-    /** Runs further work that follows a commit: after a delay, or sooner if {@link #awaitIdle} is called. */
-    public void defer(TableStorage storage, Duration delay, Runnable work) {
-        deferred.submit(storage.root(), delay, work);
     }
 
     private boolean isCheckpointDue(TableHeader header) {
@@ -139,15 +144,16 @@ public final class CheckpointScheduler implements CommitLoop.AfterCommit {
     }
 
     private long writeIfMissing(Snapshot snapshot) {
-        TableStorage storage = snapshot.storage();
         // Even starting to write would bring back the folder of a table that another engine dropped.
         if (!snapshot.isStillInLog()) {
             return 0;
         }
-        if (!LogListing.list(storage, snapshot.version(), snapshot.version())
+        if (!snapshot.table()
+                        .log()
+                        .list(snapshot.version(), snapshot.version())
                         .checkpoints()
                         .isEmpty()
-                && LastCheckpoint.read(storage).orElse(-1) >= snapshot.version()) {
+                && LastCheckpoint.read(snapshot.table()).orElse(-1) >= snapshot.version()) {
             return 0;
         }
         checkpoints.write(snapshot);
@@ -167,7 +173,7 @@ public final class CheckpointScheduler implements CommitLoop.AfterCommit {
     /** Waits its turn behind the table's background work, which writes and deletes the same files. */
     private long inTurn(TableStorage storage, Tally tally, LongSupplier work) {
         FutureTask<Long> task = new FutureTask<>(() -> tally.run(storage, work));
-        checkpointQueues.submit(storage.root(), task);
+        checkpointQueue.add(storage.root(), task);
         try {
             return task.get();
         } catch (InterruptedException e) {
@@ -180,26 +186,19 @@ public final class CheckpointScheduler implements CommitLoop.AfterCommit {
         }
     }
 
+    // OLD WAY
     public BackgroundFailures failures() {
-        return failures;
+        return background.failures();
     }
 
-    /** Waits for all that follows a table's commits, so that nothing lands in a folder that is being deleted. */
+    // OLD WAY
     public void awaitIdle(TableStorage storage) {
-        TableLocation folder = TableLocation.of(storage);
-        idle(root -> folder.equals(TableLocation.of(storage, root))).join();
+        background.awaitIdle(storage);
     }
 
-    /** Gives the pending work some time to end, before a shutdown. */
+    // OLD WAY
     public void awaitIdle(Duration timeout) {
-        idle(_ -> true)
-                .completeOnTimeout(null, timeout.toMillis(), TimeUnit.MILLISECONDS)
-                .join();
-    }
-
-    private CompletableFuture<Void> idle(Predicate<Location> tables) {
-        return CompletableFuture.allOf(
-                checksumQueues.idle(tables), checkpointQueues.idle(tables), deferred.hasten(tables));
+        background.stop(timeout);
     }
 
     public Tally checkpoints() {

@@ -13,7 +13,7 @@ public record LogTail(long commits, long bytes) {
 
     public static LogTail of(Snapshot snapshot) {
         LogSegment segment =
-                SegmentFinder.find(snapshot.storage(), snapshot.version()).segment();
+                SegmentFinder.find(snapshot.table(), snapshot.version()).segment();
         return new LogTail(
                 snapshot.version()
                         - segment.checkpoint().map(Checkpoint::version).orElse(-1L),

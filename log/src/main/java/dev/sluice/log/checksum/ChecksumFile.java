@@ -16,8 +16,9 @@ import dev.sluice.log.json.LogJson;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.snapshot.VersionChecksum;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import dev.sluice.log.transaction.CommitNotice;
+import dev.sluice.log.transaction.LiveFiles;
 import io.trino.spi.TrinoException;
 import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
@@ -28,7 +29,7 @@ import java.util.Collection;
 import java.util.Optional;
 
 /** The version checksum, {@code N.crc}. */
-public final class ChecksumFile {
+final class ChecksumFile {
     /** The lists are optional, and each is whole or absent. */
     private static final int MAX_LISTED = 100;
 
@@ -37,27 +38,26 @@ public final class ChecksumFile {
     private ChecksumFile() {}
 
     /** What a version's checksum says, if it can be read and provably belongs to the commit that is in the log. */
-    public static Optional<LiveFiles> read(TableStorage storage, long version) {
-        return VersionChecksum.read(storage, version)
+    static Optional<LiveFiles> read(DeltaTable table, long version) {
+        return VersionChecksum.read(table, version)
                 .filter(checksum -> checksum.transactionId()
-                        .filter(id -> isCommit(storage, version, id))
+                        .filter(id -> isCommit(table, version, id))
                         .isPresent())
                 .map(checksum -> new LiveFiles(
                         checksum.counts().files(), checksum.counts().bytes()));
     }
 
     /** Whether the commit at a version has a transaction id. Writers that record one put it on the first line. */
-    static boolean isCommit(TableStorage storage, long version, String transactionId) {
-        return readFirstObject(storage, LogFile.commitName(version))
+    static boolean isCommit(DeltaTable table, long version, String transactionId) {
+        return readFirstObject(table, LogFile.commitName(version))
                 .filter(line -> transactionId.equals(line.path(ActionKind.COMMIT_INFO.logName())
                         .path(TRANSACTION_ID)
                         .textValue()))
                 .isPresent();
     }
 
-    private static Optional<JsonNode> readFirstObject(TableStorage storage, String name) {
-        try (InputStream input =
-                storage.fileSystem().newInputFile(storage.logFile(name)).newStream()) {
+    private static Optional<JsonNode> readFirstObject(DeltaTable table, String name) {
+        try (InputStream input = table.log().open(name).newStream()) {
             // A stream that is closed before its end costs an object store's client its connection.
             byte[] start = input.readNBytes(SMALL_FILE_BYTES);
             return Optional.of(
@@ -67,7 +67,7 @@ public final class ChecksumFile {
         } catch (IOException e) {
             throw new TrinoException(
                     SLUICE_FILESYSTEM_ERROR,
-                    "Cannot read %s: %s".formatted(storage.logFile(name), Failures.reason(e)),
+                    "Cannot read %s: %s".formatted(table.logFile(name), Failures.reason(e)),
                     e);
         }
     }

@@ -10,6 +10,7 @@ import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.StagedFile;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.transaction.CommitNotice;
+import dev.sluice.log.transaction.LiveFiles;
 import io.trino.filesystem.FileMayHaveAlreadyExistedException;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
@@ -71,7 +72,7 @@ public final class Checksums {
 
     private static Optional<LiveFiles> held(CommitNotice commit) {
         return commit.snapshot()
-                .flatMap(Snapshot::heldTotals)
+                .flatMap(Snapshot::knownTotals)
                 .map(totals -> new LiveFiles(totals.files(), totals.bytes()));
     }
 
@@ -79,7 +80,7 @@ public final class Checksums {
     private static boolean needsNoCheckFirst(CommitNotice commit) {
         return commit.storage().localPath(commit.storage().root()).isEmpty()
                 && !StagedFile.isOnHdfs(commit.storage().root())
-                && Math.abs(System.currentTimeMillis()
+                && Math.abs(commit.table().clock().millis()
                                 - commit.info().number("timestamp").orElse(0))
                         < FRESH.toMillis();
     }
@@ -89,19 +90,19 @@ public final class Checksums {
         return commit.growth()
                 .flatMap(growth -> version == 0
                         ? Optional.of(growth)
-                        : ChecksumFile.read(commit.storage(), version - 1).map(growth::plus))
+                        : ChecksumFile.read(commit.table(), version - 1).map(growth::plus))
                 .filter(files -> files.count() >= 0 && files.bytes() >= 0);
     }
 
     private Optional<Snapshot> latestIfSmall(CommitNotice commit) {
-        return isStillInLog(commit) && SmallLogs.isSmall(commit.storage(), commit.header())
-                ? Optional.of(snapshots.latest(commit.storage()))
+        return isStillInLog(commit) && SmallLogs.isSmall(commit.table(), commit.header())
+                ? Optional.of(snapshots.latest(commit.table()))
                 : Optional.empty();
     }
 
     private static LiveFiles count(Snapshot snapshot) {
         AtomicReference<LiveFiles> total = new AtomicReference<>(LiveFiles.NONE);
-        snapshot.forEachChunk(chunk -> {
+        snapshot.scanAll(chunk -> {
             FileTotals part = FileTotals.of(chunk.files(), chunk.live());
             total.accumulateAndGet(new LiveFiles(part.files(), part.bytes()), LiveFiles::plus);
         });
@@ -113,6 +114,6 @@ public final class Checksums {
         return commit.snapshot()
                 .map(Snapshot::isStillInLog)
                 .orElseGet(() -> ChecksumFile.isCommit(
-                        commit.storage(), commit.header().version(), ChecksumFile.transactionId(commit)));
+                        commit.table(), commit.header().version(), ChecksumFile.transactionId(commit)));
     }
 }

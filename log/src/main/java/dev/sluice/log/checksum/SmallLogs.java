@@ -6,6 +6,7 @@ import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogSegment;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import java.util.stream.Stream;
 
 /** Tells, without reading them, whether a version's files are cheap to load. */
@@ -14,8 +15,13 @@ public final class SmallLogs {
 
     private SmallLogs() {}
 
+    // OLD WAY
     public static boolean isSmall(TableStorage storage, TableHeader header) {
-        LogSegment segment = SegmentFinder.find(storage, header.version()).segment();
+        return isSmall(DeltaTable.unguarded(storage), header);
+    }
+
+    public static boolean isSmall(DeltaTable table, TableHeader header) {
+        LogSegment segment = SegmentFinder.find(table, header.version()).segment();
         // A V2 checkpoint can be small and name any amount of sidecars.
         if (segment.checkpoint().isPresent() && header.supports(TableFeature.V2_CHECKPOINT)) {
             return false;

@@ -12,15 +12,15 @@ public final class AllFiles {
 
     /** Adds again each file that has no row ids, so that the commit gives it some. */
     public static FileActions withoutRowIds(Snapshot snapshot) {
-        return FileActions.of(consumer -> snapshot.forEachChunk(chunk -> consumer.accept(chunk.liveActions().stream()
+        return FileActions.of(consumer -> snapshot.scanAll(chunk -> consumer.accept(chunk.liveActions().stream()
                 .filter(file -> file.baseRowId().isEmpty())
                 .map(file -> file.withDataChange(false))
                 .toList())));
     }
 
     public static FileActions removals(Snapshot snapshot) {
-        long now = System.currentTimeMillis();
-        return FileActions.of(consumer -> snapshot.forEachChunk(chunk -> consumer.accept(chunk.removals(now))));
+        long now = snapshot.table().clock().millis();
+        return FileActions.of(consumer -> snapshot.scanAll(chunk -> consumer.accept(chunk.removals(now))));
     }
 
     /** The read to declare, so that any file that another commit adds or removes is a conflict. */

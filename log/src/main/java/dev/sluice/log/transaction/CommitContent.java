@@ -4,12 +4,10 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
-import com.google.common.primitives.Bytes;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.CommitInfo;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Seal;
-import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.replay.LoggedCommit;
@@ -18,13 +16,12 @@ import dev.sluice.log.snapshot.HeaderBuilder;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.spi.TrinoException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
@@ -32,20 +29,25 @@ import java.util.UUID;
 /**
  * A change as the commit that follows a given version.
  *
- * @param spooledLines of a commit that has more than these actions: the CRC-32C of all of its lines but the first
+ * @param streamed how the files that are streamed beside these actions change the live files
  */
-record CommitContent(TableHeader header, List<Action> actions, OptionalInt spooledLines) {
+record CommitContent(TableHeader header, List<Action> actions, LiveFiles streamed) {
     /** @param previous the version that it follows; empty for a new table */
     static CommitContent of(
-            TableStorage storage, Optional<Snapshot> previous, OptionalLong readVersion, StagedOperation change) {
+            DeltaTable table,
+            Optional<Snapshot> previous,
+            OptionalLong readVersion,
+            StagedOperation change,
+            Author author) {
+        TableStorage storage = table.storage();
         long version = previous.map(snapshot -> snapshot.version() + 1).orElse(0L);
         Optional<TableHeader> before = previous.map(Snapshot::header);
-        TableHeader header = apply(storage, before, change.actions(), version);
-        Protocols.checkWritable(header.protocol());
+        List<Action> wanted = before.isPresent() ? keepManifests(before.get(), change) : change.actions();
+        TableHeader header = apply(storage, before, wanted, version);
 
         ObjectNode info = LogJson.newObject();
-        long time = System.currentTimeMillis();
-        List<Action> actions = new ArrayList<>(RowIds.assign(header, change.actions()));
+        long time = table.clock().millis();
+        List<Action> actions = new ArrayList<>(RowIds.assign(header, wanted));
         if (header.hasInCommitTimestamps()) {
             if (before.isPresent()) {
                 time = Math.max(time, timeOf(previous.get()) + 1);
@@ -62,9 +64,28 @@ record CommitContent(TableHeader header, List<Action> actions, OptionalInt spool
                         action instanceof Metadata metadata ? keepEnablement(before.get(), metadata) : action);
             }
         }
-        describe(info.put("timestamp", time), header, readVersion, change);
+        describe(info.put("timestamp", time), header, readVersion, change, author);
         actions.addFirst(new CommitInfo(info));
-        return new CommitContent(apply(storage, before, actions, version), actions, OptionalInt.empty());
+        return new CommitContent(apply(storage, before, actions, version), actions, LiveFiles.NONE);
+    }
+
+    /** Manifests have readers whom no other table or version knows of, so only a statement that names the property ends them. */
+    private static List<Action> keepManifests(TableHeader before, StagedOperation change) {
+        String key = TableConfiguration.SYMLINK_MANIFEST;
+        OperationKind kind = change.kind();
+        if (!(kind.copiesVersion() || kind.replacesTable())
+                || !before.configuration().isEnabled(key)) {
+            return change.actions();
+        }
+        return change.actions().stream()
+                .map(action -> action instanceof Metadata metadata
+                                && (kind.copiesVersion()
+                                        || new TableConfiguration(metadata.configuration())
+                                                .get(key)
+                                                .isEmpty())
+                        ? metadata.withProperties(Map.of(key, "true"))
+                        : action)
+                .toList();
     }
 
     /** Time travel needs to know since when commits carry their time, also after the table's properties were replaced. */
@@ -87,20 +108,21 @@ record CommitContent(TableHeader header, List<Action> actions, OptionalInt spool
         if (!snapshot.header().hasInCommitTimestamps()) {
             return file.modifiedMillis();
         }
-        if (!file.name().equals(LogFile.commitName(snapshot.version()))) {
+        if (!file.isCommit()) {
             throw new TrinoException(
                     SLUICE_INVALID_LOG,
                     "The commit %s, whose time the next must follow, is missing"
                             .formatted(snapshot.storage().logFile(LogFile.commitName(snapshot.version()))));
         }
-        return LoggedCommit.read(snapshot.storage(), file).requiredInCommitTimestamp(snapshot.storage());
+        return LoggedCommit.read(snapshot.table(), file).requiredInCommitTimestamp(snapshot.table());
     }
 
     private static void describe(
-            ObjectNode info, TableHeader header, OptionalLong readVersion, StagedOperation change) {
-        Author author = change.author();
+            ObjectNode info, TableHeader header, OptionalLong readVersion, StagedOperation change, Author author) {
         Operation operation = change.operation();
-        info.put("userId", author.user()).put("userName", author.user()).put("operation", operation.name());
+        info.put("userId", author.user())
+                .put("userName", author.user())
+                .put("operation", operation.kind().historyName());
         operation.parameters().forEach(info.putObject("operationParameters").put("queryId", author.queryId())::put);
         info.put("clusterId", author.clusterId());
         readVersion.ifPresent(version -> info.put("readVersion", version));
@@ -121,21 +143,12 @@ record CommitContent(TableHeader header, List<Action> actions, OptionalInt spool
         return Seal.commit(actions, header.version(), header.metadata().id());
     }
 
-    /** The commit's first line, which no other commit can have, by its transaction id. */
-    byte[] signature() {
-        if (spooledLines.isPresent()) {
-            return firstLine(spooledLines.getAsInt());
-        }
-        byte[] bytes = bytes();
-        return Arrays.copyOf(bytes, Bytes.indexOf(bytes, (byte) '\n') + 1);
+    CommitInfo info() {
+        return (CommitInfo) actions.getFirst();
     }
 
     /** The commit's first line, given the CRC-32C of all that follow it. */
     byte[] firstLine(int laterLines) {
-        return Seal.firstLine(
-                (CommitInfo) actions.getFirst(),
-                header.version(),
-                header.metadata().id(),
-                laterLines);
+        return Seal.firstLine(info(), header.version(), header.metadata().id(), laterLines);
     }
 }

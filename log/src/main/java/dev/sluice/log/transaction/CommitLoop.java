@@ -1,115 +1,83 @@
 package dev.sluice.log.transaction;
 
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_COMMIT_OUTCOME_UNKNOWN;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
-import com.google.common.collect.ImmutableList;
-import dev.sluice.log.action.Action;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.SetTransaction;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.replay.LoggedCommit;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.CommitOutcome;
+import dev.sluice.log.table.CommitSpool;
+import dev.sluice.log.table.CommitText;
+import dev.sluice.log.table.DeltaTable;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 
-/**
- * The one commit loop. Any exception but {@link CommitOutcomeUnknownException} means that nothing was committed, so
- * the caller may remove the files that it wrote.
- */
+/** Begins a catalog's transactions, and finds each its version: it checks the commits that came first, and tries again after a lost race. */
 public final class CommitLoop {
     private static final Logger LOG = Logger.get(CommitLoop.class);
     private static final Duration MAX_TIME_LOSING_RACES = Duration.ofMinutes(10);
 
     private final Snapshots snapshots;
-    private final AfterCommit afterCommit;
-    private final StoreGuard guard;
     private final LoadingCache<Location, CommitQueue> queues =
             Caffeine.newBuilder().weakValues().build(_ -> new CommitQueue());
 
-    /** Told of each commit while the next one still waits. */
-    public interface AfterCommit {
-        void committed(CommitNotice commit);
-    }
-
-    public CommitLoop(Snapshots snapshots, AfterCommit afterCommit) {
-        this(snapshots, afterCommit, new StoreGuard(true));
-    }
-
-    public CommitLoop(Snapshots snapshots, AfterCommit afterCommit, StoreGuard guard) {
-        this.guard = guard;
+    public CommitLoop(Snapshots snapshots) {
         this.snapshots = snapshots;
-        this.afterCommit = afterCommit;
     }
 
-    /** Refuses a store on which commits are not safe. Each commit asks again; a statement asks first to spare its work. */
-    public void checkStore(TableStorage storage) {
-        guard.check(storage);
+    public TableTransaction begin(Snapshot read, CommitContext context) {
+        return new TableTransaction(this, read.table(), Optional.of(read), context, Optional.empty());
     }
 
-    /** Writes version 0. */
-    public void create(TableStorage storage, StagedOperation change) {
-        CommitContent content = CommitContent.of(storage, Optional.empty(), OptionalLong.empty(), change);
-        publishFirst(storage, content.header(), () -> PublishedCommit.attempt(storage, content));
-        announce(storage, () -> CommitNotice.of(storage, content, change, Optional.empty()));
+    /** For a table's version 0. */
+    public TableTransaction beginNew(DeltaTable table, CommitContext context) {
+        return new TableTransaction(this, table, Optional.empty(), context, Optional.empty());
     }
 
-    /** Writes a version 0 that adds further files, which are never all in memory as objects. */
-    public void create(TableStorage storage, StagedOperation change, StreamedFiles files) {
-        try (SpooledCommit spool = new SpooledCommit(storage, 0)) {
-            CommitContent content = spool.write(
-                    Optional.empty(), CommitContent.of(storage, Optional.empty(), OptionalLong.empty(), change), files);
-
-            publishFirst(storage, content.header(), () -> PublishedCommit.attempt(storage, content, spool));
-            announce(
-                    storage,
-                    () -> CommitNotice.of(storage, content, change, Optional.empty())
-                            .plus(spool.growth()));
-        } catch (IOException | UncheckedIOException e) {
+    Snapshot preview(Snapshot read, StagedOperation change, Author author) {
+        if (!change.streamed().isEmpty()) {
             throw new TrinoException(
-                    SLUICE_FILESYSTEM_ERROR,
-                    "Cannot put the first commit of %s together: %s".formatted(storage.root(), Failures.reason(e)),
-                    e);
+                    NOT_SUPPORTED,
+                    "A %s of more than %s files must be committed before the table is read again"
+                            .formatted(change.kind().historyName(), SpooledCommit.MAX_ACTIONS_IN_MEMORY));
         }
+        return read.preview(
+                CommitContent.of(read.table(), Optional.of(read), OptionalLong.of(read.version()), change, author)
+                        .bytes());
     }
 
-    private void publishFirst(TableStorage storage, TableHeader header, Supplier<Optional<PublishedCommit>> publish) {
-        // Version 0 of an older table may have been cleaned up, which would leave its name free.
-        boolean free =
-                LogListing.list(storage, 0, LogListing.LATEST).latestVersion().isEmpty();
-        guard.check(storage);
-        Optional<PublishedCommit> published = free ? publish.get() : Optional.empty();
-        if (published.isEmpty()) {
-            throw new TrinoException(
-                    TRANSACTION_CONFLICT,
-                    "Another table was created at %s while this statement ran%s"
-                            .formatted(storage.root(), creation(storage)));
-        }
-        snapshots.invalidate(storage);
-        snapshots.acknowledge(
-                storage, header, published.get().start(), published.get().size());
+    OptionalLong create(DeltaTable table, StagedOperation change, CommitContext context) {
+        List<CommitHook> hooks = context.hooks();
+        CommitNotice commit = attempt(table, Optional.empty(), OptionalLong.empty(), change, context.author())
+                .orElseThrow(() -> new TrinoException(
+                        TRANSACTION_CONFLICT,
+                        "Another table was created at %s while this statement ran%s"
+                                .formatted(table.root(), creation(table))));
+        return announce(commit, hooks);
     }
 
     /** Names the winner, if its commit can still be read. */
-    private static String creation(TableStorage storage) {
+    private static String creation(DeltaTable table) {
         try {
-            return Optional.ofNullable(LogListing.list(storage, 0, 0).commits().get(0L))
-                    .flatMap(file -> LoggedCommit.read(storage, file).info().text("operation"))
+            return Optional.ofNullable(table.log().list(0, 0).commits().get(0L))
+                    .flatMap(file -> LoggedCommit.read(table, file).info().text("operation"))
                     .map(": version 0 (%s)"::formatted)
                     .orElse("");
         } catch (TrinoException _) {
@@ -117,64 +85,38 @@ public final class CommitLoop {
         }
     }
 
-    /** Commits a change that was worked out from a snapshot, and returns its version. */
-    public long commit(Snapshot read, StagedOperation change) {
-        return commitUnless(read, change, _ -> false).orElseThrow();
-    }
-
-    /** Commits a change as an application's batch. Empty, with nothing committed, if the table has that batch or a later one. */
-    public OptionalLong commitOnce(Snapshot read, StagedOperation change, SetTransaction batch) {
-        Predicate<TableHeader> hasBatch =
-                header -> Optional.ofNullable(header.transactions().get(batch.appId()))
-                        .filter(recorded -> recorded.version() >= batch.version())
-                        .isPresent();
-        List<Action> actions = ImmutableList.<Action>builder()
-                .add(batch)
-                .addAll(change.actions())
-                .build();
-        return hasBatch.test(read.header())
-                ? OptionalLong.empty()
-                : commitUnless(
-                        read,
-                        new StagedOperation(
-                                change.author(), change.operation(), change.reads(), actions, change.streamed()),
-                        hasBatch);
-    }
-
-    private OptionalLong commitUnless(Snapshot read, StagedOperation change, Predicate<TableHeader> isDone) {
-        TableStorage storage = read.storage();
+    /** Empty, with nothing committed, if the table has the batch or a later one. */
+    OptionalLong commit(
+            Snapshot read, StagedOperation operation, Optional<SetTransaction> batch, CommitContext context) {
+        if (hasBatch(read, batch)) {
+            return OptionalLong.empty();
+        }
+        DeltaTable table = read.table();
+        List<CommitHook> hooks = context.hooks();
+        StagedOperation change = batch.map(operation::asBatch).orElse(operation);
         ConflictChecker conflicts = new ConflictChecker(read, change);
-        CommitQueue queue = queues.get(storage.root());
+        CommitQueue queue = queues.get(table.root());
         // New metadata may turn on in-commit timestamps, which start after the file time that only a listing tells.
         Optional<CommitQueue.Head> handedOver = queue.enter()
-                .filter(head -> !change.has(Metadata.class) && snapshots.stillHolds(storage, head.snapshot()));
+                .filter(head -> !change.has(Metadata.class) && snapshots.stillHolds(table, head.snapshot()));
         try {
-            long deadline = System.nanoTime() + MAX_TIME_LOSING_RACES.toNanos();
-            while (System.nanoTime() - deadline < 0) {
-                CommitQueue.Head head = handedOver.orElseGet(() -> list(storage));
+            Instant deadline = table.clock().instant().plus(MAX_TIME_LOSING_RACES);
+            while (table.clock().instant().isBefore(deadline)) {
+                CommitQueue.Head head = handedOver.orElseGet(() -> list(table));
                 handedOver = Optional.empty();
                 Snapshot latest = head.snapshot();
-                if (isDone.test(latest.header())) {
+                if (hasBatch(latest, batch)) {
                     return OptionalLong.empty();
                 }
-                guard.check(storage);
                 conflicts.checkUpTo(latest);
                 latest.checkSound();
-                CommitContent planned =
-                        CommitContent.of(storage, Optional.of(latest), OptionalLong.of(read.version()), change);
-                Optional<PublishedCommit> published =
-                        PublishedCommit.attempt(storage, latest.header(), planned, change.streamed());
-                if (published.isPresent()) {
-                    CommitContent content = published.get().content();
-                    snapshots.acknowledge(
-                            storage,
-                            content.header(),
-                            published.get().start(),
-                            published.get().size());
-                    Optional<Snapshot> made = published.get().whole().flatMap(bytes -> follow(storage, latest, bytes));
-                    made.ifPresent(snapshot -> queue.handOver(new CommitQueue.Head(snapshot, head.listedNanos())));
-                    announce(storage, () -> CommitNotice.of(storage, content, change, made));
-                    return OptionalLong.of(content.header().version());
+                Optional<CommitNotice> commit =
+                        attempt(table, Optional.of(latest), OptionalLong.of(read.version()), change, context.author());
+                if (commit.isPresent()) {
+                    commit.get()
+                            .snapshot()
+                            .ifPresent(made -> queue.handOver(new CommitQueue.Head(made, head.listedNanos())));
+                    return announce(commit.get(), hooks);
                 }
             }
             throw new TrinoException(
@@ -185,28 +127,101 @@ public final class CommitLoop {
         }
     }
 
-    /** Only a listing shows that a version is free: the name of a cleaned-up commit is free too. */
-    private CommitQueue.Head list(TableStorage storage) {
-        long startNanos = System.nanoTime();
-        return new CommitQueue.Head(snapshots.latest(storage), startNanos);
+    private static boolean hasBatch(Snapshot snapshot, Optional<SetTransaction> batch) {
+        return batch.map(ours -> snapshot.header().transactions().get(ours.appId()))
+                .filter(recorded -> recorded.version() >= batch.get().version())
+                .isPresent();
     }
 
-    /** Never fails: the commit is made, and the next query can read it from the log. */
-    private Optional<Snapshot> follow(TableStorage storage, Snapshot previous, byte[] commit) {
+    /** Only a listing shows that a version is free: the name of a cleaned-up commit is free too. */
+    private CommitQueue.Head list(DeltaTable table) {
+        long startNanos = System.nanoTime();
+        return new CommitQueue.Head(snapshots.latest(table), startNanos);
+    }
+
+    /** Empty if another writer has taken the version. */
+    private Optional<CommitNotice> attempt(
+            DeltaTable table,
+            Optional<Snapshot> previous,
+            OptionalLong readVersion,
+            StagedOperation change,
+            Author author) {
+        CommitContent content = CommitContent.of(table, previous, readVersion, change, author);
+        TableRules.check(previous, change, content.header());
+        if (change.streamed().isEmpty() && content.actions().size() <= SpooledCommit.MAX_ACTIONS_IN_MEMORY) {
+            return publish(table, previous, change, content, CommitText.of(content.bytes()));
+        }
+        long version = content.header().version();
+        try (CommitSpool spool = table.log().newSpool(version)) {
+            SpooledCommit spooled = new SpooledCommit(spool, content);
+            CommitText text = spooled.write(change.streamed());
+            return publish(
+                    table, previous, change, spooled.written(table.storage(), previous.map(Snapshot::header)), text);
+        } catch (IOException | UncheckedIOException e) {
+            throw new TrinoException(
+                    SLUICE_FILESYSTEM_ERROR,
+                    "Cannot put the commit %s of %s together: %s".formatted(version, table.root(), Failures.reason(e)),
+                    e);
+        }
+    }
+
+    private Optional<CommitNotice> publish(
+            DeltaTable table,
+            Optional<Snapshot> previous,
+            StagedOperation change,
+            CommitContent content,
+            CommitText text) {
+        // Version 0 of an older table may have been cleaned up, which would leave its name free.
+        if (previous.isEmpty() && table.log().exists()) {
+            return Optional.empty();
+        }
+        CommitNotice notice = CommitNotice.of(table, content, change);
+        return switch (table.log().commit(content.header().version(), text)) {
+            case CommitOutcome.Lost _ -> Optional.empty();
+            case CommitOutcome.Won won ->
+                Optional.of(notice.with(acknowledge(table, previous, content.header(), won, text)));
+            case CommitOutcome.Unknown(Location commit, Throwable cause) ->
+                throw new CommitMayStandException(
+                        SLUICE_COMMIT_OUTCOME_UNKNOWN,
+                        "Storage did not say whether the commit %s was written (%s). Check the table's history before running the statement again"
+                                .formatted(commit, Failures.reason(cause)),
+                        cause);
+        };
+    }
+
+    /** Gives the new version if it is at hand. Never fails: the commit is made, and the next query can read it from the log. */
+    private Optional<Snapshot> acknowledge(
+            DeltaTable table, Optional<Snapshot> previous, TableHeader header, CommitOutcome.Won won, CommitText text) {
         try {
-            return snapshots.afterOwnCommit(storage, previous, commit);
+            if (previous.isEmpty()) {
+                snapshots.invalidate(table);
+            }
+            snapshots.acknowledge(table, header, text);
+            return previous.flatMap(snapshot -> snapshots.afterOwnCommit(snapshot, won, text));
         } catch (RuntimeException e) {
-            LOG.warn(e, "The held snapshot of %s was not brought up to its new commit", storage.root());
+            LOG.warn(e, "The held snapshot of %s was not brought up to its new commit", table.root());
             return Optional.empty();
         }
     }
 
-    /** An exception from here would tell the caller to delete files that are committed. */
-    private void announce(TableStorage storage, Supplier<CommitNotice> commit) {
-        try {
-            afterCommit.committed(commit.get());
-        } catch (RuntimeException e) {
-            LOG.error(e, "The work that follows a commit to %s was not started", storage.root());
+    /** Any other exception from here would have the transaction delete files that are committed. */
+    private static OptionalLong announce(CommitNotice commit, List<CommitHook> hooks) {
+        Optional<CommitMayStandException> failure = Optional.empty();
+        for (CommitHook hook : hooks) {
+            try {
+                hook.committed(commit);
+            } catch (CommitMayStandException e) {
+                failure = Optional.of(e);
+            } catch (RuntimeException e) {
+                LOG.error(
+                        e,
+                        "Work that follows a commit to %s has failed",
+                        commit.table().root());
+            }
         }
+        if (failure.isPresent()) {
+            throw failure.get();
+        }
+        return OptionalLong.of(commit.header().version());
     }
 }

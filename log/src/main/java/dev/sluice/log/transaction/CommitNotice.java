@@ -1,15 +1,12 @@
 package dev.sluice.log.transaction;
 
-import com.google.common.collect.ImmutableSet;
-import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.CommitInfo;
 import dev.sluice.log.action.RemoveFile;
-import dev.sluice.log.checksum.LiveFiles;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * A commit that has just landed.
@@ -18,48 +15,36 @@ import java.util.stream.Stream;
  * @param snapshot the new version, if it is known without reading the commit back
  */
 public record CommitNotice(
-        TableStorage storage,
+        DeltaTable table,
         TableHeader header,
+        StagedOperation operation,
         CommitInfo info,
         Optional<LiveFiles> growth,
         Optional<Snapshot> snapshot) {
-    /** These add only files that were not live and remove only files that were. Others may name a live file again. */
-    private static final ImmutableSet<String> COUNTABLE_OPERATIONS = ImmutableSet.of(
-            "WRITE",
-            "COPY INTO",
-            "UPDATE",
-            "DELETE",
-            "MERGE",
-            "TRUNCATE",
-            "OPTIMIZE",
-            "CREATE OR REPLACE TABLE",
-            "CREATE OR REPLACE TABLE AS SELECT");
-
-    static CommitNotice of(
-            TableStorage storage, CommitContent content, StagedOperation change, Optional<Snapshot> snapshot) {
-        boolean namesFiles = change.has(AddFile.class) || change.has(RemoveFile.class);
-        boolean countable = (!namesFiles
+    static CommitNotice of(DeltaTable table, CommitContent content, StagedOperation change) {
+        boolean countable = (!change.namesFiles()
                         || content.header().version() == 0
-                        || COUNTABLE_OPERATIONS.contains(change.operation().name()))
+                        || change.kind().isCountable())
                 && change.actions(RemoveFile.class)
                         .allMatch(remove -> remove.size().isPresent());
         return new CommitNotice(
-                storage,
+                table,
                 content.header(),
-                (CommitInfo) content.actions().getFirst(),
-                countable ? Optional.of(growth(change)) : Optional.empty(),
-                snapshot);
+                change,
+                content.info(),
+                countable ? Optional.of(LiveFiles.growth(change.actions()).plus(content.streamed())) : Optional.empty(),
+                Optional.empty());
     }
 
-    private static LiveFiles growth(StagedOperation change) {
-        return Stream.concat(
-                        change.actions(AddFile.class).map(add -> new LiveFiles(1, add.size())),
-                        change.actions(RemoveFile.class)
-                                .map(remove -> new LiveFiles(-1, -remove.size().orElseThrow())))
-                .reduce(change.streamed().growth(), LiveFiles::plus);
+    CommitNotice with(Optional<Snapshot> made) {
+        return new CommitNotice(table, header, operation, info, growth, made);
     }
 
-    CommitNotice plus(LiveFiles streamed) {
-        return new CommitNotice(storage, header, info, growth.map(streamed::plus), snapshot);
+    public TableStorage storage() {
+        return table.storage();
+    }
+
+    public OperationKind kind() {
+        return operation.kind();
     }
 }

@@ -20,7 +20,6 @@ import dev.sluice.log.files.FileKeys;
 import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.LogPaths;
 import io.trino.spi.TrinoException;
@@ -70,7 +69,7 @@ final class ConflictChecker {
 
     /** Checks the commits up to a version that have not been checked yet. */
     void checkUpTo(Snapshot latest) {
-        boolean exclusive = change.operation().isExclusive();
+        boolean exclusive = change.kind().copiesVersion();
         boolean sameDefinition = change.isEmpty()
                 // A mere line in the history is right after any commit to the same table.
                 ? latest.header()
@@ -84,7 +83,9 @@ final class ConflictChecker {
                 && (change.isEmpty()
                         || (change.isBlindAppend() && change.actions().stream().allMatch(AddFile.class::isInstance)));
         if (latest.version() > checkedVersion && !(sameDefinition && independent)) {
-            Map<Long, LogFile> winners = LogListing.list(read.storage(), checkedVersion + 1, latest.version())
+            Map<Long, LogFile> winners = read.table()
+                    .log()
+                    .list(checkedVersion + 1, latest.version())
                     .commits();
             for (long version = checkedVersion + 1; version <= latest.version(); version++) {
                 if (!winners.containsKey(version)) {
@@ -111,7 +112,7 @@ final class ConflictChecker {
 
     private void check(LogFile commit) {
         Winner winner = new Winner();
-        JsonActionReader.read(read.storage(), commit, KINDS, winner::accept);
+        JsonActionReader.read(read.table(), commit, KINDS, winner::accept);
         winner.added.flush();
         winner.conflict().ifPresent(reason -> {
             throw new TrinoException(
@@ -194,8 +195,8 @@ final class ConflictChecker {
                             .map(path -> "added rows that this statement would have read, in " + path))
                     .or(() -> removedAndRead().map(path -> "removed a file that this statement read, " + path))
                     .or(() -> Optional.of("%s allows no other commit meanwhile"
-                                    .formatted(change.operation().name()))
-                            .filter(_ -> change.operation().isExclusive()));
+                                    .formatted(change.kind().historyName()))
+                            .filter(_ -> change.kind().copiesVersion()));
         }
 
         private Optional<String> removedAndRead() {
@@ -203,7 +204,7 @@ final class ConflictChecker {
                 return Optional.empty();
             }
             AtomicReference<String> found = new AtomicReference<>();
-            read.forEachChunk(chunk -> anyRead(chunk, path -> removedPaths.contains(path, Optional.empty()))
+            read.scanAll(chunk -> anyRead(chunk, path -> removedPaths.contains(path, Optional.empty()))
                     .ifPresent(found::set));
             return Optional.ofNullable(found.get());
         }

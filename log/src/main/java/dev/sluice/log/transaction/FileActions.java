@@ -5,7 +5,6 @@ import com.google.common.collect.Iterables;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.RemoveFile;
-import dev.sluice.log.checksum.LiveFiles;
 import dev.sluice.log.files.FileKeys;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +34,7 @@ public final class FileActions implements StreamedFiles {
 
     /** For a caller that learns something of its own from the first pass, which is made at once. */
     public static FileActions of(StreamedFiles firstPass, StreamedFiles laterPasses) {
-        Survey survey = new Survey();
+        Survey survey = new Survey(true);
         firstPass.forEachBatch(survey::add);
         if (survey.isLarge()) {
             return new FileActions(survey, laterPasses);
@@ -43,6 +42,11 @@ public final class FileActions implements StreamedFiles {
         List<Action> held = ImmutableList.copyOf(Iterables.concat(
                 Iterables.filter(survey.first, RemoveFile.class), Iterables.filter(survey.first, AddFile.class)));
         return new FileActions(survey, consumer -> consumer.accept(held));
+    }
+
+    /** The files of a table's first version. They can conflict with nothing, so the commit makes the only pass. */
+    public static FileActions ofNewTable(StreamedFiles source) {
+        return new FileActions(new Survey(false), source);
     }
 
     /** @param amendment keeps a file's path, its size and whether it changes data */
@@ -68,15 +72,24 @@ public final class FileActions implements StreamedFiles {
     }
 
     public boolean isEmpty() {
-        return survey.count() == 0;
+        return survey.complete && survey.count() == 0;
     }
 
     boolean isLarge() {
         return survey.isLarge();
     }
 
-    LiveFiles growth() {
-        return added().plus(new LiveFiles(-removed().count(), -removed().bytes()));
+    /** Whether a pass that changed the live files so has given the same actions as the first. */
+    boolean agreesWith(LiveFiles growth) {
+        return !survey.complete || added().equals(growth.plus(removed()));
+    }
+
+    long removalsOfData() {
+        return survey.removalsOfData;
+    }
+
+    boolean addsVectors() {
+        return survey.addsVectors;
     }
 
     boolean has(Class<? extends Action> kind) {
@@ -97,11 +110,18 @@ public final class FileActions implements StreamedFiles {
     }
 
     private static final class Survey {
+        private final boolean complete;
         private final List<Action> first = new ArrayList<>();
         private final FileKeys paths = new FileKeys();
         private LiveFiles added = LiveFiles.NONE;
         private LiveFiles removed = LiveFiles.NONE;
         private long dataChanges;
+        private long removalsOfData;
+        private boolean addsVectors;
+
+        Survey(boolean complete) {
+            this.complete = complete;
+        }
 
         synchronized void add(List<? extends Action> batch) {
             for (Action action : batch) {
@@ -109,10 +129,12 @@ public final class FileActions implements StreamedFiles {
                     case AddFile add -> {
                         added = added.plus(new LiveFiles(1, add.size()));
                         note(add.path(), add.dataChange());
+                        addsVectors |= add.deletionVector().isPresent();
                     }
                     case RemoveFile remove -> {
                         removed = removed.plus(new LiveFiles(1, remove.size().orElseThrow()));
                         note(remove.path(), remove.dataChange());
+                        removalsOfData += remove.dataChange() ? 1 : 0;
                     }
                     default -> throw new IllegalArgumentException("Not an add or a remove: " + action);
                 }
@@ -132,7 +154,7 @@ public final class FileActions implements StreamedFiles {
         }
 
         boolean isLarge() {
-            return count() > PublishedCommit.MAX_ACTIONS_IN_MEMORY;
+            return !complete || count() > SpooledCommit.MAX_ACTIONS_IN_MEMORY;
         }
     }
 }

@@ -1,46 +1,56 @@
 package dev.sluice.log.transaction;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import dev.sluice.log.action.Action;
+import dev.sluice.log.action.AddFile;
+import dev.sluice.log.bounds.StatisticsDecoder;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/**
- * What a commit is called in the history.
- *
- * @param isExclusive whether it must directly follow the version that it read
- */
-public record Operation(String name, Map<String, String> parameters, Map<String, Long> metrics, boolean isExclusive) {
-    public Operation(String name) {
-        this(name, Map.of(), Map.of());
+/** An operation as the history describes it. */
+public record Operation(OperationKind kind, Map<String, String> parameters, Map<String, Long> metrics) {
+    public Operation(OperationKind kind) {
+        this(kind, Map.of(), Map.of());
     }
 
-    public Operation(String name, Map<String, String> parameters, Map<String, Long> metrics) {
-        this(name, parameters, metrics, false);
+    // OLD WAY
+    public Operation(String name) {
+        this(Stream.of(OperationKind.values())
+                .filter(kind -> kind.historyName().equals(name))
+                .findFirst()
+                .orElseThrow());
+    }
+
+    // OLD WAY
+    public Operation exclusive() {
+        return this;
     }
 
     public Operation withParameter(String key, String value) {
-        return new Operation(
-                name,
-                ImmutableMap.<String, String>builder()
-                        .putAll(parameters)
-                        .put(key, value)
-                        .buildKeepingLast(),
-                metrics,
-                isExclusive);
+        return new Operation(kind, with(parameters, key, value), metrics);
     }
 
     public Operation withMetric(String key, long value) {
-        return new Operation(
-                name,
-                parameters,
-                ImmutableMap.<String, Long>builder()
-                        .putAll(metrics)
-                        .put(key, value)
-                        .buildKeepingLast(),
-                isExclusive);
+        return new Operation(kind, parameters, with(metrics, key, value));
     }
 
-    /** Any commit that races this one is a conflict. */
-    public Operation exclusive() {
-        return new Operation(name, parameters, metrics, true);
+    /** Counts the files among these actions, and their rows and bytes. */
+    public Operation withOutputMetrics(List<? extends Action> written) {
+        List<AddFile> files = ImmutableList.copyOf(Iterables.filter(written, AddFile.class));
+        long rows = files.stream()
+                .mapToLong(file -> StatisticsDecoder.rowCount(file.stats().orElseThrow()))
+                .sum();
+        return withMetric("numFiles", files.size())
+                .withMetric("numOutputRows", rows)
+                .withMetric(
+                        "numOutputBytes",
+                        files.stream().mapToLong(AddFile::size).sum());
+    }
+
+    private static <V> Map<String, V> with(Map<String, V> entries, String key, V value) {
+        return ImmutableMap.<String, V>builder().putAll(entries).put(key, value).buildKeepingLast();
     }
 }

@@ -1,11 +1,14 @@
 package dev.sluice.log.transaction;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import com.google.common.collect.ImmutableList;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.ChangeFile;
 import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.RemoveFile;
+import dev.sluice.log.action.SetTransaction;
 import dev.sluice.log.pruning.FilePruner;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,8 +19,7 @@ import java.util.stream.Stream;
  * @param reads one for each scan of the table that the result depends on
  * @param streamed further actions; a few of them become part of {@code actions}
  */
-public record StagedOperation(
-        Author author, Operation operation, List<FilePruner> reads, List<Action> actions, FileActions streamed) {
+public record StagedOperation(Operation operation, List<FilePruner> reads, List<Action> actions, FileActions streamed) {
     public StagedOperation {
         reads = ImmutableList.copyOf(reads);
         ImmutableList.Builder<Action> held = ImmutableList.<Action>builder().addAll(actions);
@@ -28,8 +30,30 @@ public record StagedOperation(
         actions = held.build();
     }
 
-    public StagedOperation(Author author, Operation operation, List<FilePruner> reads, List<Action> actions) {
-        this(author, operation, reads, actions, FileActions.NONE);
+    public static StagedOperation of(Operation operation, List<? extends Action> actions) {
+        return new StagedOperation(operation, List.of(), List.copyOf(actions), FileActions.NONE);
+    }
+
+    public StagedOperation reading(List<FilePruner> scans) {
+        return new StagedOperation(operation, scans, actions, streamed);
+    }
+
+    /** With further actions on files, however many. */
+    public StagedOperation with(FileActions files) {
+        checkState(streamed.isEmpty(), "The operation already streams files");
+        return new StagedOperation(operation, reads, actions, files);
+    }
+
+    StagedOperation asBatch(SetTransaction batch) {
+        return new StagedOperation(
+                operation,
+                reads,
+                ImmutableList.<Action>builder().add(batch).addAll(actions).build(),
+                streamed);
+    }
+
+    public OperationKind kind() {
+        return operation.kind();
     }
 
     boolean isEmpty() {
@@ -43,6 +67,21 @@ public record StagedOperation(
 
     public boolean has(Class<? extends Action> kind) {
         return streamed.has(kind) || actions.stream().anyMatch(kind::isInstance);
+    }
+
+    public boolean namesFiles() {
+        return has(AddFile.class) || has(RemoveFile.class);
+    }
+
+    /** How many files it takes rows out of the table with. */
+    long removalsOfData() {
+        return streamed.removalsOfData()
+                + actions(RemoveFile.class).filter(RemoveFile::dataChange).count();
+    }
+
+    boolean addsVectors() {
+        return streamed.addsVectors()
+                || actions(AddFile.class).anyMatch(file -> file.deletionVector().isPresent());
     }
 
     /** It read nothing of the table and takes nothing away, so no other commit's rows can matter to it. */

@@ -1,43 +1,40 @@
 package dev.sluice.log.transaction;
 
-import static dev.sluice.log.transaction.LogOnlyTable.METADATA;
-import static dev.sluice.log.transaction.LogOnlyTable.change;
-import static dev.sluice.log.transaction.LogOnlyTable.file;
-import static dev.sluice.log.transaction.LogOnlyTable.idsBelow;
-import static dev.sluice.log.transaction.LogOnlyTable.liveFiles;
-import static dev.sluice.log.transaction.LogOnlyTable.protocol;
-import static dev.sluice.log.transaction.LogOnlyTable.write;
+import static dev.sluice.log.testing.TestingTables.file;
+import static dev.sluice.log.testing.TestingTables.metadata;
+import static dev.sluice.log.testing.TestingTables.protocol;
+import static dev.sluice.log.transaction.TestingWriter.change;
+import static dev.sluice.log.transaction.TestingWriter.idsBelow;
+import static dev.sluice.log.transaction.TestingWriter.liveFiles;
+import static dev.sluice.log.transaction.TestingWriter.withVector;
+import static dev.sluice.log.transaction.TestingWriter.write;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Splitter;
 import dev.sluice.log.action.Action;
-import dev.sluice.log.action.ActionWriter;
-import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.CommitInfo;
 import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.SetTransaction;
-import dev.sluice.log.checksum.LiveFiles;
+import dev.sluice.log.action.UnknownFields;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.pruning.FilePruner;
-import dev.sluice.log.segment.LogFile;
+import dev.sluice.log.replay.LoggedCommit;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.testing.MemoryStore;
+import dev.sluice.log.testing.TestingTables;
 import io.trino.spi.TrinoException;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -45,12 +42,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 final class TestCommitLoop {
     private static final String PASSES = "-";
 
-    private final Snapshots snapshots = LogOnlyTable.snapshots();
-    private final List<CommitNotice> announced = new ArrayList<>();
-    private final CommitLoop committer = new CommitLoop(snapshots, announced::add);
-
-    @TempDir
-    private Path root;
+    private final Snapshots snapshots = TestingTables.snapshots();
+    private final TestingWriter writer = new TestingWriter(snapshots);
+    private final MemoryStore store = new MemoryStore();
 
     /** The table has the files 1, 2, 3 and 50. Those that read, read the ids below 10. All that remove, remove file 1. */
     enum Loser {
@@ -82,32 +76,28 @@ final class TestCommitLoop {
             same domain       | domain    domain    -         domain    -         allows    -
             other domain      | -         -         -         -         -         allows    -
             """)
-    void conflicts(String winner, String outcomes) throws IOException {
+    void conflicts(String winner, String outcomes) {
         List<String> expected = Splitter.on(' ').omitEmptyStrings().splitToList(outcomes);
         for (Loser loser : Loser.values()) {
-            TableStorage table = LogOnlyTable.storage(root, loser.name());
-            Metadata metadata = METADATA.withProperties(
-                    Map.of("delta.isolationLevel", loser == Loser.SERIALIZABLE ? "Serializable" : "WriteSerializable"));
-            table.logStore()
-                    .createExclusive(
-                            LogFile.commitName(0),
-                            ActionWriter.toLines(List.of(
-                                    protocol("domainMetadata", "appendOnly"),
-                                    metadata,
-                                    file(1),
-                                    file(2),
-                                    file(3),
-                                    file(50))));
+            DeltaTable table = store.table(loser.name());
+            Metadata metadata = metadata()
+                    .withProperties(Map.of(
+                            "delta.isolationLevel",
+                            loser == Loser.SERIALIZABLE ? "Serializable" : "WriteSerializable"));
+            TestingTables.commit(
+                    table, protocol("domainMetadata", "appendOnly"), metadata, file(1), file(2), file(3), file(50));
             Snapshot read = snapshots.latest(table);
-            table.logStore().createExclusive(LogFile.commitName(1), ActionWriter.toLines(winning(winner, metadata)));
+            store.log(table)
+                    .beforeNextCommit(() -> TestingTables.commit(
+                            table, winning(winner, metadata).toArray(Action[]::new)));
 
             String outcome = expected.get(loser.ordinal());
             if (outcome.equals(PASSES)) {
-                assertThat(committer.commit(read, losing(loser, read)))
+                assertThat(writer.commit(read, losing(loser, read)))
                         .as("%s", loser)
                         .isEqualTo(2);
             } else {
-                assertThatThrownBy(() -> committer.commit(read, losing(loser, read)), "%s", loser)
+                assertThatThrownBy(() -> writer.commit(read, losing(loser, read)), "%s", loser)
                         .as("%s", loser)
                         .isInstanceOfSatisfying(
                                 TrinoException.class,
@@ -146,104 +136,129 @@ final class TestCommitLoop {
         return switch (loser) {
             case SERIALIZABLE, WRITE_SERIALIZABLE ->
                 change(
-                        new Operation("DELETE"),
-                        reads,
-                        file(1).remove(0, true),
-                        new SetTransaction("ours", 2, OptionalLong.empty()),
-                        domain);
+                                OperationKind.DELETE,
+                                file(1).remove(0, true),
+                                new SetTransaction("ours", 2, OptionalLong.empty()),
+                                domain)
+                        .reading(reads);
             case CHANGES_METADATA ->
-                change(
-                        new Operation("ADD CONSTRAINT"),
-                        reads,
-                        read.header().metadata().withProperties(Map.of("rule", "new")));
+                change(OperationKind.ADD_CONSTRAINT, read.header().metadata().withProperties(Map.of("rule", "new")))
+                        .reading(reads);
             case REARRANGES ->
-                change(
-                        new Operation("OPTIMIZE"),
-                        List.of(),
-                        file(1).remove(0, false),
-                        file(7).withDataChange(false),
-                        domain);
+                change(OperationKind.OPTIMIZE, file(1).remove(0, false), file(7).withDataChange(false), domain);
             case BLIND_APPEND -> write(file(8));
-            case EXCLUSIVE ->
-                change(
-                        new Operation("RESTORE").exclusive().withMetric("numRemovedFiles", 1),
-                        List.of(),
-                        file(1).remove(0, true));
-            case HISTORY_ONLY -> change(new Operation("VACUUM START"), List.of());
+            case EXCLUSIVE -> change(OperationKind.RESTORE, file(1).remove(0, true));
+            case HISTORY_ONLY -> change(OperationKind.VACUUM_START);
         };
     }
 
     @Test
     void aFileIsNotAddedAgainAfterItsRemoval() {
-        TableStorage table = LogOnlyTable.storage(root, "t");
-        committer.create(table, write(protocol(), METADATA, file(1)));
+        DeltaTable table = store.table("t");
+        writer.create(table, write(protocol(), metadata(), file(1)));
         Snapshot read = snapshots.latest(table);
-        committer.commit(read, write(file(1).remove(0, true)));
-        assertThatThrownBy(() -> committer.commit(read, write(file(1).withDataChange(false))))
+        writer.commit(read, write(file(1).remove(0, true)));
+        assertThatThrownBy(() -> writer.commit(read, write(file(1).withDataChange(false))))
                 .hasMessageContaining("same file");
     }
 
     @Test
-    void aHistoryLineStaysOutOfAnotherTable() throws IOException {
-        TableStorage table = LogOnlyTable.storage(root, "t");
-        committer.create(table, write(protocol(), METADATA));
-        Snapshot read = snapshots.latest(table);
-        table.logStore()
-                .createExclusive(
-                        LogFile.commitName(1),
-                        ActionWriter.toLines(List.of(new Metadata(
-                                "another",
-                                Optional.empty(),
-                                Optional.empty(),
-                                Metadata.PARQUET,
-                                Map.of(),
-                                METADATA.schemaString(),
-                                List.of(),
-                                Map.of(),
-                                OptionalLong.empty()))));
-        assertThatThrownBy(() -> committer.commit(read, write())).hasMessageContaining("changed the table's metadata");
+    void aHistoryLineStaysOutOfAnotherTable() {
+        DeltaTable table = store.table("t");
+        Snapshot read = writer.create(table, protocol(), metadata());
+        TestingTables.commit(
+                table,
+                new Metadata(
+                        "another",
+                        Optional.empty(),
+                        Optional.empty(),
+                        Metadata.PARQUET,
+                        Map.of(),
+                        metadata().schemaString(),
+                        List.of(),
+                        Map.of(),
+                        OptionalLong.empty(),
+                        UnknownFields.NONE));
+
+        assertThatThrownBy(() -> writer.commit(read, change(OperationKind.VACUUM_START)))
+                .hasMessageContaining("changed the table's metadata");
     }
 
     @Test
-    void aStreamedFirstVersionGetsRowIdsThatLaterCommitsKeepAndFollow() {
-        TableStorage table = LogOnlyTable.storage(root, "t");
-        StagedOperation first = write(protocol("rowTracking", "domainMetadata"), METADATA, file(0));
-        StreamedFiles files = consumer -> IntStream.range(0, 10)
-                .parallel()
-                .forEach(batch -> consumer.accept(LongStream.rangeClosed(1, 500)
-                        .mapToObj(id -> file(batch * 500L + id))
-                        .toList()));
-        committer.create(table, first, files);
+    void twoDeletionVectorsForOneFileConflict() {
+        DeltaTable table = store.table("t");
+        Snapshot read = writer.create(table, protocol(), metadata(), file(1));
+        writer.commit(read, change(OperationKind.DELETE, file(1).remove(0, true), withVector(file(1), 1)));
 
-        List<AddFile> live = liveFiles(table);
-        assertThat(live.stream()
-                        .map(file -> file.baseRowId().orElseThrow())
-                        .sorted()
-                        .toList())
-                .isEqualTo(LongStream.rangeClosed(0, 5000)
-                        .map(index -> 2 * index)
-                        .boxed()
-                        .toList());
-        assertThat(announced.getFirst().growth()).hasValue(new LiveFiles(5001, 50_010));
-        assertThat(announced.getFirst().header().domains())
-                .isEqualTo(snapshots.latest(table).header().domains());
-        assertThatThrownBy(() -> committer.create(table, first, files))
-                .hasMessageContaining("Another table was created");
-
-        AddFile kept = live.getLast();
-        committer.commit(snapshots.latest(table), write(kept, file(9000)));
-        assertThat(liveFiles(table))
-                .contains(kept, file(9000).withRowIds(10_002, 1).withDataChange(false));
+        assertThatThrownBy(() -> writer.commit(
+                        read, change(OperationKind.DELETE, file(1).remove(0, true), withVector(file(1), 2))))
+                .hasMessageContainingAll("Version 1 (DELETE)", "same file");
+        assertThat(liveFiles(table)).containsExactly(withVector(file(1), 1));
     }
 
     @Test
-    void aStreamThatFailsCreatesNothing() {
-        TableStorage table = LogOnlyTable.storage(root, "t");
-        assertThatThrownBy(() -> committer.create(table, write(protocol(), METADATA), consumer -> {
-                    consumer.accept(List.of(file(1)));
-                    throw new IllegalStateException("source is gone");
-                }))
-                .hasMessage("source is gone");
-        assertThat(root).isEmptyDirectory();
+    void rowIdsAndTimestampsFollowTheWinner() {
+        DeltaTable table = store.table("t");
+        Snapshot read = writer.create(
+                table,
+                protocol("rowTracking", "domainMetadata", "inCommitTimestamp"),
+                metadata("delta.enableInCommitTimestamps", "true"));
+        Instant now = store.clock().instant();
+        Instant future = now.plus(Duration.ofDays(1));
+        store.log(table).beforeNextCommit(() -> {
+            store.clock().set(future);
+            new TestingWriter().commit(table, write(file(1)));
+            store.clock().set(now);
+        });
+
+        assertThat(writer.commit(read, write(file(2)))).isEqualTo(2);
+
+        Snapshot latest = TestingTables.snapshots().latest(table);
+        CommitInfo info = LoggedCommit.read(table, latest.lastFile()).info();
+        assertThat(info.number("readVersion")).hasValue(0);
+        assertThat(info.inCommitTimestamp()).hasValue(future.toEpochMilli() + 1);
+        assertThat(liveFiles(table)).containsExactly(file(1).withRowIds(0, 1), file(2).withRowIds(2, 2));
+        assertThat(RowIds.highWaterMark(latest.header())).isEqualTo(3);
+    }
+
+    @Test
+    void aWriterThatAlwaysLosesGivesUpAfterTenMinutes() {
+        DeltaTable table = store.table("t");
+        Snapshot read = writer.create(table, protocol(), metadata());
+        loseEveryRace(table);
+
+        assertThatThrownBy(() -> writer.commit(read, write(file(99))))
+                .hasMessageContaining("every race for 10 minutes");
+        assertThat(snapshots.latest(table).version()).isEqualTo(10);
+    }
+
+    private void loseEveryRace(DeltaTable table) {
+        store.log(table).beforeNextCommit(() -> {
+            store.clock().advance(Duration.ofMinutes(1));
+            TestingTables.commit(table);
+            loseEveryRace(table);
+        });
+    }
+
+    @Test
+    void theLoserOfVersionZeroNamesTheWinner() {
+        DeltaTable table = store.table("t");
+        store.log(table).beforeNextCommit(() -> new TestingWriter().create(table, protocol(), metadata(), file(1)));
+
+        assertThatThrownBy(() -> writer.create(table, protocol(), metadata(), file(2)))
+                .hasMessageContainingAll("Another table was created", "version 0 (CREATE TABLE)");
+        assertThat(liveFiles(table)).containsExactly(file(1));
+    }
+
+    @Test
+    void aWinnerThatIsNotYetPublishedIsCheckedToo() {
+        DeltaTable table = store.table("t");
+        Snapshot read = writer.create(table, protocol(), metadata(), file(1));
+        store.log(table).holdBackCommits();
+        TestingTables.commit(table, file(1).remove(0, true));
+
+        assertThatThrownBy(() -> writer.commit(read, write(file(1).remove(0, true))))
+                .hasMessageContaining("same file");
+        assertThat(writer.commit(read, write(file(2)))).isEqualTo(2);
     }
 }

@@ -1,10 +1,11 @@
 package dev.sluice.log.transaction;
 
-import static dev.sluice.log.transaction.LogOnlyTable.METADATA;
-import static dev.sluice.log.transaction.LogOnlyTable.file;
-import static dev.sluice.log.transaction.LogOnlyTable.liveFiles;
-import static dev.sluice.log.transaction.LogOnlyTable.protocol;
-import static dev.sluice.log.transaction.LogOnlyTable.write;
+import static dev.sluice.log.testing.TestingTables.file;
+import static dev.sluice.log.testing.TestingTables.metadata;
+import static dev.sluice.log.testing.TestingTables.protocol;
+import static dev.sluice.log.transaction.TestingWriter.inFolder;
+import static dev.sluice.log.transaction.TestingWriter.liveFiles;
+import static dev.sluice.log.transaction.TestingWriter.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,6 +20,8 @@ import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.testing.TestingTables;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.memory.MemoryFileSystem;
@@ -42,34 +45,34 @@ import org.junit.jupiter.api.Test;
 final class TestCommitQueue {
     private final TrinoFileSystem files = new MemoryFileSystem();
     private final AtomicInteger listings = new AtomicInteger();
-    private final TableStorage table = new TableStorage(
+    private final DeltaTable table = inFolder(new TableStorage(
             Reflection.newProxy(TrinoFileSystem.class, (_, method, arguments) -> {
                 listings.addAndGet(method.getName().equals("listFilesStartingFrom") ? 1 : 0);
                 return method.invoke(files, arguments);
             }),
             Location.of("memory:///t"),
-            Optional.empty());
-    private final Snapshots snapshots = LogOnlyTable.snapshots();
+            Optional.empty()));
+    private final Snapshots snapshots = TestingTables.snapshots();
     /** What happens right after a version is committed, while the next commit still waits. */
     private final Map<Long, Runnable> after = new ConcurrentHashMap<>();
 
-    private final CommitLoop committer = new CommitLoop(
+    private final TestingWriter writer = new TestingWriter(
             snapshots,
             commit -> after.getOrDefault(commit.header().version(), () -> {}).run());
     private final List<FutureTask<Long>> queued = new ArrayList<>();
 
     private Snapshot create() {
-        committer.create(
+        writer.create(
                 table,
                 write(
                         protocol("rowTracking", "domainMetadata", "inCommitTimestamp"),
-                        METADATA.withProperties(Map.of("delta.enableInCommitTimestamps", "true")),
+                        metadata().withProperties(Map.of("delta.enableInCommitTimestamps", "true")),
                         file(0)));
         return snapshots.latest(table);
     }
 
     private void enqueue(Snapshot read, StagedOperation change) {
-        FutureTask<Long> commit = new FutureTask<>(() -> committer.commit(read, change));
+        FutureTask<Long> commit = new FutureTask<>(() -> writer.commit(read, change));
         Thread thread = Thread.ofPlatform().start(commit);
         while (thread.isAlive() && !(LockSupport.getBlocker(thread) instanceof AbstractQueuedSynchronizer)) {
             Thread.yield();
@@ -87,11 +90,11 @@ final class TestCommitQueue {
             listings.set(0);
         });
         after.put(5L, () -> {
-            Snapshots others = LogOnlyTable.snapshots();
-            TableStorage direct = new TableStorage(files, table.root(), Optional.empty());
-            new CommitLoop(others, _ -> {}).commit(others.latest(direct), write(file(99)));
+            Snapshots others = TestingTables.snapshots();
+            DeltaTable direct = inFolder(new TableStorage(files, table.root(), Optional.empty()));
+            new TestingWriter(others).commit(others.latest(direct), write(file(99)));
         });
-        committer.commit(read, write(file(1)));
+        writer.commit(read, write(file(1)));
 
         assertThatThrownBy(queued.removeLast()::get)
                 .hasMessageContaining("Version 23 (WRITE)")
@@ -111,9 +114,9 @@ final class TestCommitQueue {
                         .map(index -> 2 * index)
                         .boxed()
                         .toList());
-        assertThat(snapshots.latest(table).totals())
-                .isEqualTo(LogOnlyTable.snapshots().latest(table).totals());
-        assertThat(LogListing.list(table, 0, LogListing.LATEST).commits().values().stream()
+        assertThat(snapshots.latest(table).loadTotals())
+                .isEqualTo(TestingTables.snapshots().latest(table).loadTotals());
+        assertThat(table.log().list(0, LogListing.LATEST).commits().values().stream()
                         .map(file -> LoggedCommit.read(table, file).requiredInCommitTimestamp(table))
                         .toList())
                 .isSorted()
@@ -125,7 +128,7 @@ final class TestCommitQueue {
         Snapshot read = create();
         // The table goes between the first commit's listing and its write, and only then does the second join.
         AtomicBoolean dropped = new AtomicBoolean();
-        TableStorage dropping = new TableStorage(
+        DeltaTable dropping = inFolder(new TableStorage(
                 Reflection.newProxy(TrinoFileSystem.class, (_, method, arguments) -> {
                     if (method.getName().equals("newOutputFile") && !dropped.getAndSet(true)) {
                         files.deleteDirectory(table.root());
@@ -134,9 +137,9 @@ final class TestCommitQueue {
                     return method.invoke(files, arguments);
                 }),
                 table.root(),
-                Optional.empty());
+                Optional.empty()));
 
-        committer.commit(snapshots.latest(dropping), write(file(1)));
+        writer.commit(snapshots.latest(dropping), write(file(1)));
 
         assertThatThrownBy(queued.getFirst()::get).hasMessageContaining("gap");
         assertThat(files.newInputFile(table.logFile(LogFile.commitName(2))).exists())
@@ -147,8 +150,8 @@ final class TestCommitQueue {
     @Test
     void anOwnCommitThatWasReplacedBeforeAnyListingIsNotBelieved() throws IOException {
         Snapshot read = create();
-        assertThat(read.totals().files()).isEqualTo(1);
-        committer.commit(read, write(file(1)));
+        assertThat(read.loadTotals().files()).isEqualTo(1);
+        writer.commit(read, write(file(1)));
         Location commit = table.logFile(LogFile.commitName(1));
         try (InputStream written = files.newInputFile(commit).newStream()) {
             files.newOutputFile(commit)
@@ -158,7 +161,7 @@ final class TestCommitQueue {
         }
 
         assertThatThrownBy(() -> snapshots.latest(table)).hasMessageContaining(commit.toString());
-        assertThatThrownBy(() -> committer.commit(read, write(file(2)))).hasMessageContaining(commit.toString());
+        assertThatThrownBy(() -> writer.commit(read, write(file(2)))).hasMessageContaining(commit.toString());
     }
 
     @Test
@@ -173,7 +176,7 @@ final class TestCommitQueue {
             }
             snapshots.invalidate(table);
         });
-        committer.commit(read, write(file(1)));
+        writer.commit(read, write(file(1)));
 
         assertThatThrownBy(queued.getLast()::get).hasMessageContaining("No Delta log");
         assertThat(files.listFiles(table.root()).hasNext()).isFalse();
@@ -183,21 +186,21 @@ final class TestCommitQueue {
     void aCommitThatLandsInARecreatedTableDoesNotVouchForTheOldOne() {
         create();
         AtomicBoolean recreated = new AtomicBoolean();
-        TableStorage recreating = new TableStorage(
+        DeltaTable recreating = inFolder(new TableStorage(
                 Reflection.newProxy(TrinoFileSystem.class, (_, method, arguments) -> {
                     if (method.getName().equals("newOutputFile")
                             && arguments[0].toString().endsWith(".json")
                             && !recreated.getAndSet(true)) {
                         files.deleteDirectory(table.root());
-                        new CommitLoop(LogOnlyTable.snapshots(), _ -> {})
-                                .create(table, write(protocol(), METADATA.withProperties(Map.of("table", "new"))));
+                        new TestingWriter(TestingTables.snapshots())
+                                .create(table, write(protocol(), metadata().withProperties(Map.of("table", "new"))));
                     }
                     return method.invoke(files, arguments);
                 }),
                 table.root(),
-                Optional.empty());
+                Optional.empty()));
         List<CommitNotice> announced = new ArrayList<>();
-        new CommitLoop(snapshots, announced::add).commit(snapshots.latest(recreating), write(file(1)));
+        new TestingWriter(snapshots, announced::add).commit(snapshots.latest(recreating), write(file(1)));
 
         CommitNotice stray = announced.getFirst();
         assertThat(stray.snapshot().orElseThrow().isStillInLog()).isFalse();

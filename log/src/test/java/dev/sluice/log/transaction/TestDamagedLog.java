@@ -1,6 +1,7 @@
 package dev.sluice.log.transaction;
 
-import static dev.sluice.log.transaction.LogOnlyTable.write;
+import static dev.sluice.log.transaction.TestingWriter.inFolder;
+import static dev.sluice.log.transaction.TestingWriter.write;
 import static io.trino.type.InternalTypeManager.TESTING_TYPE_MANAGER;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +16,7 @@ import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
 import dev.sluice.log.action.SetTransaction;
 import dev.sluice.log.action.Sidecar;
+import dev.sluice.log.action.UnknownFields;
 import dev.sluice.log.changes.ChangeFeed;
 import dev.sluice.log.checkpoint.Checkpoints;
 import dev.sluice.log.checkpoint.write.CheckpointFileWriter;
@@ -26,12 +28,13 @@ import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.SnapshotSettings;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.testing.TestingTables;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.memory.MemoryFileSystem;
@@ -64,7 +67,7 @@ final class TestDamagedLog {
     private static final long CAP = 1 << 26;
     private static final Parallel PARALLEL = new Parallel(Runnable::run, 1);
     private static final TypeMapping TYPES = new TypeMapping(TESTING_TYPE_MANAGER, 6, false);
-    private static final ImmutableMap<String, BiFunction<Snapshots, TableStorage, Object>> READS = ImmutableMap.of(
+    private static final ImmutableMap<String, BiFunction<Snapshots, DeltaTable, Object>> READS = ImmutableMap.of(
             "latest", (snapshots, table) -> state(snapshots.latest(table)),
             "version 4", (snapshots, table) -> state(snapshots.at(table, 4)),
             "changes", TestDamagedLog::changes);
@@ -89,7 +92,7 @@ final class TestDamagedLog {
     @EnumSource
     void everyReadIsRightOrNamesTheFile(Layout layout) throws IOException {
         Map<String, byte[]> log = writeLog(layout);
-        TableStorage sound = copy(log);
+        DeltaTable sound = copy(log);
         Map<String, Object> expected = new TreeMap<>();
         READS.forEach((name, read) -> {
             if (layout != Layout.CLEANED || name.equals("latest")) {
@@ -103,17 +106,17 @@ final class TestDamagedLog {
                 continue;
             }
             for (Damage damage : damages(file, log, random)) {
-                TableStorage table = copy(log);
+                DeltaTable table = copy(log);
                 Snapshots holding = snapshots(CAP);
                 if (random.nextBoolean()) {
-                    holding.latest(table).totals();
+                    holding.latest(table).loadTotals();
                 } else {
                     holding.latest(table);
                 }
                 if (damage.content().isPresent()) {
                     put(table, file, damage.content().get());
                 } else {
-                    table.fileSystem().deleteFile(table.logFile(file));
+                    table.storage().fileSystem().deleteFile(table.logFile(file));
                 }
                 // The second may hold no files, so that it streams them.
                 for (Snapshots snapshots : List.of(holding, snapshots(random.nextInt(3) == 0 ? 0 : CAP))) {
@@ -127,7 +130,7 @@ final class TestDamagedLog {
     }
 
     private static boolean isRight(
-            Snapshots snapshots, TableStorage table, String read, Object expected, Damage damage, Layout layout) {
+            Snapshots snapshots, DeltaTable table, String read, Object expected, Damage damage, Layout layout) {
         String subject = "%s after %s of %s".formatted(read, damage.kind(), damage.file());
         try {
             assertThat(READS.get(read).apply(snapshots, table)).as(subject).isEqualTo(expected);
@@ -194,11 +197,12 @@ final class TestDamagedLog {
         return state;
     }
 
-    private static Object changes(Snapshots snapshots, TableStorage table) {
+    private static Object changes(Snapshots snapshots, DeltaTable table) {
         Snapshot latest = snapshots.latest(table);
         Set<Object> changes = new HashSet<>();
         new ChangeFeed(0, latest, latest, snapshots, PARALLEL).forEach(changes::add);
-        LogListing.list(table, 0, latest.version())
+        table.log()
+                .list(0, latest.version())
                 .commits()
                 .values()
                 .forEach(commit -> changes.add(
@@ -210,10 +214,10 @@ final class TestDamagedLog {
     }
 
     private static Map<String, byte[]> writeLog(Layout layout) throws IOException {
-        TableStorage table = copy(Map.of());
+        DeltaTable table = copy(Map.of());
         Snapshots snapshots = snapshots(CAP);
-        CommitLoop committer =
-                new CommitLoop(snapshots, commit -> new Checksums(snapshots).write(commit, Optional.empty()));
+        TestingWriter writer =
+                new TestingWriter(snapshots, commit -> new Checksums(snapshots).write(commit, Optional.empty()));
         Set<String> features = layout.isV2() ? Set.of("deletionVectors", "v2Checkpoint") : Set.of("deletionVectors");
         Set<String> writerFeatures = new HashSet<>(features);
         writerFeatures.addAll(Set.of("inCommitTimestamp", "domainMetadata"));
@@ -228,12 +232,13 @@ final class TestDamagedLog {
                         .toJson(),
                 List.of("part"),
                 Map.of("delta.enableInCommitTimestamps", "true", "delta.enableChangeDataFeed", "true"),
-                OptionalLong.empty());
+                OptionalLong.empty(),
+                UnknownFields.NONE);
         long now = System.currentTimeMillis();
-        committer.create(
+        writer.create(
                 table,
-                write(new Protocol(3, 7, features, writerFeatures), metadata),
-                batches -> batches.accept(List.of(file(0), file(1))));
+                write(new Protocol(3, 7, features, writerFeatures), metadata)
+                        .with(FileActions.ofNewTable(batches -> batches.accept(List.of(file(0), file(1))))));
         List<StagedOperation> changes = List.of(
                 write(file(2), new SetTransaction("loader", 1, OptionalLong.empty())),
                 write(file(1).remove(now, true), file(3)),
@@ -247,7 +252,7 @@ final class TestDamagedLog {
                 write(file(5), file(6), new SetTransaction("loader", 2, OptionalLong.empty())),
                 write(file(0).remove(now, true), file(7)));
         for (StagedOperation change : changes) {
-            long version = committer.commit(snapshots.latest(table), change);
+            long version = writer.commit(snapshots.latest(table), change);
             if (version % 3 == 0 && layout == Layout.SIDECARS) {
                 writeWithSidecars(snapshots.latest(table));
             } else if (version % 3 == 0) {
@@ -255,10 +260,16 @@ final class TestDamagedLog {
             }
         }
         Map<String, byte[]> log = new TreeMap<>();
-        for (FileIterator files = table.fileSystem().listFiles(table.logDirectory()); files.hasNext(); ) {
+        for (FileIterator files =
+                        table.storage().fileSystem().listFiles(table.storage().logDirectory());
+                files.hasNext(); ) {
             Location file = files.next().location();
-            try (InputStream input = table.fileSystem().newInputFile(file).newStream()) {
-                log.put(file.path().substring(table.logDirectory().path().length() + 1), input.readAllBytes());
+            try (InputStream input =
+                    table.storage().fileSystem().newInputFile(file).newStream()) {
+                log.put(
+                        file.path()
+                                .substring(table.storage().logDirectory().path().length() + 1),
+                        input.readAllBytes());
             }
         }
         assertThat(log).containsKeys(LogFile.checksumName(0), LogFile.checksumName(LAST_VERSION));
@@ -289,11 +300,11 @@ final class TestDamagedLog {
                 }
             }
             String name = "%s%s.parquet".formatted(header.version(), top.size());
-            put(snapshot.storage(), "_sidecars/" + name, output.toByteArray());
+            put(snapshot.table(), "_sidecars/" + name, output.toByteArray());
             top.add(new Sidecar(name, output.size()));
         }
         put(
-                snapshot.storage(),
+                snapshot.table(),
                 "%020d.checkpoint.%s.json".formatted(header.version(), new UUID(0, 0)),
                 ActionWriter.toLines(top));
     }
@@ -304,22 +315,23 @@ final class TestDamagedLog {
                 Map.of("part", Integer.toString(id % 3)),
                 1L << id,
                 0,
-                LogOnlyTable.file(id).stats().orElseThrow());
+                TestingTables.file(id).stats().orElseThrow());
     }
 
     private static Snapshots snapshots(long cap) {
         return new Snapshots(new SnapshotSettings(cap, Duration.ofHours(1), 1 << 16), PARALLEL);
     }
 
-    private static TableStorage copy(Map<String, byte[]> log) throws IOException {
-        TableStorage table = new TableStorage(new MemoryFileSystem(), Location.of("memory:///t"), Optional.empty());
+    private static DeltaTable copy(Map<String, byte[]> log) throws IOException {
+        DeltaTable table =
+                inFolder(new TableStorage(new MemoryFileSystem(), Location.of("memory:///t"), Optional.empty()));
         for (Map.Entry<String, byte[]> file : log.entrySet()) {
             put(table, file.getKey(), file.getValue());
         }
         return table;
     }
 
-    private static void put(TableStorage table, String name, byte[] content) throws IOException {
-        table.fileSystem().newOutputFile(table.logFile(name)).createOrOverwrite(content);
+    private static void put(DeltaTable table, String name, byte[] content) throws IOException {
+        table.storage().fileSystem().newOutputFile(table.logFile(name)).createOrOverwrite(content);
     }
 }

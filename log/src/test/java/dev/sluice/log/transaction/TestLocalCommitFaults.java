@@ -1,16 +1,20 @@
 package dev.sluice.log.transaction;
 
-import static dev.sluice.log.transaction.LogOnlyTable.METADATA;
-import static dev.sluice.log.transaction.LogOnlyTable.file;
-import static dev.sluice.log.transaction.LogOnlyTable.liveFiles;
-import static dev.sluice.log.transaction.LogOnlyTable.protocol;
-import static dev.sluice.log.transaction.LogOnlyTable.write;
+import static dev.sluice.log.testing.TestingTables.file;
+import static dev.sluice.log.testing.TestingTables.metadata;
+import static dev.sluice.log.testing.TestingTables.protocol;
+import static dev.sluice.log.transaction.TestingWriter.inFolder;
+import static dev.sluice.log.transaction.TestingWriter.liveFiles;
+import static dev.sluice.log.transaction.TestingWriter.onDisk;
+import static dev.sluice.log.transaction.TestingWriter.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.testing.TestingTables;
 import io.trino.spi.TrinoException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -56,20 +60,20 @@ final class TestLocalCommitFaults {
     void aFailureOfAnyCallLosesNothing(boolean firstVersion, boolean afterSuccess) {
         Set<String> failedCalls = new TreeSet<>();
         for (int call = 0; ; call++) {
-            TableStorage sound = LogOnlyTable.storage(root, "t" + call);
+            DeltaTable sound = onDisk(root, "t" + call);
             OneFault fault = new OneFault(call, afterSuccess);
-            TableStorage faulty =
-                    new TableStorage(sound.fileSystem(), sound.root(), Optional.of(new FaultyDisk(fault).wrap(root)));
-            Snapshots snapshots = LogOnlyTable.snapshots();
-            CommitLoop committer = new CommitLoop(snapshots, _ -> {});
+            DeltaTable faulty = inFolder(new TableStorage(
+                    sound.storage().fileSystem(), sound.root(), Optional.of(new FaultyDisk(fault).wrap(root))));
+            Snapshots snapshots = TestingTables.snapshots();
+            TestingWriter writer = new TestingWriter(snapshots);
             if (!firstVersion) {
-                committer.create(sound, write(protocol(), METADATA));
+                writer.create(sound, write(protocol(), metadata()));
             }
-            Consumer<TableStorage> commit = storage -> {
+            Consumer<DeltaTable> commit = storage -> {
                 if (firstVersion) {
-                    committer.create(storage, write(protocol(), METADATA, file(1)));
+                    writer.create(storage, write(protocol(), metadata(), file(1)));
                 } else {
-                    committer.commit(snapshots.latest(storage), write(file(1)));
+                    writer.commit(snapshots.latest(storage), write(file(1)));
                 }
             };
 
@@ -77,14 +81,12 @@ final class TestLocalCommitFaults {
             try {
                 commit.accept(faulty);
             } catch (TrinoException e) {
-                assertThat(e)
-                        .isNotInstanceOf(CommitOutcomeUnknownException.class)
-                        .hasMessageContaining("injected");
-                assertThat(LogListing.list(sound, version, LogListing.LATEST).commits())
+                assertThat(e).isNotInstanceOf(CommitMayStandException.class).hasMessageContaining("injected");
+                assertThat(sound.log().list(version, LogListing.LATEST).commits())
                         .isEmpty();
                 commit.accept(sound);
             }
-            assertThat(LogOnlyTable.snapshots().latest(sound).version()).isEqualTo(version);
+            assertThat(TestingTables.snapshots().latest(sound).version()).isEqualTo(version);
             assertThat(liveFiles(sound)).extracting(AddFile::path).containsExactly(file(1).path());
             if (fault.hit.isEmpty()) {
                 break;

@@ -1,10 +1,11 @@
 package dev.sluice.log.transaction;
 
-import static dev.sluice.log.transaction.LogOnlyTable.METADATA;
-import static dev.sluice.log.transaction.LogOnlyTable.file;
-import static dev.sluice.log.transaction.LogOnlyTable.liveFiles;
-import static dev.sluice.log.transaction.LogOnlyTable.protocol;
-import static dev.sluice.log.transaction.LogOnlyTable.write;
+import static dev.sluice.log.testing.TestingTables.file;
+import static dev.sluice.log.testing.TestingTables.metadata;
+import static dev.sluice.log.testing.TestingTables.protocol;
+import static dev.sluice.log.transaction.TestingWriter.inFolder;
+import static dev.sluice.log.transaction.TestingWriter.liveFiles;
+import static dev.sluice.log.transaction.TestingWriter.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +15,8 @@ import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.LogStore;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.testing.TestingTables;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
@@ -39,12 +42,12 @@ final class TestRenameCommits {
 
     private final MemoryFileSystem files = new MemoryFileSystem();
     private final Queue<Rename> nextRenames = new ArrayDeque<>();
-    private final TableStorage storage = new TableStorage(
+    private final DeltaTable storage = inFolder(new TableStorage(
             Reflection.newProxy(TrinoFileSystem.class, (_, method, arguments) -> forward(method, arguments)),
             Location.of(STORE + "t"),
-            Optional.empty());
-    private final Snapshots snapshots = LogOnlyTable.snapshots();
-    private final CommitLoop committer = new CommitLoop(snapshots, _ -> {});
+            Optional.empty()));
+    private final Snapshots snapshots = TestingTables.snapshots();
+    private final TestingWriter writer = new TestingWriter(snapshots);
 
     private interface Rename {
         void run(Location source, Location target) throws IOException;
@@ -52,7 +55,7 @@ final class TestRenameCommits {
 
     @BeforeEach
     void createTable() {
-        committer.create(storage, write(protocol(), METADATA));
+        writer.create(storage, write(protocol(), metadata()));
     }
 
     @ParameterizedTest
@@ -64,7 +67,7 @@ final class TestRenameCommits {
             }
             throw new IOException("no answer");
         });
-        committer.commit(snapshots.latest(storage), write(file(1)));
+        writer.commit(snapshots.latest(storage), write(file(1)));
 
         assertThat(nextRenames).isEmpty();
         assertThat(liveFiles(storage)).extracting(AddFile::path).containsExactly("file1");
@@ -74,11 +77,11 @@ final class TestRenameCommits {
     @Test
     void theLoserOfARaceTakesTheNextVersion() throws IOException {
         nextRenames.add((source, target) -> {
-            Snapshots others = LogOnlyTable.snapshots();
-            new CommitLoop(others, _ -> {}).commit(others.latest(storage), write(file(2)));
+            Snapshots others = TestingTables.snapshots();
+            new TestingWriter(others).commit(others.latest(storage), write(file(2)));
             files.renameFile(source, target);
         });
-        committer.commit(snapshots.latest(storage), write(file(1)));
+        writer.commit(snapshots.latest(storage), write(file(1)));
 
         assertThat(liveFiles(storage)).extracting(AddFile::path).containsExactlyInAnyOrder("file1", "file2");
         assertThat(names()).containsExactly(LogFile.commitName(0), LogFile.commitName(1), LogFile.commitName(2));
@@ -86,7 +89,7 @@ final class TestRenameCommits {
 
     @Test
     void onlyAnothersFileCountsAsATakenName() {
-        LogStore store = storage.logStore();
+        LogStore store = storage.storage().logStore();
         nextRenames.add((source, target) -> {
             files.renameFile(source, target);
             throw new IOException("no answer");
@@ -98,10 +101,11 @@ final class TestRenameCommits {
 
     @Test
     void aCheckpointThatFailsHalfwayLeavesNothing() throws IOException {
-        assertThatThrownBy(() -> storage.logStore().publish("0".repeat(20) + ".checkpoint.parquet", output -> {
-                    output.write(1);
-                    throw new IOException("halfway");
-                }))
+        assertThatThrownBy(
+                        () -> storage.storage().logStore().publish("0".repeat(20) + ".checkpoint.parquet", output -> {
+                            output.write(1);
+                            throw new IOException("halfway");
+                        }))
                 .hasMessage("halfway");
         assertThat(names()).containsExactly(LogFile.commitName(0));
     }

@@ -36,13 +36,13 @@ final class FolderCatalog implements TableCatalog {
     private final MetastoreFactory metastores;
     private final Storage storage;
 
-    @Inject(optional = true)
-    private StoreGuard guard = new StoreGuard(true);
+    private final StoreGuard guard;
 
     private final boolean uniqueFolders;
 
     @Inject
-    FolderCatalog(MetastoreFactory metastores, Storage storage, CatalogConfig config) {
+    FolderCatalog(MetastoreFactory metastores, Storage storage, StoreGuard guard, CatalogConfig config) {
+        this.guard = guard;
         this.metastores = metastores;
         this.storage = storage;
         this.uniqueFolders = config.isUniqueTableLocation();

@@ -1,6 +1,6 @@
 package dev.sluice.plugin.commit;
 
-import dev.sluice.log.transaction.StoreGuard;
+import dev.sluice.log.table.StoreGuard;
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
 

@@ -7,14 +7,17 @@ import com.google.inject.Provides;
 import com.google.inject.Scopes;
 import com.google.inject.Singleton;
 import com.google.inject.multibindings.Multibinder;
+import com.google.inject.multibindings.ProvidesIntoSet;
+import dev.sluice.log.background.AlarmClock;
+import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.log.checkpoint.Checkpoints;
 import dev.sluice.log.cleanup.LogCleanup;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.manifest.SymlinkManifests;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshots;
-import dev.sluice.log.transaction.CommitLoop;
-import dev.sluice.log.transaction.StoreGuard;
+import dev.sluice.log.table.StoreGuard;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.config.WriteConfig;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
@@ -32,12 +35,24 @@ public final class CommitModule extends AbstractConfigurationAwareModule {
                         buildConfigObject(CommitConfig.class).isConditionalWrites(),
                         HadoopClients.unsafeSchemes(getProperties())));
         binder.bind(Leftovers.class).in(Scopes.SINGLETON);
+        binder.bind(TableTransactions.class).in(Scopes.SINGLETON);
+
         binder.bind(StatementCommits.class).in(Scopes.SINGLETON);
         Multibinder.newSetBinder(binder, SessionPropertiesProvider.class)
                 .addBinding()
                 .toInstance(new CommitSessionProperties());
         binder.bind(CatalogStatistics.class).in(Scopes.SINGLETON);
         ExportBinder.newExporter(binder).export(CatalogStatistics.class).withGeneratedName();
+    }
+
+    public static void bindHook(Binder binder, Class<? extends StatementHook> hook) {
+        Multibinder.newSetBinder(binder, StatementHook.class).addBinding().to(hook);
+    }
+
+    @Provides
+    @Singleton
+    static BackgroundWork backgroundWork(CatalogThreads threads) {
+        return new BackgroundWork(AlarmClock.SYSTEM, threads.background(), threads.executor());
     }
 
     @Provides
@@ -47,17 +62,24 @@ public final class CommitModule extends AbstractConfigurationAwareModule {
             TypeMapping types,
             WriteConfig config,
             NodeVersion version,
-            CatalogThreads threads,
-            Parallel parallel) {
+            BackgroundWork background,
+            Parallel parallel,
+            StoreGuard guard) {
+        snapshots.guardFolders(guard); // OLD WAY
         Checkpoints checkpoints =
                 new Checkpoints(types.exact(), config.isCheckpointRowStatistics(), version.toString());
         return new CheckpointScheduler(
-                snapshots, checkpoints, new LogCleanup(parallel), threads.background(), config.getCheckpointInterval());
+                snapshots, checkpoints, new LogCleanup(parallel), background, config.getCheckpointInterval());
     }
 
-    @Provides
-    @Singleton
-    static CommitLoop committer(Snapshots snapshots, CheckpointScheduler checkpoints, StoreGuard guard) {
-        return new CommitLoop(snapshots, checkpoints, guard);
+    @ProvidesIntoSet
+    static StatementHook checkpoints(CheckpointScheduler checkpoints) {
+        return (_, _, commit) -> checkpoints.committed(commit);
+    }
+
+    @ProvidesIntoSet
+    static StatementHook symlinkManifests(Snapshots snapshots, Parallel parallel, BackgroundWork background) {
+        SymlinkManifests manifests = new SymlinkManifests(snapshots, parallel, background.failures());
+        return (_, _, commit) -> manifests.committed(commit);
     }
 }

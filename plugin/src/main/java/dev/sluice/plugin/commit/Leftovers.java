@@ -2,21 +2,16 @@ package dev.sluice.plugin.commit;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.ListMultimap;
 import com.google.inject.Inject;
+import dev.sluice.datafile.index.SegmentStore;
+import dev.sluice.log.background.BackgroundWork;
+import dev.sluice.log.background.WorkQueue;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.folder.CreateMark;
-import dev.sluice.plugin.transaction.SluiceTransaction;
-import io.airlift.concurrent.Threads;
 import io.airlift.log.Logger;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
-import io.trino.spi.catalog.CatalogName;
-import io.trino.spi.connector.ConnectorSession;
-import jakarta.annotation.PreDestroy;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -29,9 +24,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /**
@@ -41,58 +33,44 @@ import java.util.function.Predicate;
 public final class Leftovers {
     private static final Logger LOG = Logger.get(Leftovers.class);
 
-    private final ScheduledExecutorService executor;
-    /** The second is for workers that were still writing during the first. */
-    private final List<Sweep> sweeps = List.of(new Sweep(Duration.ofSeconds(1)), new Sweep(Duration.ofMinutes(1)));
+    private final WorkQueue<TableStorage> firstSweep;
+    /** For workers that were still writing during the first. */
+    private final WorkQueue<TableStorage> lastSweep;
 
     @Inject
-    Leftovers(CatalogName catalog) {
-        executor = Executors.newSingleThreadScheduledExecutor(
-                Threads.daemonThreadsNamed("sluice-" + catalog.toString().replace("%", "%%") + "-leftovers-%s"));
+    Leftovers(BackgroundWork background) {
+        firstSweep = background.optionalQueue(1, Duration.ofSeconds(1), Leftovers::remove);
+        lastSweep = background.optionalQueue(1, Duration.ofMinutes(1), Leftovers::remove);
     }
 
-    /** For a statement that is about to write files to a table. */
-    public void watch(ConnectorSession session, SluiceTransaction transaction, TableEntry table) {
-        TableStorage storage = transaction.storage(session, table.location());
-        transaction.write().ifAbandoned(() -> sweeps.forEach(sweep -> sweep.add(storage)));
+    /** @param statement the table's folder, as the statement that failed had opened it */
+    public void sweepLater(TableStorage statement) {
+        firstSweep.add(statement.root(), statement);
+        lastSweep.add(statement.root(), statement);
     }
 
     /** The statements that failed on a folder so recently that their workers may still be leaving files there. */
     public Set<CreateMark> recentAt(TableStorage folder) {
         TableLocation location = TableLocation.of(folder);
-        return sweeps.getLast().statements().stream()
+        return lastSweep.waitingItems().stream()
                 .filter(statement -> location.equals(TableLocation.of(statement)))
                 .map(CreateMark::of)
                 .collect(toImmutableSet());
     }
 
-    @PreDestroy
-    public void stop() {
-        executor.shutdownNow();
-    }
-
-    private final class Sweep {
-        private final Duration delay;
-        private final ListMultimap<Location, TableStorage> waiting = ArrayListMultimap.create();
-
-        Sweep(Duration delay) {
-            this.delay = delay;
-        }
-
-        synchronized void add(TableStorage statement) {
-            if (!waiting.containsKey(statement.root()) && !executor.isShutdown()) {
-                var _ = executor.schedule(
-                        () -> remove(take(statement.root())), delay.toMillis(), TimeUnit.MILLISECONDS);
+    /** Deletes data files that will never be committed, with their entries in indexes. Never fails. */
+    public static void discard(TableStorage storage, List<Location> files) {
+        // A cancelled statement arrives as an interrupt, under which storage would refuse to delete.
+        boolean interrupted = Thread.interrupted();
+        try {
+            storage.fileSystem().deleteFiles(files);
+            new SegmentStore(storage).discard(files);
+        } catch (IOException | RuntimeException e) {
+            LOG.warn(e, "Files of a statement that committed nothing are left under %s", storage.root());
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
             }
-            waiting.put(statement.root(), statement);
-        }
-
-        synchronized List<TableStorage> statements() {
-            return List.copyOf(waiting.values());
-        }
-
-        private synchronized List<TableStorage> take(Location table) {
-            return waiting.removeAll(table);
         }
     }
 
@@ -108,7 +86,7 @@ public final class Leftovers {
             List<Location> found =
                     folder.isPresent() ? findOnDisk(table, folder.get(), isLeftover) : findInStore(table, isLeftover);
             if (!found.isEmpty()) {
-                StatementCommits.discard(table, found);
+                discard(table, found);
             }
         } catch (IOException | RuntimeException e) {
             LOG.warn(e, "Files of a failed statement are left under %s until a vacuum", table.root());

@@ -1,7 +1,11 @@
 package dev.sluice.plugin.execute;
 
 import com.google.inject.Inject;
+import dev.sluice.plugin.write.Insert;
+import dev.sluice.plugin.write.NewTable;
 import dev.sluice.plugin.write.SluicePageSinkProvider;
+import dev.sluice.plugin.write.merge.Merge;
+import dev.sluice.plugin.write.merge.MergeSinks;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
 import io.trino.spi.connector.ConnectorMergeSink;
 import io.trino.spi.connector.ConnectorMergeTableHandle;
@@ -15,14 +19,16 @@ import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import java.util.Optional;
 
-/** Adds the procedures' sinks to those of the ordinary writes. */
+/** Finds the sink for each kind of write. */
 public final class PageSinkRouter implements ConnectorPageSinkProvider {
-    private final SluicePageSinkProvider writes;
+    private final SluicePageSinkProvider appends;
+    private final MergeSinks merges;
     private final ProcedureRegistry procedures;
 
     @Inject
-    PageSinkRouter(SluicePageSinkProvider writes, ProcedureRegistry procedures) {
-        this.writes = writes;
+    PageSinkRouter(SluicePageSinkProvider appends, MergeSinks merges, ProcedureRegistry procedures) {
+        this.appends = appends;
+        this.merges = merges;
         this.procedures = procedures;
     }
 
@@ -43,7 +49,7 @@ public final class PageSinkRouter implements ConnectorPageSinkProvider {
             ConnectorOutputTableHandle table,
             Optional<ConnectorTableCredentials> credentials,
             ConnectorPageSinkId id) {
-        return writes.createPageSink(transaction, session, table, credentials, id);
+        return appends.open(session, (NewTable) table);
     }
 
     @Override
@@ -53,7 +59,7 @@ public final class PageSinkRouter implements ConnectorPageSinkProvider {
             ConnectorInsertTableHandle table,
             Optional<ConnectorTableCredentials> credentials,
             ConnectorPageSinkId id) {
-        return writes.createPageSink(transaction, session, table, credentials, id);
+        return appends.open(session, (Insert) table);
     }
 
     @Override
@@ -63,6 +69,6 @@ public final class PageSinkRouter implements ConnectorPageSinkProvider {
             ConnectorMergeTableHandle merge,
             Optional<ConnectorTableCredentials> credentials,
             ConnectorPageSinkId id) {
-        return writes.createMergeSink(transaction, session, merge, credentials, id);
+        return merges.open(session, (Merge) merge);
     }
 }

@@ -77,7 +77,7 @@ interface ExecuteDispatcher extends Dispatcher {
                     NOT_SUPPORTED,
                     "%s takes no WHERE clause".formatted(procedure.signature().name()));
         }
-        services().leftovers().watch(session, transaction(), table.entry());
+        transaction().sweepIfAbandoned(session, table.entry());
         return new BeginTableExecuteResult<>(handle, new ProcedureScan(table, handle));
     }
 
@@ -88,6 +88,7 @@ interface ExecuteDispatcher extends Dispatcher {
             Collection<Slice> fragments,
             List<Object> splitState) {
         return transaction()
+                .statement(session)
                 .write()
                 .finishWithMetrics(() -> services()
                         .procedures()

@@ -1,7 +1,6 @@
 package dev.sluice.plugin.metadata;
 
 import com.google.inject.Inject;
-import dev.sluice.plugin.commit.Leftovers;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.execute.ProcedureRegistry;
 import dev.sluice.plugin.read.statistics.Statistics;
@@ -16,7 +15,7 @@ public record MetadataFactory(
         WriteDispatcher.Writers writers,
         AlterDispatcher.Alterations alterations,
         ProcedureRegistry procedures,
-        Leftovers leftovers,
+
         Statistics statistics) {
     @Inject
     public MetadataFactory {}

@@ -6,9 +6,9 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import dev.sluice.log.action.Action;
-import dev.sluice.plugin.commit.Leftovers;
 import dev.sluice.plugin.ddl.TableCreation;
 import dev.sluice.plugin.handle.Scan;
+import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.read.statistics.Statistics;
 import dev.sluice.plugin.write.Fragments;
 import dev.sluice.plugin.write.Insert;
@@ -43,12 +43,8 @@ import java.util.OptionalLong;
 
 /** Statements that create a table, write its rows or collect its statistics. */
 interface WriteDispatcher extends Dispatcher {
-    record Writers(
-            TableCreation creation,
-            Inserts inserts,
-            RowChanges rowChanges,
-            Leftovers leftovers,
-            Statistics statistics) {
+    record Writers(TableCreation creation, Inserts inserts, RowChanges rowChanges, Statistics statistics) {
+
         @Inject
         public Writers {}
     }
@@ -83,9 +79,7 @@ interface WriteDispatcher extends Dispatcher {
             RetryMode retryMode,
             boolean replace) {
         NewTable created = writers().creation().begin(session, transaction(), table, replace);
-        writers()
-                .leftovers()
-                .watch(session, transaction(), created.destination().table());
+        transaction().sweepIfAbandoned(session, created.destination().table());
         return created;
     }
 
@@ -95,7 +89,7 @@ interface WriteDispatcher extends Dispatcher {
             ConnectorOutputTableHandle table,
             Collection<Slice> fragments,
             Collection<ComputedStatistics> computed) {
-        transaction().statement(session).write().finish(() -> {
+        transaction().finishOnce(session, () -> {
             List<Action> written = Fragments.decode(fragments);
             writers().creation().finish(session, transaction(), (NewTable) table, written);
             writers()
@@ -128,7 +122,7 @@ interface WriteDispatcher extends Dispatcher {
     default ConnectorInsertTableHandle beginInsert(
             ConnectorSession session, ConnectorTableHandle table, List<ColumnHandle> columns, RetryMode retryMode) {
         Insert insert = writers().inserts().begin(session, transaction(), readable(table), columns);
-        writers().leftovers().watch(session, transaction(), readable(table).entry());
+        transaction().sweepIfAbandoned(session, readable(table).entry());
         return insert;
     }
 
@@ -139,7 +133,7 @@ interface WriteDispatcher extends Dispatcher {
             List<ConnectorTableHandle> sources,
             Collection<Slice> fragments,
             Collection<ComputedStatistics> computed) {
-        transaction().statement(session).write().finish(() -> {
+        transaction().finishOnce(session, () -> {
             List<Action> written = Fragments.decode(fragments);
             writers()
                     .inserts()
@@ -192,7 +186,7 @@ interface WriteDispatcher extends Dispatcher {
             RetryMode retryMode) {
         ConnectorMergeTableHandle merge =
                 writers().rowChanges().begin(session, transaction(), readable(table), updateCaseColumns);
-        writers().leftovers().watch(session, transaction(), readable(table).entry());
+        transaction().sweepIfAbandoned(session, readable(table).entry());
         return merge;
     }
 
@@ -204,10 +198,11 @@ interface WriteDispatcher extends Dispatcher {
             Collection<Slice> fragments,
             Collection<ComputedStatistics> computed) {
         transaction()
-                .statement(session)
-                .write()
-                .finish(() ->
-                        writers().rowChanges().finish(session, transaction(), merge, rowsRead(sources), fragments));
+                .finishOnce(
+                        session,
+                        () -> writers()
+                                .rowChanges()
+                                .finish(session, transaction(), merge, rowsRead(sources), fragments));
     }
 
     @Override
@@ -252,9 +247,9 @@ interface WriteDispatcher extends Dispatcher {
     }
 
     /** An aggregate that the log answered depends on its rows as much as one that read them. */
-    private static List<ConnectorTableHandle> rowsRead(List<ConnectorTableHandle> sources) {
+    private static List<SluiceTable> rowsRead(List<ConnectorTableHandle> sources) {
         return Streams.stream(Iterables.filter(sources, Scan.class))
-                .<ConnectorTableHandle>map(Scan::table)
+                .map(Scan::table)
                 .toList();
     }
 }

@@ -1,80 +1,79 @@
 package dev.sluice.plugin.metastore;
 
-import com.google.common.util.concurrent.MoreExecutors;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
 import com.google.inject.Inject;
+import dev.sluice.log.background.BackgroundWork;
+import dev.sluice.log.background.WorkQueue;
 import dev.sluice.log.snapshot.TableHeader;
+import dev.sluice.log.transaction.CommitNotice;
 import dev.sluice.metastore.TableDescription;
 import dev.sluice.metastore.TableEntry;
+import dev.sluice.plugin.commit.StatementHook;
 import dev.sluice.plugin.monitor.Monitor;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
-import io.airlift.concurrent.Threads;
 import io.airlift.log.Logger;
-import io.trino.spi.catalog.CatalogName;
+import io.trino.filesystem.Location;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
-import jakarta.annotation.PreDestroy;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 
 /** Copies a table's version, schema and comment into its metastore entry, shortly after a commit. Sluice never reads the copy. */
-public final class StoredMetadata {
+public final class StoredMetadata implements StatementHook {
     private static final Logger LOG = Logger.get(StoredMetadata.class);
     private static final int ATTEMPTS = 3;
     private static final Duration RETRY_DELAY = Duration.ofSeconds(1);
-    private static final Duration SHUTDOWN_GRACE = Duration.ofSeconds(10);
 
     private final Transactions transactions;
     private final Monitor monitor;
-    private final Duration delay;
-    private final ScheduledThreadPoolExecutor executor;
-    private final Set<SchemaTableName> waiting = ConcurrentHashMap.newKeySet();
+    private final WorkQueue<Request> requests;
+    private final WorkQueue<Request> retries;
+
+    private record Request(ConnectorSession session, SchemaTableName name, Location root, int attempt) {}
 
     @Inject
-    StoredMetadata(Transactions transactions, Monitor monitor, SharedMetastoreConfig config, CatalogName catalog) {
+    StoredMetadata(
+            Transactions transactions, Monitor monitor, SharedMetastoreConfig config, BackgroundWork background) {
         this.transactions = transactions;
         this.monitor = monitor;
-        this.delay = config.getStoreInterval().toJavaTime();
-        this.executor = new ScheduledThreadPoolExecutor(
-                Math.max(1, config.getStoreThreads()),
-                Threads.daemonThreadsNamed("sluice-" + catalog.toString().replace("%", "%%") + "-metastore-%s"),
-                new ThreadPoolExecutor.DiscardPolicy());
-        executor.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        int threads = Math.max(1, config.getStoreThreads());
+        this.requests =
+                background.optionalQueue(threads, config.getStoreInterval().toJavaTime(), this::serve);
+        this.retries = background.optionalQueue(threads, RETRY_DELAY, this::serve);
     }
 
-    /** Never throws, since its caller would take that for a failed commit. */
-    public void committed(ConnectorSession session, SchemaTableName table) {
-        try {
-            if (SharedMetastoreSessionProperties.isStoreTableMetadata(session)) {
-                schedule(session, table, delay, 1);
-            }
-        } catch (RuntimeException e) {
-            LOG.warn(e, "The metadata of %s is not copied to the metastore", table);
+    @Override
+    public void committed(ConnectorSession session, SchemaTableName table, CommitNotice commit) {
+        if (SharedMetastoreSessionProperties.isStoreTableMetadata(session)) {
+            requests.add(
+                    commit.table().root(),
+                    new Request(session, table, commit.table().root(), 1));
         }
     }
 
-    private void schedule(ConnectorSession session, SchemaTableName table, Duration after, int attempt) {
-        if (waiting.add(table)) {
-            var _ = executor.schedule(() -> attempt(session, table, attempt), after.toMillis(), TimeUnit.MILLISECONDS);
-        }
+    /** One folder may go by several names. */
+    private void serve(List<Request> run) {
+        run.stream()
+                .collect(toImmutableMap(Request::name, request -> request, (_, later) -> later))
+                .values()
+                .forEach(this::attempt);
     }
 
-    private void attempt(ConnectorSession session, SchemaTableName table, int attempt) {
-        waiting.remove(table);
+    private void attempt(Request request) {
         try {
-            if (monitor.background("store-table-metadata", () -> store(session, table))) {
+            if (monitor.background("store-table-metadata", () -> store(request.session(), request.name()))) {
                 return;
             }
         } catch (RuntimeException e) {
-            LOG.warn("The metadata of %s is not copied to the metastore: %s", table, e.getMessage());
+            LOG.warn("The metadata of %s is not copied to the metastore: %s", request.name(), e.getMessage());
         }
-        if (attempt < ATTEMPTS) {
-            schedule(session, table, RETRY_DELAY, attempt + 1);
+        if (request.attempt() < ATTEMPTS) {
+            retries.add(
+                    request.root(),
+                    new Request(request.session(), request.name(), request.root(), request.attempt() + 1));
         }
     }
 
@@ -94,10 +93,5 @@ public final class StoredMetadata {
                                     header.metadata().description()));
         });
         return entry.isPresent();
-    }
-
-    @PreDestroy
-    public void stop() {
-        MoreExecutors.shutdownAndAwaitTermination(executor, SHUTDOWN_GRACE);
     }
 }

@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 
 /**
- * The one write of a transaction, which either is finished or abandoned, once. Under {@code retry-policy=TASK} Trino runs
+ * A statement's write, which either is finished or abandoned, once. Under {@code retry-policy=TASK} Trino runs
  * the finishing task again when it fails. A second commit would repeat rows, or name files that the first had removed.
  */
 public final class PendingWrite {

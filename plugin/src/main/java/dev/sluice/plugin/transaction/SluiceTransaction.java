@@ -2,19 +2,25 @@ package dev.sluice.plugin.transaction;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.sluice.log.error.SluiceErrorCode;
+import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.transaction.StagedOperation;
+import dev.sluice.log.transaction.TableTransaction;
 import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.Metastore;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.metastore.ViewEntry;
 import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.commit.Leftovers;
+import dev.sluice.plugin.commit.TableTransactions;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.monitor.Monitor;
 import io.trino.filesystem.Location;
@@ -28,6 +34,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.SequencedMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -41,16 +48,27 @@ public final class SluiceTransaction {
     private final Snapshots snapshots;
     private final TableCatalog catalog;
     private final Monitor monitor;
+    private final TableTransactions writes;
+    private final Leftovers leftovers;
     private final Map<VersionKey, Snapshot> pinned = new ConcurrentHashMap<>();
     private final SequencedMap<String, StatementContext> statements = new LinkedHashMap<>();
     private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
 
     private final long beganMillis = System.currentTimeMillis();
+    private Optional<TableTransaction> write = Optional.empty();
     private boolean rolledBack;
 
     private record VersionKey(Location table, long version) {}
 
-    SluiceTransaction(TableCatalog catalog, ConnectorIdentity user, Snapshots snapshots, Monitor monitor) {
+    SluiceTransaction(
+            TableCatalog catalog,
+            ConnectorIdentity user,
+            Snapshots snapshots,
+            Monitor monitor,
+            TableTransactions writes,
+            Leftovers leftovers) {
+        this.writes = writes;
+        this.leftovers = leftovers;
         this.monitor = monitor;
         this.metastore = catalog.names(user);
         this.snapshots = snapshots;
@@ -152,8 +170,63 @@ public final class SluiceTransaction {
         return statements.sequencedValues().getLast();
     }
 
-    public PendingWrite write() {
-        return newestStatement().write();
+    /** The change that this transaction makes to its one table. The first call begins it. */
+    public TableTransaction write(ConnectorSession session, SchemaTableName name, Snapshot read) {
+        return write(() -> writes.begin(session, name, read));
+    }
+
+    /** The same, for a table's version 0. */
+    public TableTransaction writeNew(ConnectorSession session, SchemaTableName name, DeltaTable table) {
+        return write(() -> writes.beginNew(session, name, table));
+    }
+
+    private synchronized TableTransaction write(Supplier<TableTransaction> begin) {
+        if (write.isEmpty()) {
+            write = Optional.of(begin.get());
+        }
+        if (rolledBack) {
+            write.get().abort();
+        }
+        return write.get();
+    }
+
+    private synchronized Optional<TableTransaction> begunWrite() {
+        return write;
+    }
+
+    /**
+     * Stages a statement's operation on the write, and returns the version that holds it, if any. A write has one
+     * statement, so it is committed now: a failure then reaches the client before any result does.
+     */
+    @CanIgnoreReturnValue
+    public OptionalLong apply(StagedOperation operation) {
+        return begunWrite().orElseThrow().commit(operation);
+    }
+
+    /** The scans among a statement's sources that read the version that it writes to. */
+    public List<FilePruner> scansOf(ConnectorSession session, Snapshot target, List<SluiceTable> sources) {
+        String id = target.header().metadata().id();
+        return sources.stream()
+                .filter(source -> source.version() == target.version()
+                        && snapshot(session, source).header().metadata().id().equals(id))
+                .map(source -> source.pruner(target.storage(), Optional.empty()))
+                .toList();
+    }
+
+    /** For a statement whose workers are about to write files, of which the coordinator hears only if it gets to finish. */
+    public void sweepIfAbandoned(ConnectorSession session, TableEntry table) {
+        TableStorage storage = open(session, table).storage();
+        statement(session).write().ifAbandoned(() -> leftovers.sweepLater(storage));
+    }
+
+    /** Runs a statement's last step as {@link PendingWrite} says. After a failure its files are gone when the client hears of it. */
+    public void finishOnce(ConnectorSession session, Runnable step) {
+        try {
+            statement(session).write().finish(step);
+        } catch (RuntimeException e) {
+            begunWrite().ifPresent(TableTransaction::abort);
+            throw e;
+        }
     }
 
     long beganMillis() {
@@ -180,6 +253,7 @@ public final class SluiceTransaction {
             rolledBack = true;
             begun = List.copyOf(statements.values());
         }
+        begunWrite().ifPresent(TableTransaction::abort);
         begun.forEach(StatementContext::rollBack);
     }
 }

@@ -5,6 +5,8 @@ import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.plugin.catalog.TableCatalog;
+import dev.sluice.plugin.commit.Leftovers;
+import dev.sluice.plugin.commit.TableTransactions;
 import dev.sluice.plugin.monitor.Monitor;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
@@ -23,13 +25,18 @@ public final class Transactions {
     private final TableCatalog catalog;
     private final Snapshots snapshots;
     private final Monitor monitor;
+    private final TableTransactions writes;
+    private final Leftovers leftovers;
     private final Map<ConnectorTransactionHandle, SluiceTransaction> open = new ConcurrentHashMap<>();
     private final Map<Object, Use> otherUses = new ConcurrentHashMap<>();
 
     private record Use(Location root, long beganMillis) {}
 
     @Inject
-    Transactions(TableCatalog catalog, Snapshots snapshots, Monitor monitor) {
+    Transactions(
+            TableCatalog catalog, Snapshots snapshots, Monitor monitor, TableTransactions writes, Leftovers leftovers) {
+        this.writes = writes;
+        this.leftovers = leftovers;
         this.monitor = monitor;
         this.catalog = catalog;
         this.snapshots = snapshots;
@@ -41,7 +48,7 @@ public final class Transactions {
 
     /** For a procedure, which Trino gives no transaction. */
     public SluiceTransaction outsideTransaction(ConnectorSession session) {
-        return new SluiceTransaction(catalog, session.getIdentity(), snapshots, monitor);
+        return new SluiceTransaction(catalog, session.getIdentity(), snapshots, monitor, writes, leftovers);
     }
 
     public Optional<SluiceTransaction> end(ConnectorTransactionHandle transactionHandle) {

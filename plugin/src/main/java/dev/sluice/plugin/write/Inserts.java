@@ -9,7 +9,6 @@ import com.google.inject.Inject;
 import dev.sluice.datafile.sort.FileLayout;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
-import dev.sluice.log.bounds.StatisticsDecoder;
 import dev.sluice.log.expression.Defaults;
 import dev.sluice.log.expression.FieldRules;
 import dev.sluice.log.schema.DeltaField;
@@ -18,17 +17,16 @@ import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.commit.StatementCommits;
-import dev.sluice.plugin.commit.StatementWrite;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.write.rules.ZoneCheck;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTableLayout;
 import java.util.HashMap;
 import java.util.List;
@@ -39,14 +37,13 @@ import java.util.Set;
 
 public final class Inserts {
     private final TypeMapping types;
-    private final StatementCommits commits;
+
     private final ZoneCheck zoneCheck;
 
     @Inject
-    Inserts(TypeMapping types, StatementCommits commits, ZoneCheck zoneCheck) {
+    Inserts(TypeMapping types, ZoneCheck zoneCheck) {
         this.zoneCheck = zoneCheck;
         this.types = types;
-        this.commits = commits;
     }
 
     /** Sends a partition's rows to few writers, so that it gets few files. */
@@ -96,8 +93,8 @@ public final class Inserts {
             ConnectorSession session, SluiceTransaction transaction, SluiceTable table, List<ColumnHandle> columns) {
         Snapshot snapshot = transaction.snapshot(session, table);
         TableHeader header = snapshot.header();
+        transaction.write(session, table.name(), snapshot).checkCanCommit(OperationKind.WRITE);
         return TableErrors.naming(table.name(), () -> {
-            commits.checkCanCommitRows(session, snapshot);
             List<DeltaField> fields = header.schema().struct().fields();
             Map<String, Integer> positions = new HashMap<>();
             fields.forEach(field -> positions.put(field.name(), positions.size()));
@@ -118,38 +115,24 @@ public final class Inserts {
             ConnectorSession session,
             SluiceTransaction transaction,
             Insert insert,
-            List<ConnectorTableHandle> sources,
+            List<SluiceTable> sources,
             List<Action> written) {
 
         TableEntry table = insert.destination().table();
         Snapshot read = transaction.at(session, table, insert.readVersion());
-        Operation operation = withOutputMetrics(new Operation("WRITE").withParameter("mode", "Append"), written);
+        transaction.write(session, table.name(), read).ownAdded(written);
+        Operation operation = new Operation(OperationKind.WRITE)
+                .withParameter("mode", "Append")
+                .withOutputMetrics(written);
         List<Action> marks = insert.destination()
                 .rules()
                 .finish(read.header(), ImmutableList.copyOf(Iterables.filter(written, AddFile.class)));
-        return commits.commitRows(
-                session,
-                read,
-                StatementWrite.ofNewFiles(
-                        table.name(),
-                        read.storage(),
-                        operation,
-                        StatementCommits.readsOf(session, transaction, read, sources),
-                        ImmutableList.copyOf(Iterables.concat(marks, written))));
+        return transaction.apply(StagedOperation.of(operation, ImmutableList.copyOf(Iterables.concat(marks, written)))
+                .reading(transaction.scansOf(session, read, sources)));
     }
 
+    // OLD WAY
     public static Operation withOutputMetrics(Operation operation, List<Action> written) {
-        List<AddFile> files = ImmutableList.copyOf(Iterables.filter(written, AddFile.class));
-        return operation
-                .withMetric("numFiles", files.size())
-                .withMetric(
-                        "numOutputRows",
-                        files.stream()
-                                .mapToLong(file ->
-                                        StatisticsDecoder.rowCount(file.stats().orElseThrow()))
-                                .sum())
-                .withMetric(
-                        "numOutputBytes",
-                        files.stream().mapToLong(AddFile::size).sum());
+        return operation.withOutputMetrics(written);
     }
 }

@@ -7,89 +7,53 @@ import dev.sluice.datafile.write.SortingWriter;
 import dev.sluice.datafile.write.TableWriter;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.config.SortProperties;
-import dev.sluice.plugin.write.merge.MergeSinks;
 import io.trino.spi.PageIndexerFactory;
-import io.trino.spi.connector.ConnectorInsertTableHandle;
-import io.trino.spi.connector.ConnectorMergeSink;
-import io.trino.spi.connector.ConnectorMergeTableHandle;
-import io.trino.spi.connector.ConnectorOutputTableHandle;
 import io.trino.spi.connector.ConnectorPageSink;
-import io.trino.spi.connector.ConnectorPageSinkId;
-import io.trino.spi.connector.ConnectorPageSinkProvider;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.connector.ConnectorTableCredentials;
-import io.trino.spi.connector.ConnectorTransactionHandle;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 
-public final class SluicePageSinkProvider implements ConnectorPageSinkProvider {
-    private final Storage storage;
+/** Opens the sinks that write new rows. */
+public final class SluicePageSinkProvider {
+    private final TableCatalog catalog;
     private final TypeMapping types;
     private final SessionProperties sessionProperties;
     private final PageIndexerFactory pageIndexers;
-    private final MergeSinks mergeSinks;
+
     private final SortProperties sorting;
 
     @Inject
     SluicePageSinkProvider(
-            Storage storage,
+            TableCatalog catalog,
             TypeMapping types,
             SessionProperties sessionProperties,
             PageIndexerFactory pageIndexers,
-            MergeSinks mergeSinks,
             SortProperties sorting) {
         this.sorting = sorting;
-        this.mergeSinks = mergeSinks;
-        this.storage = storage;
+
+        this.catalog = catalog;
         this.types = types;
         this.sessionProperties = sessionProperties;
         this.pageIndexers = pageIndexers;
     }
 
-    @Override
-    public ConnectorPageSink createPageSink(
-            ConnectorTransactionHandle transaction,
-            ConnectorSession session,
-            ConnectorOutputTableHandle table,
-            Optional<ConnectorTableCredentials> tableCredentials,
-            ConnectorPageSinkId id) {
-        Destination destination = ((NewTable) table).destination();
+    public ConnectorPageSink open(ConnectorSession session, NewTable table) {
+        Destination destination = table.destination();
         return open(
                 session,
                 destination,
                 IntStream.range(0, destination.inputTypes().size()).boxed().toList());
     }
 
-    @Override
-    public ConnectorPageSink createPageSink(
-            ConnectorTransactionHandle transaction,
-            ConnectorSession session,
-            ConnectorInsertTableHandle table,
-            Optional<ConnectorTableCredentials> tableCredentials,
-            ConnectorPageSinkId id) {
-        return open(session, (Insert) table);
-    }
-
     public ConnectorPageSink open(ConnectorSession session, Insert insert) {
         return open(session, insert.destination(), insert.givenColumns());
     }
 
-    @Override
-    public ConnectorMergeSink createMergeSink(
-            ConnectorTransactionHandle transaction,
-            ConnectorSession session,
-            ConnectorMergeTableHandle merge,
-            Optional<ConnectorTableCredentials> tableCredentials,
-            ConnectorPageSinkId id) {
-        return mergeSinks.open(session, merge, id);
-    }
-
     private ConnectorPageSink open(ConnectorSession session, Destination destination, List<Integer> givenColumns) {
-        TableStorage folder = storage.open(session, destination.table().location());
+        TableStorage folder = catalog.open(session, destination.table()).storage();
         SortSettings sortSettings = sorting.sortSettings(session);
         TableWriter files = new TableWriter(
                 folder,

@@ -16,7 +16,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The loser has worked out its change, and the winner commits from another cluster just before it does. */
+/**
+ * What each statement declares that it read and wrote; the rules themselves are tested in the log's module. The loser has
+ * worked out its change, and the winner commits from another cluster just before it does.
+ */
 final class TestConflicts {
     private static final ObjectStore STORE = new ObjectStore();
     private static final AtomicReference<Runnable> BEFORE_COMMIT = new AtomicReference<>();
@@ -112,6 +115,22 @@ final class TestConflicts {
         BEFORE_COMMIT.set(() -> WINNER.run(alter));
         LOSER.assertFails(insert, TRANSACTION_CONFLICT, "Version 3 (ADD COLUMNS)");
         WINNER.assertEmpty("SELECT w FROM empty");
+    }
+
+    @Test
+    void aBlindAppendStopsAnInsertThatReadItsRangeOnlyUnderSerializable() {
+        String insert = "INSERT INTO t SELECT CAST(count(v) AS integer) + 100, 0 FROM t WHERE id < 10";
+        String relaxed = create(settings(false, "WriteSerializable"));
+        BEFORE_COMMIT.set(() -> WINNER.run(on(relaxed, "INSERT INTO t VALUES (5, 0)")));
+        LOSER.run(on(relaxed, insert));
+        WINNER.assertRows(
+                "SELECT is_blind_append FROM \"%s$history\" WHERE version = 3".formatted(relaxed), "VALUES false");
+
+        String strict = create(settings(false, "Serializable"));
+        BEFORE_COMMIT.set(() -> WINNER.run(on(strict, "INSERT INTO t VALUES (50, 0)")));
+        LOSER.run(on(strict, insert));
+        BEFORE_COMMIT.set(() -> WINNER.run(on(strict, "INSERT INTO t VALUES (5, 0)")));
+        LOSER.assertFails(on(strict, insert), TRANSACTION_CONFLICT, "Version 4 (WRITE)");
     }
 
     @Test

@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.transaction.StoreGuard;
+import dev.sluice.log.table.StoreGuard;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.ObjectStore;
 import io.trino.filesystem.Location;

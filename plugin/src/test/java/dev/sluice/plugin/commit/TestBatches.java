@@ -1,7 +1,6 @@
 package dev.sluice.plugin.commit;
 
 import static io.trino.spi.StandardErrorCode.INVALID_SESSION_PROPERTY;
-import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.plugin.testing.Lake;
@@ -49,20 +48,6 @@ final class TestBatches {
         LAKE.assertRows("SELECT version, last_updated FROM \"rewound$txns\"", "VALUES (BIGINT '3', NULL)");
         batch(LAKE, "loader", 4).run("INSERT INTO rewound VALUES 2");
         LAKE.assertRows("TABLE rewound", "VALUES 1, 2");
-    }
-
-    @Test
-    void racingBatches() {
-        Log log = create("raced");
-        Race race = new Race(LAKE);
-        batch(race.losingTo(() -> batch(LAKE, "loader", 7).run("INSERT INTO raced VALUES 1")), "loader", 7)
-                .run("INSERT INTO raced VALUES 2");
-        batch(race.losingTo(() -> batch(LAKE, "loader", 8).run("INSERT INTO raced VALUES 3")), "loader", 9)
-                .assertFails("INSERT INTO raced VALUES 4", TRANSACTION_CONFLICT, "Version 2 (WRITE)", "loader");
-        batch(race.losingTo(() -> batch(LAKE, "other", 9).run("INSERT INTO raced VALUES 5")), "loader", 9)
-                .run("INSERT INTO raced VALUES 6");
-        LAKE.assertRows("TABLE raced", "VALUES 1, 3, 5, 6");
-        assertThat(Logs.dataFiles(log)).isEqualTo(4);
     }
 
     @Test

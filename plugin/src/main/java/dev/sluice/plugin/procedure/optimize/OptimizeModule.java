@@ -4,6 +4,7 @@ import static io.airlift.configuration.ConfigBinder.configBinder;
 
 import dev.sluice.datafile.sort.FileLayout;
 import dev.sluice.log.features.TableConfiguration;
+import dev.sluice.plugin.commit.CommitModule;
 import dev.sluice.plugin.config.OptimizeConfig;
 import dev.sluice.plugin.config.SortProperties;
 import dev.sluice.plugin.procedure.ProcedureModule;
@@ -23,6 +24,7 @@ public final class OptimizeModule extends ProcedureModule {
                 "Bring the rows of a partition together, so that a write makes few files"));
         add(new SwitchSetting(
                 "auto_compact", TableConfiguration.AUTO_COMPACT, "Pack small files in the background after a write"));
+        CommitModule.bindHook(binder(), AutoCompaction.class);
         ExportBinder.newExporter(binder()).export(AutoCompaction.class).withGeneratedName();
     }
 }

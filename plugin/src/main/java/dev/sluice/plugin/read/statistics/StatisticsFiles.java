@@ -9,15 +9,21 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.inject.Inject;
 import dev.sluice.cache.read.AccessScope;
-import dev.sluice.log.checkpoint.CheckpointScheduler;
+import dev.sluice.log.background.BackgroundWork;
+import dev.sluice.log.background.WorkQueue;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.transaction.CommitNotice;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.plugin.commit.StatementHook;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,13 +31,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
 /** Each table's {@code extended_stats.json}. It is only advice, so one that cannot be used counts as absent. */
-public final class StatisticsFiles {
+public final class StatisticsFiles implements StatementHook {
     private static final Logger LOG = Logger.get(StatisticsFiles.class);
     private static final String NAME = "_trino_meta/extended_stats.json";
     private static final int MAX_BYTES = 32 << 20;
@@ -40,9 +45,9 @@ public final class StatisticsFiles {
     private static final Duration WRITE_DELAY = Duration.ofSeconds(1);
 
     private final Snapshots snapshots;
-    private final CheckpointScheduler background;
+    private final WorkQueue<TableStorage> writes;
     private final Map<Location, List<StatisticsUpdate>> unwritten = new ConcurrentHashMap<>();
-    private final Set<Location> scheduled = ConcurrentHashMap.newKeySet();
+
     /** Outlives commits, which is all that matters to a stream of inserts. */
     private final Cache<Table, Optional<ExtendedStatistics>> recent = Caffeine.newBuilder()
             .expireAfterWrite(Duration.ofSeconds(10))
@@ -64,9 +69,19 @@ public final class StatisticsFiles {
     }
 
     @Inject
-    StatisticsFiles(Snapshots snapshots, CheckpointScheduler background) {
+    StatisticsFiles(Snapshots snapshots, BackgroundWork background) {
         this.snapshots = snapshots;
-        this.background = background;
+        this.writes = background.upkeepQueue(WRITE_DELAY, inserts -> writeUnwritten(inserts.getLast()));
+    }
+
+    /** These commits leave none of the rows that the file describes. */
+    @Override
+    public void committed(ConnectorSession session, SchemaTableName table, CommitNotice commit) {
+        if (commit.header().version() == 0
+                || commit.kind() == OperationKind.TRUNCATE
+                || commit.kind().copiesVersion()) {
+            forget(commit.storage());
+        }
     }
 
     /** Includes what is not yet written. */
@@ -103,13 +118,11 @@ public final class StatisticsFiles {
                 storage.root(),
                 List.of(update),
                 (earlier, added) -> ImmutableList.copyOf(Iterables.concat(earlier, added)));
-        if (scheduled.add(storage.root())) {
-            background.defer(storage, WRITE_DELAY, () -> writeUnwritten(storage));
-        }
+        writes.add(storage.root(), storage);
     }
 
     private void writeUnwritten(TableStorage storage) {
-        scheduled.remove(storage.root());
+
         List<StatisticsUpdate> waiting = unwritten(storage);
         try {
             if (!waiting.isEmpty()) {
@@ -168,7 +181,7 @@ public final class StatisticsFiles {
         });
     }
 
-    void drop(TableStorage storage) {
+    public void drop(TableStorage storage) {
         ReentrantLock lock = locks.get(storage.root());
         lock.lock();
         try {

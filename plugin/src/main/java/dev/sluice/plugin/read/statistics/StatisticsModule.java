@@ -6,6 +6,7 @@ import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
+import dev.sluice.plugin.commit.CommitModule;
 import dev.sluice.plugin.execute.CallProcedure;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 
@@ -15,6 +16,7 @@ public final class StatisticsModule implements Module {
         configBinder(binder).bindConfig(ExtendedStatisticsConfig.class);
         binder.bind(Statistics.class).in(Scopes.SINGLETON);
         binder.bind(StatisticsFiles.class).in(Scopes.SINGLETON);
+        CommitModule.bindHook(binder, StatisticsFiles.class);
         Multibinder.newSetBinder(binder, SessionPropertiesProvider.class)
                 .addBinding()
                 .to(StatisticsSessionProperties.class)

@@ -34,9 +34,8 @@ final class IncomingRows {
                 .map(column -> TypeViews.between(
                         column.name(), types.toTrino(column.ref().type()), column.type()))
                 .toList();
-        this.carriedFields = ImmutableBiMap.copyOf(
-                        merge.table().rowId().orElseThrow().carried())
-                .inverse();
+        this.carriedFields =
+                ImmutableBiMap.copyOf(merge.target().rowId().carried()).inverse();
         Destination destination = merge.destination();
         // A DELETE never asks for it.
         this.enforcer = Suppliers.memoize(() -> new RowEnforcer(

@@ -4,7 +4,6 @@ import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.OptionalBinder;
-import dev.sluice.plugin.read.split.TargetFilters;
 import io.trino.spi.connector.ConnectorNodePartitioningProvider;
 
 public final class MergeModule implements Module {
@@ -16,6 +15,5 @@ public final class MergeModule implements Module {
                 .setBinding()
                 .to(WriterBuckets.class)
                 .in(Scopes.SINGLETON);
-        binder.bind(TargetFilters.class).in(Scopes.SINGLETON);
     }
 }

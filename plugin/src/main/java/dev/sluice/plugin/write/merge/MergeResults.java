@@ -9,6 +9,7 @@ import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.ChangeFile;
 import dev.sluice.log.deletionvector.DeletionVectors;
+import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.TableStorage;
@@ -74,10 +75,11 @@ record MergeResults(List<FileChange> changes, List<Action> written, long inserte
         Map<String, FileChange> byPath = changesByPath();
         Map<String, Outcome.Changed> found = new ConcurrentSkipListMap<>();
         if (!byPath.isEmpty()) {
-            read.forEachChunk(chunk -> {
-                Supplier<IntFunction<AddFile>> entries = Suppliers.memoize(chunk.files()::actions);
-                scan.select(chunk).positions().stream().forEach(position -> {
-                    FileChange change = byPath.get(chunk.files().path(position));
+            read.scan(scan, selection -> {
+                FileChunk files = selection.chunk().files();
+                Supplier<IntFunction<AddFile>> entries = Suppliers.memoize(files::actions);
+                selection.positions().stream().forEach(position -> {
+                    FileChange change = byPath.get(files.path(position));
                     if (change != null
                             && found.put(
                                             change.path(),

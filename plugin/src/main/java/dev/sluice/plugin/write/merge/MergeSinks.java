@@ -3,17 +3,15 @@ package dev.sluice.plugin.write.merge;
 import com.google.inject.Inject;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.config.SortProperties;
 import io.trino.spi.PageIndexerFactory;
 import io.trino.spi.connector.ConnectorMergeSink;
-import io.trino.spi.connector.ConnectorMergeTableHandle;
-import io.trino.spi.connector.ConnectorPageSinkId;
 import io.trino.spi.connector.ConnectorSession;
 
 public final class MergeSinks {
-    private final Storage storage;
+    private final TableCatalog catalog;
     private final TypeMapping types;
     private final SessionProperties sessionProperties;
     private final PageIndexerFactory pageIndexers;
@@ -21,21 +19,20 @@ public final class MergeSinks {
 
     @Inject
     MergeSinks(
-            Storage storage,
+            TableCatalog catalog,
             TypeMapping types,
             SessionProperties sessionProperties,
             PageIndexerFactory pageIndexers,
             SortProperties sorting) {
         this.sorting = sorting;
-        this.storage = storage;
+        this.catalog = catalog;
         this.types = types;
         this.sessionProperties = sessionProperties;
         this.pageIndexers = pageIndexers;
     }
 
-    public ConnectorMergeSink open(ConnectorSession session, ConnectorMergeTableHandle handle, ConnectorPageSinkId id) {
-        Merge merge = (Merge) handle;
-        TableStorage folder = storage.open(session, merge.table().entry().location());
+    public ConnectorMergeSink open(ConnectorSession session, Merge merge) {
+        TableStorage folder = catalog.open(session, merge.destination().table()).storage();
         MergeOutput output = new MergeOutput(
                 merge,
                 folder,
@@ -45,6 +42,8 @@ public final class MergeSinks {
                 types);
         FileChanger changer = new FileChanger(merge, folder, output, types, sessionProperties.readerOptions(session));
         return new MergeSink(
-                merge.table().name(), new MergeWriter(merge, new IncomingRows(merge, types), output, changer), output);
+                merge.destination().table().name(),
+                new MergeWriter(merge, new IncomingRows(merge, types), output, changer),
+                output);
     }
 }

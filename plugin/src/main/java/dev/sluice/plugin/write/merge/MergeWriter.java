@@ -9,6 +9,8 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.ImmutableIntArray;
 import dev.sluice.log.schema.PartitionValues;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.TableRules;
 import dev.sluice.plugin.handle.RowId;
 import dev.sluice.plugin.handle.TargetFile;
 import io.airlift.slice.Slice;
@@ -114,7 +116,7 @@ final class MergeWriter {
 
     private TouchedFile mark(List<Block> ids, int row, boolean isUpdate) {
         if (merge.appendOnly()) {
-            throw RowChanges.appendOnlyViolation();
+            throw TableRules.appendOnlyViolation(OperationKind.MERGE, 1);
         }
         Slice path = VARCHAR.getSlice(ids.get(RowId.PATH), row);
         TouchedFile file = touched.get(path);

@@ -6,6 +6,7 @@ import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.OperationKind;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,18 +19,11 @@ import java.util.Optional;
  * @param written the data and change files that it made
  */
 record Outcome(List<Changed> changed, List<Action> written, long insertedRows) {
-    enum Statement {
-        UPDATE,
-        DELETE,
-        MERGE,
-        TRUNCATE
-    }
 
     /** @param file the entry that the statement read */
     record Changed(AddFile file, FileChange change) {}
 
-    List<Action> actions() {
-        long now = System.currentTimeMillis();
+    List<Action> actions(long now) {
         List<Action> actions = new ArrayList<>();
         for (Changed entry : changed) {
             actions.add(entry.file().remove(now, true));
@@ -55,29 +49,29 @@ record Outcome(List<Changed> changed, List<Action> written, long insertedRows) {
         return counts().deletedRows();
     }
 
-    Operation describe(Statement statement, Optional<String> predicate) {
-        return describe(statement, predicate, counts(), written, insertedRows);
+    Operation describe(OperationKind kind, Optional<String> predicate) {
+        return describe(kind, predicate, counts(), written, insertedRows);
     }
 
     /** The metrics have the names that Spark gives them. */
     static Operation describe(
-            Statement statement,
+            OperationKind kind,
             Optional<String> predicate,
             FileCounts counts,
             List<Action> written,
             long insertedRows) {
         Map<String, Long> metrics = new LinkedHashMap<>();
-        boolean merge = statement == Statement.MERGE;
+        boolean merge = kind == OperationKind.MERGE;
         long updated = counts.updatedRows();
         long copied = counts.copiedRows();
         if (merge) {
             metrics.put("numOutputRows", insertedRows + updated + copied);
             metrics.put("numTargetRowsInserted", insertedRows);
         }
-        if (merge || statement == Statement.UPDATE) {
+        if (merge || kind == OperationKind.UPDATE) {
             metrics.put(merge ? "numTargetRowsUpdated" : "numUpdatedRows", updated);
         }
-        if (statement != Statement.UPDATE) {
+        if (kind != OperationKind.UPDATE) {
             metrics.put(merge ? "numTargetRowsDeleted" : "numDeletedRows", counts.deletedRows());
         }
         metrics.put(merge ? "numTargetRowsCopied" : "numCopiedRows", copied);
@@ -96,9 +90,9 @@ record Outcome(List<Changed> changed, List<Action> written, long insertedRows) {
         metrics.put(vectors + "Removed", counts.vectorsRemoved());
         metrics.put(vectors + "Updated", counts.vectorsUpdated());
 
-        Operation operation = new Operation(statement.name(), Map.of(), metrics);
+        Operation operation = new Operation(kind, Map.of(), metrics);
         // Spark's form: a JSON array of conditions.
-        return statement == Statement.TRUNCATE
+        return kind == OperationKind.TRUNCATE
                 ? operation
                 : operation.withParameter(
                         "predicate",

@@ -2,10 +2,11 @@ package dev.sluice.plugin.write.merge;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static dev.sluice.log.transaction.OperationKind.DELETE;
+import static dev.sluice.log.transaction.OperationKind.MERGE;
+import static dev.sluice.log.transaction.OperationKind.UPDATE;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.MapMaker;
 import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import dev.sluice.datafile.column.RowTracking;
@@ -15,25 +16,27 @@ import dev.sluice.datafile.write.WriteTarget;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.ChangeFile;
 import dev.sluice.log.definition.ClusteringDomain;
-import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
+import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.commit.StatementCommits;
-import dev.sluice.plugin.commit.StatementWrite;
+import dev.sluice.plugin.commit.Leftovers;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.handle.RowId;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.handle.TargetScan;
 import dev.sluice.plugin.read.filter.FilterText;
-import dev.sluice.plugin.read.split.TargetFilters;
 import dev.sluice.plugin.transaction.SluiceTransaction;
+import dev.sluice.plugin.transaction.StatementContext;
 import dev.sluice.plugin.write.Destination;
-import dev.sluice.plugin.write.merge.Outcome.Statement;
 import dev.sluice.plugin.write.rules.ZoneCheck;
 import io.airlift.slice.Slice;
 import io.trino.filesystem.Location;
@@ -48,7 +51,6 @@ import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.Type;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -59,32 +61,22 @@ import java.util.Set;
 public final class RowChanges {
 
     private final TypeMapping types;
-    private final StatementCommits commits;
-    private final TargetFilters targetFilters;
+
     private final SessionProperties sessionProperties;
     private final ZoneCheck zoneCheck;
 
-    /** Trino does not name the statement, but it asks for the paradigm only in an UPDATE or a MERGE. */
-    private final Set<SluiceTransaction> notDeletes =
-            Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
-
     @Inject
-    RowChanges(
-            TypeMapping types,
-            StatementCommits commits,
-            TargetFilters targetFilters,
-            SessionProperties sessionProperties,
-            ZoneCheck zoneCheck) {
+    RowChanges(TypeMapping types, SessionProperties sessionProperties, ZoneCheck zoneCheck) {
+
         this.zoneCheck = zoneCheck;
         this.types = types;
-        this.commits = commits;
-        this.targetFilters = targetFilters;
+
         this.sessionProperties = sessionProperties;
     }
 
     /** An updated row arrives whole, with its id and its clause, at the writer of the file that it came from. */
     public RowChangeParadigm paradigm(ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
-        notDeletes.add(transaction);
+        transaction.statement(session).markUpdateOrMerge();
         return RowChangeParadigm.CHANGE_ONLY_UPDATED_COLUMNS;
     }
 
@@ -109,13 +101,12 @@ public final class RowChanges {
                 columns -> columns.stream()
                         .map(column -> ((SluiceColumn) column).name())
                         .collect(toImmutableSet())));
-        boolean isDelete = !notDeletes.contains(transaction);
+        boolean isDelete = !transaction.statement(session).isUpdateOrMerge();
+        // Only a MERGE without an update clause may turn out to take no row away.
+        transaction
+                .write(session, table.name(), snapshot)
+                .checkCanCommit(isDelete ? DELETE : assignments.isEmpty() ? MERGE : UPDATE);
         return TableErrors.naming(table.name(), () -> {
-            commits.checkCanCommitRows(session, snapshot);
-            if (isDelete || !assignments.isEmpty()) {
-                checkCanRemoveRows(header);
-            }
-
             Optional<RowTracking> tracking = RowTracking.of(header);
 
             Map<Integer, SluiceColumn> carried = Maps.filterValues(
@@ -125,7 +116,7 @@ public final class RowChanges {
             assignments.values().forEach(destination.rules()::checkAssignable);
             zoneCheck.beforeUpdate(snapshot, assignments.values());
             return new Merge(
-                    table.withRowId(Optional.of(new RowId(ImmutableMap.copyOf(carried), tracking))),
+                    new TargetScan(table, new RowId(ImmutableMap.copyOf(carried), tracking)),
                     destination,
                     assignments,
                     header.configuration().isEnabled(TableConfiguration.APPEND_ONLY),
@@ -169,37 +160,27 @@ public final class RowChanges {
             ConnectorSession session,
             SluiceTransaction transaction,
             ConnectorMergeTableHandle handle,
-            List<ConnectorTableHandle> sources,
+            List<SluiceTable> sources,
             Collection<Slice> fragments) {
         Merge merge = (Merge) handle;
-        SluiceTable target = merge.table().withRowId(Optional.empty());
+        SluiceTable target = merge.target().table();
         Snapshot read = transaction.snapshot(session, target);
         TableStorage storage = read.storage();
         MergeResults results = MergeResults.decode(fragments);
-        StatementWrite write;
-        try {
+        transaction.write(session, target.name(), read).own(results.ownFiles(storage));
+        StatementContext statement = transaction.statement(session);
+        transaction.apply(TableErrors.naming(target.name(), () -> {
             Outcome outcome = withoutNeedlessChangeFiles(
-                    storage,
-                    TableErrors.naming(
-                            target.name(), () -> results.resolve(read, target.pruner(storage, Optional.empty()))));
+                    storage, results.resolve(read, target.pruner(storage, Optional.empty())));
             List<Action> actions = new ArrayList<>();
             if (outcome.insertedRows() > 0) {
-                TableErrors.run(target.name(), () -> zoneCheck.beforeNewRows(read));
+                zoneCheck.beforeNewRows(read);
                 actions.addAll(merge.destination().rules().finish(read.header(), outcome.newFiles()));
             }
-            actions.addAll(outcome.actions());
-            write = new StatementWrite(
-                    target.name(),
-                    outcome.describe(statement(transaction, merge, outcome), FilterText.of(target)),
-                    StatementCommits.readsOf(
-                            session, transaction, read, narrowed(sources, target, targetFilters.take(transaction))),
-                    actions,
-                    new MergeResults(results.changes(), outcome.written(), results.insertedRows()).ownFiles(storage));
-        } catch (RuntimeException e) {
-            StatementCommits.discard(storage, results.ownFiles(storage));
-            throw e;
-        }
-        commits.commitRows(session, read, write);
+            actions.addAll(outcome.actions(read.table().clock().millis()));
+            return StagedOperation.of(outcome.describe(kind(statement, merge, outcome), FilterText.of(target)), actions)
+                    .reading(transaction.scansOf(session, read, narrowed(sources, target, statement.targetFilter())));
+        }));
     }
 
     /** No writer can know what the others do, so each records its changes. */
@@ -211,34 +192,31 @@ public final class RowChanges {
         if (changeFiles.isEmpty() || !outcome.onlyAddsOrRemovesWholeFiles()) {
             return outcome;
         }
-        StatementCommits.discard(storage, changeFiles);
+        Leftovers.discard(storage, changeFiles);
         return new Outcome(outcome.changed(), List.copyOf(outcome.newFiles()), outcome.insertedRows());
     }
 
     /** A second scan of the table with the same handle, as in a self-join, keeps its own range. */
-    private static List<ConnectorTableHandle> narrowed(
-            List<ConnectorTableHandle> sources, SluiceTable target, TupleDomain<SluiceColumn> dynamicFilter) {
-        List<ConnectorTableHandle> scans = new ArrayList<>(sources);
+    private static List<SluiceTable> narrowed(
+            List<SluiceTable> sources, SluiceTable target, TupleDomain<SluiceColumn> dynamicFilter) {
+        List<SluiceTable> scans = new ArrayList<>(sources);
         int index = scans.indexOf(target);
         if (index >= 0) {
-            scans.set(
-                    index,
-                    target.withFilter(
-                            target.enforced(), target.hints().intersect(dynamicFilter), target.filteredColumns()));
+            scans.set(index, target.withFilter(target.filter().hinting(dynamicFilter)));
         }
         return scans;
     }
 
     /** A MERGE whose first clause is its only update, and that changes rows by no other, looks just like an UPDATE. */
-    private Statement statement(SluiceTransaction transaction, Merge merge, Outcome outcome) {
-        if (!notDeletes.contains(transaction)) {
-            return Statement.DELETE;
+    private static OperationKind kind(StatementContext statement, Merge merge, Outcome outcome) {
+        if (!statement.isUpdateOrMerge()) {
+            return DELETE;
         }
         return merge.assignments().keySet().equals(Set.of(0))
                         && outcome.insertedRows() == 0
                         && outcome.deletedRows() == 0
-                ? Statement.UPDATE
-                : Statement.MERGE;
+                ? UPDATE
+                : MERGE;
     }
 
     /** Trino asks only when no filter is left above the scan, so each file matches wholly or not at all. */
@@ -248,53 +226,29 @@ public final class RowChanges {
     }
 
     public OptionalLong executeDelete(ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
-        Snapshot read = transaction.snapshot(session, table);
-        TableErrors.run(table.name(), () -> commits.checkCanCommitRows(session, read));
-        if (!table.enforced().isAll()) {
-            TableErrors.run(table.name(), () -> zoneCheck.beforeChoosingRows(read));
-        }
-        WholeFiles removed = removeWholeFiles(session, read, table);
-        commits.commitRows(session, read, removal(read, table, removed, Statement.DELETE));
-        return OptionalLong.of(removed.counts().deletedRows());
+        return OptionalLong.of(removeWholeFiles(session, transaction, table, DELETE));
     }
 
     public void truncate(ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
+        removeWholeFiles(session, transaction, table, OperationKind.TRUNCATE);
+    }
+
+    /** Returns the number of rows. */
+    private long removeWholeFiles(
+            ConnectorSession session, SluiceTransaction transaction, SluiceTable table, OperationKind kind) {
         Snapshot read = transaction.snapshot(session, table);
-        TableErrors.run(
-                table.name(), () -> Protocols.checkWritable(read.header().protocol()));
-        WholeFiles removed = removeWholeFiles(session, read, table);
-        if (!removed.removals().isEmpty()) {
-            commits.commit(session, read, removal(read, table, removed, Statement.TRUNCATE));
-        }
-    }
-
-    private WholeFiles removeWholeFiles(ConnectorSession session, Snapshot read, SluiceTable table) {
-        return TableErrors.naming(table.name(), () -> {
-            checkCanRemoveRows(read.header());
-            return WholeFiles.remove(
-                    read, table.enforcedPruner(read.storage()), sessionProperties.readerOptions(session));
+        transaction.write(session, table.name(), read).checkCanCommit(kind);
+        FilePruner filter = table.enforcedPruner(read.storage());
+        WholeFiles removed = TableErrors.naming(table.name(), () -> {
+            if (!table.filter().enforced().isAll()) {
+                zoneCheck.beforeChoosingRows(read);
+            }
+            return WholeFiles.remove(read, filter, sessionProperties.readerOptions(session));
         });
-    }
-
-    private static StatementWrite removal(Snapshot read, SluiceTable table, WholeFiles removed, Statement statement) {
-        return new StatementWrite(
-                table.name(),
-                Outcome.describe(statement, FilterText.of(table), removed.counts(), List.of(), 0),
-                List.of(table.enforcedPruner(read.storage())),
-                List.of(),
-                List.of(),
-                removed.removals());
-    }
-
-    private static void checkCanRemoveRows(TableHeader header) {
-        if (header.configuration().isEnabled(TableConfiguration.APPEND_ONLY)) {
-            throw appendOnlyViolation();
-        }
-    }
-
-    static TrinoException appendOnlyViolation() {
-        return new TrinoException(
-                NOT_SUPPORTED,
-                "Cannot modify rows from a table with '%s' set to true".formatted(TableConfiguration.APPEND_ONLY));
+        Operation operation = Outcome.describe(kind, FilterText.of(table), removed.counts(), List.of(), 0);
+        transaction.apply(StagedOperation.of(operation, List.of())
+                .reading(List.of(filter))
+                .with(removed.removals()));
+        return removed.counts().deletedRows();
     }
 }

@@ -18,27 +18,26 @@ import java.util.concurrent.atomic.AtomicReference;
 /** Removes files by the log alone. */
 record WholeFiles(FileActions removals, FileCounts counts) {
     static WholeFiles remove(Snapshot read, FilePruner pruner, ParquetReaderOptions options) {
-        long now = System.currentTimeMillis();
+        long now = read.table().clock().millis();
         AtomicReference<FileCounts> counts = new AtomicReference<>(FileCounts.NONE);
         FileActions removals = FileActions.of(
-                consumer -> read.forEachChunk(chunk -> {
-                    Selection selection = pruner.select(chunk);
-                    consumer.accept(removalsOf(chunk.files(), selection, now));
+                consumer -> read.scan(pruner, selection -> {
+                    consumer.accept(removalsOf(selection, now));
                     counts.accumulateAndGet(
                             selection.positions().stream()
-                                    .mapToObj(position -> count(read.storage(), chunk.files(), position, options))
+                                    .mapToObj(position -> count(
+                                            read.storage(), selection.chunk().files(), position, options))
                                     .reduce(FileCounts.NONE, FileCounts::plus),
                             FileCounts::plus);
                 }),
-                consumer -> read.forEachChunk(
-                        chunk -> consumer.accept(removalsOf(chunk.files(), pruner.select(chunk), now))));
+                consumer -> read.scan(pruner, selection -> consumer.accept(removalsOf(selection, now))));
         return new WholeFiles(removals, counts.get());
     }
 
-    private static List<RemoveFile> removalsOf(FileChunk files, Selection selection, long now) {
+    private static List<RemoveFile> removalsOf(Selection selection, long now) {
         return selection.positions().stream()
                 .mapToObj(position -> {
-                    RemoveFile removal = files.removal(position, now);
+                    RemoveFile removal = selection.chunk().files().removal(position, now);
                     verify(
                             selection.verdict(position) == Verdict.ALL_ROWS,
                             "The filter may match only some rows of %s",

@@ -12,7 +12,6 @@ import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import io.trino.filesystem.Location;
 import java.util.Collection;
@@ -95,7 +94,7 @@ public final class ZoneCheck {
                 files -> agree.compareAndSet(true, evidence.agrees(new LiveChunk(new FileChunk(files)))));
         try {
             for (LogFile commit : commits.get()) {
-                JsonActionReader.read(snapshot.storage(), commit, Set.of(ActionKind.ADD), action -> {
+                JsonActionReader.read(snapshot.table(), commit, Set.of(ActionKind.ADD), action -> {
                     chunks.add((AddFile) action);
                     return agree.get();
                 });
@@ -109,12 +108,14 @@ public final class ZoneCheck {
     }
 
     private static Optional<List<LogFile>> commitsFrom(Snapshot snapshot, long fromVersion) {
-        if (snapshot.lastFile().name().equals(LogFile.commitName(fromVersion))) {
+        if (snapshot.version() == fromVersion && snapshot.lastFile().isCommit()) {
             return Optional.of(List.of(snapshot.lastFile()));
         }
         return snapshot.version() - fromVersion >= MAX_NEW_COMMITS
                 ? Optional.empty()
-                : LogListing.list(snapshot.storage(), fromVersion, snapshot.version())
+                : snapshot.table()
+                        .log()
+                        .list(fromVersion, snapshot.version())
                         .deltas(fromVersion, snapshot.version(), Set.of());
     }
 }

@@ -1,4 +1,4 @@
-package dev.sluice.log.transaction;
+package dev.sluice.log.table;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
