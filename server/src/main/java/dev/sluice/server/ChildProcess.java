@@ -45,6 +45,12 @@ public sealed class ChildProcess permits JavaProcess {
                 log);
     }
 
+    /** Likewise, but only standard error goes to the log: the caller must read {@link #output()}. */
+    public static ChildProcess startPiped(Path log, List<String> command) {
+        return new ChildProcess(
+                new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.appendTo(log.toFile())), log);
+    }
+
     /** Waits for the condition. If the program exits or takes too long, kills it and fails with the end of its log. */
     public void awaitReady(String name, BooleanSupplier ready) {
         long deadline = System.nanoTime() + START_LIMIT.toNanos();

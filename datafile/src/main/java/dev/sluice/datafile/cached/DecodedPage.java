@@ -3,8 +3,8 @@ package dev.sluice.datafile.cached;
 import static com.google.common.base.Preconditions.checkState;
 import static io.airlift.slice.SizeOf.sizeOf;
 
+import dev.sluice.datafile.column.LazyPage;
 import dev.sluice.datafile.skipping.RowRun;
-import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.SourcePage;
 import jakarta.annotation.Nullable;
@@ -14,35 +14,26 @@ import java.util.Optional;
 import java.util.function.ObjLongConsumer;
 
 /** A page of the Parquet reader's, in the table's types. The reader decodes only the blocks that the memory tier lacks. */
-public final class DecodedPage implements SourcePage {
+public final class DecodedPage extends LazyPage {
 
     private final SourcePage stored;
     private final List<RowRun> rows;
     private final List<DecodedChunk> columns;
-    private final Block[] blocks;
+
     private @Nullable int[] selected;
 
     /** @param rows those that the stored page holds */
     public DecodedPage(SourcePage stored, List<RowRun> rows, List<DecodedChunk> columns) {
 
+        super(columns.size());
         this.stored = stored;
         this.rows = rows;
         this.columns = columns;
-        this.blocks = new Block[columns.size()];
     }
 
     @Override
     public int getPositionCount() {
         return selected == null ? stored.getPositionCount() : selected.length;
-    }
-
-    @Override
-    public long getSizeInBytes() {
-        long size = 0;
-        for (Block block : blocks) {
-            size += block == null ? 0 : block.getSizeInBytes();
-        }
-        return size;
     }
 
     @Override
@@ -65,19 +56,7 @@ public final class DecodedPage implements SourcePage {
     }
 
     @Override
-    public int getChannelCount() {
-        return blocks.length;
-    }
-
-    @Override
-    public Block getBlock(int channel) {
-        if (blocks[channel] == null) {
-            blocks[channel] = load(channel);
-        }
-        return blocks[channel];
-    }
-
-    private Block load(int channel) {
+    protected Block load(int channel) {
         DecodedChunk column = columns.get(channel);
         Optional<Block> held = column.find(rows);
         if (held.isPresent()) {
@@ -111,20 +90,7 @@ public final class DecodedPage implements SourcePage {
     }
 
     @Override
-    public Page getPage() {
-        Block[] loaded = new Block[blocks.length];
-        Arrays.setAll(loaded, this::getBlock);
-        return new Page(getPositionCount(), loaded);
-    }
-
-    @Override
-    public void selectPositions(int[] positions, int offset, int size) {
-        int[] chosen = Arrays.copyOfRange(positions, offset, offset + size);
-        for (int channel = 0; channel < blocks.length; channel++) {
-            if (blocks[channel] != null) {
-                blocks[channel] = blocks[channel].getPositions(chosen, 0, size);
-            }
-        }
+    protected void selectUnloaded(int[] chosen) {
         int[] earlier = selected;
         selected = earlier == null
                 ? chosen

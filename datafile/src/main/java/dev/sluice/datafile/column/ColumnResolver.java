@@ -18,10 +18,7 @@ import dev.sluice.log.schema.FieldName;
 import dev.sluice.log.schema.Intervals;
 import dev.sluice.log.schema.TypeMapping;
 import io.trino.parquet.Field;
-import io.trino.spi.block.ArrayBlock;
 import io.trino.spi.block.Block;
-import io.trino.spi.block.ColumnarMap;
-import io.trino.spi.block.MapBlock;
 import io.trino.spi.block.RowBlock;
 import io.trino.spi.type.BooleanType;
 import io.trino.spi.type.DateType;
@@ -184,14 +181,7 @@ public final class ColumnResolver {
 
     private ColumnRead readArray(FileField field, DeltaArray array) {
         ColumnRead element = read(field.element().orElseThrow(() -> field.mismatch("an array")), array.elementType());
-        return new ColumnRead(
-                field.asArray(element.field()),
-                element.conversion() == Conversion.NONE
-                        ? Conversion.NONE
-                        : Conversion.of(
-                                ArrayBlock.class,
-                                block -> block.createProjection(
-                                        element.conversion().apply(block.getElementsBlock()))));
+        return new ColumnRead(field.asArray(element.field()), Conversion.ofElements(element.conversion()));
     }
 
     private ColumnRead readMap(FileField field, DeltaMap map) {
@@ -200,22 +190,9 @@ public final class ColumnResolver {
         ColumnRead value = read(entry.getLast(), map.valueType());
         // A map block hashes its keys only at the first look-up, so until then it can hold the file's types.
         MapType target = (MapType) types.toTrino(map);
-        Field stored = field.asMap(target, key.field(), value.field());
-        if (key.conversion() == Conversion.NONE && value.conversion() == Conversion.NONE) {
-            return new ColumnRead(stored, Conversion.NONE);
-        }
-        return new ColumnRead(stored, Conversion.of(MapBlock.class, block -> {
-            ColumnarMap entries = ColumnarMap.toColumnarMap(block);
-            int[] offsets = new int[block.getPositionCount() + 1];
-            for (int position = 0; position < block.getPositionCount(); position++) {
-                offsets[position + 1] = offsets[position] + entries.getEntryCount(position);
-            }
-            return target.createBlockFromKeyValue(
-                    Conversion.validity(block),
-                    offsets,
-                    key.conversion().apply(entries.getKeysBlock()),
-                    value.conversion().apply(entries.getValuesBlock()));
-        }));
+        return new ColumnRead(
+                field.asMap(target, key.field(), value.field()),
+                Conversion.ofEntries(target, key.conversion(), value.conversion()));
     }
 
     private ColumnRead readVariant(FileField field) {

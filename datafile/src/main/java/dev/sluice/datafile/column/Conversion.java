@@ -1,13 +1,17 @@
 package dev.sluice.datafile.column;
 
+import io.trino.spi.block.ArrayBlock;
 import io.trino.spi.block.Bitmap;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
+import io.trino.spi.block.ColumnarMap;
 import io.trino.spi.block.DictionaryBlock;
 import io.trino.spi.block.LongArrayBlock;
+import io.trino.spi.block.MapBlock;
 import io.trino.spi.block.RowBlock;
 import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.block.ValueBlock;
+import io.trino.spi.type.MapType;
 import io.trino.spi.type.Type;
 import java.util.Optional;
 import java.util.function.Function;
@@ -65,6 +69,31 @@ public interface Conversion {
                 }
             }
             return output.build();
+        });
+    }
+
+    static Conversion ofElements(Conversion elements) {
+        return elements == NONE
+                ? NONE
+                : of(ArrayBlock.class, block -> block.createProjection(elements.apply(block.getElementsBlock())));
+    }
+
+    /** The new map does not look for keys that have become equal. */
+    static Conversion ofEntries(MapType target, Conversion keys, Conversion values) {
+        if (keys == NONE && values == NONE) {
+            return NONE;
+        }
+        return of(MapBlock.class, block -> {
+            ColumnarMap entries = ColumnarMap.toColumnarMap(block);
+            int[] offsets = new int[block.getPositionCount() + 1];
+            for (int position = 0; position < block.getPositionCount(); position++) {
+                offsets[position + 1] = offsets[position] + entries.getEntryCount(position);
+            }
+            return target.createBlockFromKeyValue(
+                    validity(block),
+                    offsets,
+                    keys.apply(entries.getKeysBlock()),
+                    values.apply(entries.getValuesBlock()));
         });
     }
 

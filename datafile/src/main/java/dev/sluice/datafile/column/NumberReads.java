@@ -4,6 +4,7 @@ import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.DoubleType.DOUBLE;
 import static io.trino.spi.type.VarbinaryType.VARBINARY;
 
+import com.google.common.primitives.UnsignedLong;
 import dev.sluice.datafile.footer.FileField;
 import dev.sluice.datafile.footer.SchemaMismatchException;
 import io.trino.spi.block.Block;
@@ -36,8 +37,6 @@ final class NumberReads {
     /** Past this, a double's digits as the statistics print them are not those of its value. */
     private static final double FIRST_INEXACT_DOUBLE = 0x1p53;
 
-    private static final int DIGITS_OF_A_DOUBLE = 15;
-
     private NumberReads() {}
 
     static Optional<LeafRead> of(FileField field, Type target) {
@@ -52,7 +51,8 @@ final class NumberReads {
                 switch (physical) {
                     case INT32 -> ofInteger(field, Integer.SIZE, true, target);
                     case INT64 -> ofInteger(field, Long.SIZE, true, target);
-                    case FLOAT -> when(isFloatingPoint(target), LeafRead.unchanged(target));
+                    case FLOAT ->
+                        isFloatingPoint(target) ? Optional.of(LeafRead.unchanged(target)) : ofDouble(field, target);
                     case DOUBLE -> ofDouble(field, target);
                     default -> Optional.empty();
                 };
@@ -80,7 +80,7 @@ final class NumberReads {
             } else if (Math.abs(value) < FIRST_INEXACT_DOUBLE) {
                 write(field, BigDecimal.valueOf(value), target, output);
             } else {
-                throw outOfRange(field, value, target);
+                throw Double.isFinite(value) ? inexact(field, value, target) : outOfRange(field, value, target);
             }
         });
         return when(target instanceof RealType || isExact(target), new LeafRead(DOUBLE, narrow));
@@ -108,12 +108,20 @@ final class NumberReads {
                     : rescale(field, DecimalType.createDecimalType(Decimals.MAX_SHORT_PRECISION, 0), decimal);
             return Optional.of(new LeafRead(BIGINT, toSigned.then(scale)));
         }
-        if (target instanceof DoubleType) {
-            return when(
-                    bits <= Integer.SIZE,
-                    new LeafRead(
-                            BIGINT,
-                            toSigned.then(Conversion.ofLongs(value -> Double.doubleToLongBits((double) value)))));
+        if (isFloatingPoint(target)) {
+            Conversion nearest = target instanceof DoubleType && !unsignedLong
+                    ? Conversion.ofLongs(value -> Double.doubleToLongBits((double) value))
+                    : Conversion.ofValues(target, (block, position, output) -> {
+                        long value = BIGINT.getLong(block, position);
+                        writeNearest(
+                                field,
+                                signed
+                                        ? (double) value
+                                        : UnsignedLong.fromLongBits(value).doubleValue(),
+                                target,
+                                output);
+                    });
+            return Optional.of(new LeafRead(BIGINT, toSigned.then(nearest)));
         }
         int targetBits = bitsOf(target);
         if (targetBits == 0) {
@@ -172,12 +180,18 @@ final class NumberReads {
                             (block, position, output) -> writeNearest(
                                     field, unscaled(source, block, position).doubleValue() / unit, target, output))));
         }
-        // delta-rs rounds the bounds of such a decimal to a double, and they would pass for the exact ones of a long.
-        boolean misleadingBounds =
-                target instanceof BigintType && stored.getScale() == 0 && stored.getPrecision() > DIGITS_OF_A_DOUBLE;
-        return when(
-                isExact(target) && !misleadingBounds,
-                new LeafRead(source, oneByOne(field, source, stored.getScale(), target)));
+        Conversion exact = oneByOne(field, source, stored.getScale(), target);
+        if (target instanceof BigintType && stored.getScale() == 0) {
+            // delta-rs rounds the bounds of such a decimal to a double, and they would pass for the exact ones of a
+            // long.
+            exact = exact.then(Conversion.ofLongs(value -> {
+                if (Math.abs((double) value) >= FIRST_INEXACT_DOUBLE) {
+                    throw inexact(field, value, target);
+                }
+                return value;
+            }));
+        }
+        return when(isExact(target), new LeafRead(source, exact));
     }
 
     private static Conversion rescale(FileField field, DecimalType source, DecimalType target) {
@@ -242,6 +256,12 @@ final class NumberReads {
 
     private static SchemaMismatchException outOfRange(FileField field, Object value, Type target) {
         return new SchemaMismatchException("%s holds %s, which is out of range for %s".formatted(field, value, target));
+    }
+
+    private static SchemaMismatchException inexact(FileField field, Object value, Type target) {
+        return new SchemaMismatchException(
+                "%s holds %s in another type than %s, and from 2^53 on its writer may have rounded it or its statistics"
+                        .formatted(field, value, target));
     }
 
     private static Optional<LeafRead> when(boolean possible, LeafRead read) {

@@ -7,11 +7,13 @@ import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_DAY;
 import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_MILLISECOND;
 import static io.trino.spi.type.Timestamps.NANOSECONDS_PER_MICROSECOND;
 import static io.trino.spi.type.Timestamps.PICOSECONDS_PER_MICROSECOND;
+import static io.trino.spi.type.VarbinaryType.VARBINARY;
 import static java.lang.Math.floorDiv;
 import static java.lang.Math.floorMod;
 
 import dev.sluice.datafile.calendar.FileCalendars;
 import dev.sluice.datafile.calendar.HybridCalendar;
+import dev.sluice.datafile.footer.Int96;
 import dev.sluice.datafile.footer.SchemaMismatchException;
 import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.schema.TimeOutOfRangeException;
@@ -20,7 +22,6 @@ import io.trino.spi.block.Block;
 import io.trino.spi.block.Fixed12Block;
 import io.trino.spi.block.LongArrayBlock;
 import io.trino.spi.type.DateType;
-import io.trino.spi.type.TimestampType;
 import io.trino.spi.type.TimestampWithTimeZoneType;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -117,9 +118,7 @@ final class TimeReads {
 
     private static Optional<LeafRead> ofMicros(PrimitiveType stored) {
         if (stored.getPrimitiveTypeName() == PrimitiveTypeName.INT96) {
-            // Asked for microseconds, Trino's reader would round.
-            return Optional.of(new LeafRead(
-                    TimestampType.TIMESTAMP_NANOS, Conversion.of(Fixed12Block.class, TimeReads::withoutNanos)));
+            return Optional.of(new LeafRead(VARBINARY, block -> fromInt96(stored.getName(), block)));
         }
         if (!(stored.getLogicalTypeAnnotation() instanceof TimestampLogicalTypeAnnotation timestamp)) {
             return Optional.empty();
@@ -142,10 +141,12 @@ final class TimeReads {
         }
     }
 
-    private static Block withoutNanos(Fixed12Block timestamps) {
+    private static Block fromInt96(String column, Block timestamps) {
         long[] micros = new long[timestamps.getPositionCount()];
         for (int position = 0; position < micros.length; position++) {
-            micros[position] = timestamps.getFixed12First(position);
+            if (!timestamps.isNull(position)) {
+                micros[position] = Int96.micros(column, timestamps, position);
+            }
         }
         return new LongArrayBlock(micros.length, Conversion.validity(timestamps), micros);
     }

@@ -6,15 +6,12 @@ import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MICROS;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
 
 import com.google.common.collect.Streams;
+import dev.sluice.datafile.variant.JsonVariants;
 import dev.sluice.datafile.variant.VariantJson;
-import dev.sluice.datafile.write.JsonVariants;
 import dev.sluice.log.schema.Intervals;
 import io.trino.spi.TrinoException;
-import io.trino.spi.block.ArrayBlock;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
-import io.trino.spi.block.ColumnarArray;
-import io.trino.spi.block.ColumnarMap;
 import io.trino.spi.block.RowBlock;
 import io.trino.spi.type.AbstractIntType;
 import io.trino.spi.type.ArrayType;
@@ -27,7 +24,6 @@ import io.trino.spi.type.Timestamps;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.VariantType;
 import java.util.List;
-import java.util.function.IntUnaryOperator;
 
 /**
  * Converts between the two Trino types of one Delta type: the exact one, and the one that a catalog shows, which may
@@ -49,8 +45,12 @@ public final class TypeViews {
             case TimestampWithTimeZoneType instant ->
                 Conversion.ofValues(to, instant.isShort() ? TypeViews::toMillis : TypeViews::toMicros);
             case ArrayType array ->
-                arrays(between(column, ((ArrayType) from).getElementType(), array.getElementType()));
-            case MapType map -> maps(column, (MapType) from, map);
+                Conversion.ofElements(between(column, ((ArrayType) from).getElementType(), array.getElementType()));
+            case MapType map ->
+                Conversion.ofEntries(
+                        map,
+                        between(column, ((MapType) from).getKeyType(), map.getKeyType()),
+                        between(column, ((MapType) from).getValueType(), map.getValueType()));
             case RowType row ->
                 rows(Streams.zip(
                                 ((RowType) from).getFields().stream(),
@@ -93,43 +93,11 @@ public final class TypeViews {
                 output, LongTimestampWithTimeZone.fromEpochMillisAndFraction(millis, 0, UTC_KEY));
     }
 
-    private static Conversion arrays(Conversion elements) {
-        return block -> {
-            ColumnarArray arrays = ColumnarArray.toColumnarArray(block);
-            return ArrayBlock.fromElementBlock(
-                    block.getPositionCount(),
-                    Conversion.validity(block),
-                    offsets(block, arrays::getLength),
-                    elements.apply(arrays.getElementsBlock()));
-        };
-    }
-
-    private static Conversion maps(String column, MapType from, MapType to) {
-        Conversion keys = between(column, from.getKeyType(), to.getKeyType());
-        Conversion values = between(column, from.getValueType(), to.getValueType());
-        return block -> {
-            ColumnarMap maps = ColumnarMap.toColumnarMap(block);
-            return to.createBlockFromKeyValue(
-                    Conversion.validity(block),
-                    offsets(block, maps::getEntryCount),
-                    keys.apply(maps.getKeysBlock()),
-                    values.apply(maps.getValuesBlock()));
-        };
-    }
-
     private static Conversion rows(List<Conversion> fields) {
         return block -> RowBlock.fromNotNullSuppressedFieldBlocks(
                 block.getPositionCount(),
                 Conversion.validity(block),
                 Streams.zip(fields.stream(), RowBlock.getRowFieldsFromBlock(block).stream(), Conversion::apply)
                         .toArray(Block[]::new));
-    }
-
-    private static int[] offsets(Block block, IntUnaryOperator length) {
-        int[] offsets = new int[block.getPositionCount() + 1];
-        for (int position = 0; position < block.getPositionCount(); position++) {
-            offsets[position + 1] = offsets[position] + length.applyAsInt(position);
-        }
-        return offsets;
     }
 }

@@ -17,7 +17,6 @@ import io.trino.spi.type.DoubleType;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.RealType;
 import io.trino.spi.type.RowType;
-import io.trino.spi.type.TimestampType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.VarbinaryType;
 import jakarta.annotation.Nullable;
@@ -31,6 +30,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.ListLogicalTypeAnnotation
 import org.apache.parquet.schema.LogicalTypeAnnotation.MapLogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type.Repetition;
 
 /** A node of a Parquet file's schema, which can describe itself to Trino's reader. */
@@ -161,10 +161,16 @@ public final class FileField {
         if (repeated) {
             return Optional.of(new FileField(this));
         }
-        if (!isAnnotatedList() || children.size() != 1 || !children.getFirst().repeated) {
+        if (children.size() != 1 || !children.getFirst().repeated) {
             return Optional.empty();
         }
         FileField middle = children.getFirst();
+        if (!isAnnotatedList()) {
+            // A map without values is the list of its keys.
+            return isAnnotatedMap() && middle.children.size() == 1
+                    ? Optional.of(middle.children.getFirst())
+                    : Optional.empty();
+        }
         boolean twoLevels = middle.children.size() != 1
                 || middle.children.getFirst().repeated
                 || middle.spelling.equals("array")
@@ -191,7 +197,13 @@ public final class FileField {
     /** Reads this leaf's physical values as a Trino type. Only a decimal needs its annotation for that. */
     public Field asLeaf(Type trinoType) {
         PrimitiveType primitive = primitiveType();
-        if (!(trinoType instanceof DecimalType)) {
+        if (primitive.getPrimitiveTypeName() == PrimitiveTypeName.INT96) {
+            primitive = new PrimitiveType(
+                    primitive.getRepetition(),
+                    PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY,
+                    Int96.BYTES,
+                    primitive.getName());
+        } else if (!(trinoType instanceof DecimalType)) {
             primitive = new PrimitiveType(
                     primitive.getRepetition(),
                     primitive.getPrimitiveTypeName(),
@@ -207,10 +219,10 @@ public final class FileField {
                 switch (primitiveType().getPrimitiveTypeName()) {
                     case BOOLEAN -> BooleanType.BOOLEAN;
                     case INT32, INT64 -> BIGINT;
-                    case INT96 -> TimestampType.TIMESTAMP_NANOS;
+
                     case FLOAT -> RealType.REAL;
                     case DOUBLE -> DoubleType.DOUBLE;
-                    case BINARY, FIXED_LEN_BYTE_ARRAY -> VarbinaryType.VARBINARY;
+                    case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 -> VarbinaryType.VARBINARY;
                 });
     }
 

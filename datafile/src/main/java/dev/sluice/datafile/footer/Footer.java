@@ -127,7 +127,7 @@ public final class Footer {
                     case BOOLEAN -> 1;
                     case INT32, FLOAT -> Integer.BYTES;
                     case INT64, DOUBLE -> Long.BYTES;
-                    case INT96 -> Long.BYTES + Integer.BYTES;
+                    case INT96 -> Int96.BYTES;
                     case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY -> 0;
                 };
         Statistics statistics = chunk.getStatistics();

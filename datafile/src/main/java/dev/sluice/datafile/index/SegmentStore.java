@@ -14,21 +14,14 @@ import dev.sluice.log.storage.TableStorage;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.airlift.slice.XxHash64;
-import io.trino.filesystem.FileEntry;
-import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import jakarta.annotation.Nullable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.NotDirectoryException;
-import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -68,52 +61,20 @@ public final class SegmentStore {
     }
 
     AccessScope scope() {
-        return storage.cache().view().scope();
+        return storage.scope();
     }
 
     public List<SegmentFile> list() {
         requests.increment();
         try {
-            Optional<Path> local = storage.localPath(folder());
-            return local.isPresent() ? listLocally(local.get()) : listObjects();
+            return storage.list(folder()).stream()
+                    .filter(file -> file.name().endsWith(SUFFIX))
+                    .map(file -> new SegmentFile(
+                            folder().appendPath(file.name()), file.size(), Instant.ofEpochMilli(file.modifiedMillis())))
+                    .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    /** Trino's local listing fails when a file goes away under it. */
-    private List<SegmentFile> listLocally(Path folder) throws IOException {
-        List<SegmentFile> files = new ArrayList<>();
-        try (DirectoryStream<Path> paths = Files.newDirectoryStream(folder, "*" + SUFFIX)) {
-            for (Path path : paths) {
-                try {
-                    BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
-                    if (file.isRegularFile()) {
-                        files.add(new SegmentFile(
-                                folder().appendPath(path.getFileName().toString()),
-                                file.size(),
-                                file.lastModifiedTime().toInstant()));
-                    }
-                } catch (NoSuchFileException _) {
-                    // Merged since the folder was read.
-                }
-            }
-        } catch (NoSuchFileException | NotDirectoryException _) {
-            return List.of();
-        }
-        return files;
-    }
-
-    private List<SegmentFile> listObjects() throws IOException {
-        List<SegmentFile> files = new ArrayList<>();
-        FileIterator entries = storage.fileSystem().listFiles(folder());
-        while (entries.hasNext()) {
-            FileEntry entry = entries.next();
-            if (entry.location().path().endsWith(SUFFIX)) {
-                files.add(new SegmentFile(entry.location(), entry.length(), entry.lastModified()));
-            }
-        }
-        return files;
     }
 
     /** Reads a segment's directory. */

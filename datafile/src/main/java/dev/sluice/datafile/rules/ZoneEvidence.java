@@ -125,7 +125,7 @@ public final class ZoneEvidence {
                 .maximumSize(MAX_DISAGREEING_FILES)
                 .create();
         Object lock = new Object();
-        snapshot.forEachChunk(chunk -> witnesses(chunk).forEach(file -> {
+        snapshot.scanAll(chunk -> witnesses(chunk).forEach(file -> {
             Queue<Witness> side = fits(file, zone) ? agreeing : disagreeing;
             synchronized (lock) {
                 side.add(file);

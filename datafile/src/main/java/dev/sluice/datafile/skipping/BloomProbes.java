@@ -105,7 +105,8 @@ record BloomProbes(List<Object> physicalValues) {
         return switch (stored.getPrimitiveTypeName()) {
             case FLOAT -> value == 0 ? List.of(0.0f, -0.0f) : List.of((float) value);
             case DOUBLE -> value == 0 ? List.of(0.0, -0.0) : List.of(value);
-            default -> ofInteger(stored, (long) value);
+            // From there on, several integers read as one double.
+            default -> Math.abs(value) < 0x1p53 ? ofInteger(stored, (long) value) : List.of();
         };
     }
 

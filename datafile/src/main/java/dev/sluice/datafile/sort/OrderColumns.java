@@ -37,7 +37,12 @@ public record OrderColumns(TableSchema schema, String setting, ErrorCodeSupplier
                 throw invalid("contains NULL");
             }
             OrderColumn column = parser.apply((String) text, schema)
-                    .orElseThrow(() -> invalid("names '%s', which is not a column of the table".formatted(text)));
+                    .orElseThrow(() -> invalid("names '%s', which is not a column of the table%s"
+                            .formatted(
+                                    text,
+                                    schema.struct()
+                                            .offerNearest(
+                                                    ((String) text).replaceFirst("(?i) +(ASC|DESC|NULLS)\\b.*", "")))));
             if (!column.canOrder(schema)) {
                 throw invalid("names %s, but maps and variants have no order".formatted(column.name(schema)));
             }

@@ -7,6 +7,7 @@ import static java.lang.Math.toIntExact;
 import com.google.common.primitives.Shorts;
 import com.google.common.primitives.SignedBytes;
 import dev.sluice.datafile.footer.FileField;
+import dev.sluice.datafile.footer.Int96;
 import io.airlift.slice.Slice;
 import io.trino.parquet.Field;
 import io.trino.spi.block.Block;
@@ -14,7 +15,6 @@ import io.trino.spi.type.BooleanType;
 import io.trino.spi.type.DecimalType;
 import io.trino.spi.type.Decimals;
 import io.trino.spi.type.DoubleType;
-import io.trino.spi.type.LongTimestamp;
 import io.trino.spi.type.RealType;
 import io.trino.spi.variant.Variant;
 import java.util.function.Function;
@@ -73,8 +73,7 @@ final class ShreddedPrimitives {
             case INT96 ->
                 leaf(
                         plain,
-                        (block, position) -> Variant.ofTimestampMicrosUtc(
-                                ((LongTimestamp) plain.getType().getObject(block, position)).getEpochMicros()));
+                        (block, position) -> Variant.ofTimestampMicrosUtc(Int96.micros(field.name(), block, position)));
             case FIXED_LEN_BYTE_ARRAY -> throw field.mismatch("a shredded variant value");
         };
     }

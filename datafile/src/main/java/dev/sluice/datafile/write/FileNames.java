@@ -15,9 +15,10 @@ import java.util.regex.Pattern;
 /** Paths for new files, relative to the table's root. They are for people: readers take values from the log. */
 public final class FileNames {
     private static final String NULL_VALUE = "__HIVE_DEFAULT_PARTITION__";
-    private static final Escaper ESCAPER = new PercentEscaper(" -_.+,;@!$&()~", false);
-    /** A leading dot or underscore hides a folder from vacuum; some stores drop a trailing dot or space. */
-    private static final Pattern UNSAFE_END = Pattern.compile("^[._]|[. ]$");
+    /** Not a space: delta-rs spells that otherwise when it removes the file, and would then go on reading it. */
+    private static final Escaper ESCAPER = new PercentEscaper("-_.+,;@!$&()~", false);
+    /** A leading dot or underscore hides a folder from vacuum; some stores drop a trailing dot. */
+    private static final Pattern UNSAFE_END = Pattern.compile("^[._]|[.]$");
     // Local file systems allow 255 bytes for a name, and S3 1,024 for a key, the table's location included.
     private static final int MAX_FOLDER_LENGTH = 255;
     private static final int MAX_FOLDERS_LENGTH = 512;

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.common.collect.Streams;
+import dev.sluice.datafile.column.Conversion;
 import dev.sluice.log.schema.DeltaField;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
@@ -15,12 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 
 /** Checks a query's rows against the schema and brings them into the form in which they are stored. */
 public final class RowPreparer {
     private final List<Optional<Consumer<Block>>> checks;
-    private final List<UnaryOperator<Block>> conversions;
+    private final List<Conversion> conversions;
     private final int[] storedChannels;
     private final int[] partitionChannels;
 

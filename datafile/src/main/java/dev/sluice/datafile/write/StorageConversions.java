@@ -8,7 +8,9 @@ import static io.trino.spi.type.Timestamps.roundDiv;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.Streams;
+import dev.sluice.datafile.column.Conversion;
 import dev.sluice.datafile.column.TypeViews;
+import dev.sluice.datafile.variant.VariantDecimals;
 import dev.sluice.log.parquet.ParquetSchemas;
 import dev.sluice.log.schema.DeltaArray;
 import dev.sluice.log.schema.DeltaDecimal;
@@ -18,16 +20,12 @@ import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.Intervals;
 import io.trino.spi.TrinoException;
-import io.trino.spi.block.ArrayBlock;
 import io.trino.spi.block.Block;
-import io.trino.spi.block.BlockBuilder;
-import io.trino.spi.block.ColumnarArray;
 import io.trino.spi.block.ColumnarMap;
 import io.trino.spi.block.LongArrayBlock;
 import io.trino.spi.block.MapBlockBuilder;
 import io.trino.spi.block.RowBlock;
 import io.trino.spi.block.VariantBlock;
-import io.trino.spi.block.VariantBlockBuilder;
 import io.trino.spi.type.ArrayType;
 import io.trino.spi.type.CharType;
 import io.trino.spi.type.Chars;
@@ -43,12 +41,10 @@ import io.trino.spi.type.TypeOperators;
 import io.trino.spi.type.VariantType;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Turns blocks of a query's types into blocks of {@link ParquetSchemas#storageType}. Most need no work. */
 final class StorageConversions {
-    private static final UnaryOperator<Block> UNCHANGED = UnaryOperator.identity();
 
     private final TypeOperators operators;
 
@@ -57,7 +53,7 @@ final class StorageConversions {
     }
 
     /** @param name the column or field, for errors */
-    UnaryOperator<Block> of(String name, DeltaType type, Type input) {
+    Conversion of(String name, DeltaType type, Type input) {
         if (!ParquetSchemas.isStored(type)) {
             return block -> requireAllNull(name, block);
         }
@@ -65,22 +61,28 @@ final class StorageConversions {
             case DeltaPrimitive.TIMESTAMP -> instants((TimestampWithTimeZoneType) input);
             case DeltaPrimitive.TIMESTAMP_NTZ ->
                 ((TimestampType) input).isShort()
-                        ? UNCHANGED
+                        ? Conversion.NONE
                         : longs((block, position) -> {
                             LongTimestamp time = (LongTimestamp) input.getObject(block, position);
                             return Math.addExact(
                                     time.getEpochMicros(),
                                     roundDiv(time.getPicosOfMicro(), PICOSECONDS_PER_MICROSECOND));
                         });
-            case DeltaPrimitive.STRING -> input instanceof CharType fixed ? block -> padded(fixed, block) : UNCHANGED;
+            case DeltaPrimitive.STRING ->
+                input instanceof CharType fixed
+                        ? Conversion.ofValues(
+                                VARCHAR,
+                                (block, position, output) -> VARCHAR.writeSlice(
+                                        output, Chars.padSpaces(fixed.getSlice(block, position), fixed)))
+                        : Conversion.NONE;
             case DeltaPrimitive.VARIANT ->
                 input instanceof VariantType
                         ? block -> variants(VariantDecimals.widenNarrow(block))
-                        : block -> variants(parsed(name, input, block));
-            case DeltaPrimitive _ when Intervals.isDayTime(input) -> TypeViews.between(name, input, BIGINT)::apply;
-            case DeltaPrimitive _, DeltaDecimal _ -> UNCHANGED;
+                        : TypeViews.between(name, input, VariantType.VARIANT).then(StorageConversions::variants);
+            case DeltaPrimitive _ when Intervals.isDayTime(input) -> TypeViews.between(name, input, BIGINT);
+            case DeltaPrimitive _, DeltaDecimal _ -> Conversion.NONE;
             case DeltaArray array ->
-                arrays(of(name + ".element", array.elementType(), ((ArrayType) input).getElementType()));
+                Conversion.ofElements(of(name + ".element", array.elementType(), ((ArrayType) input).getElementType()));
             case DeltaMap map -> maps(name, map, (MapType) input);
             case DeltaStruct struct -> rows(name, struct, (RowType) input);
         };
@@ -91,12 +93,13 @@ final class StorageConversions {
         if (Nulls.count(block) < block.getPositionCount()) {
             throw new TrinoException(
                     NOT_SUPPORTED,
-                    "Only NULL can be written to %s, because Parquet cannot hold a container of void".formatted(name));
+                    "Only NULL can be written to %s, because Parquet cannot hold a container of void. Drop the column, or copy the table with another type for it"
+                            .formatted(name));
         }
         return block;
     }
 
-    private static UnaryOperator<Block> instants(TimestampWithTimeZoneType input) {
+    private static Conversion instants(TimestampWithTimeZoneType input) {
         if (input.isShort()) {
             return longs((block, position) ->
                     DateTimeEncoding.unpackMillisUtc(input.getLong(block, position)) * MICROSECONDS_PER_MILLISECOND);
@@ -109,7 +112,7 @@ final class StorageConversions {
         });
     }
 
-    private static UnaryOperator<Block> longs(LongReader reader) {
+    private static Conversion longs(LongReader reader) {
         return block -> {
             long[] values = new long[block.getPositionCount()];
             for (int position = 0; position < values.length; position++) {
@@ -117,62 +120,23 @@ final class StorageConversions {
                     values[position] = reader.read(block, position);
                 }
             }
-            return new LongArrayBlock(values.length, Nulls.validity(block), values);
+            return new LongArrayBlock(values.length, Conversion.validity(block), values);
         };
-    }
-
-    private static Block padded(CharType input, Block block) {
-        BlockBuilder padded = VARCHAR.createBlockBuilder(null, block.getPositionCount());
-        for (int position = 0; position < block.getPositionCount(); position++) {
-            if (block.isNull(position)) {
-                padded.appendNull();
-            } else {
-                VARCHAR.writeSlice(padded, Chars.padSpaces(input.getSlice(block, position), input));
-            }
-        }
-        return padded.build();
-    }
-
-    private static Block parsed(String name, Type json, Block block) {
-        VariantBlockBuilder variants = VariantType.VARIANT.createBlockBuilder(null, block.getPositionCount());
-        for (int position = 0; position < block.getPositionCount(); position++) {
-            if (block.isNull(position)) {
-                variants.appendNull();
-            } else {
-                variants.writeEntry(JsonVariants.parse(name, json.getSlice(block, position)));
-            }
-        }
-        return variants.build();
     }
 
     private static Block variants(Block block) {
         VariantBlock.VariantNestedBlocks parts = VariantBlock.getNestedFields(block);
         return RowBlock.fromNotNullSuppressedFieldBlocks(
-                block.getPositionCount(), Nulls.validity(block), new Block[] {parts.valueBlock(), parts.metadataBlock()
-                });
+                block.getPositionCount(),
+                Conversion.validity(block),
+                new Block[] {parts.valueBlock(), parts.metadataBlock()});
     }
 
-    private static UnaryOperator<Block> arrays(UnaryOperator<Block> elements) {
-        if (elements.equals(UNCHANGED)) {
-            return UNCHANGED;
-        }
-        return block -> {
-            ColumnarArray arrays = ColumnarArray.toColumnarArray(block);
-            int[] offsets = new int[block.getPositionCount() + 1];
-            Arrays.setAll(offsets, arrays::getOffset);
-            return ArrayBlock.fromElementBlock(
-                    block.getPositionCount(),
-                    Nulls.validity(block),
-                    offsets,
-                    elements.apply(arrays.getElementsBlock()));
-        };
-    }
-
-    private UnaryOperator<Block> maps(String name, DeltaMap map, MapType input) {
-        UnaryOperator<Block> keys = of(name + ".key", map.keyType(), input.getKeyType());
-        UnaryOperator<Block> values = of(name + ".value", map.valueType(), input.getValueType());
-        if (keys.equals(UNCHANGED) && values.equals(UNCHANGED)) {
-            return UNCHANGED;
+    private Conversion maps(String name, DeltaMap map, MapType input) {
+        Conversion keys = of(name + ".key", map.keyType(), input.getKeyType());
+        Conversion values = of(name + ".value", map.valueType(), input.getValueType());
+        if (keys == Conversion.NONE && values == Conversion.NONE) {
+            return Conversion.NONE;
         }
         MapType stored = (MapType) ParquetSchemas.storageType(map, operators);
         return block -> {
@@ -202,14 +166,14 @@ final class StorageConversions {
         };
     }
 
-    private UnaryOperator<Block> rows(String name, DeltaStruct struct, RowType input) {
-        List<UnaryOperator<Block>> conversions = Streams.zip(
+    private Conversion rows(String name, DeltaStruct struct, RowType input) {
+        List<Conversion> conversions = Streams.zip(
                         struct.fields().stream(),
                         input.getFields().stream(),
                         (field, inputField) -> of(name + "." + field.name(), field.type(), inputField.getType()))
                 .toList();
-        if (conversions.stream().allMatch(UNCHANGED::equals)) {
-            return UNCHANGED;
+        if (conversions.stream().allMatch(Conversion.NONE::equals)) {
+            return Conversion.NONE;
         }
         int[] stored = IntStream.range(0, conversions.size())
                 .filter(index ->
@@ -217,11 +181,11 @@ final class StorageConversions {
                 .toArray();
         return block -> {
             List<Block> fields = Streams.zip(
-                            conversions.stream(), RowBlock.getRowFieldsFromBlock(block).stream(), UnaryOperator::apply)
+                            conversions.stream(), RowBlock.getRowFieldsFromBlock(block).stream(), Conversion::apply)
                     .toList();
             return RowBlock.fromNotNullSuppressedFieldBlocks(
                     block.getPositionCount(),
-                    Nulls.validity(block),
+                    Conversion.validity(block),
                     Arrays.stream(stored).mapToObj(fields::get).toArray(Block[]::new));
         };
     }

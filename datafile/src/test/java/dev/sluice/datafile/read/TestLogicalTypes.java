@@ -15,6 +15,7 @@ import static io.trino.spi.type.BigintType.BIGINT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.log.error.SluiceErrorCode;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.DeltaMap;
 import dev.sluice.log.schema.DeltaPrimitive;
@@ -24,7 +25,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.parquet.format.AesGcmV1;
 import org.apache.parquet.format.BsonType;
+import org.apache.parquet.format.EncryptionAlgorithm;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.NullType;
 import org.junit.jupiter.api.Test;
@@ -55,6 +58,28 @@ class TestLogicalTypes {
                     .containsExactly("null | [null] | [null, null] | {1=null}", "null | null | null | null");
             assertThat(new Scan(file, x).where(x, Domain.notNull(scan.type(0))).rows())
                     .isEmpty();
+        }
+    }
+
+    @Test
+    void aMapWithoutValuesIsTheListOfItsKeys() {
+        Path file = write(
+                directory,
+                "optional group x (MAP) { repeated group key_value { required int64 key; } }",
+                one(list(1L, 2L)),
+                one(list()),
+                of());
+        assertThat(new Scan(file, column("x", array(LONG))).rows()).containsExactly("[1, 2]", "[]", "null");
+    }
+
+    @Test
+    void anEncryptedFileIsNotCalledCorrupt() throws IOException {
+        Path columns = write(directory, "optional int64 x;", one(1L));
+        editFooter(columns, footer -> footer.setEncryption_algorithm(EncryptionAlgorithm.AES_GCM_V1(new AesGcmV1())));
+        Path whole = write(directory, "optional int64 x;", one(1L));
+        Files.writeString(whole, Files.readString(whole, ISO_8859_1).replace("PAR1", "PARE"), ISO_8859_1);
+        for (Path file : List.of(columns, whole)) {
+            new Scan(file, column("x", LONG)).assertFails(SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE, "encryption");
         }
     }
 

@@ -113,6 +113,11 @@ class TestValueConversion {
         assertReads("int32 x (DECIMAL(6,2))", 110, FLOAT, "1.1");
         assertReads("int64 x (TIMESTAMP(NANOS,false))", -86_400_000_000_000L, DATE, "1969-12-31");
         assertReads("double x", 0.1, FLOAT, "0.1");
+        assertReads("float x", -128f, BYTE, "-128");
+        assertReads("int64 x (DECIMAL(18,0))", -5L, LONG, "-5");
+        assertReads("int32 x", 16_777_217, FLOAT, "1.6777216E7");
+        assertReads("int64 x", (1L << 53) + 1, DOUBLE, "9.007199254740992E15");
+        assertReads("int64 x (INTEGER(64,false))", -1L, DOUBLE, "1.8446744073709552E19");
         assertReads("double x", -1e-60, FLOAT, "-0.0");
         assertReads("double x", Double.NEGATIVE_INFINITY, FLOAT, "-Infinity");
         assertReads("double x", 0.1, new DeltaDecimal(10, 2), "0.10");
@@ -146,6 +151,20 @@ class TestValueConversion {
     }
 
     @Test
+    void neverLetsAFarInt96WrapAround() {
+        // In 64 bits of microseconds, the first would wrap to the year 1970.
+        Map.of(213_503_982, "+586524-01-19T", -213_503_982, "-582585-12-15T").forEach((day, named) -> {
+            for (DeltaType type : List.of(TIMESTAMP, TIMESTAMP_NTZ)) {
+                assertTrinoExceptionThrownBy(
+                                () -> scan("int96 x", int96(day, 0), type).rows())
+                        .hasErrorCode(SluiceErrorCode.SLUICE_LIMIT_EXCEEDED)
+                        .hasMessageContaining("x holds " + named);
+            }
+        });
+        assertReads("int96 x", int96(106_000_000, 1000), TIMESTAMP_NTZ, "+292188-02-22 00:00:00.000001");
+    }
+
+    @Test
     void neverChangesAValueToMakeItFit() {
         scan("int64 x", 1L << 32, INTEGER)
                 .assertFails(SLUICE_BAD_DATA, "x holds 4294967296, which is out of range for integer");
@@ -154,6 +173,9 @@ class TestValueConversion {
         scan("int32 x (DECIMAL(6,2))", 150, INTEGER).assertFails(SLUICE_BAD_DATA, "x holds 1.50");
         scan("double x", 1.5, INTEGER).assertFails(SLUICE_BAD_DATA, "x holds 1.5, which has more digits");
         scan("double x", 128.0, BYTE).assertFails(SLUICE_BAD_DATA, "x holds 128.0, which is out of range");
+        scan("float x", 1.5f, INTEGER).assertFails(SLUICE_BAD_DATA, "x holds 1.5, which has more digits");
+        scan("double x", 0x1p53, LONG).assertFails(SLUICE_BAD_DATA, "from 2^53 on");
+        scan("int64 x (DECIMAL(18,0))", 1L << 53, LONG).assertFails(SLUICE_BAD_DATA, "x holds 9007199254740992");
         scan("double x", Double.NaN, LONG).assertFails(SLUICE_BAD_DATA, "x holds NaN");
         scan("int32 x", 1_000_000_000, new DeltaDecimal(9, 0)).assertFails(SLUICE_BAD_DATA, "x holds 1000000000");
         scan("int32 x (DECIMAL(6,2))", 1, new DeltaDecimal(6, 1))
@@ -163,13 +185,9 @@ class TestValueConversion {
         scan("int32 x", 128, BYTE).assertFails(SLUICE_BAD_DATA, "x holds 128, which is out of range for tinyint");
         scan("int32 x (INTEGER(32,false))", -1, INTEGER).assertFails(SLUICE_BAD_DATA, "4294967295");
         scan("int64 x (INTEGER(64,false))", -1L, LONG).assertFails(SLUICE_BAD_DATA, "18446744073709551615");
-        for (Scan scan : List.of(
-                scan("int32 x", 1, FLOAT),
-                scan("int64 x", 1L, DOUBLE),
-                scan("int32 x", 1, STRING),
-                scan("binary x", "1", LONG),
-                scan("int64 x (DECIMAL(18,0))", 1L, LONG),
-                scan("int64 x", 1L, TIMESTAMP))) {
+        for (Scan scan :
+                List.of(scan("int32 x", 1, STRING), scan("binary x", "1", LONG), scan("int64 x", 1L, TIMESTAMP))) {
+
             scan.assertFails(SLUICE_BAD_DATA, "cannot be read as");
         }
     }

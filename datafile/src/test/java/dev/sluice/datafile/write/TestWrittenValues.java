@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.sluice.datafile.variant.JsonVariants;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.DeltaArray;

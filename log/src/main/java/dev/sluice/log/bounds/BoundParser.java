@@ -44,7 +44,7 @@ final class BoundParser {
 
     /** A stored value, or a {@link Doubtful} one; null if the text gives no bound. */
     static @Nullable Object parse(ColumnRef column, String text, boolean quoted, boolean upper) {
-        if (!quoted && text.equals("null")) {
+        if (quoted ? ValueText.isNumberAsText(column.type(), text) : text.equals("null")) {
             return null;
         }
         try {
@@ -110,9 +110,11 @@ final class BoundParser {
         if (!widenedFromFloat) {
             return doubtIf(Double.isInfinite(value), value);
         }
-        // "0.1" in an older file means the float nearest to it, which is another double.
-        double asFloat = Float.parseFloat(number);
-        return new Doubtful(upper ? Math.max(value, asFloat) : Math.min(value, asFloat));
+        // "0.1" in an older file means the float nearest to it. And a float in an older checkpoint may be a rounded
+        // double.
+        float asFloat = Float.parseFloat(number);
+        double rounding = Float.isFinite(asFloat) ? Math.ulp(asFloat) / 2.0 : 0;
+        return new Doubtful(upper ? Math.max(value, asFloat + rounding) : Math.min(value, asFloat - rounding));
     }
 
     private static @Nullable Object decimal(DeltaDecimal type, BigDecimal recorded, boolean upper) {

@@ -149,7 +149,7 @@ final class Arithmetic {
             return Casts.castAll(terms, DOUBLE);
         }
         if (!SparkTypes.isNumber(type)) {
-            throw Errors.unsupported("arithmetic on %s is not supported".formatted(SparkTypes.name(type)));
+            throw Errors.unsupported("arithmetic on %s is not supported".formatted(type.shortName()));
         }
         if (type instanceof DeltaDecimal) {
             return narrowLiterals(terms).stream()

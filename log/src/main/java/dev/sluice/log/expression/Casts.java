@@ -56,7 +56,7 @@ final class Casts {
                 "binary",
                 "date",
                 "timestamp")) {
-            table.define(name, 1, 1, terms -> cast(terms.getFirst(), SparkTypes.parse(new Tokens(name))));
+            table.define(name, 1, 1, terms -> cast(terms.getFirst(), SparkTypes.named(name)));
         }
     }
 
@@ -93,8 +93,7 @@ final class Casts {
                 || (SparkTypes.isTime(from) && SparkTypes.isTime(to))) {
             return cast(term, to);
         }
-        throw Errors.unsupported(
-                "%s is given where %s is needed".formatted(SparkTypes.name(from), SparkTypes.name(to)));
+        throw Errors.unsupported("%s is given where %s is needed".formatted(from.shortName(), to.shortName()));
     }
 
     private static Term convert(Term term, DeltaType to, BiFunction<Object, ZoneId, Object> conversion) {
@@ -179,8 +178,7 @@ final class Casts {
         if (SparkTypes.isFloating(from) && to == TIMESTAMP) {
             return value -> TimeValues.ofMicros((Long) number((Double) value * MICROS_PER_SECOND, LONG));
         }
-        throw Errors.unsupported(
-                "a cast from %s to %s is not supported".formatted(SparkTypes.name(from), SparkTypes.name(to)));
+        throw Errors.unsupported("a cast from %s to %s is not supported".formatted(from.shortName(), to.shortName()));
     }
 
     static Object number(Number value, DeltaType to) {

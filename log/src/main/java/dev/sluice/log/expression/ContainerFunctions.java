@@ -92,14 +92,16 @@ final class ContainerFunctions {
 
     private static Term array(Term term) {
         if (!(term.type() instanceof DeltaArray)) {
-            throw Errors.unsupported("%s is given where an array is needed".formatted(SparkTypes.name(term.type())));
+            throw Errors.unsupported(
+                    "%s is given where an array is needed".formatted(term.type().shortName()));
         }
         return term;
     }
 
     private static DeltaMap mapType(Term term) {
         if (!(term.type() instanceof DeltaMap map)) {
-            throw Errors.unsupported("%s is given where a map is needed".formatted(SparkTypes.name(term.type())));
+            throw Errors.unsupported(
+                    "%s is given where a map is needed".formatted(term.type().shortName()));
         }
         return map;
     }
@@ -154,7 +156,8 @@ final class ContainerFunctions {
         Term key = terms.get(1);
         if (container.type() instanceof DeltaMap map) {
             if (!Logic.isOrdered(map.keyType())) {
-                throw Errors.unsupported("keys of %s cannot be compared".formatted(SparkTypes.name(map.keyType())));
+                throw Errors.unsupported(
+                        "keys of %s cannot be compared".formatted(map.keyType().shortName()));
             }
             return Term.strict(
                     map.valueType(),

@@ -70,7 +70,7 @@ public final class Defaults {
             throw new TrinoException(
                     NOT_SUPPORTED,
                     "%s cannot be the default of a Delta %s column: %s"
-                            .formatted(trinoLiteral, SparkTypes.name(type), e.getMessage()),
+                            .formatted(trinoLiteral, type.shortName(), e.getMessage()),
                     e);
         }
     }
@@ -115,14 +115,14 @@ public final class Defaults {
                                 body.replaceFirst("^(\\S+ \\d+:\\d+)(?![\\d:])", "$1:00")
                                         .replaceFirst("^(\\S+) (?=\\D)", "$1 00:00:00 ")),
                         DeltaPrimitive.TIMESTAMP);
-            default -> Casts.cast(text, SparkTypes.parse(new Tokens(type)));
+            default -> Casts.cast(text, SparkTypes.named(type));
         };
     }
 
     private static String sparkLiteral(Object value, DeltaType type) {
         return switch (value) {
             case null -> "NULL";
-            case Double real when !Double.isFinite(real) -> "CAST('%s' AS %s)".formatted(real, SparkTypes.name(type));
+            case Double real when !Double.isFinite(real) -> "CAST('%s' AS %s)".formatted(real, type.shortName());
             case Double _ -> Casts.print(value, type) + (type == DeltaPrimitive.FLOAT ? "F" : "D");
             case String text -> Literals.quote(text);
             case Slice _, LocalDate _ -> trinoLiteral(value, type);

@@ -12,15 +12,21 @@ import static dev.sluice.log.schema.DeltaPrimitive.STRING;
 import static dev.sluice.log.schema.DeltaPrimitive.TIMESTAMP;
 import static dev.sluice.log.schema.DeltaPrimitive.TIMESTAMP_NTZ;
 import static dev.sluice.log.schema.DeltaPrimitive.VOID;
+import static java.util.Locale.ENGLISH;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import dev.sluice.log.schema.DeltaDecimal;
 import dev.sluice.log.schema.DeltaType;
+import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** What delta-rs stores in a constraint and Spark does not know. These mean what they mean to delta-rs. */
+/** What delta-rs stores in a constraint, where Spark does not know it or gives it another meaning. */
 final class DeltaRsFunctions {
     /** How delta-rs spells a struct's field. */
     static final String GET_FIELD = "get_field";
@@ -49,8 +55,16 @@ final class DeltaRsFunctions {
             "endswith",
             "array_length",
             "size",
+            "array_has",
+            "array_contains",
             "array_element",
             "try_element_at");
+
+    private static final String OWN = "delta-rs:";
+    private static final ImmutableSet<String> WITH_OTHER_MEANING = ImmutableSet.of(
+            "/", "log", "concat", "substr", "left", "right", "ltrim", "rtrim", "date_part", "regexp_replace");
+    /** A quotient of decimals has this many more than the dividend. */
+    private static final int QUOTIENT_DIGITS = 4;
 
     private static final Pattern TIMESTAMP_TYPE =
             Pattern.compile("Timestamp\\((?:Microsecond|µs|us)(?:, None|, (Some\\(\"UTC\"\\)|\"UTC\"))?\\)");
@@ -68,7 +82,14 @@ final class DeltaRsFunctions {
 
     private DeltaRsFunctions() {}
 
+    /** The name under which a function has the meaning that delta-rs gives it. One that is not defined is refused. */
+    static String ownName(String function) {
+        return WITH_OTHER_MEANING.contains(function) ? OWN + function : function;
+    }
+
     static void define(FunctionTable table) {
+        defineOtherMeanings(table);
+        table.define("array_has", 2, 2, terms -> table.call("array_contains", terms));
         table.define("arrow_cast", 2, 2, terms -> cast(terms.get(0), Patterns.text(terms.get(1), "the type")));
         table.define("strpos", 2, 2, terms -> table.call("instr", terms));
         table.define("starts_with", 2, 2, terms -> table.call("startswith", terms));
@@ -89,6 +110,83 @@ final class DeltaRsFunctions {
                         "rlike",
                         terms.get(0),
                         Term.literal(STRING, javaRegex(Patterns.text(terms.get(1), "the pattern")))));
+    }
+
+    private static void defineOtherMeanings(FunctionTable table) {
+        Term zero = Term.literal(INTEGER, 0L);
+        Term one = Term.literal(INTEGER, 1L);
+        table.define(OWN + "/", 2, 2, terms -> divide(table, terms));
+        table.define(OWN + "log", 1, 2, terms -> table.call(terms.size() == 1 ? "log10" : "log", terms));
+        table.define(
+                OWN + "concat",
+                1,
+                FunctionTable.ANY,
+                terms -> table.call(
+                        "concat_ws",
+                        Stream.concat(
+                                        Stream.of(Term.literal(STRING, "")),
+                                        terms.stream().map(term -> Casts.implicit(term, STRING)))
+                                .toList()));
+        // The positions before the first are empty, but count towards the length.
+        table.define(OWN + "substr", 2, 3, terms -> {
+            Term start = table.call("if", table.call("<", terms.get(1), one), one, terms.get(1));
+            return terms.size() == 2
+                    ? table.call("substr", terms.get(0), start)
+                    : table.call(
+                            "substr",
+                            terms.get(0),
+                            start,
+                            table.call("-", terms.get(2), table.call("-", start, terms.get(1))));
+        });
+        for (String end : List.of("left", "right")) {
+            // A negative count is that of the characters to leave out.
+            table.define(
+                    OWN + end,
+                    2,
+                    2,
+                    terms -> table.call(
+                            end,
+                            terms.get(0),
+                            table.call(
+                                    "+",
+                                    terms.get(1),
+                                    table.call(
+                                            "if",
+                                            table.call("<", terms.get(1), zero),
+                                            table.call("length", terms.get(0)),
+                                            zero))));
+        }
+        for (String trim : List.of("ltrim", "rtrim")) {
+            table.define(OWN + trim, 1, 2, terms -> table.call(trim, terms.reversed()));
+        }
+        table.define(OWN + "date_part", 2, 2, terms -> switch (Patterns.text(terms.get(0), "the part")
+                .toLowerCase(ENGLISH)) {
+            case "dow" -> table.call("-", table.call("dayofweek", terms.get(1)), one);
+            case "second" -> table.call("second", terms.get(1));
+            default -> table.call("date_part", terms);
+        });
+    }
+
+    /** Whole numbers and decimals are cut towards zero. */
+    private static Term divide(FunctionTable table, List<Term> terms) {
+        DeltaType type = SparkTypes.common(terms);
+        if (SparkTypes.isWhole(type)) {
+            return table.call("div", terms);
+        }
+        if (!(type instanceof DeltaDecimal)
+                || terms.stream().anyMatch(term -> term.constant() && !SparkTypes.isWhole(term.type()))) {
+            // To delta-rs a literal with a point is a double.
+            return table.call("/", Casts.castAll(terms, DOUBLE));
+        }
+        int scale = SparkTypes.asDecimal(terms.getFirst().type()).scale() + QUOTIENT_DIGITS;
+        DeltaDecimal result = new DeltaDecimal(SparkTypes.MAX_PRECISION, Math.min(scale, SparkTypes.MAX_PRECISION));
+        return Term.strict(
+                result,
+                terms,
+                values -> Casts.fit(
+                        Casts.exact((Number) values.get(0))
+                                .divide(Casts.exact((Number) values.get(1)), result.scale(), RoundingMode.DOWN),
+                        result));
     }
 
     /** Only the casts on which Arrow and Spark agree, and those of times, which Arrow does in UTC. */
@@ -124,7 +222,7 @@ final class DeltaRsFunctions {
                 || (SparkTypes.isNumber(from) && SparkTypes.isNumber(to) && value.constant())) {
             return Casts.cast(value, to);
         }
-        throw Errors.unsupported("arrow_cast from %s to %s is not supported".formatted(SparkTypes.name(from), name));
+        throw Errors.unsupported("arrow_cast from %s to %s is not supported".formatted(from.shortName(), name));
     }
 
     private static DeltaType type(String name) {
@@ -134,7 +232,7 @@ final class DeltaRsFunctions {
         }
         Matcher decimal = DECIMAL_TYPE.matcher(name);
         if (decimal.matches()) {
-            return SparkTypes.parse(new Tokens("decimal" + decimal.group(1)));
+            return SparkTypes.named("decimal" + decimal.group(1));
         }
         return switch (name) {
             case "Boolean" -> BOOLEAN;

@@ -138,7 +138,8 @@ final class Encodings {
         }
         for (Term term : terms) {
             if (!SparkTypes.isWhole(term.type()) && term.type() != STRING && term.type() != DOUBLE) {
-                throw Errors.unsupported("formatting %s is not supported".formatted(SparkTypes.name(term.type())));
+                throw Errors.unsupported(
+                        "formatting %s is not supported".formatted(term.type().shortName()));
             }
         }
         return Term.of(STRING, terms, row -> {

@@ -16,13 +16,12 @@ final class Errors {
     static TrinoException overflow(Object value, DeltaType type) {
         return new TrinoException(
                 StandardErrorCode.NUMERIC_VALUE_OUT_OF_RANGE,
-                "%s is out of range for %s".formatted(value, SparkTypes.name(type)));
+                "%s is out of range for %s".formatted(value, type.shortName()));
     }
 
     static TrinoException invalidCast(String text, DeltaType type) {
         return new TrinoException(
-                StandardErrorCode.INVALID_CAST_ARGUMENT,
-                "'%s' is not a valid %s".formatted(text, SparkTypes.name(type)));
+                StandardErrorCode.INVALID_CAST_ARGUMENT, "'%s' is not a valid %s".formatted(text, type.shortName()));
     }
 
     static TrinoException invalidArgument(String reason) {

@@ -30,6 +30,11 @@ public final class FieldRules {
         return field.metadata().containsKey(IDENTITY_START);
     }
 
+    /** Whether a writer can work out its values, so that an insert may leave it out. */
+    public static boolean isComputed(DeltaField field) {
+        return generation(field).isPresent() || isIdentity(field);
+    }
+
     public static Optional<String> invariant(DeltaField field) {
         return Optional.ofNullable(field.metadata().get(INVARIANT)).map(stored -> {
             String problem = "The invariant of column %s holds no expression: %s".formatted(field.name(), stored);

@@ -17,6 +17,7 @@ final class Lexer {
     private static final Pattern RAW_STRING = Pattern.compile("[rR](?:'[^']*+'|\"[^\"]*+\")");
     private static final Pattern STRING =
             Pattern.compile("(?s)'(?:[^'\\\\]|\\\\.|'')*+'|\"(?:[^\"\\\\]|\\\\.|\"\")*+\"");
+    private static final Pattern STANDARD_STRING = Pattern.compile("'(?:[^']|'')*+'");
     private static final Pattern SYMBOL = Pattern.compile("(?s)<=>|<>|!=|<=|>=|==|\\|\\||::|->|.");
     private static final Pattern ESCAPE =
             Pattern.compile("(?s)\\\\(?:u\\p{XDigit}{4}|U\\p{XDigit}{8}|[01][0-7]{2}|.)|''|\"\"");
@@ -24,12 +25,21 @@ final class Lexer {
     private Lexer() {}
 
     /** Never fails: what is no token becomes a symbol that the parser does not know. */
-    static List<Token> tokens(String text) {
+    static List<Token> tokens(String text, Dialect dialect) {
         List<Token> tokens = new ArrayList<>();
         Matcher matcher = BLANK.matcher(text);
         for (int start = 0; start < text.length(); start = matcher.end()) {
             matcher.region(start, text.length());
             if (matcher.usePattern(BLANK).lookingAt()) {
+                continue;
+            }
+            if (dialect == Dialect.DELTA_RS
+                    && matcher.usePattern(STANDARD_STRING).lookingAt()) {
+                tokens.add(new Token(
+                        Kind.STRING,
+                        text.substring(start + 1, matcher.end() - 1).replace("''", "'"),
+                        start,
+                        matcher.end()));
                 continue;
             }
             Kind kind = kindAt(matcher);

@@ -69,7 +69,7 @@ final class Literals {
             }
             return Term.literal(DeltaPrimitive.BINARY, bytes);
         }
-        DeltaType target = SparkTypes.parse(new Tokens(type));
+        DeltaType target = SparkTypes.named(type);
         Term value = Casts.cast(Term.literal(DeltaPrimitive.STRING, text), target);
         // A malformed literal is refused at once.
         value.evaluate(Row.empty(ZoneOffset.UTC));
@@ -79,7 +79,7 @@ final class Literals {
     /** What follows INTERVAL: amounts with units, each amount quoted or not, or all of it in one string. */
     static Syntax.Interval interval(Tokens tokens) {
         if (tokens.peek().kind() == Token.Kind.STRING && !isAmount(tokens.peek().text())) {
-            Tokens inner = new Tokens(tokens.next().text());
+            Tokens inner = new Tokens(tokens.next().text(), Dialect.SPARK);
             inner.accept("interval");
             Syntax.Interval interval = interval(inner);
             inner.expectEnd();

@@ -23,21 +23,26 @@ final class Parser {
             ImmutableSet.of("date", "timestamp", "timestamp_ltz", "timestamp_ntz", "x");
 
     private final Tokens tokens;
-    private final boolean onlySpark;
+    private final Dialect dialect;
     private int depth;
 
-    private Parser(String text, boolean onlySpark) {
-        this.tokens = new Tokens(text);
-        this.onlySpark = onlySpark;
+    private Parser(String text, Dialect dialect) {
+        this.tokens = new Tokens(text, dialect);
+        this.dialect = dialect;
     }
 
+    /** A text that only delta-rs can read is its own, and so all of it means what it means there. */
     static Syntax parse(String text) {
-        return new Parser(text, false).whole();
+        try {
+            return parseSpark(text);
+        } catch (TrinoException _) {
+            return new Parser(text, Dialect.DELTA_RS).whole();
+        }
     }
 
     /** Refuses the spellings that only delta-rs knows. */
-    static void requireSpark(String text) {
-        new Parser(text, true).whole();
+    static Syntax parseSpark(String text) {
+        return new Parser(text, Dialect.SPARK).whole();
     }
 
     private Syntax whole() {
@@ -47,7 +52,7 @@ final class Parser {
     }
 
     private String allowed(String function) {
-        if (onlySpark && DeltaRsFunctions.SPARK_SPELLINGS.containsKey(function)) {
+        if (dialect == Dialect.SPARK && DeltaRsFunctions.SPARK_SPELLINGS.containsKey(function)) {
             throw Errors.unsupported("Spark has no function %s. Write %s"
                     .formatted(function, DeltaRsFunctions.SPARK_SPELLINGS.get(function)));
         }
@@ -154,7 +159,7 @@ final class Parser {
         if (!negated && !tokens.accept("~")) {
             return value;
         }
-        Syntax match = new Call(allowed(DeltaRsFunctions.MATCHES), value, text(tokens.standardString()));
+        Syntax match = new Call(allowed(DeltaRsFunctions.MATCHES), value, primary());
         return negated ? new Call("not", match) : match;
     }
 
@@ -171,7 +176,7 @@ final class Parser {
         for (Optional<String> operator = tokens.acceptAny(operators);
                 operator.isPresent();
                 operator = tokens.acceptAny(operators)) {
-            left = new Call(operator.get(), left, operand.get());
+            left = inDialect(operator.get(), List.of(left, operand.get()));
         }
         return left;
     }
@@ -307,7 +312,7 @@ final class Parser {
                 return new Call(allowed(DeltaRsFunctions.DECODE_HEX), arguments.getFirst());
             }
         }
-        return new Call(function, arguments);
+        return inDialect(function, arguments);
     }
 
     private Syntax argument() {
@@ -331,6 +336,10 @@ final class Parser {
         return tokens.accept("from") || tokens.accept(",")
                 ? new Call(function, first, expression())
                 : new Call(function, first);
+    }
+
+    private Syntax inDialect(String function, List<Syntax> arguments) {
+        return new Call(dialect == Dialect.DELTA_RS ? DeltaRsFunctions.ownName(function) : function, arguments);
     }
 
     private static Syntax truth(String word) {

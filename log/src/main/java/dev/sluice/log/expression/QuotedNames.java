@@ -47,7 +47,7 @@ public final class QuotedNames {
 
     private QuotedNames(String text) {
         this.text = text;
-        this.tokens = Lexer.tokens(text);
+        this.tokens = Lexer.tokens(text, Dialect.SPARK);
         Deque<OpenCall> calls = new ArrayDeque<>();
         for (int index = 0; index < tokens.size(); index++) {
             Token token = tokens.get(index);
@@ -87,13 +87,16 @@ public final class QuotedNames {
                     .or(() -> names.asString(index).map(string -> {
                         if (names.places.get(index) == Place.EITHER) {
                             throw Errors.unsupported(
-                                    "there is no column %s. Double quotes name a column; a string is written %s"
-                                            .formatted(names.written(index), string));
+                                    "there is no column %s. Double quotes name a column; a string is written %s%s"
+                                            .formatted(
+                                                    names.written(index),
+                                                    string,
+                                                    schema.offerNearest(names.name(index))));
                         }
                         return string;
                     }));
         });
-        Parser.requireSpark(stored);
+        Parser.parseSpark(stored);
         return stored;
     }
 

@@ -50,7 +50,7 @@ public final class References {
 
     /** Where the syntax is unknown, any word may be a column. */
     private static List<List<String>> everyName(String expression) {
-        return Lexer.tokens(expression).stream()
+        return Lexer.tokens(expression, Dialect.SPARK).stream()
                 .filter(Token::isName)
                 .map(token -> List.of(token.text()))
                 .toList();

@@ -34,7 +34,8 @@ public final class SparkExpression {
     public static SparkExpression condition(String subject, String text, DeltaStruct schema) {
         return compile(subject, text, schema, term -> {
             if (term.type() != DeltaPrimitive.BOOLEAN) {
-                throw Errors.unsupported("it is %s, not boolean".formatted(SparkTypes.name(term.type())));
+                throw Errors.unsupported(
+                        "it is %s, not boolean".formatted(term.type().shortName()));
             }
             return term;
         });

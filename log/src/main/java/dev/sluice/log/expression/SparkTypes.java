@@ -18,9 +18,7 @@ import static java.util.Locale.ENGLISH;
 
 import dev.sluice.log.schema.DeltaArray;
 import dev.sluice.log.schema.DeltaDecimal;
-import dev.sluice.log.schema.DeltaMap;
 import dev.sluice.log.schema.DeltaPrimitive;
-import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.DeltaType;
 import java.util.List;
 
@@ -29,6 +27,10 @@ final class SparkTypes {
     static final int MAX_PRECISION = 38;
 
     private SparkTypes() {}
+
+    static DeltaType named(String name) {
+        return parse(new Tokens(name, Dialect.SPARK));
+    }
 
     static DeltaType parse(Tokens tokens) {
         String name = tokens.name().toLowerCase(ENGLISH);
@@ -68,16 +70,6 @@ final class SparkTypes {
             throw Errors.unsupported("decimal(%s,%s) is out of range".formatted(precision, scale));
         }
         return new DeltaDecimal(precision, scale);
-    }
-
-    static String name(DeltaType type) {
-        return switch (type) {
-            case DeltaPrimitive primitive -> primitive.protocolName();
-            case DeltaDecimal decimal -> "decimal(%s,%s)".formatted(decimal.precision(), decimal.scale());
-            case DeltaArray _ -> "array";
-            case DeltaMap _ -> "map";
-            case DeltaStruct _ -> "struct";
-        };
     }
 
     static boolean isWhole(DeltaType type) {
@@ -147,7 +139,7 @@ final class SparkTypes {
         if (left instanceof DeltaArray first && right instanceof DeltaArray second) {
             return new DeltaArray(common(first.elementType(), second.elementType()), true);
         }
-        throw Errors.unsupported("%s and %s have no common type".formatted(name(left), name(right)));
+        throw Errors.unsupported("%s and %s have no common type".formatted(left.shortName(), right.shortName()));
     }
 
     private static DeltaType commonNumber(DeltaType left, DeltaType right) {

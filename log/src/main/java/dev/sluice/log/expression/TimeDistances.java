@@ -130,7 +130,7 @@ final class TimeDistances {
                     Intervals.format((DeltaPrimitive) from, (Long) value).orElseThrow();
         }
         if (!SparkTypes.isWhole(to)) {
-            throw Errors.unsupported("a cast from an interval to %s is not supported".formatted(SparkTypes.name(to)));
+            throw Errors.unsupported("a cast from an interval to %s is not supported".formatted(to.shortName()));
         }
         long smallestUnit = from == INTERVAL_DAY ? MICROS_PER_DAY : 1_000_000;
         return value -> Casts.fit((Long) value / smallestUnit, to);
@@ -154,7 +154,8 @@ final class TimeDistances {
 
     static Term shift(Term time, Syntax.Interval interval, int sign) {
         if (!SparkTypes.isTime(time.type())) {
-            throw Errors.unsupported("an interval cannot be added to " + SparkTypes.name(time.type()));
+            throw Errors.unsupported(
+                    "an interval cannot be added to " + time.type().shortName());
         }
         long months = sign * interval.months();
         Duration amount = interval.time().multipliedBy(sign);

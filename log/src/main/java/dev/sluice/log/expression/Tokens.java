@@ -9,12 +9,11 @@ import java.util.Optional;
 /** A position in the tokens of a text. */
 final class Tokens {
     private final List<Token> tokens;
-    private final String text;
+
     private int position;
 
-    Tokens(String text) {
-        this.text = text;
-        this.tokens = Lexer.tokens(text);
+    Tokens(String text, Dialect dialect) {
+        this.tokens = Lexer.tokens(text, dialect);
     }
 
     Token peek() {
@@ -66,16 +65,6 @@ final class Tokens {
             throw unexpected();
         }
         return next().text();
-    }
-
-    /** A string in single quotes as standard SQL reads it, where a backslash escapes nothing. */
-    String standardString() {
-        String written = text.substring(peek().start(), peek().end());
-        if (peek().kind() != Token.Kind.STRING || !written.startsWith("'")) {
-            throw unexpected();
-        }
-        position++;
-        return written.substring(1, written.length() - 1).replace("''", "'");
     }
 
     int integer() {

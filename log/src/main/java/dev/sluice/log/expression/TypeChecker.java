@@ -174,7 +174,7 @@ final class TypeChecker {
             if (WITHOUT_PARENTHESES.contains(name.toLowerCase(ENGLISH))) {
                 return FUNCTIONS.call(name.toLowerCase(ENGLISH));
             }
-            throw Errors.unsupported("there is no column " + name);
+            throw Errors.unsupported("there is no column " + name + schema.offerNearest(name));
         }
         int index = schema.fields().indexOf(field.get());
         columns.add(index);
@@ -186,9 +186,11 @@ final class TypeChecker {
             return FUNCTIONS.call("[]", base, Term.literal(DeltaPrimitive.STRING, name));
         }
         if (!(base.type() instanceof DeltaStruct struct)) {
-            throw Errors.unsupported("the field %s of %s cannot be read".formatted(name, SparkTypes.name(base.type())));
+            throw Errors.unsupported("the field %s of %s cannot be read"
+                    .formatted(name, base.type().shortName()));
         }
-        DeltaField field = struct.field(name).orElseThrow(() -> Errors.unsupported("there is no field " + name));
+        DeltaField field = struct.field(name)
+                .orElseThrow(() -> Errors.unsupported("there is no field " + name + struct.offerNearest(name)));
         int index = struct.fields().indexOf(field);
         return base.map(field.type(), value -> ((List<?>) value).get(index));
     }

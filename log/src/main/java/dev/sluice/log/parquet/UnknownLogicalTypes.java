@@ -1,7 +1,5 @@
 package dev.sluice.log.parquet;
 
-import static io.airlift.slice.Slices.utf8Slice;
-
 import io.airlift.slice.Slice;
 import java.io.IOException;
 import java.util.List;
@@ -14,17 +12,13 @@ import org.apache.parquet.format.Util;
 
 /** A logical type that is newer than the Parquet library reads as its physical type. Trino's reader would fail on it. */
 final class UnknownLogicalTypes {
-    private static final Slice MAGIC = utf8Slice("PAR1");
+
     private static final int LENGTH_AND_MAGIC_BYTES = 8;
 
     private UnknownLogicalTypes() {}
 
     /** The footer without such types; empty if it has none. */
     static Optional<FileMetaData> removeFrom(Slice tail) throws IOException {
-        if (!tail.slice(tail.length() - MAGIC.length(), MAGIC.length()).equals(MAGIC)) {
-            // It is encrypted.
-            return Optional.empty();
-        }
         int end = tail.length() - LENGTH_AND_MAGIC_BYTES;
         int length = tail.getInt(end);
         FileMetaData footer =

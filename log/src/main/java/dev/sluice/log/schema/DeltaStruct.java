@@ -2,6 +2,7 @@ package dev.sluice.log.schema;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.google.common.collect.ImmutableList;
+import dev.sluice.log.text.Nearest;
 import java.util.List;
 import java.util.Optional;
 
@@ -20,6 +21,11 @@ public record DeltaStruct(List<DeltaField> fields) implements DeltaType {
         return fields.stream()
                 .filter(field -> field.name().equalsIgnoreCase(name))
                 .findFirst();
+    }
+
+    /** For the end of a message about a name that is not here: the field that may be meant, or nothing. */
+    public String offerNearest(String name) {
+        return Nearest.offer(name, fields.stream().map(DeltaField::name).toList());
     }
 
     /** The fields at every depth, also those inside arrays and maps. */

@@ -18,6 +18,17 @@ public sealed interface DeltaType permits DeltaPrimitive, DeltaDecimal, DeltaArr
         return SchemaJson.write(this);
     }
 
+    /** For messages: of a nested type, only its kind. */
+    default String shortName() {
+        return switch (this) {
+            case DeltaPrimitive primitive -> primitive.protocolName();
+            case DeltaDecimal decimal -> "decimal(%s,%s)".formatted(decimal.precision(), decimal.scale());
+            case DeltaArray _ -> "array";
+            case DeltaMap _ -> "map";
+            case DeltaStruct _ -> "struct";
+        };
+    }
+
     /** The type with its outermost fields changed, also where they lie inside arrays and maps. */
     default DeltaType mapFields(UnaryOperator<DeltaField> change) {
         return switch (this) {

@@ -63,7 +63,8 @@ public record FieldPath(List<String> names) {
     }
 
     public DeltaField field(DeltaStruct schema) {
-        return findField(schema).orElseThrow(this::notFound);
+        return findField(schema)
+                .orElseThrow(() -> notFound(parent().findType(schema).orElse(DeltaPrimitive.VOID), names.getLast()));
     }
 
     public List<String> physicalNames(DeltaStruct schema, ColumnMappingMode mode) {
@@ -100,7 +101,7 @@ public record FieldPath(List<String> names) {
             return change.apply(type);
         }
         String name = names.get(depth);
-        DeltaType inner = change(enter(type, name).orElseThrow(this::notFound), depth + 1, change);
+        DeltaType inner = change(enter(type, name).orElseThrow(() -> notFound(type, name)), depth + 1, change);
         return switch (type) {
             case DeltaStruct struct -> {
                 DeltaField field = struct.field(name).orElseThrow();
@@ -110,7 +111,7 @@ public record FieldPath(List<String> names) {
             case DeltaMap map
             when name.equalsIgnoreCase(KEY) -> new DeltaMap(inner, map.valueType(), map.valueContainsNull());
             case DeltaMap map -> new DeltaMap(map.keyType(), inner, map.valueContainsNull());
-            case DeltaPrimitive _, DeltaDecimal _ -> throw notFound();
+            case DeltaPrimitive _, DeltaDecimal _ -> throw notFound(type, name);
         };
     }
 
@@ -130,8 +131,11 @@ public record FieldPath(List<String> names) {
         };
     }
 
-    private TrinoException notFound() {
-        return new TrinoException(COLUMN_NOT_FOUND, "Column '%s' does not exist".formatted(this));
+    private TrinoException notFound(DeltaType parent, String name) {
+        return new TrinoException(
+                COLUMN_NOT_FOUND,
+                "Column '%s' does not exist%s"
+                        .formatted(this, parent instanceof DeltaStruct struct ? struct.offerNearest(name) : ""));
     }
 
     @Override

@@ -12,7 +12,7 @@ public final class TimeOutOfRangeException extends TrinoException {
         this(
                 column,
                 value,
-                "timestamps end about 292,000 years from 1970. If it was widened from date, restore the version before that and correct the value");
+                "timestamps end about 292,000 years from 1970. Correct the value with the engine that wrote it, or, if it was widened from date, restore the version before that");
     }
 
     private TimeOutOfRangeException(String column, String value, String limit) {

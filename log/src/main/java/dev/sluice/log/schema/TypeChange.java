@@ -63,9 +63,10 @@ public final class TypeChange {
             return type;
         }
         if (!TypeWidening.isWidening(type, wanted)) {
-            throw refuse("Delta Lake cannot widen %s to %s".formatted(name(type), name(wanted)));
+            throw refuse("Delta Lake cannot widen %s to %s".formatted(type.shortName(), wanted.shortName()));
         }
-        ObjectNode change = history.addObject().put("fromType", name(type)).put("toType", name(wanted));
+        ObjectNode change =
+                history.addObject().put("fromType", type.shortName()).put("toType", wanted.shortName());
         tableVersion.ifPresent(version -> change.put("tableVersion", version));
         if (!inField.equals(FieldPath.ROOT)) {
             change.put("fieldPath", inField.toString());
@@ -77,16 +78,6 @@ public final class TypeChange {
         return struct.fields().stream()
                 .map(field -> field.name().toLowerCase(ENGLISH))
                 .toList();
-    }
-
-    private static String name(DeltaType type) {
-        return switch (type) {
-            case DeltaPrimitive primitive -> primitive.protocolName();
-            case DeltaDecimal decimal -> "decimal(%s,%s)".formatted(decimal.precision(), decimal.scale());
-            case DeltaArray _ -> "array";
-            case DeltaMap _ -> "map";
-            case DeltaStruct _ -> "struct";
-        };
     }
 
     private TrinoException refuse(String reason) {

@@ -3,6 +3,7 @@ package dev.sluice.log.schema;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Locale.ENGLISH;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
@@ -20,6 +21,21 @@ public final class ValueText {
     private static final int MAX_DECIMAL_EXPONENT = 400;
 
     private ValueText() {}
+
+    /**
+     * Whether a quoted bound is one of a column of numbers that delta-rs stored as strings, and ordered as such. Other writers quote only decimals and infinities.
+     */
+    public static boolean isNumberAsText(DeltaType type, String text) {
+        return switch (type) {
+            case DeltaPrimitive.BYTE,
+                    DeltaPrimitive.SHORT,
+                    DeltaPrimitive.INTEGER,
+                    DeltaPrimitive.LONG,
+                    DeltaPrimitive.FLOAT,
+                    DeltaPrimitive.DOUBLE -> CharMatcher.inRange('0', '9').matchesAnyOf(text);
+            default -> false;
+        };
+    }
 
     /** A date or a time of day, with the offset if the text has one. */
     public record Time(LocalDateTime local, Optional<ZoneOffset> offset) {

@@ -82,8 +82,9 @@ final class TestSeededExpressions {
     }
 
     private static String outcome(String text, DeltaStruct schema, List<Row> rows) {
-        String type = SparkTypes.name(
-                SparkExpression.compile("test", text, schema, term -> term).type());
+        String type = SparkExpression.compile("test", text, schema, term -> term)
+                .type()
+                .shortName();
         String sparkType =
                 switch (type) {
                     case "byte" -> "tinyint";

@@ -115,8 +115,7 @@ final class TestSparkExpression {
             SparkExpression expression = SparkExpression.compile("test", text, SCHEMA, term -> term);
             Object value = expression.evaluate(row(zone));
             Term printed = Casts.cast(Term.literal(expression.type(), value), STRING);
-            return SparkTypes.name(expression.type())
-                    + (value == null ? " NULL" : " [" + printed.evaluate(row(zone)) + "]");
+            return expression.type().shortName() + (value == null ? " NULL" : " [" + printed.evaluate(row(zone)) + "]");
         } catch (TrinoException _) {
             return "error";
         }
@@ -223,6 +222,20 @@ final class TestSparkExpression {
             'a-b@c.de' ~ '^[a-z.-]+@(?:c|d)\\.\\w{2,}?$'    ; boolean [true]
             s ~ '[[:alpha:]]'                               ; error
             s ~ 'l++'                                       ; error
+            array_has(arr, 2)                               ; boolean [true]
+            arrow_cast(i, 'Int64') / -2                     ; long [-3]
+            arrow_cast(i, 'Int64') / 2.0                    ; double [3.5]
+            dec / arrow_cast(y + 1, 'Int64')                ; decimal(38,6) [2.058333]
+            log(arrow_cast(100, 'Float64'))                 ; double [2.0]
+            concat(arrow_cast(i, 'Utf8'), n, 'a\\b')        ; string [7a\\b]
+            strpos('a\\', '\\')                             ; integer [2]
+            substr(arrow_cast(l, 'Utf8'), 0, 3)             ; string [-9]
+            substr(arrow_cast(l, 'Utf8'), -1)               ; string [-9000000000]
+            left(arrow_cast(l, 'Utf8'), -8)                 ; string [-90]
+            right(arrow_cast(l, 'Utf8'), -8)                ; string [000]
+            rtrim(arrow_cast(l, 'Utf8'), '0')               ; string [-9]
+            date_part('DOW', arrow_cast(d, 'Date32'))       ; integer [4]
+            regexp_replace(arrow_cast(l, 'Utf8'), '0', '')  ; error
             """)
     void readsWhatDeltaRsStores(String text, String expected) {
         assertThat(outcome(text, ZoneId.of("Pacific/Kiritimati"))).isEqualTo(expected);

@@ -131,7 +131,7 @@ public final class Adoption {
 
     private Found inspect(ParquetFolder.Entry file) {
         return footers.inspect(file, footer -> {
-            DeltaStruct columns = FileSchemas.of(footer.schema());
+            DeltaStruct columns = FileSchemas.of(footer);
             ColumnResolver resolver = new ColumnResolver(footer, ColumnMappingMode.NONE, types);
             columns.fields().forEach(column -> resolver.read(ColumnRef.of(column, ColumnMappingMode.NONE)));
             dates.note(file, footer);

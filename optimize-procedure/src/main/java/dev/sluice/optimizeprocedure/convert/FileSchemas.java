@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Locale.ENGLISH;
 
 import dev.sluice.datafile.footer.FileField;
+import dev.sluice.datafile.footer.Footer;
 import dev.sluice.datafile.footer.SchemaMismatchException;
 import dev.sluice.log.schema.DeltaArray;
 import dev.sluice.log.schema.DeltaDecimal;
@@ -37,7 +38,11 @@ import org.apache.parquet.schema.Type.Repetition;
 public final class FileSchemas {
     private FileSchemas() {}
 
-    static DeltaStruct of(FileField struct) {
+    static DeltaStruct of(Footer footer) {
+        return SparkIntervals.restore(of(footer.schema()), footer);
+    }
+
+    private static DeltaStruct of(FileField struct) {
         Set<String> names = new HashSet<>();
         List<DeltaField> fields = new ArrayList<>();
         for (FileField child : struct.children()) {
@@ -126,16 +131,6 @@ public final class FileSchemas {
 
     private static SchemaMismatchException unsupported(FileField field) {
         return field.mismatch("any type of Delta Lake");
-    }
-
-    static String describe(DeltaType type) {
-        return switch (type) {
-            case DeltaPrimitive primitive -> primitive.protocolName();
-            case DeltaDecimal decimal -> "decimal(%s,%s)".formatted(decimal.precision(), decimal.scale());
-            case DeltaArray _ -> "array";
-            case DeltaMap _ -> "map";
-            case DeltaStruct _ -> "struct";
-        };
     }
 
     /** A column or field of the file that the table's type has no place for. */

@@ -14,6 +14,7 @@ import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.DeltaDecimal;
 import dev.sluice.log.schema.DeltaType;
+import dev.sluice.log.schema.IndexedColumns;
 import dev.sluice.log.schema.TypeMapping;
 import io.trino.parquet.metadata.BlockMetadata;
 import io.trino.parquet.metadata.ColumnChunkMetadata;
@@ -107,7 +108,8 @@ final class FooterStatistics {
                 && physical != PrimitiveTypeName.INT32
                 && physical != PrimitiveTypeName.INT64
                 && OLD_ARROW.matcher(footer.createdBy().orElse("")).lookingAt();
-        return !unsigned
+        return IndexedColumns.hasBounds(inTable)
+                && !unsigned
                 && !floating
                 && !misordered
                 && physical != PrimitiveTypeName.INT96

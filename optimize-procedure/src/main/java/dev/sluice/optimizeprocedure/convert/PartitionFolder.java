@@ -64,7 +64,7 @@ public record PartitionFolder(String column, Optional<String> value) {
         } catch (TrinoException | IllegalArgumentException | ArithmeticException e) {
             throw new IllegalArgumentException(
                     "its folder gives %s the value '%s', which is not a valid %s"
-                            .formatted(column, value.orElseThrow(), FileSchemas.describe(type)),
+                            .formatted(column, value.orElseThrow(), type.shortName()),
                     e);
         }
     }

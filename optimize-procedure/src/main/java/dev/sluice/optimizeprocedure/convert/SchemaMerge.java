@@ -78,11 +78,10 @@ final class SchemaMerge {
                 TypeWidening.isWidening(narrow, wide),
                 "%s is %s here and %s in an earlier file",
                 name + inField,
-                FileSchemas.describe(other),
-                FileSchemas.describe(known));
-        ObjectNode change = LogJson.newObject()
-                .put("fromType", FileSchemas.describe(narrow))
-                .put("toType", FileSchemas.describe(wide));
+                other.shortName(),
+                known.shortName());
+        ObjectNode change =
+                LogJson.newObject().put("fromType", narrow.shortName()).put("toType", wide.shortName());
         changes.add(inField.isEmpty() ? change : change.put("fieldPath", inField.substring(1)));
         return wide;
     }

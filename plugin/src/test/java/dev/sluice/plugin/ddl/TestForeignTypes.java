@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.NullType;
 import org.junit.jupiter.api.Test;
@@ -58,6 +59,72 @@ final class TestForeignTypes {
         LAKE.run("DELETE FROM wide WHERE f = 4");
         table.alter("EXECUTE optimize");
         LAKE.assertRows("SELECT i FROM wide", "VALUES 1, 2, 3");
+    }
+
+    @Test
+    void aDoubleIsFoundAfterACheckpointRoundedItsBounds() {
+        Definitions table = create(LAKE, "rounded", """
+        (f real) WITH (extra_properties = MAP(
+          ARRAY['delta.checkpoint.writeStatsAsJson', 'delta.checkpoint.writeStatsAsStruct'], ARRAY['false', 'true']))""");
+        // The float nearest to both is 0.5.
+        add(
+                table,
+                "a",
+                "optional double f;",
+                "{}",
+                "{\"numRecords\":2,\"minValues\":{\"f\":0.499999999},\"maxValues\":{\"f\":0.500000001}}",
+                row(0.499999999),
+                row(0.500000001));
+        LAKE.run("CALL system.checkpoint('s', 'rounded')");
+        LAKE.reopen(Map.of()).run("ALTER TABLE rounded ALTER COLUMN f SET DATA TYPE double");
+        for (int checkpoints = 1; checkpoints <= 2; checkpoints++) {
+            Lake fresh = LAKE.reopen(Map.of());
+            fresh.assertRows("SELECT f FROM rounded WHERE f < 0.5", "VALUES 0.499999999e0");
+            fresh.assertRows("SELECT f FROM rounded WHERE f > 0.5", "VALUES 0.500000001e0");
+            fresh.assertRows("SELECT max(f) FROM rounded", "VALUES 0.500000001e0");
+            fresh.run("CALL system.checkpoint('s', 'rounded')");
+        }
+    }
+
+    @Test
+    void numbersThatAreStoredAsTextAreNeverSkippedByItsOrder() {
+        Definitions table = create(
+                LAKE,
+                "texts",
+                "(i int) WITH (extra_properties = MAP(ARRAY['delta.checkpoint.writeStatsAsJson', 'delta.checkpoint.writeStatsAsStruct'], ARRAY['false', 'true']))");
+        add(
+                table,
+                "a",
+                "optional binary i (STRING);",
+                "{}",
+                "{\"numRecords\":3,\"minValues\":{\"i\":\"1\"},\"maxValues\":{\"i\":\"2\"}}",
+                row("1"),
+                row("100"),
+                row("2"));
+        String query = "SELECT i FROM texts WHERE i = 100";
+        LAKE.assertFails(query, SLUICE_BAD_DATA, "i is stored as BINARY STRING");
+        LAKE.run("CALL system.checkpoint('s', 'texts')");
+        LAKE.reopen(Map.of()).assertFails(query, SLUICE_BAD_DATA, "i is stored as BINARY STRING");
+    }
+
+    @Test
+    void aConversionKeepsTheIntervalsThatSparkDeclares() throws IOException {
+        Path folder = LAKE.root().resolve("interval_files");
+        String declared = """
+        {"type":"struct","fields":[{"name":"ym","type":"interval year to month","nullable":true,"metadata":{}},
+        {"name":"ds","nullable":true,"metadata":{},
+          "type":{"type":"array","elementType":"interval day to second","containsNull":true}},
+        {"name":"n","type":"long","nullable":true,"metadata":{}}]}""";
+        PlainFiles.write(LAKE, folder.resolve("a"), "SELECT 14 ym, ARRAY[BIGINT '2000000'] ds, BIGINT '3' n");
+        PlainFiles.editFooter(
+                folder.resolve("a"),
+                footer -> footer.addToKey_value_metadata(
+                        new KeyValue("org.apache.spark.sql.parquet.row.metadata").setValue(declared)));
+        LAKE.run(convert("interval_converted", folder));
+        LAKE.assertRows(
+                "SELECT * FROM interval_converted",
+                "VALUES (INTERVAL '1-2' YEAR TO MONTH, ARRAY[INTERVAL '2' SECOND], BIGINT '3')");
+        assertThat(new Log(folder).action(0, "add").path("stats").asText()).contains("\"minValues\":{\"n\":3}");
     }
 
     @Test

@@ -44,7 +44,7 @@ final class TestForeignStatistics {
             DECIMAL '9999999999999999999'              | 9223372036854775807             | 9223372036854775807             | x = DECIMAL '9999999999999999999'            | x < 5
             5                                          | "garbage"                        | 5                               | x = 5                                        | x > 5
             5                                          | 5                               | 99999999999999999999            | x = 5                                        | x < 5
-            5                                          | {"y":[7]}                       | "5"                             | x = 5                                        | x > 5
+            5                                          | {"y":[7]}                       | 5                               | x = 5                                        | x > 5
             DATE '+10000-01-01'                        | "+10000-01-01"                  | null                            | x > DATE '9999-12-31'                        | x < DATE '9999-12-31'
             """)
     void aBoundKeepsItsRowAndStillPrunes(String values, String min, String max, String matching, String pruned) {

@@ -32,6 +32,9 @@ final class CarriedBounds {
     private CarriedBounds() {}
 
     static @Nullable Object parse(ColumnRef column, JsonToken token, String text, boolean upper) {
+        if (token == JsonToken.VALUE_STRING && ValueText.isNumberAsText(column.type(), text)) {
+            return null;
+        }
         try {
             return switch (column.type()) {
                 case DeltaPrimitive.STRING -> token == JsonToken.VALUE_STRING ? string(text) : null;

@@ -1,4 +1,4 @@
-package dev.sluice.datafile.write;
+package dev.sluice.datafile.variant;
 
 import static io.airlift.slice.Slices.utf8Slice;
 

@@ -1,4 +1,4 @@
-package dev.sluice.datafile.write;
+package dev.sluice.datafile.variant;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
  * Decimals inside variants. Spark rejects one whose scale is past the precision of its width, while Trino chooses the
  * width by the digits alone: it puts 0.0000000001 in four bytes.
  */
-final class VariantDecimals {
+public final class VariantDecimals {
     private static final int MAX_DECIMAL4_DIGITS = 9;
     private static final int MAX_DECIMAL8_DIGITS = 18;
     private static final byte DECIMAL4_HEADER = Header.primitiveHeader(PrimitiveType.DECIMAL4);
@@ -54,7 +54,7 @@ final class VariantDecimals {
     }
 
     /** The same variants, with the decimals that are too narrow widened. Any other variant keeps its bytes. */
-    static Block widenNarrow(Block block) {
+    public static Block widenNarrow(Block block) {
         int count = block.getPositionCount();
         if (IntStream.range(0, count)
                 .noneMatch(position ->
