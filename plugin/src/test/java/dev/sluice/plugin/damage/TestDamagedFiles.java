@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Maps;
-import dev.sluice.plugin.testing.Damage;
+import com.google.common.io.Closer;
+import dev.sluice.log.testing.Damage;
 import dev.sluice.plugin.testing.FileTree;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.PlainFiles;
@@ -12,7 +13,10 @@ import io.trino.testing.MaterializedRow;
 import io.trino.testing.QueryFailedException;
 import io.trino.util.Failures;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -126,8 +130,8 @@ final class TestDamagedFiles {
 
     private void assertReadsSurvive(List<Path> files, String... statements) throws IOException {
         Map<String, ImmutableMultiset<MaterializedRow>> right = Maps.toMap(List.of(statements), TestDamagedFiles::rows);
-        for (Damage damage : Damage.allOf(files, FLIPS, random)) {
-            damage.during(() -> {
+        for (List<Damage> damage : mishaps(files)) {
+            during(damage, () -> {
                 LAKE.run("CALL system.flush_metadata_cache()");
                 right.forEach((sql, rows) -> assertRightOrNamed(sql, rows, damage));
             });
@@ -136,7 +140,43 @@ final class TestDamagedFiles {
         right.forEach((sql, rows) -> assertThat(rows(sql)).as(sql).isEqualTo(rows));
     }
 
-    private static void assertRightOrNamed(String sql, ImmutableMultiset<MaterializedRow> right, Damage damage) {
+    /** Each file is damaged alone, and is swapped with the next one. */
+    private List<List<Damage>> mishaps(List<Path> files) throws IOException {
+        List<List<Damage>> mishaps = new ArrayList<>();
+        for (Path file : files) {
+            byte[] whole = Files.readAllBytes(file);
+            Damage.allOf(file.toString(), whole, FLIPS, random).forEach(damage -> mishaps.add(List.of(damage)));
+            Path next = files.get((files.indexOf(file) + 1) % files.size());
+            if (!next.equals(file)) {
+                mishaps.add(List.of(
+                        Damage.swap(file.toString(), next.toString(), Files.readAllBytes(next)),
+                        Damage.swap(next.toString(), file.toString(), whole)));
+            }
+        }
+        return mishaps;
+    }
+
+    /** Runs a check while the files are damaged, and then puts them back. They keep their times, as on a failing disk. */
+    private static void during(List<Damage> damage, Runnable check) throws IOException {
+        try (Closer repairs = Closer.create()) {
+            for (Damage part : damage) {
+                Path file = Path.of(part.file());
+                byte[] whole = Files.readAllBytes(file);
+                FileTime time = Files.getLastModifiedTime(file);
+                repairs.register(() -> Files.setLastModifiedTime(Files.write(file, whole), time));
+                if (part.content().isPresent()) {
+                    Files.setLastModifiedTime(Files.write(file, part.content().get()), time);
+                } else {
+                    Files.delete(file);
+                }
+            }
+            check.run();
+        } catch (AssertionError | RuntimeException e) {
+            throw new AssertionError("%s: %s".formatted(damage, e.getMessage()), e);
+        }
+    }
+
+    private static void assertRightOrNamed(String sql, ImmutableMultiset<MaterializedRow> right, List<Damage> damage) {
         try {
             assertThat(rows(sql)).as(sql).isEqualTo(right);
         } catch (QueryFailedException e) {
@@ -144,8 +184,8 @@ final class TestDamagedFiles {
                     .as("%s: %s", sql, e.getMessage())
                     .startsWith("SLUICE_");
             // A record that now points elsewhere is still valid, so the error is about the clone that it describes.
-            Stream<String> names = damage.contents().keySet().stream()
-                    .map(file -> file.getFileName().toString());
+            Stream<String> names = damage.stream()
+                    .map(part -> Path.of(part.file()).getFileName().toString());
             assertThat(e.getMessage())
                     .as(sql)
                     .containsAnyOf(Stream.concat(names, Stream.of("Nothing was deleted, since the shallow clone"))

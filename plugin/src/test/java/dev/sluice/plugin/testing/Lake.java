@@ -14,12 +14,14 @@ import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.plugin.SluiceConnectorFactory;
 import dev.sluice.plugin.SluicePlugin;
+import dev.sluice.plugin.handle.SluiceTable;
 import io.trino.Session;
 import io.trino.execution.QueryInfo;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.metadata.Metadata;
 import io.trino.metadata.QualifiedObjectName;
+import io.trino.metadata.TableHandle;
 import io.trino.operator.OperatorStats;
 import io.trino.plugin.tpch.TpchPlugin;
 import io.trino.spi.ErrorCodeSupplier;
@@ -279,16 +281,13 @@ public final class Lake {
     public Path folder(String table) {
         Metadata metadata = trino().getPlannerContext().getMetadata();
         QualifiedObjectName name = new QualifiedObjectName(catalog(), "s", table.toLowerCase(ENGLISH));
-        String location = (String) trino().inTransaction(
+        TableHandle handle = trino().inTransaction(
                         session,
-                        transaction -> metadata.getTableMetadata(
-                                        transaction,
-                                        metadata.getTableHandle(transaction, name)
-                                                .orElseThrow())
-                                .metadata()
-                                .getProperties()
-                                .get("location"));
-        return Path.of("/" + Location.of(location).path());
+                        transaction ->
+                                metadata.getTableHandle(transaction, name).orElseThrow());
+        return Path.of("/"
+                + Location.of(((SluiceTable) handle.connectorHandle()).entry().location())
+                        .path());
     }
 
     public void register(String table, Path folder) {
