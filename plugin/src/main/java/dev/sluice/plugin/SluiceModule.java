@@ -44,8 +44,8 @@ import dev.sluice.plugin.procedure.restore.RestoreModule;
 import dev.sluice.plugin.procedure.vacuum.VacuumModule;
 import dev.sluice.plugin.read.ReadModule;
 import dev.sluice.plugin.transaction.Transactions;
+import dev.sluice.plugin.write.AppendSinks;
 import dev.sluice.plugin.write.Inserts;
-import dev.sluice.plugin.write.SluicePageSinkProvider;
 import dev.sluice.plugin.write.merge.MergeModule;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.trino.filesystem.TrinoFileSystem;
@@ -86,7 +86,7 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                 SessionProperties.class,
                 TableProperties.class,
                 TableSettings.class,
-                SluicePageSinkProvider.class,
+                AppendSinks.class,
                 RegistrationProcedures.class,
                 Schemas.class,
                 TableCreation.class,

@@ -1,6 +1,5 @@
 package dev.sluice.log.background;
 
-import dev.sluice.log.checkpoint.BackgroundFailures;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
 import io.airlift.concurrent.BoundedExecutor;

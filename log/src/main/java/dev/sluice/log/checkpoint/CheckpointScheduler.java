@@ -3,6 +3,7 @@ package dev.sluice.log.checkpoint;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
+import dev.sluice.log.background.BackgroundFailures;
 import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.background.WorkQueue;
 import dev.sluice.log.checksum.Checksums;

@@ -9,7 +9,7 @@ import com.google.common.collect.Sets;
 import dev.sluice.log.action.ActionKind;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.RemoveFile;
-import dev.sluice.log.checkpoint.BackgroundFailures;
+import dev.sluice.log.background.BackgroundFailures;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.features.TableConfiguration;

@@ -13,7 +13,7 @@ import com.google.common.reflect.Reflection;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.RemoveFile;
-import dev.sluice.log.checkpoint.BackgroundFailures;
+import dev.sluice.log.background.BackgroundFailures;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaPrimitive;

@@ -1,9 +1,9 @@
 package dev.sluice.plugin.execute;
 
 import com.google.inject.Inject;
+import dev.sluice.plugin.write.AppendSinks;
 import dev.sluice.plugin.write.Insert;
 import dev.sluice.plugin.write.NewTable;
-import dev.sluice.plugin.write.SluicePageSinkProvider;
 import dev.sluice.plugin.write.merge.Merge;
 import dev.sluice.plugin.write.merge.MergeSinks;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
@@ -21,12 +21,12 @@ import java.util.Optional;
 
 /** Finds the sink for each kind of write. */
 public final class PageSinkRouter implements ConnectorPageSinkProvider {
-    private final SluicePageSinkProvider appends;
+    private final AppendSinks appends;
     private final MergeSinks merges;
     private final ProcedureRegistry procedures;
 
     @Inject
-    PageSinkRouter(SluicePageSinkProvider appends, MergeSinks merges, ProcedureRegistry procedures) {
+    PageSinkRouter(AppendSinks appends, MergeSinks merges, ProcedureRegistry procedures) {
         this.appends = appends;
         this.merges = merges;
         this.procedures = procedures;

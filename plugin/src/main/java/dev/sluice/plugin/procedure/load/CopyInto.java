@@ -32,11 +32,11 @@ import dev.sluice.plugin.execute.Signature;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.transaction.SluiceTransaction;
+import dev.sluice.plugin.write.AppendSinks;
 import dev.sluice.plugin.write.ByPartition;
 import dev.sluice.plugin.write.Destination;
 import dev.sluice.plugin.write.Insert;
 import dev.sluice.plugin.write.Inserts;
-import dev.sluice.plugin.write.SluicePageSinkProvider;
 import dev.sluice.plugin.write.rules.ZoneCheck;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
@@ -76,7 +76,7 @@ final class CopyInto implements DistributedProcedure<Load, LoadSplits.Handed> {
     private final LoadSources sources;
     private final LoadCommits commits;
     private final Storage storage;
-    private final SluicePageSinkProvider sinks;
+    private final AppendSinks sinks;
     private final SessionProperties sessionProperties;
     private final TypeMapping exact;
     private final Parallel parallel;
@@ -87,7 +87,7 @@ final class CopyInto implements DistributedProcedure<Load, LoadSplits.Handed> {
             LoadSources sources,
             LoadCommits commits,
             Storage storage,
-            SluicePageSinkProvider sinks,
+            AppendSinks sinks,
             SessionProperties sessionProperties,
             TypeMapping types,
             Parallel parallel,

@@ -9,7 +9,7 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
-import dev.sluice.log.checkpoint.BackgroundFailures;
+import dev.sluice.log.background.BackgroundFailures;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.schema.TypeMapping;

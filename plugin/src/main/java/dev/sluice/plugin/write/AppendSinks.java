@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Opens the sinks that write new rows. */
-public final class SluicePageSinkProvider {
+public final class AppendSinks {
     private final TableCatalog catalog;
     private final TypeMapping types;
     private final SessionProperties sessionProperties;
@@ -26,7 +26,7 @@ public final class SluicePageSinkProvider {
     private final SortProperties sorting;
 
     @Inject
-    SluicePageSinkProvider(
+    AppendSinks(
             TableCatalog catalog,
             TypeMapping types,
             SessionProperties sessionProperties,

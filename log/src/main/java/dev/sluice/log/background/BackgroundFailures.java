@@ -1,4 +1,4 @@
-package dev.sluice.log.checkpoint;
+package dev.sluice.log.background;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
