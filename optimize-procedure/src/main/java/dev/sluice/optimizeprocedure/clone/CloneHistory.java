@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.sluice.log.replay.LoggedCommit;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.transaction.OperationKind;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.origin.Origin;
 import java.util.NavigableMap;
@@ -11,6 +12,7 @@ import java.util.Optional;
 
 /** What a clone's log says of whether anyone has used it. */
 public final class CloneHistory {
+    // OLD WAY
     public static final String OPERATION = "CLONE";
 
     private CloneHistory() {}
@@ -22,7 +24,7 @@ public final class CloneHistory {
         return commits.size() == clone.version() + 1
                 && commits.values().stream()
                         .allMatch(file ->
-                                info(clone, file).path("operation").asText().equals(OPERATION));
+                                info(clone, file).path("operation").asText().equals(OperationKind.CLONE.historyName()));
     }
 
     /** Whether a run that has not finished may still commit over it. */

@@ -10,7 +10,10 @@ import dev.sluice.log.snapshot.FileTotals;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.transaction.FileActions;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.log.transaction.StreamedFiles;
+import dev.sluice.log.transaction.TableRules;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.handshake.Claim;
 import dev.sluice.optimizeprocedure.handshake.CloneIdentity;
@@ -24,6 +27,7 @@ import dev.sluice.optimizeprocedure.restore.FileDifference;
 import dev.sluice.optimizeprocedure.restore.Restore;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SchemaTableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,10 +44,23 @@ public final class TableClone {
     private final Job job;
 
     /** How the commit reaches the target's log. */
-    public interface Publisher {
+    public interface Target {
+        /** @param replaced empty if the operation is to be version 0 */
+        void commit(Optional<Snapshot> replaced, StagedOperation operation);
+    }
+
+    // OLD WAY
+    public interface Publisher extends Target {
         void create(Operation operation, List<Action> actions, StreamedFiles files);
 
         void commit(Snapshot read, Operation operation, List<Action> actions, FileActions files);
+
+        @Override
+        default void commit(Optional<Snapshot> replaced, StagedOperation staged) {
+            replaced.ifPresentOrElse(
+                    read -> commit(read, staged.operation(), staged.actions(), staged.streamed()),
+                    () -> create(staged.operation(), staged.actions(), staged.streamed()));
+        }
     }
 
     /** @param tableId the target's, whether it exists or not */
@@ -63,24 +80,44 @@ public final class TableClone {
         current().ifPresent(replaced -> {
             var _ = definition(Optional.of(replaced));
             if (replaced.header().configuration().isEnabled(TableConfiguration.APPEND_ONLY)) {
-                var _ = difference(replaced);
+                TableRules.checkRemovals(
+                        replaced.header(),
+                        kind(Optional.of(replaced)),
+                        difference(replaced).removed().count());
             }
         });
         Existence.check(source, Existence.retiredPaths(source, job.latest(source), job), job);
     }
 
-    /** Commits a shallow clone, and returns the metrics. */
+    // OLD WAY
     public Map<String, Long> commitShallow(
             Operation operation, CloneIdentity identity, Claim.Unwritable unwritable, Publisher publisher) {
-        return Claim.ofVersion(source, Optional.of(identity), unwritable, job, () -> commit(operation, publisher));
+        return commitShallow(sourceOf(operation), identity, unwritable, publisher);
+    }
+
+    // OLD WAY
+    public Map<String, Long> commitDeep(Operation operation, int threads, Publisher publisher) {
+        return commitDeep(sourceOf(operation), threads, publisher);
+    }
+
+    // OLD WAY
+    private static SchemaTableName sourceOf(Operation operation) {
+        String name = operation.parameters().get("source");
+        return new SchemaTableName(name.substring(0, name.indexOf('.')), name.substring(name.indexOf('.') + 1));
+    }
+
+    /** Commits a shallow clone, and returns the metrics. */
+    public Map<String, Long> commitShallow(
+            SchemaTableName sourceName, CloneIdentity identity, Claim.Unwritable unwritable, Target log) {
+        return Claim.ofVersion(source, Optional.of(identity), unwritable, job, () -> commit(sourceName, log));
     }
 
     /** Copies what is still missing, commits a deep clone, and returns the metrics. */
-    public Map<String, Long> commitDeep(Operation operation, int threads, Publisher publisher) {
+    public Map<String, Long> commitDeep(SchemaTableName sourceName, int threads, Target log) {
         Supplier<Map<String, Long>> complete = () -> {
             new Copies(source, target, job).copyMissing(threads);
             LoadRecords.copy(source, target.storage());
-            return commit(operation, publisher);
+            return commit(sourceName, log);
         };
         // To the target's vacuum, the copies are files that no commit names.
         return target.hasLog() ? Claim.ofAllFiles(target, job, complete) : complete.get();
@@ -111,30 +148,35 @@ public final class TableClone {
         return Optional.of(latest);
     }
 
-    private Map<String, Long> commit(Operation operation, Publisher publisher) {
+    private Map<String, Long> commit(SchemaTableName sourceName, Target log) {
         Optional<Snapshot> replaced = current();
         List<Action> definition = definition(replaced);
-        if (replaced.isEmpty()) {
-            Map<String, Long> metrics = metrics(FileActions.NONE);
-            publisher.create(
-                    Restore.withMetrics(operation, metrics),
-                    definition,
-                    consumer -> source.scanAll(chunk -> {
-                        job.check();
-                        consumer.accept(
-                                chunk.liveActions().stream().map(translation).toList());
-                        job.count("named_files", chunk.liveCount());
-                    }));
+        Optional<FileActions> changes = replaced.map(this::difference);
+        Map<String, Long> metrics = metrics(changes.orElse(FileActions.NONE));
+        if (definition.isEmpty() && changes.filter(FileActions::isEmpty).isPresent()) {
             return metrics;
         }
-        FileActions files = difference(replaced.get());
-        Map<String, Long> metrics = metrics(files);
-        if (!definition.isEmpty() || !files.isEmpty()) {
-            job.check();
-            publisher.commit(
-                    replaced.get(), Restore.withMetrics(operation, metrics).exclusive(), definition, files);
-        }
+        Operation operation = Restore.withMetrics(new Operation(kind(replaced)), metrics)
+                .withParameter("source", sourceName.toString())
+                .withParameter("sourceVersion", Long.toString(source.version()))
+                .withParameter("isShallow", Boolean.toString(mode == CloneMode.SHALLOW));
+        job.check();
+        log.commit(replaced, StagedOperation.of(operation, definition).with(changes.orElseGet(this::allFiles)));
         return metrics;
+    }
+
+    private OperationKind kind(Optional<Snapshot> replaced) {
+        return replaced.flatMap(table -> Origin.linking(table, source)).isPresent()
+                ? OperationKind.REPLICA_REFRESH
+                : OperationKind.CLONE;
+    }
+
+    private FileActions allFiles() {
+        return FileActions.ofNewTable(consumer -> source.scanAll(chunk -> {
+            job.check();
+            consumer.accept(chunk.liveActions().stream().map(translation).toList());
+            job.count("named_files", chunk.liveCount());
+        }));
     }
 
     private List<Action> definition(Optional<Snapshot> replaced) {
@@ -142,12 +184,7 @@ public final class TableClone {
     }
 
     private FileActions difference(Snapshot replaced) {
-        FileDifference files = new FileDifference(replaced, source, translation, false, job);
-        // The replica of an append-only table is append-only too, and must follow its source's compactions.
-        if (Origin.linking(replaced, source).isEmpty()) {
-            files.checkAllowedIn(replaced.header());
-        }
-        return files.actionsKeepingRowIds();
+        return new FileDifference(replaced, source, translation, false, job).actionsKeepingRowIds();
     }
 
     private Map<String, Long> metrics(FileActions files) {

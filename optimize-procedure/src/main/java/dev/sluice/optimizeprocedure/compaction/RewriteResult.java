@@ -11,8 +11,11 @@ import dev.sluice.log.bounds.StatisticsDecoder;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.optimizeprocedure.clustering.LiquidClustering;
 import io.trino.spi.TrinoException;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,8 +53,16 @@ public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> repla
         }
     }
 
+    public StagedOperation staged(InstantSource clock) {
+        return StagedOperation.of(operation(), actions(clock.millis()));
+    }
+
+    // OLD WAY
     public List<Action> actions() {
-        long now = System.currentTimeMillis();
+        return actions(System.currentTimeMillis());
+    }
+
+    private List<Action> actions(long now) {
         String run = UUID.randomUUID().toString();
         Optional<LiquidClustering> clustering = LiquidClustering.of(header);
         Map<String, String> tags =
@@ -80,7 +91,7 @@ public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> repla
                 goal.arrangement().withinFiles().equals(goal.arrangement().keys())
                         && goal.arrangement().dimensions().size() == 1;
         String keysAsJson = LogJson.MAPPER.valueToTree(keys).toString();
-        Operation operation = new Operation("OPTIMIZE")
+        Operation operation = new Operation(OperationKind.OPTIMIZE)
                 .withParameter("auto", Boolean.toString(goal.scope() == Goal.Scope.AFTER_WRITE))
                 .withParameter(
                         "clusterBy",

@@ -2,8 +2,8 @@ package dev.sluice.optimizeprocedure.handshake;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 
-import dev.sluice.log.error.SluiceErrorCode;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.transaction.CommitMayStandException;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.job.Job;
 import io.airlift.log.Logger;
@@ -100,8 +100,7 @@ public final class Claim {
         } catch (RuntimeException e) {
             entries.forEach(entry -> entry.lease().end());
             // A commit whose outcome is unknown may yet land. Its claim then outlasts the lease by naming the clone.
-            if (!(e instanceof TrinoException known
-                    && known.getErrorCode().equals(SluiceErrorCode.SLUICE_COMMIT_OUTCOME_UNKNOWN.toErrorCode()))) {
+            if (!CommitMayStandException.isIn(e)) {
                 entries.forEach(entry -> entry.owner().notes().deleteQuietly(name));
             }
             throw e;

@@ -117,10 +117,7 @@ public record ForeignFolders(Set<String> folders, Optional<LogFile> readUpTo) {
                     List.copyOf(log.commits().tailMap(version, false).values());
             List<Boolean> whole = job.parallel().map(commits, commit -> {
                 job.check();
-                return isWhole(() -> JsonActionReader.read(table.table(), commit, KINDS, action -> {
-                    take(action);
-                    return true;
-                }));
+                return isWhole(() -> JsonActionReader.readAll(table.table(), commit, KINDS, this::take));
             });
             return !whole.contains(false) && log.latestVersion().equals(OptionalLong.of(version + commits.size()));
         }

@@ -1,7 +1,5 @@
 package dev.sluice.optimizeprocedure.restore;
 
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.DeletionVectorDescriptor;
@@ -9,10 +7,8 @@ import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.files.FileKeys;
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.transaction.FileActions;
 import dev.sluice.optimizeprocedure.job.Job;
-import io.trino.spi.TrinoException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -136,16 +132,5 @@ public final class FileDifference {
         return actions.amendAdds(file -> Optional.ofNullable(formerIds.get(file.path()))
                 .map(ids -> file.withRowIds(ids.baseRowId(), ids.commitVersion()))
                 .orElse(file));
-    }
-
-    /** @throws TrinoException if the table is append-only and rows would go */
-    public void checkAllowedIn(TableHeader table) {
-        long removed = actions.removed().count();
-        if (removed > 0 && table.configuration().isEnabled(TableConfiguration.APPEND_ONLY)) {
-            throw new TrinoException(
-                    NOT_SUPPORTED,
-                    "Cannot remove %s files from a table that is append-only (%s)"
-                            .formatted(removed, TableConfiguration.APPEND_ONLY));
-        }
     }
 }

@@ -15,6 +15,7 @@ import dev.sluice.log.action.Action;
 import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
+import dev.sluice.log.cleanup.LogCleanup;
 import dev.sluice.log.definition.ClusteringDomain;
 import dev.sluice.log.features.ForeignFeature;
 import dev.sluice.log.features.Protocols;
@@ -38,8 +39,6 @@ public final class Redefinition {
             TableConfiguration.IN_COMMIT_TIMESTAMPS_SINCE_VERSION,
             TableConfiguration.IN_COMMIT_TIMESTAMPS_SINCE_TIME,
             ForeignFeature.UNIVERSAL_FORMATS);
-
-    private static final Duration DEFAULT_LOG_RETENTION = Duration.ofDays(30);
 
     private Redefinition() {}
 
@@ -80,7 +79,7 @@ public final class Redefinition {
                         DELETED_FILE_RETENTION,
                         files,
                         LOG_RETENTION,
-                        own.retention(LOG_RETENTION).orElse(Comparators.max(DEFAULT_LOG_RETENTION, files)))
+                        own.retention(LOG_RETENTION).orElse(Comparators.max(LogCleanup.DEFAULT_RETENTION, files)))
                 .forEach((key, promised) -> {
                     if (wanted.retention(key)
                             .filter(length -> length.compareTo(promised) >= 0)

@@ -4,12 +4,14 @@ import com.google.common.base.CaseFormat;
 import com.google.common.collect.ImmutableMap;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.Metadata;
-import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.snapshot.FileTotals;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.transaction.FileActions;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.StagedOperation;
+import dev.sluice.log.transaction.TableRules;
 import dev.sluice.optimizeprocedure.handshake.Claim;
 import dev.sluice.optimizeprocedure.handshake.CloneIdentity;
 import dev.sluice.optimizeprocedure.job.Job;
@@ -17,6 +19,7 @@ import io.trino.spi.connector.SchemaTableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** Makes an earlier version current again, in one new commit. */
@@ -26,12 +29,13 @@ public final class Restore {
     private final HighWaterMarks marks;
     private final Job job;
 
+    // OLD WAY
     public interface Publisher {
         void commit(Operation operation, List<Action> definition, FileActions files);
     }
 
     public Restore(Snapshot current, Snapshot wanted, Job job) {
-        Protocols.checkMaintainable(current.header().protocol());
+        TableRules.check(current.header(), OperationKind.RESTORE);
         this.current = current;
         this.wanted = wanted;
         this.marks = HighWaterMarks.forRestore(current, wanted, job);
@@ -69,17 +73,32 @@ public final class Restore {
                 marks);
     }
 
+    // OLD WAY
+    public Map<String, Long> run(
+            SchemaTableName name, Operation operation, Claim.Unwritable unwritable, Publisher publisher) {
+        return run(
+                name,
+                Optional.ofNullable(operation.parameters().get("timestamp")),
+                unwritable,
+                staged -> publisher.commit(staged.operation(), staged.actions(), staged.streamed()));
+    }
+
     /**
      * Returns the metrics.
      *
-     * @param publisher is not called if the table is as it was then
+     * @param timestamp the time that the version was asked for by, for the history
+     * @param commit is not called if the table is as it was then
      */
     public Map<String, Long> run(
-            SchemaTableName name, Operation operation, Claim.Unwritable unwritable, Publisher publisher) {
+            SchemaTableName name,
+            Optional<String> timestamp,
+            Claim.Unwritable unwritable,
+            Consumer<StagedOperation> commit) {
         FileDifference difference =
                 new FileDifference(current, wanted, UnaryOperator.identity(), marks.rowIdsWereDropped(), job);
-        difference.checkAllowedIn(current.header());
         FileActions files = difference.actions();
+        TableRules.checkRemovals(
+                current.header(), OperationKind.RESTORE, files.removed().count());
         FileTotals totals = wanted.loadTotals();
         Map<String, Long> metrics = ImmutableMap.of(
                 "table_size_after_restore", totals.bytes(),
@@ -90,9 +109,14 @@ public final class Restore {
                 "restored_files_size", files.added().bytes());
         List<Action> definition = definition();
         if (!definition.isEmpty() || !files.isEmpty()) {
+            Operation byVersion = withMetrics(new Operation(OperationKind.RESTORE), metrics)
+                    .withParameter("version", Long.toString(wanted.version()));
+            Operation operation = timestamp
+                    .map(time -> byVersion.withParameter("timestamp", time))
+                    .orElse(byVersion);
             // A shallow clone may come to need a source again that it had left behind.
             Claim.ofVersion(wanted, Optional.of(CloneIdentity.of(name, current)), unwritable, job, () -> {
-                publisher.commit(withMetrics(operation, metrics).exclusive(), definition, files);
+                commit.accept(StagedOperation.of(operation, definition).with(files));
                 return metrics;
             });
         }

@@ -115,13 +115,12 @@ public final class RetainedVersions {
             TableFolder folder, List<LogFile> commits, Job job, Consumer<String> consumer) {
         job.parallel().forEach(commits, commit -> {
             job.check();
-            JsonActionReader.read(folder.table(), commit, RETIRING, action -> {
+            JsonActionReader.readAll(folder.table(), commit, RETIRING, action -> {
                 if (action instanceof RemoveFile remove) {
                     folder.forEachPath(remove.path(), remove.deletionVector(), consumer);
                 } else if (action instanceof ChangeFile change) {
                     consumer.accept(change.path());
                 }
-                return true;
             });
             job.count("read_commits", 1);
         });

@@ -5,6 +5,7 @@ import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.OperationKind;
 import dev.sluice.optimizeprocedure.folder.StoredFile;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.handshake.Announcement;
@@ -102,7 +103,7 @@ public final class Vacuum {
                             .segmentsRemoved());
             plan.progress().write(latest);
         }
-        history.accept(new Operation("VACUUM END")
+        history.accept(new Operation(OperationKind.VACUUM_END)
                 .withParameter("status", "COMPLETED")
                 .withMetric("numDeletedFiles", job.total(DELETED_FILES))
                 .withMetric("numVacuumedDirectories", job.total(DELETED_FOLDERS)));
@@ -124,7 +125,7 @@ public final class Vacuum {
     }
 
     private Operation startOperation() {
-        return new Operation("VACUUM START")
+        return new Operation(OperationKind.VACUUM_START)
                 .withParameter("retentionCheckEnabled", "true")
                 .withParameter("specifiedRetentionMillis", Long.toString(retention.toMillis()))
                 .withParameter(
