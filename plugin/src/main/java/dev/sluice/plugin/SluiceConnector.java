@@ -7,13 +7,13 @@ import com.google.inject.Inject;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.TableProperties;
-import dev.sluice.plugin.execute.PageSinkRouter;
-import dev.sluice.plugin.execute.PageSourceRouter;
 import dev.sluice.plugin.metadata.MetadataFactory;
-import dev.sluice.plugin.monitor.MonitoredSplitManager;
+import dev.sluice.plugin.metadata.PageSinkRouter;
+import dev.sluice.plugin.metadata.PageSourceRouter;
+import dev.sluice.plugin.metadata.SplitRouter;
 import dev.sluice.plugin.procedure.register.RegistrationProcedures;
+import dev.sluice.plugin.read.statistics.Statistics;
 import dev.sluice.plugin.transaction.SluiceTransaction;
-import dev.sluice.plugin.transaction.SluiceTransactionHandle;
 import dev.sluice.plugin.transaction.Transactions;
 import io.airlift.bootstrap.LifeCycleManager;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
@@ -45,7 +45,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 
 final class SluiceConnector implements Connector {
     private static final ClassLoader CLASS_LOADER = SluiceConnector.class.getClassLoader();
@@ -55,7 +54,7 @@ final class SluiceConnector implements Connector {
     private final CheckpointScheduler checkpoints;
     private final Transactions transactions;
     private final MetadataFactory metadata;
-    private final MonitoredSplitManager splits;
+    private final SplitRouter splits;
     private final PageSourceRouter pageSources;
     private final PageSinkRouter pageSinks;
 
@@ -69,7 +68,7 @@ final class SluiceConnector implements Connector {
             CheckpointScheduler checkpoints,
             Transactions transactions,
             MetadataFactory metadata,
-            MonitoredSplitManager splits,
+            SplitRouter splits,
             PageSourceRouter pageSources,
             PageSinkRouter pageSinks,
             TableProperties tableProperties,
@@ -92,7 +91,7 @@ final class SluiceConnector implements Connector {
     public ConnectorTransactionHandle beginTransaction(
             IsolationLevel isolationLevel, boolean readOnly, boolean autoCommit) {
         IsolationLevel.checkConnectorSupports(IsolationLevel.REPEATABLE_READ, isolationLevel);
-        return new SluiceTransactionHandle(UUID.randomUUID());
+        return transactions.begin();
     }
 
     @Override
@@ -132,12 +131,12 @@ final class SluiceConnector implements Connector {
 
     @Override
     public Set<Procedure> getProcedures() {
-        return Sets.union(procedures.all(), metadata.procedures().calls());
+        return Sets.union(procedures.all(), extensions.procedures().calls());
     }
 
     @Override
     public Set<TableProcedureMetadata> getTableProcedures() {
-        return metadata.procedures().tableProcedures();
+        return extensions.procedures().tableProcedures();
     }
 
     @Override
@@ -167,7 +166,7 @@ final class SluiceConnector implements Connector {
 
     @Override
     public List<PropertyMetadata<?>> getAnalyzeProperties() {
-        return metadata.statistics().analyzeProperties();
+        return Statistics.ANALYZE_PROPERTIES;
     }
 
     @Override

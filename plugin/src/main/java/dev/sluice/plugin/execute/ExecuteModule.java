@@ -9,10 +9,7 @@ import com.google.inject.multibindings.Multibinder;
 import dev.sluice.plugin.config.ProcedureConfig;
 import dev.sluice.plugin.config.ProcedureProperties;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
-import io.trino.spi.connector.ConnectorSplitManager;
-import java.util.List;
 
-/** The procedures, and the routers that hand them their splits and pages. */
 public final class ExecuteModule implements Module {
     @Override
     public void configure(Binder binder) {
@@ -21,10 +18,7 @@ public final class ExecuteModule implements Module {
                 .addBinding()
                 .to(ProcedureProperties.class)
                 .in(Scopes.SINGLETON);
-        binder.bind(ConnectorSplitManager.class).to(SplitRouter.class).in(Scopes.SINGLETON);
-        for (Class<?> service :
-                List.of(ProcedureRegistry.class, FunctionSources.class, PageSourceRouter.class, PageSinkRouter.class)) {
-            binder.bind(service).in(Scopes.SINGLETON);
-        }
+        binder.bind(ProcedureRegistry.class).in(Scopes.SINGLETON);
+        binder.bind(FunctionSources.class).in(Scopes.SINGLETON);
     }
 }

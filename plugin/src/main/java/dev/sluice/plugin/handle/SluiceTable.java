@@ -2,11 +2,9 @@ package dev.sluice.plugin.handle;
 
 import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.pruning.PartitionPredicate;
-import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.TableEntry;
-import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.Optional;
@@ -19,12 +17,7 @@ import java.util.Set;
  * @param limit never part of the predicate: to a conflict check, the rows that it leaves unread were read all the same
  */
 public record SluiceTable(
-        PinnedTable source,
-        ScanFilter filter,
-        Optional<Set<SluiceColumn>> projected,
-        Optional<RowLimit> limit,
-        Optional<RowId> rowId,
-        Optional<ConnectorTableExecuteHandle> execution)
+        PinnedTable source, ScanFilter filter, Optional<Set<SluiceColumn>> projected, Optional<RowLimit> limit)
         implements Scan {
     public static SluiceTable of(TableEntry entry, Snapshot snapshot) {
         PinnedTable source = new PinnedTable(
@@ -33,50 +26,6 @@ public record SluiceTable(
                 snapshot.version(),
                 snapshot.schema().mappingMode());
         return new SluiceTable(source, ScanFilter.NONE, Optional.empty(), Optional.empty());
-    }
-
-    private SluiceTable(
-            PinnedTable source, ScanFilter filter, Optional<Set<SluiceColumn>> projected, Optional<RowLimit> limit) {
-        this(source, filter, projected, limit, Optional.empty(), Optional.empty());
-    }
-
-    public SluiceTable withRowId(Optional<RowId> newRowId) {
-        return new SluiceTable(source, filter, projected, limit, newRowId, execution);
-    }
-
-    public SluiceTable feeding(ConnectorTableExecuteHandle procedure) {
-        return new SluiceTable(source, filter, projected, limit, rowId, Optional.of(procedure));
-    }
-
-    @Override
-    public Optional<RowId> rowIds() {
-        return rowId;
-    }
-
-    @Override
-    public boolean rewrites() {
-        return rowId.isPresent() || execution.isPresent();
-    }
-
-    public TupleDomain<SluiceColumn> enforced() {
-        return filter.enforced();
-    }
-
-    public ColumnMappingMode mappingMode() {
-        return source.mappingMode();
-    }
-
-    public TupleDomain<SluiceColumn> hints() {
-        return filter.hints();
-    }
-
-    public Set<SluiceColumn> filteredColumns() {
-        return filter.filteredColumns();
-    }
-
-    public SluiceTable withFilter(
-            TupleDomain<SluiceColumn> enforced, TupleDomain<SluiceColumn> hints, Set<SluiceColumn> columns) {
-        return withFilter(new ScanFilter(enforced, hints, columns, filter.conditions()));
     }
 
     @Override

@@ -6,6 +6,7 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import com.google.common.collect.Iterables;
 import dev.sluice.plugin.execute.DistributedProcedure;
 import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.execute.ProcedureRegistry;
 import dev.sluice.plugin.handle.ProcedureScan;
 import dev.sluice.plugin.handle.ScanFilter;
 import dev.sluice.plugin.handle.SluiceColumn;
@@ -28,6 +29,8 @@ import java.util.Set;
 
 /** {@code ALTER TABLE EXECUTE}. */
 interface ExecuteDispatcher extends Dispatcher {
+    ProcedureRegistry procedures();
+
     @Override
     default Optional<ConnectorTableExecuteHandle> getTableHandleForExecute(
             ConnectorSession session,
@@ -36,8 +39,7 @@ interface ExecuteDispatcher extends Dispatcher {
             String procedure,
             Map<String, Object> arguments,
             RetryMode retryMode) {
-        return Optional.of(services()
-                .procedures()
+        return Optional.of(procedures()
                 .named(procedure)
                 .prepare(new Invocation(
                         session,
@@ -49,7 +51,7 @@ interface ExecuteDispatcher extends Dispatcher {
 
     @Override
     default Map<String, Long> executeTableExecute(ConnectorSession session, ConnectorTableExecuteHandle handle) {
-        return services().procedures().onCoordinator(handle).execute(session, transaction(), handle);
+        return procedures().onCoordinator(handle).execute(session, transaction(), handle);
     }
 
     @Override
@@ -58,19 +60,19 @@ interface ExecuteDispatcher extends Dispatcher {
         List<SluiceColumn> all = getColumnHandles(session, table).values().stream()
                 .map(SluiceColumn.class::cast)
                 .toList();
-        return Set.copyOf(services().procedures().onWorkers(handle).columns(handle, all));
+        return Set.copyOf(procedures().onWorkers(handle).columns(handle, all));
     }
 
     @Override
     default Optional<ConnectorTableLayout> getLayoutForTableExecute(
             ConnectorSession session, ConnectorTableExecuteHandle handle) {
-        return services().procedures().onWorkers(handle).layout(session, transaction(), handle);
+        return procedures().onWorkers(handle).layout(session, transaction(), handle);
     }
 
     @Override
     default BeginTableExecuteResult<ConnectorTableExecuteHandle, ConnectorTableHandle> beginTableExecute(
             ConnectorSession session, ConnectorTableExecuteHandle handle, ConnectorTableHandle source) {
-        DistributedProcedure<?, ?> procedure = services().procedures().onWorkers(handle);
+        DistributedProcedure<?, ?> procedure = procedures().onWorkers(handle);
         SluiceTable table = readable(source);
         if (!procedure.takesWhere() && !table.filter().equals(ScanFilter.NONE)) {
             throw new TrinoException(
@@ -90,8 +92,7 @@ interface ExecuteDispatcher extends Dispatcher {
         return transaction()
                 .statement(session)
                 .write()
-                .finishWithMetrics(() -> services()
-                        .procedures()
+                .finishWithMetrics(() -> procedures()
                         .onWorkers(handle)
                         .finish(session, transaction(), handle, Iterables.getOnlyElement(splitState), fragments));
     }

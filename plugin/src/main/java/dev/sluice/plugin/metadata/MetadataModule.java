@@ -2,7 +2,11 @@ package dev.sluice.plugin.metadata;
 
 import com.google.inject.Binder;
 import com.google.inject.Module;
+import com.google.inject.Provides;
 import com.google.inject.Scopes;
+import com.google.inject.Singleton;
+import dev.sluice.plugin.ddl.Schemas;
+import dev.sluice.plugin.execute.ProcedureRegistry;
 import java.util.List;
 
 public final class MetadataModule implements Module {
@@ -14,8 +18,23 @@ public final class MetadataModule implements Module {
                 ScanDispatcher.Readers.class,
                 WriteDispatcher.Writers.class,
                 AlterDispatcher.Alterations.class,
-                MetadataFactory.class)) {
+                SplitRouter.class,
+                PageSourceRouter.class,
+                PageSinkRouter.class)) {
             binder.bind(service).in(Scopes.SINGLETON);
         }
+    }
+
+    @Provides
+    @Singleton
+    static MetadataFactory metadata(
+            Schemas schemas,
+            Listings listings,
+            ScanDispatcher.Readers readers,
+            WriteDispatcher.Writers writers,
+            AlterDispatcher.Alterations alterations,
+            ProcedureRegistry procedures) {
+        return transaction ->
+                new SluiceMetadata(transaction, schemas, listings, readers, writers, alterations, procedures);
     }
 }

@@ -1,6 +1,7 @@
 package dev.sluice.plugin.metadata;
 
 import dev.sluice.plugin.ddl.Schemas;
+import dev.sluice.plugin.execute.ProcedureRegistry;
 import dev.sluice.plugin.metadata.AlterDispatcher.Alterations;
 import dev.sluice.plugin.metadata.ScanDispatcher.Readers;
 import dev.sluice.plugin.metadata.WriteDispatcher.Writers;
@@ -15,7 +16,7 @@ record SluiceMetadata(
         Readers readers,
         Writers writers,
         Alterations alterations,
-        MetadataFactory services)
+        ProcedureRegistry procedures)
         implements SchemaDispatcher, ScanDispatcher, WriteDispatcher, AlterDispatcher, ExecuteDispatcher {
     @Override
     public void beginQuery(ConnectorSession session) {

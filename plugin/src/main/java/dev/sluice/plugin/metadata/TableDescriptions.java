@@ -3,6 +3,7 @@ package dev.sluice.plugin.metadata;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
 import com.google.inject.Inject;
+import dev.sluice.log.expression.FieldRules;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.TableHeader;
@@ -72,7 +73,7 @@ final class TableDescriptions {
                 .setName(field.name())
                 .setType(types.toTrino(field.type()))
                 // Trino must let NULL through to a column that the writer fills in.
-                .setNullable(field.nullable() || ColumnRules.isComputed(field))
+                .setNullable(field.nullable() || FieldRules.isComputed(field))
                 .setDefaultValue(ColumnRules.trinoDefault(field, header.schema().zone()))
                 .setComment(field.comment())
                 .build();

@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import dev.sluice.log.action.Action;
+import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.ddl.TableCreation;
 import dev.sluice.plugin.handle.Scan;
 import dev.sluice.plugin.handle.SluiceTable;
@@ -91,15 +92,11 @@ interface WriteDispatcher extends Dispatcher {
             Collection<ComputedStatistics> computed) {
         transaction().finishOnce(session, () -> {
             List<Action> written = Fragments.decode(fragments);
-            writers().creation().finish(session, transaction(), (NewTable) table, written);
+            NewTable created = (NewTable) table;
+            writers().creation().finish(session, transaction(), created, written);
             writers()
                     .statistics()
-                    .recordAllRows(
-                            session,
-                            transaction(),
-                            ((NewTable) table).destination().table(),
-                            written,
-                            computed);
+                    .recordAllRows(session, transaction(), created.destination().table(), written, computed);
         });
         return Optional.empty();
     }
@@ -135,18 +132,11 @@ interface WriteDispatcher extends Dispatcher {
             Collection<ComputedStatistics> computed) {
         transaction().finishOnce(session, () -> {
             List<Action> written = Fragments.decode(fragments);
-            writers()
-                    .inserts()
-                    .finish(session, transaction(), (Insert) insert, rowsRead(sources), written)
-                    .ifPresent(version -> writers()
-                            .statistics()
-                            .recordInsert(
-                                    session,
-                                    transaction(),
-                                    ((Insert) insert).destination().table(),
-                                    version,
-                                    written,
-                                    computed));
+            TableEntry table = ((Insert) insert).destination().table();
+            OptionalLong committed =
+                    writers().inserts().finish(session, transaction(), (Insert) insert, rowsRead(sources), written);
+            committed.ifPresent(version ->
+                    writers().statistics().recordInsert(session, transaction(), table, version, written, computed));
         });
         return Optional.empty();
     }
@@ -197,12 +187,9 @@ interface WriteDispatcher extends Dispatcher {
             List<ConnectorTableHandle> sources,
             Collection<Slice> fragments,
             Collection<ComputedStatistics> computed) {
+        RowChanges changes = writers().rowChanges();
         transaction()
-                .finishOnce(
-                        session,
-                        () -> writers()
-                                .rowChanges()
-                                .finish(session, transaction(), merge, rowsRead(sources), fragments));
+                .finishOnce(session, () -> changes.finish(session, transaction(), merge, rowsRead(sources), fragments));
     }
 
     @Override

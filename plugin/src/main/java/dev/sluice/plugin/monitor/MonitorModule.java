@@ -10,7 +10,6 @@ public final class MonitorModule implements Module {
     @Override
     public void configure(Binder binder) {
         ConfigBinder.configBinder(binder).bindConfig(SplitRateConfig.class);
-        binder.bind(MonitoredSplitManager.class).in(Scopes.SINGLETON);
         binder.bind(Monitor.class).in(Scopes.SINGLETON);
         ExportBinder.newExporter(binder).export(Monitor.class).withGeneratedName();
     }

@@ -14,12 +14,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A scan's pruning as one span, from its start until Trino has all the splits that it wants. */
-final class ObservedSplitSource extends ForwardingSplitSource {
+public final class ObservedSplitSource extends ForwardingSplitSource {
     private final Monitor monitor;
     private final Activity.Run run;
     private final AtomicBoolean ended = new AtomicBoolean();
 
-    ObservedSplitSource(ConnectorSplitSource source, SchemaTableName table, Monitor monitor) {
+    public ObservedSplitSource(ConnectorSplitSource source, SchemaTableName table, Monitor monitor) {
         super(source);
         this.monitor = monitor;
         this.run = monitor.startPruning(table);

@@ -9,11 +9,11 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
 /** Holds back each batch of splits for as long as the rate asks. */
-final class ThrottledSplitSource extends ForwardingSplitSource {
+public final class ThrottledSplitSource extends ForwardingSplitSource {
     private final int splitsPerSecond;
     private final Executor executor;
 
-    ThrottledSplitSource(ConnectorSplitSource source, int splitsPerSecond, Executor executor) {
+    public ThrottledSplitSource(ConnectorSplitSource source, int splitsPerSecond, Executor executor) {
         super(source);
         this.splitsPerSecond = splitsPerSecond;
         this.executor = executor;

@@ -1,7 +1,5 @@
 package dev.sluice.plugin.transaction;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.sluice.log.error.SluiceErrorCode;
 import dev.sluice.log.pruning.FilePruner;
@@ -52,8 +50,6 @@ public final class SluiceTransaction {
     private final Leftovers leftovers;
     private final Map<VersionKey, Snapshot> pinned = new ConcurrentHashMap<>();
     private final SequencedMap<String, StatementContext> statements = new LinkedHashMap<>();
-    private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
-
     private final long beganMillis = System.currentTimeMillis();
     private Optional<TableTransaction> write = Optional.empty();
     private boolean rolledBack;
@@ -113,9 +109,8 @@ public final class SluiceTransaction {
 
     public Snapshot at(ConnectorSession session, TableEntry table, long version) {
         if (version == LogListing.LATEST) {
-            throw TableErrors.named(
-                    table.name(),
-                    new TrinoException(SLUICE_VERSION_NOT_FOUND, "Version %s does not exist".formatted(version)));
+            // No table has that version, and its number is the key of the latest.
+            return TableErrors.naming(table.name(), () -> snapshots.at(open(session, table), version));
         }
         return pin(session, table, version, opened -> snapshots.at(opened, version));
     }
@@ -148,11 +143,6 @@ public final class SluiceTransaction {
             }
             return snapshot.readBy(opened);
         });
-    }
-
-    /** What all attempts of a retried statement must agree on: one value of each class. */
-    public <T> T sharedByAttempts(Class<T> kind, Supplier<T> first) {
-        return kind.cast(shared.computeIfAbsent(kind, _ -> first.get()));
     }
 
     public synchronized StatementContext statement(ConnectorSession session) {

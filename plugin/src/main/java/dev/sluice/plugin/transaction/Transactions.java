@@ -9,12 +9,15 @@ import dev.sluice.plugin.commit.Leftovers;
 import dev.sluice.plugin.commit.TableTransactions;
 import dev.sluice.plugin.monitor.Monitor;
 import io.trino.filesystem.Location;
+import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -27,7 +30,10 @@ public final class Transactions {
     private final Monitor monitor;
     private final TableTransactions writes;
     private final Leftovers leftovers;
-    private final Map<ConnectorTransactionHandle, SluiceTransaction> open = new ConcurrentHashMap<>();
+
+    /** Each is made at its first use, which is when Trino names the user. */
+    private final Map<ConnectorTransactionHandle, Optional<SluiceTransaction>> open = new ConcurrentHashMap<>();
+
     private final Map<Object, Use> otherUses = new ConcurrentHashMap<>();
 
     private record Use(Location root, long beganMillis) {}
@@ -42,8 +48,21 @@ public final class Transactions {
         this.snapshots = snapshots;
     }
 
-    public SluiceTransaction get(ConnectorTransactionHandle transactionHandle, ConnectorSession session) {
-        return open.computeIfAbsent(transactionHandle, _ -> outsideTransaction(session));
+    public ConnectorTransactionHandle begin() {
+        SluiceTransactionHandle handle = new SluiceTransactionHandle(UUID.randomUUID());
+        open.put(handle, Optional.empty());
+        return handle;
+    }
+
+    /** A cancelled query may still ask after its end, and must not open a transaction that nobody would end. */
+    public SluiceTransaction get(ConnectorTransactionHandle handle, ConnectorSession session) {
+        Optional<SluiceTransaction> found =
+                open.computeIfPresent(handle, (_, used) -> used.or(() -> Optional.of(outsideTransaction(session))));
+        if (found == null) {
+            throw new TrinoException(
+                    StandardErrorCode.TRANSACTION_ALREADY_ABORTED, "The transaction has already ended");
+        }
+        return found.orElseThrow();
     }
 
     /** For a procedure, which Trino gives no transaction. */
@@ -51,8 +70,8 @@ public final class Transactions {
         return new SluiceTransaction(catalog, session.getIdentity(), snapshots, monitor, writes, leftovers);
     }
 
-    public Optional<SluiceTransaction> end(ConnectorTransactionHandle transactionHandle) {
-        return Optional.ofNullable(open.remove(transactionHandle));
+    public Optional<SluiceTransaction> end(ConnectorTransactionHandle handle) {
+        return Objects.requireNonNullElse(open.remove(handle), Optional.empty());
     }
 
     /** Runs work that writes data files outside a transaction, so that no vacuum here takes them for orphans. */
@@ -79,6 +98,7 @@ public final class Transactions {
         };
         return LongStream.concat(
                         open.values().stream()
+                                .flatMap(Optional::stream)
                                 .filter(transaction -> !transaction.equals(except) && transaction.hasUsed(isTable))
                                 .mapToLong(SluiceTransaction::beganMillis),
                         otherUses.values().stream()

@@ -176,7 +176,7 @@ record Analysis(StatisticsFiles files, TypeMapping types) {
                 .map(block -> Instant.ofEpochMilli(
                         DateTimeEncoding.unpackMillisUtc(FILE_TIME.type().getLong(block, 0))));
         Measurement measured = Measurement.of(computed);
-        files.update(analyzed.storage(), (latest, current) -> {
+        files.update(analyzed.table(), (latest, current) -> {
             if (!latest.header()
                     .metadata()
                     .id()

@@ -2,12 +2,13 @@ package dev.sluice.plugin.read.statistics;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.inject.Inject;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.SessionProperties;
@@ -34,6 +35,8 @@ import java.util.Optional;
 
 /** What the optimizer knows of a table, and how that is collected. */
 public final class Statistics {
+    public static final ImmutableList<PropertyMetadata<?>> ANALYZE_PROPERTIES = Analysis.PROPERTIES;
+
     private static final Logger LOG = Logger.get(Statistics.class);
 
     private final TypeMapping types;
@@ -78,10 +81,6 @@ public final class Statistics {
                 .orElse(fromLog);
     }
 
-    public List<PropertyMetadata<?>> analyzeProperties() {
-        return Analysis.PROPERTIES;
-    }
-
     public TableStatisticsMetadata planForWrite(
             ConnectorSession session, SluiceTransaction transaction, ConnectorTableMetadata table, boolean replace) {
         if (!StatisticsSessionProperties.collectsOnWrite(session)) {
@@ -101,11 +100,11 @@ public final class Statistics {
             List<Action> written,
             Collection<ComputedStatistics> computed) {
         withoutFailing(session, table, () -> {
-            TableStorage storage = transaction.open(session, table).storage();
+            DeltaTable created = transaction.open(session, table);
             if (computed.isEmpty() || written.isEmpty()) {
-                files.forget(storage);
+                files.forget(created.storage());
             } else {
-                writes.recordAllRows(storage, written, Measurement.of(Iterables.getOnlyElement(computed)));
+                writes.recordAllRows(created, written, Measurement.of(Iterables.getOnlyElement(computed)));
             }
         });
     }

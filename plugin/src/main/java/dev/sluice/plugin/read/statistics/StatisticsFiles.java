@@ -1,7 +1,5 @@
 package dev.sluice.plugin.read.statistics;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
@@ -15,18 +13,17 @@ import dev.sluice.log.error.Failures;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.log.storage.SideFiles;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import dev.sluice.log.transaction.CommitNotice;
 import dev.sluice.log.transaction.OperationKind;
 import dev.sluice.plugin.commit.StatementHook;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
-import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +42,7 @@ public final class StatisticsFiles implements StatementHook {
     private static final Duration WRITE_DELAY = Duration.ofSeconds(1);
 
     private final Snapshots snapshots;
-    private final WorkQueue<TableStorage> writes;
+    private final WorkQueue<DeltaTable> writes;
     private final Map<Location, List<StatisticsUpdate>> unwritten = new ConcurrentHashMap<>();
 
     /** Outlives commits, which is all that matters to a stream of inserts. */
@@ -64,7 +61,7 @@ public final class StatisticsFiles implements StatementHook {
             this(
                     snapshot.storage().root(),
                     snapshot.header().metadata().id(),
-                    snapshot.storage().cache().view().scope());
+                    snapshot.storage().scope());
         }
     }
 
@@ -102,60 +99,55 @@ public final class StatisticsFiles implements StatementHook {
 
     /** They are those of the catalog's own credentials, and reach other readers only through the file. */
     private List<StatisticsUpdate> unwritten(TableStorage storage) {
-        return storage.cache().view().hasOwnCredentials()
-                ? List.of()
-                : unwritten.getOrDefault(storage.root(), List.of());
+        return storage.hasOwnCredentials() ? List.of() : unwritten.getOrDefault(storage.root(), List.of());
     }
 
     /** Updates the file in the background. Applying the update again must change nothing. */
-    void updateLater(TableStorage storage, StatisticsUpdate update) {
-        if (storage.cache().view().hasOwnCredentials()) {
+    void updateLater(DeltaTable table, StatisticsUpdate update) {
+        if (table.storage().hasOwnCredentials()) {
             // One user's values must not be written in another's name.
-            update(storage, update);
+            update(table, update);
             return;
         }
         unwritten.merge(
-                storage.root(),
+                table.root(),
                 List.of(update),
                 (earlier, added) -> ImmutableList.copyOf(Iterables.concat(earlier, added)));
-        writes.add(storage.root(), storage);
+        writes.add(table.root(), table);
     }
 
-    private void writeUnwritten(TableStorage storage) {
-
-        List<StatisticsUpdate> waiting = unwritten(storage);
+    private void writeUnwritten(DeltaTable table) {
+        List<StatisticsUpdate> waiting = unwritten(table.storage());
         try {
             if (!waiting.isEmpty()) {
-                update(storage, (_, _) -> Optional.empty());
+                update(table, (_, _) -> Optional.empty());
             }
         } catch (RuntimeException e) {
-            stopWaiting(storage, waiting);
-            LOG.warn(
-                    "%s misses the latest inserts until ANALYZE is run: %s", storage.logFile(NAME), Failures.reason(e));
+            stopWaiting(table.storage(), waiting);
+            LOG.warn("%s misses the latest inserts until ANALYZE is run: %s", table.logFile(NAME), Failures.reason(e));
         }
     }
 
     /** Applies the updates that wait, and then this one, to the file and the table's latest version. */
-    void update(TableStorage storage, StatisticsUpdate update) {
+    void update(DeltaTable table, StatisticsUpdate update) {
+        TableStorage storage = table.storage();
         ReentrantLock lock = locks.get(storage.root());
         lock.lock();
         try {
             List<StatisticsUpdate> waiting = unwritten(storage);
-            Snapshot latest = snapshots.latest(storage);
+            Snapshot latest = snapshots.latest(table);
             Optional<ExtendedStatistics> stored = read(latest);
             Optional<ExtendedStatistics> current = StatisticsUpdate.applyAll(waiting, latest, stored);
             Optional<ExtendedStatistics> changed = update.apply(latest, current).or(() -> current);
 
             if (changed.isPresent()) {
-                storage.logStore()
+                SideFiles.shared(storage)
                         .replace(
                                 NAME,
                                 StatisticsJson.format(
                                         changed.get(),
                                         latest.header().metadata().id()));
-                if (!storage.fileSystem()
-                        .newInputFile(storage.logFile(latest.lastFile().name()))
-                        .exists()) {
+                if (!table.log().open(latest.lastFile().name()).exists()) {
                     // The table was dropped in that very moment.
                     drop(storage);
                     return;
@@ -166,9 +158,10 @@ public final class StatisticsFiles implements StatementHook {
             recent.put(new Table(latest), changed);
             stopWaiting(storage, waiting);
         } catch (IOException e) {
-            held.fileChanged(storage);
-            throw failure("update", storage, e);
+            throw Failures.storeFailure("update", table.logFile(NAME), e);
         } finally {
+            // A write that failed may have landed all the same.
+            held.fileChanged(storage);
             lock.unlock();
         }
     }
@@ -186,9 +179,7 @@ public final class StatisticsFiles implements StatementHook {
         lock.lock();
         try {
             unwritten.remove(storage.root());
-            storage.fileSystem().deleteFile(storage.logFile(NAME));
-        } catch (IOException e) {
-            throw failure("delete", storage, e);
+            SideFiles.shared(storage).delete(NAME);
         } finally {
             flushCache(storage);
             lock.unlock();
@@ -226,30 +217,17 @@ public final class StatisticsFiles implements StatementHook {
     }
 
     private static Optional<ExtendedStatistics> read(Snapshot snapshot) {
-        Location location = snapshot.storage().logFile(NAME);
-        byte[] content;
-        try (InputStream input =
-                snapshot.storage().fileSystem().newInputFile(location).newStream()) {
-            content = input.readNBytes(MAX_BYTES);
-        } catch (FileNotFoundException _) {
-            return Optional.empty();
-        } catch (IOException e) {
-            throw failure("read", snapshot.storage(), e);
-        }
-        try {
-            return StatisticsJson.parse(
-                    LogJson.MAPPER.readTree(content),
-                    snapshot.header().metadata().id());
-        } catch (IOException | RuntimeException e) {
-            LOG.warn("Ignoring %s until ANALYZE replaces it: %s", location, Failures.reason(e));
-            return Optional.empty();
-        }
-    }
-
-    private static TrinoException failure(String verb, TableStorage storage, IOException cause) {
-        return new TrinoException(
-                SLUICE_FILESYSTEM_ERROR,
-                "Cannot %s %s: %s".formatted(verb, storage.logFile(NAME), Failures.reason(cause)),
-                cause);
+        return SideFiles.shared(snapshot.storage()).readBytes(NAME, MAX_BYTES).flatMap(content -> {
+            try {
+                return StatisticsJson.parse(
+                        LogJson.MAPPER.readTree(content),
+                        snapshot.header().metadata().id());
+            } catch (IOException | RuntimeException e) {
+                LOG.warn(
+                        "Ignoring %s until ANALYZE replaces it: %s",
+                        snapshot.storage().logFile(NAME), Failures.reason(e));
+                return Optional.empty();
+            }
+        });
     }
 }

@@ -11,10 +11,10 @@ import com.google.common.collect.Streams;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.checksum.SmallLogs;
+import dev.sluice.log.expression.FieldRules;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.log.storage.TableStorage;
-import dev.sluice.plugin.write.rules.ColumnRules;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorTableMetadata;
@@ -58,7 +58,7 @@ final class WrittenStatistics {
     /** Trino measures rows before the connector fills in generated and identity columns. */
     private static boolean isComputed(Optional<Snapshot> target, String column) {
         return target.flatMap(snapshot -> snapshot.schema().struct().field(column))
-                .filter(ColumnRules::isComputed)
+                .filter(FieldRules::isComputed)
                 .isPresent();
     }
 
@@ -77,16 +77,16 @@ final class WrittenStatistics {
         if (largeLogs.getIfPresent(id) != null) {
             return false;
         }
-        boolean small = SmallLogs.isSmall(snapshot.storage(), snapshot.header());
+        boolean small = SmallLogs.isSmall(snapshot.table(), snapshot.header());
         if (!small) {
             largeLogs.put(id, true);
         }
         return small;
     }
 
-    void recordAllRows(TableStorage storage, List<Action> written, Measurement measured) {
+    void recordAllRows(DeltaTable table, List<Action> written, Measurement measured) {
         files.update(
-                storage,
+                table,
                 (latest, _) -> Optional.of(ExtendedStatistics.empty()
                         .advance(latest.schema(), measured, newestFile(written), latest.version())));
     }
@@ -96,7 +96,7 @@ final class WrittenStatistics {
         TableSchema schema = before.schema();
         Optional<Instant> newestFile = newestFile(written);
         Supplier<Boolean> wasEmpty = Suppliers.memoize(() -> isKnownEmpty(before));
-        files.updateLater(before.storage(), (table, current) -> {
+        files.updateLater(before.table(), (table, current) -> {
             if (!before.header()
                     .metadata()
                     .id()
@@ -105,7 +105,7 @@ final class WrittenStatistics {
             }
             // Files and columns that nobody measured must stay ahead of the next incremental analysis.
             boolean follows = version == before.version() + 1
-                    && schema.struct().fields().stream().noneMatch(ColumnRules::isComputed)
+                    && schema.struct().fields().stream().noneMatch(FieldRules::isComputed)
                     && current.map(statistics -> statistics.version().equals(OptionalLong.of(before.version()))
                                     && measuresAll(schema, statistics, measured))
                             .orElse(true);

@@ -1,6 +1,7 @@
-package dev.sluice.plugin.execute;
+package dev.sluice.plugin.metadata;
 
 import com.google.inject.Inject;
+import dev.sluice.plugin.execute.ProcedureRegistry;
 import dev.sluice.plugin.handle.ProcedureScan;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.read.scan.SluicePageSourceProvider;

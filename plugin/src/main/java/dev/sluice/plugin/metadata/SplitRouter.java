@@ -1,0 +1,96 @@
+package dev.sluice.plugin.metadata;
+
+import com.google.inject.Inject;
+import dev.sluice.plugin.catalog.CatalogThreads;
+import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.execute.FunctionSources;
+import dev.sluice.plugin.execute.ProcedureRegistry;
+import dev.sluice.plugin.execute.ProcedureSplits;
+import dev.sluice.plugin.handle.ProcedureScan;
+import dev.sluice.plugin.handle.Scan;
+import dev.sluice.plugin.monitor.Monitor;
+import dev.sluice.plugin.monitor.ObservedSplitSource;
+import dev.sluice.plugin.monitor.SplitRateConfig;
+import dev.sluice.plugin.monitor.ThrottledSplitSource;
+import dev.sluice.plugin.read.split.SluiceSplitManager;
+import dev.sluice.plugin.transaction.SluiceTransaction;
+import dev.sluice.plugin.transaction.Transactions;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplitManager;
+import io.trino.spi.connector.ConnectorSplitSource;
+import io.trino.spi.connector.ConnectorTableExecuteHandle;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.Constraint;
+import io.trino.spi.function.table.ConnectorTableFunctionHandle;
+import java.util.Set;
+import java.util.concurrent.Executor;
+
+/** Asks a scan's owner for its splits: a procedure, a table function or else the ordinary read path. It observes them, and limits their rate. */
+public final class SplitRouter implements ConnectorSplitManager {
+    private final SluiceSplitManager scans;
+    private final ProcedureRegistry procedures;
+    private final FunctionSources functions;
+    private final Transactions transactions;
+    private final Monitor monitor;
+    private final Executor executor;
+    private final int splitsPerSecond;
+
+    @Inject
+    SplitRouter(
+            SluiceSplitManager scans,
+            ProcedureRegistry procedures,
+            FunctionSources functions,
+            Transactions transactions,
+            Monitor monitor,
+            CatalogThreads threads,
+            SplitRateConfig config) {
+        this.scans = scans;
+        this.procedures = procedures;
+        this.functions = functions;
+        this.transactions = transactions;
+        this.monitor = monitor;
+        this.executor = threads.executor();
+        this.splitsPerSecond = config.getMaxSplitsPerSecond();
+    }
+
+    @Override
+    public ConnectorSplitSource getSplits(
+            ConnectorTransactionHandle transactionHandle,
+            ConnectorSession session,
+            ConnectorTableHandle handle,
+            Set<ColumnHandle> dynamicFilterColumns,
+            Constraint constraint) {
+        ConnectorSplitSource source = handle instanceof ProcedureScan scan
+                ? ofProcedure(session, transactions.get(transactionHandle, session), scan)
+                : scans.getSplits(transactionHandle, session, handle, dynamicFilterColumns, constraint);
+        return throttle(new ObservedSplitSource(source, ((Scan) handle).table().name(), monitor));
+    }
+
+    private ConnectorSplitSource ofProcedure(
+            ConnectorSession session, SluiceTransaction transaction, ProcedureScan scan) {
+        ConnectorTableExecuteHandle plan = scan.execution();
+        return ProcedureSplits.start(
+                executor,
+                transaction.statement(session).splitStateTaken(),
+                output -> TableErrors.naming(
+                        scan.table().name(),
+                        () -> procedures.onWorkers(plan).splits(session, transaction, plan, scan.table(), output)));
+    }
+
+    @Override
+    public ConnectorSplitSource getSplits(
+            ConnectorTransactionHandle transactionHandle,
+            ConnectorSession session,
+            ConnectorTableFunctionHandle function) {
+        return throttle(
+                functions.getTableFunctionProcessorProvider(function).splits(transactionHandle, session, function));
+    }
+
+    private ConnectorSplitSource throttle(ConnectorSplitSource source) {
+        return splitsPerSecond == Integer.MAX_VALUE
+                ? source
+                : new ThrottledSplitSource(source, splitsPerSecond, executor);
+    }
+}
