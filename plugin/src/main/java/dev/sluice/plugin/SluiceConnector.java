@@ -11,7 +11,6 @@ import dev.sluice.plugin.metadata.MetadataFactory;
 import dev.sluice.plugin.metadata.PageSinkRouter;
 import dev.sluice.plugin.metadata.PageSourceRouter;
 import dev.sluice.plugin.metadata.SplitRouter;
-import dev.sluice.plugin.procedure.register.RegistrationProcedures;
 import dev.sluice.plugin.read.statistics.Statistics;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
@@ -59,7 +58,6 @@ final class SluiceConnector implements Connector {
     private final PageSinkRouter pageSinks;
 
     private final TableProperties tableProperties;
-    private final RegistrationProcedures procedures;
     private final Extensions extensions;
 
     @Inject
@@ -72,7 +70,6 @@ final class SluiceConnector implements Connector {
             PageSourceRouter pageSources,
             PageSinkRouter pageSinks,
             TableProperties tableProperties,
-            RegistrationProcedures procedures,
             Extensions extensions) {
         this.lifeCycle = lifeCycle;
         this.checkpoints = checkpoints;
@@ -83,7 +80,6 @@ final class SluiceConnector implements Connector {
         this.pageSinks = pageSinks;
 
         this.tableProperties = tableProperties;
-        this.procedures = procedures;
         this.extensions = extensions;
     }
 
@@ -131,7 +127,7 @@ final class SluiceConnector implements Connector {
 
     @Override
     public Set<Procedure> getProcedures() {
-        return Sets.union(procedures.all(), extensions.procedures().calls());
+        return extensions.procedures().calls();
     }
 
     @Override

@@ -39,7 +39,7 @@ import dev.sluice.plugin.procedure.index.IndexModule;
 import dev.sluice.plugin.procedure.load.LoadModule;
 import dev.sluice.plugin.procedure.maintain.MaintainModule;
 import dev.sluice.plugin.procedure.optimize.OptimizeModule;
-import dev.sluice.plugin.procedure.register.RegistrationProcedures;
+import dev.sluice.plugin.procedure.register.RegisterModule;
 import dev.sluice.plugin.procedure.restore.RestoreModule;
 import dev.sluice.plugin.procedure.vacuum.VacuumModule;
 import dev.sluice.plugin.read.ReadModule;
@@ -87,7 +87,6 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                 TableProperties.class,
                 TableSettings.class,
                 AppendSinks.class,
-                RegistrationProcedures.class,
                 Schemas.class,
                 TableCreation.class,
                 TableRemoval.class,
@@ -109,6 +108,7 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                         new IndexModule(),
                         new OptimizeModule(),
                         new CloneModule(),
+new RegisterModule(),
                         new RestoreModule(),
                         new VacuumModule(),
                         new MaintainModule(),

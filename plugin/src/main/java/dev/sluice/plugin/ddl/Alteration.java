@@ -5,7 +5,6 @@ import dev.sluice.log.action.Action;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
 import dev.sluice.log.definition.Draft;
-import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.snapshot.FileTotals;
@@ -14,9 +13,11 @@ import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.transaction.AllFiles;
 import dev.sluice.log.transaction.FileActions;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.StagedOperation;
+import dev.sluice.log.transaction.TableRules;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.commit.StatementCommits;
-import dev.sluice.plugin.commit.StatementWrite;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.write.rules.ColumnRules;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
@@ -30,7 +31,7 @@ public final class Alteration {
     private final ConnectorSession session;
     private final SchemaTableName name;
     private final Snapshot read;
-    private final StatementCommits commits;
+    private final SluiceTransaction transaction;
     private final TableSettings settings;
     private final Draft draft;
     private boolean readsAllFiles;
@@ -39,13 +40,13 @@ public final class Alteration {
             ConnectorSession session,
             SchemaTableName name,
             Snapshot read,
-            StatementCommits commits,
+            SluiceTransaction transaction,
             TableSettings settings) {
-        TableErrors.run(name, () -> Protocols.checkWritable(read.header().protocol()));
+        TableErrors.run(name, () -> TableRules.check(read.header(), OperationKind.SET_PROPERTIES));
         this.session = session;
         this.name = name;
         this.read = read;
-        this.commits = commits;
+        this.transaction = transaction;
         this.settings = settings;
         this.draft = Draft.of(read.header());
     }
@@ -69,7 +70,7 @@ public final class Alteration {
     /** Once this is asked, rows that arrive before the commit are a conflict. */
     boolean hasRows() {
         readsAllFiles = true;
-        FileTotals totals = TableErrors.naming(name, read::totals);
+        FileTotals totals = TableErrors.naming(name, read::loadTotals);
         return totals.rows().orElse(totals.files()) > 0;
     }
 
@@ -108,10 +109,9 @@ public final class Alteration {
             readsAllFiles = true;
             files = TableErrors.naming(name, () -> AllFiles.withoutRowIds(read));
         }
-        commits.commit(
-                session,
-                read,
-                new StatementWrite(name, operation, readsAllFiles ? AllFiles.scan(read) : List.of(), actions, List.of())
-                        .with(files));
+        var _ = transaction.write(session, name, read);
+        transaction.apply(StagedOperation.of(operation, actions)
+                .reading(readsAllFiles ? AllFiles.scan(read) : List.of())
+                .with(files));
     }
 }

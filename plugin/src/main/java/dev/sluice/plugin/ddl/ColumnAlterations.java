@@ -18,6 +18,7 @@ import dev.sluice.log.schema.TimeOutOfRangeException;
 import dev.sluice.log.schema.TypeChange;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.OperationKind;
 import dev.sluice.plugin.write.rules.ColumnRules;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -81,7 +82,8 @@ public final class ColumnAlterations {
             longer.add(Math.min(index, fields.size()), mapped);
             return longer;
         }));
-        table.commit(new Operation("ADD COLUMNS").withParameter("columns", asJson(parent.child(field.name()))));
+        table.commit(
+                new Operation(OperationKind.ADD_COLUMNS).withParameter("columns", asJson(parent.child(field.name()))));
     }
 
     public void drop(FieldPath path) {
@@ -107,7 +109,7 @@ public final class ColumnAlterations {
                                 .toList()));
         changeStatisticsColumns(
                 names -> names.stream().filter(name -> !path.covers(name)).toList());
-        table.commit(new Operation("DROP COLUMNS").withParameter("columns", asJson(path)));
+        table.commit(new Operation(OperationKind.DROP_COLUMNS).withParameter("columns", asJson(path)));
     }
 
     /** Partition values, statistics and the clustering columns are kept by physical name, which stays. */
@@ -124,7 +126,7 @@ public final class ColumnAlterations {
         changeStatisticsColumns(names -> names.stream()
                 .map(parts -> path.covers(parts) ? withPart(parts, depth, name) : parts)
                 .toList());
-        table.commit(new Operation("RENAME COLUMN")
+        table.commit(new Operation(OperationKind.RENAME_COLUMN)
                 .withParameter("oldColumnPath", path.toString())
                 .withParameter("newColumnPath", renamed.toString()));
     }
@@ -188,7 +190,7 @@ public final class ColumnAlterations {
     }
 
     private void commitChange(FieldPath path) {
-        table.commit(new Operation("CHANGE COLUMN").withParameter("column", path.toString()));
+        table.commit(new Operation(OperationKind.CHANGE_COLUMN).withParameter("column", path.toString()));
     }
 
     private void changeStatisticsColumns(UnaryOperator<List<List<String>>> change) {

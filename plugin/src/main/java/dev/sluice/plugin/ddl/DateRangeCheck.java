@@ -125,11 +125,13 @@ public final class DateRangeCheck {
 
     private void forEachFile(Snapshot table, TupleDomain<FileColumn> suspects, Consumer<AddFile> action) {
         FilePruner pruner = new FilePruner(table.storage(), suspects, Optional.empty());
-        table.forEachChunk(chunk -> parallel.forEach(
-                pruner.select(chunk).positions().stream()
-                        .mapToObj(chunk.files().actions())
-                        .toList(),
-                action));
+        table.scan(
+                pruner,
+                selection -> parallel.forEach(
+                        selection.positions().stream()
+                                .mapToObj(selection.chunk().files().actions())
+                                .toList(),
+                        action));
     }
 
     private static void read(TableStorage storage, AddFile file, ReadRequest request, Thread statement) {

@@ -7,16 +7,12 @@ import com.google.common.collect.Maps;
 import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.definition.ClusteringDomain;
-import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.SettableProperties;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
-import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableLocation;
-import dev.sluice.log.storage.TableStorage;
-import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -24,7 +20,6 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** What {@code CREATE OR REPLACE} keeps of the old table, and what it ends. */
 final class Replacement {
@@ -45,21 +40,18 @@ final class Replacement {
 
     static void check(
             ConnectorSession session, SluiceTransaction transaction, ConnectorTableMetadata table, Snapshot old) {
-        TableHeader header = old.header();
-        TableErrors.run(table.getTable(), () -> Protocols.checkWritable(header.protocol()));
-        if (header.configuration().isEnabled(TableConfiguration.APPEND_ONLY)) {
-            throw refuse(table, "it is append-only (%s)".formatted(TableConfiguration.APPEND_ONLY));
-        }
-        Optional<TableStorage> location = TableProperties.location(table.getProperties())
+        boolean isElsewhere = TableProperties.location(table.getProperties())
                 .map(text ->
-                        TableLocations.validate(session, transaction, text, StandardErrorCode.INVALID_TABLE_PROPERTY));
-        if (location.isPresent() && !TableLocation.of(location.get()).equals(TableLocation.of(old.storage()))) {
+                        TableLocations.openTyped(session, transaction, text, StandardErrorCode.INVALID_TABLE_PROPERTY))
+                .filter(typed -> !TableLocation.of(typed.storage()).equals(TableLocation.of(old.storage())))
+                .isPresent();
+        if (isElsewhere) {
             throw refuse(
                     table,
                     "its location is %s, and a replacement cannot have another"
                             .formatted(old.storage().root()));
         }
-        if (header.supports(TableFeature.CLUSTERING)
+        if (old.header().supports(TableFeature.CLUSTERING)
                 && !TableProperties.partitionedBy(table.getProperties()).isEmpty()) {
             throw refuse(table, "its protocol has the feature clustering, which rules out partitioning");
         }
@@ -75,16 +67,7 @@ final class Replacement {
         Map<String, String> kept = Maps.filterKeys(
                 metadata.configuration(),
                 key -> LASTING_PROPERTIES.stream().anyMatch(lasting -> SettableProperties.isSameKey(lasting, key)));
-        return new Metadata(
-                metadata.id(),
-                metadata.name(),
-                Optional.empty(),
-                Metadata.PARQUET,
-                Map.of(),
-                new DeltaStruct(List.of()).toJson(),
-                List.of(),
-                kept,
-                metadata.createdTime());
+        return TableDefinitions.blank(metadata.id(), metadata.name(), kept, metadata.createdTime());
     }
 
     /**

@@ -63,7 +63,8 @@ public final class Schemas {
             TrinoPrincipal owner) {
         Optional<String> location = Optional.ofNullable((String) properties.get(LOCATION))
                 .map(text -> {
-                    TableStorage storage = TableLocations.validate(session, transaction, text, INVALID_SCHEMA_PROPERTY);
+                    TableStorage storage = TableLocations.openTyped(session, transaction, text, INVALID_SCHEMA_PROPERTY)
+                            .storage();
                     LocationChecks.checkOutsideTables(storage);
                     return storage.root().toString();
                 });
@@ -103,7 +104,7 @@ public final class Schemas {
     /** External tables, or anything else, may lie in a schema's folder. */
     private boolean isEmpty(ConnectorSession session, SluiceTransaction transaction, String location) {
         try {
-            return !FolderContents.of(transaction.storage(session, location), Set.of())
+            return !FolderContents.of(transaction.openFolder(session, location).storage(), Set.of())
                     .hasFiles();
         } catch (RuntimeException e) {
             LOG.warn(e, "Cannot check whether %s is empty", location);

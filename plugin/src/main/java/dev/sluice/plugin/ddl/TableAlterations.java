@@ -11,6 +11,7 @@ import dev.sluice.log.features.SettableProperties;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.OperationKind;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import java.util.Map;
@@ -18,13 +19,11 @@ import java.util.Optional;
 
 /** {@code SET PROPERTIES} and {@code COMMENT ON TABLE}. */
 public final class TableAlterations {
-    private static final String SET_PROPERTIES = "SET TBLPROPERTIES";
-
     private TableAlterations() {}
 
     public static void setComment(Alteration table, Optional<String> comment) {
         table.draft().setDescription(comment);
-        table.commit(new Operation(SET_PROPERTIES)
+        table.commit(new Operation(OperationKind.SET_PROPERTIES)
                 .withParameter(
                         "properties",
                         LogJson.newObject().put("comment", comment.orElse(null)).toString()));
@@ -67,13 +66,13 @@ public final class TableAlterations {
 
     private static Operation operation(Map<String, Optional<String>> changes) {
         if (!changes.isEmpty() && changes.values().stream().allMatch(Optional::isEmpty)) {
-            return new Operation("UNSET TBLPROPERTIES")
+            return new Operation(OperationKind.UNSET_PROPERTIES)
                     .withParameter(
                             "properties",
                             LogJson.MAPPER.valueToTree(changes.keySet()).toString());
         }
         ObjectNode values = LogJson.newObject();
         changes.forEach((key, value) -> values.put(key, value.orElse(null)));
-        return new Operation(SET_PROPERTIES).withParameter("properties", values.toString());
+        return new Operation(OperationKind.SET_PROPERTIES).withParameter("properties", values.toString());
     }
 }

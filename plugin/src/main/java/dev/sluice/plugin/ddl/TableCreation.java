@@ -1,31 +1,41 @@
 package dev.sluice.plugin.ddl;
 
+import static dev.sluice.log.transaction.OperationKind.CREATE_TABLE;
+import static dev.sluice.log.transaction.OperationKind.CREATE_TABLE_AS_SELECT;
+import static dev.sluice.log.transaction.OperationKind.REPLACE_TABLE;
+import static dev.sluice.log.transaction.OperationKind.REPLACE_TABLE_AS_SELECT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import dev.sluice.log.action.Action;
+import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
-import dev.sluice.log.checkpoint.CheckpointScheduler;
+import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.definition.Draft;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.HeaderBuilder;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import dev.sluice.log.transaction.AllFiles;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.StagedOperation;
+import dev.sluice.log.transaction.TableTransaction;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.folder.CreateMark;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.commit.StatementCommits;
-import dev.sluice.plugin.commit.StatementWrite;
+import dev.sluice.plugin.commit.Leftovers;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
@@ -63,10 +73,10 @@ public final class TableCreation {
     private final TableLocations locations;
     private final TableProperties properties;
     private final TableSettings settings;
-    private final StatementCommits commits;
+    private final TableCatalog catalog;
     private final Transactions transactions;
     private final ZoneId zone;
-    private final CheckpointScheduler checkpoints;
+    private final BackgroundWork background;
 
     @Inject
     TableCreation(
@@ -74,18 +84,18 @@ public final class TableCreation {
             TableLocations locations,
             TableProperties properties,
             TableSettings settings,
-            StatementCommits commits,
-            CheckpointScheduler checkpoints,
+            TableCatalog catalog,
+            BackgroundWork background,
             Transactions transactions,
             CatalogConfig config) {
         this.transactions = transactions;
         this.zone = config.getExpressionTimeZone();
-        this.checkpoints = checkpoints;
+        this.background = background;
         this.settings = settings;
         this.properties = properties;
         this.types = types;
         this.locations = locations;
-        this.commits = commits;
+        this.catalog = catalog;
     }
 
     /** Delta has no char, so Trino casts one to varchar by its own rules before it is written. */
@@ -118,7 +128,7 @@ public final class TableCreation {
             ConnectorSession session, SluiceTransaction transaction, ConnectorTableMetadata table, SaveMode saveMode) {
         try {
             NewTable created = prepare(session, transaction, table, saveMode == SaveMode.REPLACE);
-            commit(session, transaction, created, operation(created, ""), List.of());
+            commit(session, transaction, created, operation(created, CREATE_TABLE, REPLACE_TABLE), List.of());
             return created;
         } catch (TrinoException e) {
             if (saveMode == SaveMode.FAIL || !e.getErrorCode().equals(StandardErrorCode.ALREADY_EXISTS.toErrorCode())) {
@@ -146,7 +156,7 @@ public final class TableCreation {
         NewTable created = prepare(session, transaction, table, replace);
         if (needsMark(created)) {
             TableStorage storage =
-                    transaction.storage(session, created.destination().table().location());
+                    transaction.open(session, created.destination().table()).storage();
             CreateMark.of(storage).write(storage);
         }
         return created;
@@ -155,14 +165,17 @@ public final class TableCreation {
     /** Whether a later create may come to the same folder, and must know the files of this one should it fail. */
     private boolean needsMark(NewTable table) {
         return table.replacedVersion().isEmpty()
-                && !locations.isPrivate(table.destination().table());
+                && !catalog.isPrivate(table.destination().table());
     }
 
     private NewTable prepare(
             ConnectorSession session, SluiceTransaction transaction, ConnectorTableMetadata table, boolean replace) {
         Optional<TableEntry> existing = replace ? transaction.entry(table.getTable()) : Optional.empty();
         Optional<Snapshot> old = existing.map(entry -> transaction.latest(session, entry));
-        old.ifPresent(snapshot -> Replacement.check(session, transaction, table, snapshot));
+        old.ifPresent(snapshot -> {
+            transaction.write(session, table.getTable(), snapshot).checkCanCommit(REPLACE_TABLE);
+            Replacement.check(session, transaction, table, snapshot);
+        });
         Optional<TableHeader> replaced = old.map(Snapshot::header);
         Draft draft = define(table, replaced);
         Metadata metadata = draft.metadata();
@@ -174,13 +187,11 @@ public final class TableCreation {
         draft.domainChanges().forEach(builder::apply);
         List<Type> inputTypes =
                 table.getColumns().stream().map(ColumnMetadata::getType).toList();
-        Destination destination = TableErrors.naming(entry.name(), () -> {
-            TableHeader header = builder.build(
-                    transaction.storage(session, entry.location()),
-                    replaced.map(before -> before.version() + 1).orElse(0L));
-            commits.checkStore(transaction.storage(session, entry.location()));
-            return Destination.of(entry, header, inputTypes);
-        });
+        long version = replaced.map(before -> before.version() + 1).orElse(0L);
+        Destination destination = TableErrors.naming(
+                entry.name(),
+                () -> Destination.of(
+                        entry, builder.build(transaction.open(session, entry).storage(), version), inputTypes));
         return new NewTable(
                 destination,
                 protocol,
@@ -194,7 +205,8 @@ public final class TableCreation {
                 session,
                 transaction,
                 table,
-                Inserts.withOutputMetrics(operation(table, " AS SELECT"), written),
+                operation(table, CREATE_TABLE_AS_SELECT, REPLACE_TABLE_AS_SELECT)
+                        .withOutputMetrics(written),
                 written);
     }
 
@@ -212,17 +224,18 @@ public final class TableCreation {
     private TableEntry reserve(ConnectorSession session, SluiceTransaction transaction, ConnectorTableMetadata table) {
         TableEntry entry = locations.forNewTable(
                 session, transaction, table.getTable(), TableProperties.location(table.getProperties()));
-        transaction.onRollback(() -> {
-            if (locations.isPrivate(entry)) {
-                TableRemoval.deleteFolder(transaction.storage(session, entry.location()));
+        DeltaTable folder = transaction.open(session, entry);
+        transaction.statement(session).onRollback(() -> {
+            if (catalog.isPrivate(entry)) {
+                TableRemoval.deleteFolder(folder.storage());
             }
         });
+        transaction.writeNew(session, entry.name(), folder).checkCanCommit(CREATE_TABLE);
         return entry;
     }
 
-    private static Operation operation(NewTable table, String suffix) {
-        return new Operation(
-                        (table.replacedVersion().isPresent() ? "CREATE OR REPLACE TABLE" : "CREATE TABLE") + suffix)
+    private static Operation operation(NewTable table, OperationKind ifNew, OperationKind ifReplacing) {
+        return new Operation(table.replacedVersion().isPresent() ? ifReplacing : ifNew)
                 .withParameter(
                         "partitionBy",
                         LogJson.MAPPER
@@ -261,11 +274,10 @@ public final class TableCreation {
             actions.add(table.protocol());
         }
         actions.add(table.metadata()).addAll(table.domains()).addAll(written);
-        commits.commit(
-                session,
-                old,
-                StatementWrite.ofNewFiles(entry.name(), old.storage(), operation, AllFiles.scan(old), actions.build())
-                        .with(TableErrors.naming(entry.name(), () -> AllFiles.removals(old))));
+        transaction.write(session, entry.name(), old).ownAdded(written);
+        transaction.apply(StagedOperation.of(operation, actions.build())
+                .reading(AllFiles.scan(old))
+                .with(TableErrors.naming(entry.name(), () -> AllFiles.removals(old))));
     }
 
     private void commitFirstVersion(
@@ -275,8 +287,9 @@ public final class TableCreation {
             Operation operation,
             List<Action> written) {
         TableEntry entry = table.destination().table();
-        TableStorage storage = transaction.storage(session, entry.location());
-        if (!transaction.keepOnRollback()) {
+        DeltaTable folder = transaction.open(session, entry);
+        TableStorage storage = folder.storage();
+        if (!transaction.statement(session).keepOnRollback()) {
             throw new TrinoException(
                     StandardErrorCode.TRANSACTION_ALREADY_ABORTED,
                     "The statement was cancelled, and its files are gone");
@@ -286,23 +299,20 @@ public final class TableCreation {
                 .addAll(table.domains())
                 .addAll(written)
                 .build();
-        List<Location> mark = locations.isPrivate(entry)
+        List<Location> mark = catalog.isPrivate(entry)
                 ? List.of()
                 : List.of(CreateMark.of(storage).in(storage));
-        List<Location> ownFiles = ImmutableList.<Location>builder()
-                .addAll(StatementWrite.ofNewFiles(entry.name(), storage, operation, List.of(), actions)
-                        .ownFiles())
-                .addAll(mark)
-                .build();
-        StatementWrite write = new StatementWrite(entry.name(), operation, List.of(), actions, ownFiles);
-        commits.create(session, storage, write);
+        TableTransaction write = transaction.writeNew(session, entry.name(), folder);
+        write.ownAdded(written);
+        write.own(mark);
+        transaction.apply(StagedOperation.of(operation, actions));
         mark.forEach(file -> removeMark(storage, file));
         try {
             transaction.metastore().createTable(entry, session.getUser(), session.getQueryId());
         } catch (TrinoException e) {
             // Only a refusal proves that the name was not created; after any other failure it may lead here.
             if (e.getErrorCode().getType() == ErrorType.USER_ERROR) {
-                undo(entry, storage, ownFiles);
+                undo(entry, folder, written);
             }
             throw e;
         }
@@ -316,17 +326,19 @@ public final class TableCreation {
         }
     }
 
-    private void undo(TableEntry entry, TableStorage storage, List<Location> written) {
+    private void undo(TableEntry entry, DeltaTable folder, List<Action> written) {
+        TableStorage storage = folder.storage();
         try {
-            checkpoints.awaitIdle(storage);
-            if (locations.isPrivate(entry)) {
+            background.awaitIdle(storage);
+            if (catalog.isPrivate(entry)) {
                 TableRemoval.deleteFolder(storage);
-            } else if (LogListing.list(storage, 0, LogListing.LATEST)
-                            .latestVersion()
-                            .orElse(0)
-                    == 0) {
+            } else if (folder.log().listAll().latestVersion().orElse(0) == 0) {
                 deleteFirstVersion(storage);
-                StatementCommits.discard(storage, written);
+                Leftovers.discard(
+                        storage,
+                        Streams.stream(Iterables.filter(written, AddFile.class))
+                                .map(file -> storage.resolve(file.path()))
+                                .toList());
             }
         } catch (IOException | RuntimeException e) {
             LOG.warn(e, "The table at %s got no name and could not be removed", storage.root());

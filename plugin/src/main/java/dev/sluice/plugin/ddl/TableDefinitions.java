@@ -4,6 +4,7 @@ import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 
 import com.google.common.base.CharMatcher;
 import dev.sluice.log.action.Metadata;
+import dev.sluice.log.action.UnknownFields;
 import dev.sluice.log.bounds.OrderKeys;
 import dev.sluice.log.definition.Draft;
 import dev.sluice.log.definition.PropertyChanges;
@@ -36,7 +37,12 @@ final class TableDefinitions {
             Map<String, Optional<String>> properties,
             TypeMapping types,
             Optional<TableHeader> replaced) {
-        Draft draft = new Draft(replaced.map(Replacement::blank).orElseGet(TableDefinitions::blank));
+        Draft draft = new Draft(replaced.map(Replacement::blank)
+                .orElseGet(() -> blank(
+                        UUID.randomUUID().toString(),
+                        Optional.empty(),
+                        Map.of(),
+                        OptionalLong.of(System.currentTimeMillis()))));
         draft.setDescription(table.getComment());
         draft.setSchema(new DeltaStruct(
                 table.getColumns().stream().map(column -> field(column, types)).toList()));
@@ -48,17 +54,18 @@ final class TableDefinitions {
         return draft;
     }
 
-    private static Metadata blank() {
+    static Metadata blank(String id, Optional<String> name, Map<String, String> properties, OptionalLong createdTime) {
         return new Metadata(
-                UUID.randomUUID().toString(),
-                Optional.empty(),
+                id,
+                name,
                 Optional.empty(),
                 Metadata.PARQUET,
                 Map.of(),
                 new DeltaStruct(List.of()).toJson(),
                 List.of(),
-                Map.of(),
-                OptionalLong.of(System.currentTimeMillis()));
+                properties,
+                createdTime,
+                UnknownFields.NONE);
     }
 
     static DeltaField field(ColumnMetadata column, TypeMapping types) {

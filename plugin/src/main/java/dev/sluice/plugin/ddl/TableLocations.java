@@ -9,11 +9,12 @@ import com.google.common.escape.Escaper;
 import com.google.common.net.PercentEscaper;
 import com.google.inject.Inject;
 import dev.sluice.log.error.Failures;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.folder.FolderContents;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.commit.Leftovers;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.Store;
@@ -30,85 +31,131 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Where new tables go. */
+/** Reads the locations that users type, and refuses a folder that a new table must not have. */
 public final class TableLocations {
-    private static final Escaper FOLDER_NAME = new PercentEscaper("-_", false);
     private static final Pattern SCHEME = Pattern.compile("^\\p{Alnum}+:/");
-    private static final int MAX_FOLDER_NAME = 160;
+    private static final String EXAMPLES =
+            ". Write it as 's3://bucket/folder', 'gs://bucket/folder', 'abfss://container@account.dfs.core.windows.net/folder', 'hdfs://host/folder' or, with %s, 'file:///folder'"
+                    .formatted(Store.LOCAL.switchOn());
 
-    private final boolean unique;
+    private final TableCatalog catalog;
     private final LocationChecks checks;
     private final Leftovers leftovers;
 
     @Inject
-    TableLocations(CatalogConfig config, LocationChecks checks, Leftovers leftovers) {
-        this.leftovers = leftovers;
-        this.checks = checks;
+    TableLocations(TableCatalog catalog, LocationChecks checks, Leftovers leftovers, CatalogConfig config) {
         this.unique = config.isUniqueTableLocation();
+        this.catalog = catalog;
+        this.checks = checks;
+        this.leftovers = leftovers;
     }
 
     /** A location that a user typed, once it is known that the catalog has a file system for it. */
-    public static TableStorage validate(
+    public static DeltaTable openTyped(
             ConnectorSession session, SluiceTransaction transaction, String typed, StandardErrorCode invalid) {
         String location = SCHEME.matcher(CharMatcher.whitespace().trimLeadingFrom(typed))
                 .replaceFirst(scheme -> Ascii.toLowerCase(scheme.group()));
         String trimmed = CharMatcher.whitespace().trimTrailingFrom(location);
-        TableStorage storage = open(session, transaction, trimmed, invalid);
-        if (trimmed.equals(location) || storage.root().path().isEmpty()) {
-            return storage;
+        DeltaTable folder = reach(trimmed, () -> transaction.openFolder(session, trimmed), invalid);
+        if (trimmed.equals(location) || folder.root().path().isEmpty()) {
+            return folder;
         }
         // A space at the end is a slip, unless there is a folder of that very name.
-        TableStorage literal = open(session, transaction, location, invalid);
-        return FolderContents.of(literal, Set.of()).hasFiles() ? literal : storage;
+        DeltaTable literal = reach(location, () -> transaction.openFolder(session, location), invalid);
+        return FolderContents.of(literal.storage(), Set.of()).hasFiles() ? literal : folder;
     }
 
-    private static TableStorage open(
-            ConnectorSession session, SluiceTransaction transaction, String location, StandardErrorCode invalid) {
+    private static DeltaTable reach(String location, Supplier<DeltaTable> open, StandardErrorCode invalid) {
         try {
-            TableStorage storage = transaction.storage(session, location);
-            storage.fileSystem().newInputFile(storage.logDirectory());
-            return storage;
+            DeltaTable folder = open.get();
+            folder.storage().fileSystem().newInputFile(folder.storage().logDirectory());
+            return folder;
         } catch (IllegalArgumentException | TrinoException e) {
             boolean isWellFormed = Stream.of(Store.values())
                     .flatMap(store ->
                             store.schemes().stream().map(scheme -> scheme + (store == Store.LOCAL ? ":///" : "://")))
                     .anyMatch(location::startsWith);
-            String advice =
-                    ". Write it as 's3://bucket/folder', 'gs://bucket/folder', 'abfss://container@account.dfs.core.windows.net/folder', 'hdfs://host/folder' or, with %s, 'file:///folder'"
-                            .formatted(Store.LOCAL.switchOn());
             throw new TrinoException(
                     invalid,
                     "The location '%s' is not valid in this catalog: %s%s"
-                            .formatted(location, Failures.reason(e), isWellFormed ? "" : advice),
+                            .formatted(location, Failures.reason(e), isWellFormed ? "" : EXAMPLES),
                     e);
         }
-    }
-
-    /** Whether a managed table's folder is one that nobody else can have chosen. */
-    boolean isPrivate(TableEntry table) {
-        return table.managed() && unique;
     }
 
     TableEntry forNewTable(
             ConnectorSession session, SluiceTransaction transaction, SchemaTableName name, Optional<String> location) {
         SchemaEntry schema = Schemas.get(transaction, name.getSchemaName());
-        TableStorage storage = validate(
-                session, transaction, location.orElseGet(() -> managedLocation(schema, name)), INVALID_TABLE_PROPERTY);
-        TableEntry table = new TableEntry(name, storage.root().toString(), location.isEmpty());
-        if (!isPrivate(table)) {
-            checkNoLog(storage);
-            FolderContents contents = contents(storage);
-            if (location.isPresent()) {
-                // First, so that no file of another table is named to the caller.
-                checks.checkNewTable(session, transaction, storage, contents);
+        if (location.isEmpty()) {
+            TableEntry table = catalog.reserve(session, schema, name);
+            DeltaTable folder = reach(table.location(), () -> transaction.open(session, table), INVALID_TABLE_PROPERTY);
+            if (!catalog.isPrivate(table)) {
+                checkVacant(folder);
             }
-            checkNoForeignFile(storage, contents);
+            return table;
         }
-        return table;
+        DeltaTable folder = openTyped(session, transaction, location.get(), INVALID_TABLE_PROPERTY);
+        checkNoLog(folder);
+        FolderContents contents = contents(folder.storage());
+        // First, so that no file of another table is named to the caller.
+        checks.checkNewTable(session, transaction, folder.storage(), contents);
+        checkNoForeignFile(folder.storage(), contents);
+        return new TableEntry(name, folder.root().toString(), false);
+    }
+
+    /** Refuses a folder with a table, or with files that a new table's vacuum or drop would delete. */
+    public void checkVacant(DeltaTable folder) {
+        checkNoLog(folder);
+        checkNoForeignFile(folder.storage(), contents(folder.storage()));
+    }
+
+    private FolderContents contents(TableStorage storage) {
+        return FolderContents.of(storage, leftovers.recentAt(storage));
+    }
+
+    private static void checkNoLog(DeltaTable folder) {
+        if (folder.storage()
+                .localPath(folder.root())
+                .filter(Files::isRegularFile)
+                .isPresent()) {
+            throw new TrinoException(
+                    StandardErrorCode.ALREADY_EXISTS, "%s is a file, not a folder".formatted(folder.root()));
+        }
+        if (folder.log().exists()) {
+            throw new TrinoException(
+                    StandardErrorCode.ALREADY_EXISTS,
+                    "%s already holds a Delta table. Use system.register_table to give it a name"
+                            .formatted(folder.root()));
+        }
+    }
+
+    private static void checkNoForeignFile(TableStorage storage, FolderContents contents) {
+        if (contents.foreignFile().isPresent()) {
+            throw new TrinoException(
+                    StandardErrorCode.ALREADY_EXISTS,
+                    ("The folder %s is not empty: it holds %s. A table owns its folder, and deletes the files there that it does not know. "
+                                    + "Choose an empty folder, or make a table of existing Parquet files with system.convert_to_delta")
+                            .formatted(storage.root(), contents.foreignFile().get()));
+        }
+    }
+
+    // OLD WAY: from here to the end, with the constructor's config
+    private static final Escaper FOLDER_NAME = new PercentEscaper("-_", false);
+    private static final int MAX_FOLDER_NAME = 160;
+    private final boolean unique;
+
+    public static TableStorage validate(
+            ConnectorSession session, SluiceTransaction transaction, String typed, StandardErrorCode invalid) {
+        return openTyped(session, transaction, typed, invalid).storage();
+    }
+
+    public void checkVacant(TableStorage storage) {
+        checkVacant(new dev.sluice.optimizeprocedure.folder.TableFolder(storage).table());
     }
 
     /** The folders that may have been chosen for a managed table of the same name before. */
@@ -143,38 +190,5 @@ public final class TableLocations {
                 ? uniquePrefix(name) + UUID.randomUUID().toString().replace("-", "")
                 : FOLDER_NAME.escape(name.getTableName());
         return CharMatcher.is('/').trimTrailingFrom(parent) + "/" + folder;
-    }
-
-    /** Refuses a folder with a table, or with files that a new table's vacuum or drop would delete. */
-    public void checkVacant(TableStorage storage) {
-        checkNoLog(storage);
-        checkNoForeignFile(storage, contents(storage));
-    }
-
-    private FolderContents contents(TableStorage storage) {
-        return FolderContents.of(storage, leftovers.recentAt(storage));
-    }
-
-    private static void checkNoLog(TableStorage storage) {
-        if (storage.localPath(storage.root()).filter(Files::isRegularFile).isPresent()) {
-            throw new TrinoException(
-                    StandardErrorCode.ALREADY_EXISTS, "%s is a file, not a folder".formatted(storage.root()));
-        }
-        if (LogListing.list(storage, 0, LogListing.LATEST).latestVersion().isPresent()) {
-            throw new TrinoException(
-                    StandardErrorCode.ALREADY_EXISTS,
-                    "%s already holds a Delta table. Use system.register_table to give it a name"
-                            .formatted(storage.root()));
-        }
-    }
-
-    private static void checkNoForeignFile(TableStorage storage, FolderContents contents) {
-        if (contents.foreignFile().isPresent()) {
-            throw new TrinoException(
-                    StandardErrorCode.ALREADY_EXISTS,
-                    ("The folder %s is not empty: it holds %s. A table owns its folder, and deletes the files there that it does not know. "
-                                    + "Choose an empty folder, or make a table of existing Parquet files with system.convert_to_delta")
-                            .formatted(storage.root(), contents.foreignFile().get()));
-        }
     }
 }

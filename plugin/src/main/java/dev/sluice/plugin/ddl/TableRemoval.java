@@ -1,13 +1,13 @@
 package dev.sluice.plugin.ddl;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.inject.Inject;
-import dev.sluice.log.checkpoint.CheckpointScheduler;
+import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.handshake.Announcement;
@@ -40,14 +40,14 @@ public final class TableRemoval {
     private static final Logger LOG = Logger.get(TableRemoval.class);
 
     private final Snapshots snapshots;
-    private final CheckpointScheduler checkpoints;
+    private final BackgroundWork background;
     private final Jobs jobs;
     private final CloneSearch catalog;
 
     @Inject
-    TableRemoval(Snapshots snapshots, CheckpointScheduler checkpoints, Jobs jobs, CloneSearch catalog) {
+    TableRemoval(Snapshots snapshots, BackgroundWork background, Jobs jobs, CloneSearch catalog) {
         this.snapshots = snapshots;
-        this.checkpoints = checkpoints;
+        this.background = background;
         this.jobs = jobs;
         this.catalog = catalog;
     }
@@ -90,7 +90,7 @@ public final class TableRemoval {
         }
         TableErrors.run(table.name(), () -> {
             TableFolder folder = folder(session, transaction, table);
-            checkpoints.awaitIdle(folder.storage());
+            background.awaitIdle(folder.storage());
             Job job = job(session, table);
             Optional<Announcement> announcement = announce(folder, job);
             NestedTables nested;
@@ -101,7 +101,7 @@ public final class TableRemoval {
                 checkNotNeeded(session, transaction, table, doomed, search && hasFiles, job);
                 release = Sources.prepareRelease(folder, job);
                 // Commits that wait in the queue must look at the log again.
-                snapshots.invalidate(folder.storage());
+                snapshots.invalidate(folder.table());
                 transaction.metastore().dropTable(table.name(), !nested.exist());
             } catch (RuntimeException e) {
                 announcement.ifPresent(Announcement::withdraw);
@@ -114,7 +114,7 @@ public final class TableRemoval {
                 deleteFolder(folder.storage());
             }
             release.run();
-            snapshots.invalidate(folder.storage());
+            snapshots.invalidate(folder.table());
         });
     }
 
@@ -123,7 +123,7 @@ public final class TableRemoval {
     }
 
     private static TableFolder folder(ConnectorSession session, SluiceTransaction transaction, TableEntry table) {
-        return new TableFolder(TableErrors.naming(table.name(), () -> transaction.storage(session, table.location())));
+        return new TableFolder(TableErrors.naming(table.name(), () -> transaction.open(session, table)));
     }
 
     /** A full disk must not keep a table from being dropped, and no clone can write its claim there either. */
@@ -157,7 +157,7 @@ public final class TableRemoval {
             List<TableFolder> doomed,
             boolean search,
             Job job) {
-        Claimants claimants = new Claimants(folder(session, transaction, table), System.currentTimeMillis(), job);
+        Claimants claimants = new Claimants(folder(session, transaction, table), job);
         List<CloneHold> clones =
                 TableErrors.naming(table.name(), search ? claimants::clones : claimants::recordedClones);
         List<CloneHold> survivors = clones.stream()
@@ -194,10 +194,10 @@ public final class TableRemoval {
     public void unregister(ConnectorSession session, SluiceTransaction transaction, TableEntry table) {
         transaction.metastore().dropTable(table.name(), false);
         try {
-            TableStorage storage = transaction.storage(session, table.location());
+            DeltaTable opened = transaction.open(session, table);
             // The user may be about to delete the folder.
-            checkpoints.awaitIdle(storage);
-            snapshots.invalidate(storage);
+            background.awaitIdle(opened.storage());
+            snapshots.invalidate(opened);
         } catch (TrinoException _) {
             // A location that is not valid has no snapshot, and its name must still be removable.
         }
@@ -207,11 +207,11 @@ public final class TableRemoval {
     public void discard(TableFolder folder, Job job) {
         TableStorage storage = folder.storage();
         try {
-            checkpoints.awaitIdle(storage);
+            background.awaitIdle(storage);
             Runnable release = Sources.prepareRelease(folder, job);
             deleteFolder(storage);
             release.run();
-            snapshots.invalidate(storage);
+            snapshots.invalidate(folder.table());
         } catch (TrinoException e) {
             LOG.warn(e, "The table at %s got no name and could not be removed", storage.root());
         }
@@ -221,8 +221,7 @@ public final class TableRemoval {
         try {
             storage.fileSystem().deleteDirectory(storage.root());
         } catch (IOException e) {
-            throw new TrinoException(
-                    SLUICE_FILESYSTEM_ERROR, "Cannot delete %s: %s".formatted(storage.root(), Failures.reason(e)), e);
+            throw Failures.storeFailure("delete", storage.root(), e);
         }
     }
 }

@@ -6,7 +6,6 @@ import static dev.sluice.plugin.metadata.BrokenTable.readable;
 import com.google.inject.Inject;
 import dev.sluice.log.schema.FieldPath;
 import dev.sluice.log.schema.TypeMapping;
-import dev.sluice.plugin.commit.StatementCommits;
 import dev.sluice.plugin.ddl.Alteration;
 import dev.sluice.plugin.ddl.ColumnAlterations;
 import dev.sluice.plugin.ddl.DateRangeCheck;
@@ -27,12 +26,7 @@ import java.util.Optional;
 
 /** {@code DROP TABLE}, {@code COMMENT} and the forms of {@code ALTER TABLE} that change a definition. */
 interface AlterDispatcher extends Dispatcher {
-    record Alterations(
-            TableRemoval removal,
-            StatementCommits commits,
-            TableSettings settings,
-            TypeMapping types,
-            DateRangeCheck dates) {
+    record Alterations(TableRemoval removal, TableSettings settings, TypeMapping types, DateRangeCheck dates) {
         @Inject
         public Alterations {}
     }
@@ -135,7 +129,7 @@ interface AlterDispatcher extends Dispatcher {
                 session,
                 entry(table).name(),
                 transaction().snapshot(session, readable(table)),
-                alterations().commits(),
+                transaction(),
                 alterations().settings());
     }
 

@@ -1,0 +1,50 @@
+package dev.sluice.plugin.procedure.register;
+
+import static dev.sluice.plugin.execute.Parameter.SCHEMA_NAME;
+import static dev.sluice.plugin.execute.Parameter.TABLE_NAME;
+
+import com.google.inject.Inject;
+import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.metastore.MetastoreFactory;
+import dev.sluice.plugin.execute.CallProcedure;
+import dev.sluice.plugin.execute.Invocation;
+import dev.sluice.plugin.execute.Signature;
+import dev.sluice.plugin.read.statistics.StatisticsFiles;
+import io.trino.spi.connector.SchemaTableName;
+
+/** {@code CALL system.flush_metadata_cache}: forgets what is held of one table, or of all. */
+final class FlushMetadataCache implements CallProcedure {
+    private final MetastoreFactory metastores;
+    private final Snapshots snapshots;
+    private final StatisticsFiles statistics;
+
+    @Inject
+    FlushMetadataCache(MetastoreFactory metastores, Snapshots snapshots, StatisticsFiles statistics) {
+        this.metastores = metastores;
+        this.snapshots = snapshots;
+        this.statistics = statistics;
+    }
+
+    @Override
+    public Signature callSignature() {
+        return Signature.of("flush_metadata_cache", SCHEMA_NAME.optional(), TABLE_NAME.optional());
+    }
+
+    @Override
+    public void call(Invocation invocation) {
+        if (invocation.arguments().isEmpty()) {
+            metastores.flushCache();
+            snapshots.invalidateAll();
+            statistics.flushCache();
+            return;
+        }
+        SchemaTableName name = invocation.name();
+        metastores.flushCache(name);
+        invocation.transaction().entry(name).ifPresent(entry -> {
+            DeltaTable table = invocation.transaction().open(invocation.session(), entry);
+            snapshots.invalidate(table);
+            statistics.flushCache(table.storage());
+        });
+    }
+}
