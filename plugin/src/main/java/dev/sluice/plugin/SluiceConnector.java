@@ -2,7 +2,6 @@ package dev.sluice.plugin;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.plugin.ddl.Schemas;

@@ -108,7 +108,7 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                         new IndexModule(),
                         new OptimizeModule(),
                         new CloneModule(),
-new RegisterModule(),
+                        new RegisterModule(),
                         new RestoreModule(),
                         new VacuumModule(),
                         new MaintainModule(),
