@@ -11,6 +11,7 @@ import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.bounds.End;
 import dev.sluice.log.bounds.OrderKey;
+import dev.sluice.log.files.DecodeBudget;
 import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.pruning.ColumnFacts;
@@ -78,7 +79,7 @@ final class LogClaims {
                     .forEach(file -> files.put(
                             name(file.get("path").asText()), (AddFile) ActionParser.parse(ActionKind.ADD, file)));
         }
-        chunk = new LiveChunk(new FileChunk(List.copyOf(files.values())));
+        chunk = new LiveChunk(new FileChunk(List.copyOf(files.values()))).withBudget(new DecodeBudget(Long.MAX_VALUE));
         List<MaterializedRow> rows =
                 lake.run("SELECT id, \"$path\" FROM " + table).getMaterializedRows();
         ids = files.keySet().stream()
