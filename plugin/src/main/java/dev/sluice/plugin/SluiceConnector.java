@@ -3,7 +3,7 @@ package dev.sluice.plugin;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.inject.Inject;
-import dev.sluice.log.checkpoint.CheckpointScheduler;
+import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.TableProperties;
 import dev.sluice.plugin.metadata.MetadataFactory;
@@ -46,10 +46,10 @@ import java.util.Set;
 
 final class SluiceConnector implements Connector {
     private static final ClassLoader CLASS_LOADER = SluiceConnector.class.getClassLoader();
-    private static final Duration SHUTDOWN_GRACE = Duration.ofSeconds(10);
+    private static final Duration SHUTDOWN_GRACE = Duration.ofSeconds(20);
 
     private final LifeCycleManager lifeCycle;
-    private final CheckpointScheduler checkpoints;
+    private final BackgroundWork background;
     private final Transactions transactions;
     private final MetadataFactory metadata;
     private final SplitRouter splits;
@@ -62,7 +62,7 @@ final class SluiceConnector implements Connector {
     @Inject
     SluiceConnector(
             LifeCycleManager lifeCycle,
-            CheckpointScheduler checkpoints,
+            BackgroundWork background,
             Transactions transactions,
             MetadataFactory metadata,
             SplitRouter splits,
@@ -71,7 +71,7 @@ final class SluiceConnector implements Connector {
             TableProperties tableProperties,
             Extensions extensions) {
         this.lifeCycle = lifeCycle;
-        this.checkpoints = checkpoints;
+        this.background = background;
         this.transactions = transactions;
         this.metadata = metadata;
         this.splits = splits;
@@ -194,7 +194,7 @@ final class SluiceConnector implements Connector {
 
     @Override
     public void shutdown() {
-        checkpoints.awaitIdle(SHUTDOWN_GRACE);
+        background.stop(SHUTDOWN_GRACE);
         lifeCycle.stop();
     }
 }

@@ -18,10 +18,6 @@ record SluiceMetadata(
         Alterations alterations,
         ProcedureRegistry procedures)
         implements SchemaDispatcher, ScanDispatcher, WriteDispatcher, AlterDispatcher, ExecuteDispatcher {
-    @Override
-    public void beginQuery(ConnectorSession session) {
-        var _ = transaction.statement(session);
-    }
 
     @Override
     public void cleanupQuery(ConnectorSession session) {

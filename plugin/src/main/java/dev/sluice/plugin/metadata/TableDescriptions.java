@@ -3,6 +3,7 @@ package dev.sluice.plugin.metadata;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
 import com.google.inject.Inject;
+import dev.sluice.log.expression.Defaults;
 import dev.sluice.log.expression.FieldRules;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.TypeMapping;
@@ -11,7 +12,6 @@ import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.ddl.TableProperties;
 import dev.sluice.plugin.handle.ExactRow;
 import dev.sluice.plugin.handle.SluiceColumn;
-import dev.sluice.plugin.write.rules.ColumnRules;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorTableMetadata;
@@ -74,7 +74,7 @@ final class TableDescriptions {
                 .setType(types.toTrino(field.type()))
                 // Trino must let NULL through to a column that the writer fills in.
                 .setNullable(field.nullable() || FieldRules.isComputed(field))
-                .setDefaultValue(ColumnRules.trinoDefault(field, header.schema().zone()))
+                .setDefaultValue(Defaults.toTrino(field, header.schema().zone()))
                 .setComment(field.comment())
                 .build();
     }

@@ -15,6 +15,7 @@ import dev.sluice.plugin.write.Fragments;
 import dev.sluice.plugin.write.Insert;
 import dev.sluice.plugin.write.Inserts;
 import dev.sluice.plugin.write.NewTable;
+import dev.sluice.plugin.write.merge.ByFile;
 import dev.sluice.plugin.write.merge.RowChanges;
 import io.airlift.slice.Slice;
 import io.trino.spi.connector.ColumnHandle;
@@ -152,9 +153,11 @@ interface WriteDispatcher extends Dispatcher {
         return WriterScalingOptions.ENABLED;
     }
 
+    /** An updated row arrives whole, with its id and its clause, at the writer of the file that it came from. */
     @Override
     default RowChangeParadigm getRowChangeParadigm(ConnectorSession session, ConnectorTableHandle table) {
-        return writers().rowChanges().paradigm(session, transaction(), readable(table));
+        transaction().statement(session).markUpdateOrMerge();
+        return RowChangeParadigm.CHANGE_ONLY_UPDATED_COLUMNS;
     }
 
     @Override
@@ -165,7 +168,7 @@ interface WriteDispatcher extends Dispatcher {
     @Override
     default Optional<ConnectorPartitioningHandle> getUpdateLayout(
             ConnectorSession session, ConnectorTableHandle table) {
-        return writers().rowChanges().updateLayout(session, transaction(), readable(table));
+        return Optional.of(ByFile.INSTANCE);
     }
 
     @Override
@@ -192,9 +195,10 @@ interface WriteDispatcher extends Dispatcher {
                 .finishOnce(session, () -> changes.finish(session, transaction(), merge, rowsRead(sources), fragments));
     }
 
+    /** Trino asks only when no filter is left above the scan, so each file matches wholly or not at all. */
     @Override
     default Optional<ConnectorTableHandle> applyDelete(ConnectorSession session, ConnectorTableHandle table) {
-        return writers().rowChanges().applyDelete(session, transaction(), readable(table));
+        return Optional.of(readable(table));
     }
 
     @Override

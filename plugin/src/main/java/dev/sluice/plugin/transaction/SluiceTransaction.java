@@ -227,16 +227,6 @@ public final class SluiceTransaction {
         return pinned.keySet().stream().map(VersionKey::table).anyMatch(root);
     }
 
-    /** What to undo if the transaction fails before {@link #keepOnRollback()}. */
-    public void onRollback(Runnable undo) {
-        newestStatement().onRollback(undo);
-    }
-
-    /** Returns false if the rollback has already run, or there was none. */
-    public boolean keepOnRollback() {
-        return newestStatement().keepOnRollback();
-    }
-
     public void rollBack() {
         List<StatementContext> begun;
         synchronized (this) {

@@ -9,12 +9,13 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.MoreCollectors;
 import com.google.common.reflect.Reflection;
-import dev.sluice.log.checkpoint.CheckpointScheduler;
+import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.plugin.SluiceConnectorFactory;
 import dev.sluice.plugin.SluicePlugin;
 import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.transaction.Transactions;
 import io.trino.Session;
 import io.trino.execution.QueryInfo;
 import io.trino.filesystem.Location;
@@ -48,7 +49,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -152,7 +152,7 @@ public final class Lake {
         TRINO.get().createCatalog(name, name, properties);
         return new Lake(
                 root,
-                TestingSession.testSessionBuilder()
+                TestingSession.testSessionBuilder(TRINO.get().getSessionPropertyManager())
                         .setCatalog(name)
                         .setSchema("s")
                         .setTimeZoneKey(UTC_KEY)
@@ -221,18 +221,18 @@ public final class Lake {
 
     /** Waits in every catalog for the work that follows the commits to a table. */
     public static void awaitBackgroundWork(Path table) {
-        inEveryCatalog(table, CheckpointScheduler::awaitIdle);
+        TableStorage storage = new Log(table).open().storage();
+        CONNECTORS
+                .values()
+                .forEach(connector -> part(connector, BackgroundWork.class).awaitIdle(storage));
     }
 
     /** Makes every catalog forget what it has seen of a table, as a restart would. */
     public static void forget(Path table) {
-        inEveryCatalog(
-                table, (scheduler, storage) -> part(scheduler, Snapshots.class).invalidate(new Log(table).open()));
-    }
-
-    private static void inEveryCatalog(Path table, BiConsumer<CheckpointScheduler, TableStorage> action) {
-        TableStorage storage = new Log(table).open().storage();
-        CONNECTORS.values().forEach(connector -> action.accept(part(connector, CheckpointScheduler.class), storage));
+        CONNECTORS
+                .values()
+                .forEach(connector -> part(part(connector, Transactions.class), Snapshots.class)
+                        .invalidate(new Log(table).open()));
     }
 
     /** SQL reaches a table only by its name, which a folder may lack or have several of. */
