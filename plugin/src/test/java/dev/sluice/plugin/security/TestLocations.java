@@ -110,7 +110,7 @@ final class TestLocations {
                         .getFields())
                 .containsExactly(text.toLowerCase(Locale.ROOT), text);
 
-        Path folder = lake.folder((text).replace("\"", "\"\""));
+        Path folder = lake.folder(text);
         assertThat(folder.normalize().getParent()).isEqualTo(lake.root().resolve("metastore/s"));
         assertThat(FileTree.files(lake.root()).filter(file -> file.toString().endsWith(".parquet")))
                 .hasSize(3)
