@@ -5,53 +5,17 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 
-/** The log on a local disk. Trino's local file system has no atomic create, and its listing walks the whole tree. */
+/** The log on a local disk. Trino's local file system has no atomic create. */
 final class LocalLogStore implements LogStore {
     private final Path directory;
 
     LocalLogStore(Path directory) {
         this.directory = directory;
-    }
-
-    @Override
-    public List<Entry> list(String from, String until) throws IOException {
-        List<Entry> entries = new ArrayList<>();
-        try (DirectoryStream<Path> paths = Files.newDirectoryStream(directory)) {
-            for (Path path : paths) {
-                String name = path.getFileName().toString();
-                if (name.compareTo(from) >= 0 && name.compareTo(until) < 0) {
-                    describe(path).ifPresent(entries::add);
-                }
-            }
-        } catch (NoSuchFileException | NotDirectoryException _) {
-            return new ArrayList<>();
-        }
-        return entries;
-    }
-
-    private static Optional<Entry> describe(Path path) throws IOException {
-        try {
-            return Optional.of(Files.readAttributes(path, BasicFileAttributes.class))
-                    .filter(BasicFileAttributes::isRegularFile)
-                    .map(file -> new Entry(
-                            path.getFileName().toString(),
-                            file.size(),
-                            file.lastModifiedTime().toMillis()));
-        } catch (NoSuchFileException _) {
-            // Cleaned up since the folder was read.
-            return Optional.empty();
-        }
     }
 
     @Override

@@ -4,17 +4,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 
-/** What the log needs of a store beyond reading: a listing from a version on, and atomic publishing. */
+/** The atomic writes that a log's folder needs, which each kind of store makes in its own way. */
 public interface LogStore {
-    /**
-     * The files directly in the log's folder whose names start with a digit and lie in a range, in any order.
-     *
-     * @param from the first name, inclusive
-     * @param until the last name, exclusive
-     */
-    List<Entry> list(String from, String until) throws IOException;
 
     /**
      * Creates a file whole, unless one has that name.
@@ -36,18 +28,11 @@ public interface LogStore {
         return Long.MAX_VALUE;
     }
 
-    /** The built-in connector's lock files that the last listing to the log's end came across. Costs no request. */
-    default List<Entry> locksSeen() {
-        return List.of();
-    }
-
     /** Creates or replaces a file, so that a reader sees all of the old content or all of the new. */
     void replace(String name, byte[] content) throws IOException;
 
     /** Streams a file that appears only once it is whole. If one has that name already, either may stay. */
     void publish(String name, Content content) throws IOException;
-
-    record Entry(String name, long size, long modifiedMillis) {}
 
     interface Content {
         /** Writes everything and may close the stream. */

@@ -1,7 +1,5 @@
 package dev.sluice.log.storage;
 
-import io.trino.filesystem.FileEntry;
-import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import java.io.BufferedOutputStream;
@@ -10,14 +8,9 @@ import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 
 /** The log on an object store, where a conditional PUT is the commit and an object appears only when whole. */
 final class ObjectLogStore implements LogStore {
-    private static final String LOCKS = "_sb_lock/";
-    /** The locks sort soon after the last version, so they come with the same page of a listing. */
-    private static final int MAX_NAMES_BEFORE_LOCKS = 20;
 
     private static final long MAX_ARRAY_BYTES =
             Math.min(Integer.MAX_VALUE - 8, Runtime.getRuntime().maxMemory() / 4);
@@ -25,48 +18,10 @@ final class ObjectLogStore implements LogStore {
 
     private final TrinoFileSystem fileSystem;
     private final Location directory;
-    private volatile List<Entry> locksSeen = List.of();
 
     ObjectLogStore(TrinoFileSystem fileSystem, Location directory) {
         this.fileSystem = fileSystem;
         this.directory = directory;
-    }
-
-    @Override
-    public List<Entry> list(String from, String until) throws IOException {
-        int prefixLength = directory.path().length() + 1;
-        boolean ordered = StoreKind.of(directory).listsInOrder();
-        boolean toEnd = until.compareTo("9") > 0;
-        int namesPastEnd = 0;
-        List<Entry> entries = new ArrayList<>();
-        List<Entry> locks = new ArrayList<>();
-        FileIterator files = fileSystem.listFilesStartingFrom(directory, from);
-        while (files.hasNext()) {
-            FileEntry file = files.next();
-            String name = file.location().path().substring(prefixLength);
-            if (name.startsWith(LOCKS)) {
-                locks.add(entry(name, file));
-            } else if (name.compareTo(until) >= 0) {
-                if (ordered && (!toEnd || name.compareTo(LOCKS) > 0 || ++namesPastEnd > MAX_NAMES_BEFORE_LOCKS)) {
-                    break;
-                }
-            } else if (name.compareTo(from) >= 0 && name.indexOf('/') < 0) {
-                entries.add(entry(name, file));
-            }
-        }
-        if (toEnd) {
-            locksSeen = List.copyOf(locks);
-        }
-        return entries;
-    }
-
-    private static Entry entry(String name, FileEntry file) {
-        return new Entry(name, file.length(), file.lastModified().toEpochMilli());
-    }
-
-    @Override
-    public List<Entry> locksSeen() {
-        return locksSeen;
     }
 
     @Override

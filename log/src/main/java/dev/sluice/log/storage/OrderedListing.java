@@ -22,11 +22,11 @@ import java.util.Optional;
  * @param until exclusive
  * @param nearby a subfolder past the range, whose files are listed too where an object store sends them anyway
  */
-record OrderedListing(Location folder, String from, String until, Optional<String> nearby) {
+public record OrderedListing(Location folder, String from, String until, Optional<String> nearby) {
     /** So few are likely to come with the same page of a listing. */
     private static final int MAX_NAMES_BEFORE_NEARBY = 20;
 
-    List<ListedFile> list(TableStorage storage) throws IOException {
+    public List<ListedFile> list(TableStorage storage) throws IOException {
         Optional<Path> local = storage.localPath(folder);
         List<ListedFile> files = local.isPresent() ? listDisk(local.get()) : listStore(storage);
         files.sort(Comparator.comparing(ListedFile::name));

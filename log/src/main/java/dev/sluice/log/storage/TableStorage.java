@@ -26,7 +26,6 @@ public final class TableStorage {
     private final Supplier<Optional<TableLocation>> localFolder;
     private final FileIds fileIds;
     private final TableCache cache;
-    private final Supplier<LogStore> logStore;
 
     /** @param localRoot the catalog's {@code local.location}, if it has a local file system */
     public TableStorage(TrinoFileSystem fileSystem, Location root, Optional<Path> localRoot) {
@@ -42,7 +41,6 @@ public final class TableStorage {
         this.localFolder = Suppliers.memoize(() -> this.localRoot.map(TableLocation::of));
         this.fileIds = fileIds;
         this.cache = cache;
-        this.logStore = Suppliers.memoize(() -> storeAt(logDirectory()));
     }
 
     private TableStorage(TableStorage original, TableCache cache) {
@@ -52,7 +50,6 @@ public final class TableStorage {
         this.localFolder = original.localFolder;
         this.fileIds = original.fileIds;
         this.cache = cache;
-        this.logStore = original.logStore;
     }
 
     /** The same folder, known to hold the table of this id, which lets its files be cached. */
@@ -115,9 +112,8 @@ public final class TableStorage {
         return new OrderedListing(folder, from, until, Optional.empty()).list(this);
     }
 
-    /** Always the same one, since it remembers what its listings passed. */
     public LogStore logStore() {
-        return logStore.get();
+        return storeAt(logDirectory());
     }
 
     /** Creates or replaces any file of the table, so that a reader sees all of the old content or all of the new. */

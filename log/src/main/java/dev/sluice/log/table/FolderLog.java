@@ -6,7 +6,9 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_LIMIT_EXCEEDED;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
+import dev.sluice.log.storage.ListedFile;
 import dev.sluice.log.storage.LogStore;
+import dev.sluice.log.storage.OrderedListing;
 import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.spi.TrinoException;
@@ -17,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
@@ -27,8 +30,12 @@ final class FolderLog implements TableLog {
     /** The character after the digits. */
     private static final String PAST_ALL_VERSIONS = ":";
 
+    /** Those of the built-in connector. They sort soon after the last version, so seeing them costs no request. */
+    private static final String LOCKS = "_sb_lock/";
+
     private final TableStorage storage;
     private final StoreGuard guard;
+    private volatile List<ListedFile> locksSeen = List.of();
 
     FolderLog(TableStorage storage, StoreGuard guard) {
         this.storage = storage;
@@ -38,17 +45,19 @@ final class FolderLog implements TableLog {
     @Override
     public LogListing list(long fromVersion, long toVersion) {
         try {
-            return new LogListing(
-                    storage
-                            .logStore()
-                            .list(
-                                    LogFile.prefix(fromVersion),
-                                    toVersion == LogListing.LATEST ? PAST_ALL_VERSIONS : LogFile.prefix(toVersion + 1))
-                            .stream()
-                            .map(entry -> new dev.sluice.log.storage.ListedFile(
-                                    entry.name(), entry.size(), entry.modifiedMillis()))
-                            .toList(),
-                    toVersion);
+            boolean toEnd = toVersion == LogListing.LATEST;
+            List<ListedFile> files = new OrderedListing(
+                            storage.logDirectory(),
+                            LogFile.prefix(fromVersion),
+                            toEnd ? PAST_ALL_VERSIONS : LogFile.prefix(toVersion + 1),
+                            toEnd ? Optional.of(LOCKS) : Optional.empty())
+                    .list(storage);
+            if (toEnd) {
+                locksSeen = files.stream()
+                        .filter(file -> file.name().startsWith(LOCKS))
+                        .toList();
+            }
+            return new LogListing(files, toVersion);
         } catch (IOException | IllegalArgumentException e) {
             throw Failures.storeFailure("list", storage.logDirectory(), e);
         }
@@ -66,7 +75,7 @@ final class FolderLog implements TableLog {
 
     @Override
     public void checkWritable() {
-        guard.check(storage);
+        guard.check(storage, locksSeen);
     }
 
     @Override

@@ -8,6 +8,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.cache.read.AccessScope;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.json.LogJson;
+import dev.sluice.log.storage.ListedFile;
 import dev.sluice.log.storage.LogStore;
 import dev.sluice.log.storage.SideFiles;
 import dev.sluice.log.storage.StoreKind;
@@ -22,6 +23,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
@@ -68,7 +70,7 @@ public final class StoreGuard {
     }
 
     /** Costs no request once the table's bucket has passed. */
-    void check(TableStorage storage) {
+    void check(TableStorage storage, List<ListedFile> locksSeen) {
         Location root = storage.root();
         if (storage.localPath(root).isPresent()) {
             return;
@@ -84,7 +86,7 @@ public final class StoreGuard {
         if (unsafe != null) {
             throw new TrinoException(SLUICE_UNSUPPORTED_FEATURE, "Cannot write to %s: %s".formatted(root, unsafe));
         }
-        checkNoLocks(storage);
+        checkNoLocks(storage, locksSeen);
         Route route = Route.of(storage);
         if (proven.getIfPresent(route) == null) {
             probe(storage);
@@ -92,9 +94,9 @@ public final class StoreGuard {
         }
     }
 
-    private void checkNoLocks(TableStorage storage) {
+    private void checkNoLocks(TableStorage storage, List<ListedFile> locksSeen) {
         TableLocation table = TableLocation.of(storage);
-        storage.logStore().locksSeen().stream()
+        locksSeen.stream()
                 .filter(lock -> isLive(storage, lock))
                 .findAny()
                 .ifPresent(lock -> locked.put(table, lock.name()));
@@ -108,7 +110,7 @@ public final class StoreGuard {
         }
     }
 
-    private static boolean isLive(TableStorage storage, LogStore.Entry lock) {
+    private static boolean isLive(TableStorage storage, ListedFile lock) {
         long now = System.currentTimeMillis();
         if (now - lock.modifiedMillis() > MAX_LOCK_AGE.toMillis()) {
             return false;

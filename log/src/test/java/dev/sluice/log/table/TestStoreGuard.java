@@ -1,5 +1,7 @@
 package dev.sluice.log.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.reflect.Reflection;
@@ -9,10 +11,13 @@ import dev.sluice.cache.read.ReadPermits;
 import dev.sluice.log.storage.FileIds;
 import dev.sluice.log.storage.TableCache;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.testing.MemoryStore;
+import dev.sluice.log.testing.TestingTables;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoOutputFile;
 import java.nio.file.FileAlreadyExistsException;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -48,20 +53,37 @@ final class TestStoreGuard {
     @Test
     void aSecurityMappingMayLeadEachUserAndTableToAnotherStore() {
         StoreGuard guard = new StoreGuard(true);
-        guard.check(storage("s3://bucket/a", "ann", true));
+        new FolderLog(storage("s3://bucket/a", "ann", true), guard).checkWritable();
         for (TableStorage elsewhere :
                 List.of(storage("s3://bucket/a", "bob", false), storage("s3://bucket/b", "ann", false))) {
-            assertThatThrownBy(() -> guard.check(elsewhere)).hasMessageContaining("ignores conditional writes");
+            assertThatThrownBy(() -> new FolderLog(elsewhere, guard).checkWritable())
+                    .hasMessageContaining("ignores conditional writes");
         }
         // What has passed is not tested again.
-        guard.check(storage("s3://bucket/a", "ann", false));
+        new FolderLog(storage("s3://bucket/a", "ann", false), guard).checkWritable();
     }
 
     @Test
     void aSchemeThatASettingMakesUnsafeIsRefusedWithTheReason() {
         StoreGuard guard = new StoreGuard(true, Map.of("hdfs", "site.xml sets fs.hdfs.impl"));
-        assertThatThrownBy(() -> guard.check(storage("hdfs://node/a", "ann", true)))
+        assertThatThrownBy(() -> new FolderLog(storage("hdfs://node/a", "ann", true), guard).checkWritable())
                 .hasMessage("Cannot write to hdfs://node/a: site.xml sets fs.hdfs.impl");
-        guard.check(storage("s3://bucket/a", "ann", true));
+        new FolderLog(storage("s3://bucket/a", "ann", true), guard).checkWritable();
+    }
+
+    @Test
+    void aLiveLockThatAListingPassesStopsCommitsToItsTable() {
+        MemoryStore store = new MemoryStore();
+        StoreGuard guard = new StoreGuard(true);
+        TableStorage storage = store.table("t").storage();
+        store.clock().set(Instant.now());
+        store.write(storage.logFile("_sb_lock/00000000000000000000.json.sb-lock_1"), "{}".getBytes(UTF_8));
+
+        TableLog log = new FolderLog(storage, guard);
+        assertThat(log.exists()).isFalse();
+        assertThatThrownBy(() -> log.commit(0, TestingTables.text()))
+                .hasMessageContaining("commits to this table by lock files");
+        assertThat(log.exists()).isFalse();
+        new FolderLog(store.table("other").storage(), guard).checkWritable();
     }
 }

@@ -34,6 +34,7 @@ import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.testing.Damage;
 import dev.sluice.log.testing.TestingTables;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
@@ -43,8 +44,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -84,9 +85,6 @@ final class TestDamagedLog {
             return this == V2 || this == SIDECARS;
         }
     }
-
-    /** @param content empty for a file that is deleted */
-    private record Damage(String kind, String file, Optional<byte[]> content) {}
 
     @ParameterizedTest
     @EnumSource
@@ -153,28 +151,18 @@ final class TestDamagedLog {
 
     private static List<Damage> damages(String file, Map<String, byte[]> log, Random random) {
         byte[] bytes = log.get(file);
-        List<Damage> damages = new ArrayList<>();
-        damages.add(new Damage("deletion", file, Optional.empty()));
-        List<Integer> lengths = new ArrayList<>(List.of(0, random.nextInt(bytes.length), bytes.length - 1));
+        List<Damage> damages = new ArrayList<>(Damage.allOf(file, bytes, FLIPS, random));
         for (int end = 0; file.endsWith(".json") && end < bytes.length - 1; end++) {
             if (bytes[end] == '\n') {
-                lengths.add(end + 1);
+                damages.add(Damage.cut(file, bytes, end + 1));
             }
-        }
-        lengths.forEach(length ->
-                damages.add(new Damage("a cut at " + length, file, Optional.of(Arrays.copyOf(bytes, length)))));
-        for (int flip = 0; flip < FLIPS; flip++) {
-            int bit = random.nextInt(bytes.length * Byte.SIZE);
-            byte[] flipped = bytes.clone();
-            flipped[bit / Byte.SIZE] ^= (byte) (1 << (bit % Byte.SIZE));
-            damages.add(new Damage("a flip of bit " + bit, file, Optional.of(flipped)));
         }
         List<String> sameKind = log.keySet().stream()
                 .filter(other -> !other.equals(file) && kind(other).equals(kind(file)))
                 .toList();
         for (int swap = 0; swap < Math.min(2, sameKind.size()); swap++) {
             String other = sameKind.get(random.nextInt(sameKind.size()));
-            damages.add(new Damage("a swap with " + other, file, Optional.of(log.get(other))));
+            damages.add(Damage.swap(file, other, log.get(other)));
         }
         return damages;
     }
@@ -188,8 +176,8 @@ final class TestDamagedLog {
         TableHeader header = snapshot.header();
         state.add(List.of(
                 header.version(), header.protocol(), header.metadata(), header.transactions(), header.domains()));
-        snapshot.forEachChunk(chunk -> state.addAll(chunk.liveActions()));
-        state.addAll(snapshot.withTombstones(tombstones -> {
+        snapshot.scanAll(chunk -> state.addAll(chunk.liveActions()));
+        state.addAll(snapshot.scanTombstones(tombstones -> {
             List<String> removed = new ArrayList<>();
             tombstones.accept(remove -> removed.add(remove.path()));
             return removed;
@@ -282,8 +270,8 @@ final class TestDamagedLog {
     private static void writeWithSidecars(Snapshot snapshot) throws IOException {
         TableHeader header = snapshot.header();
         List<Action> files = new ArrayList<>();
-        snapshot.forEachChunk(chunk -> files.addAll(chunk.liveActions()));
-        snapshot.withTombstones(tombstones -> {
+        snapshot.scanAll(chunk -> files.addAll(chunk.liveActions()));
+        snapshot.scanTombstones(tombstones -> {
             tombstones.accept(files::add);
             return files;
         });
@@ -319,7 +307,7 @@ final class TestDamagedLog {
     }
 
     private static Snapshots snapshots(long cap) {
-        return new Snapshots(new SnapshotSettings(cap, Duration.ofHours(1), 1 << 16), PARALLEL);
+        return new Snapshots(new SnapshotSettings(cap, Duration.ofHours(1), 1 << 16, ZoneOffset.UTC), PARALLEL);
     }
 
     private static DeltaTable copy(Map<String, byte[]> log) throws IOException {
