@@ -74,6 +74,7 @@ public final class Job {
 
     /** The latest version of a table, which must not have been dropped and made anew since an earlier one. */
     public Snapshot latest(Snapshot earlier) {
+        check();
         Snapshot latest = snapshots.latest(earlier.table());
         if (latest.version() < earlier.version()
                 || (!latest.header()

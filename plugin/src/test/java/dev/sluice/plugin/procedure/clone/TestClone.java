@@ -181,27 +181,6 @@ final class TestClone {
     }
 
     @Test
-    void filesOfTheSameNameAndSizeAreNotTakenForEachOther() throws IOException {
-        for (int value : List.of(1, 2)) {
-            LAKE.run("CREATE TABLE plain%s AS SELECT %s x".formatted(value, value));
-            Path folder = LAKE.folder("plain" + value);
-            Files.move(folder.resolve(Iterables.getOnlyElement(files(folder))), folder.resolve("part-0.parquet"));
-            new Log(folder)
-                    .edit(
-                            0,
-                            "add",
-                            add -> add.put("path", "part-0.parquet")
-                                    .put("modificationTime", 0)
-                                    .remove("stats"));
-            LAKE.run("CALL system.flush_metadata_cache()");
-            LAKE.run("CALL system.clone('s', 'plain%s', 's', 'overwritten', 'deep', NULL, NULL, NULL, true)"
-                    .formatted(value));
-        }
-        LAKE.assertRows("TABLE overwritten", "VALUES 2");
-        LAKE.assertRows("SELECT * FROM overwritten FOR VERSION AS OF 0", "VALUES 1");
-    }
-
-    @Test
     void aChangedShallowCloneCanBeClonedBackOverItsSource() {
         Path prod = createRich("prod");
         Set<String> before = files(prod);

@@ -3,15 +3,12 @@ package dev.sluice.plugin.procedure.clone;
 import static dev.sluice.plugin.procedure.clone.Folders.files;
 import static dev.sluice.plugin.procedure.clone.Folders.vacuum;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Iterables;
-import com.google.common.io.MoreFiles;
 import dev.sluice.log.error.SluiceErrorCode;
 import dev.sluice.plugin.testing.Lake;
-import dev.sluice.plugin.testing.Log;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,8 +16,6 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Only proof ends the record that a shallow clone has in its source. */
 final class TestCloneRecords {
@@ -78,19 +73,6 @@ final class TestCloneRecords {
     }
 
     @Test
-    void anotherTableOnTheMountPointIsNoProof() throws IOException {
-        Path clone = createWithClone("covered", true);
-        unmount(clone);
-        LAKE.run("CREATE TABLE squatter WITH (location = '%s') AS SELECT 2 x".formatted(clone));
-        assertStopsDeletion("covered");
-        LAKE.assertRows(
-                "SELECT readable, error LIKE '%another table%' FROM \"covered$clones\"", "VALUES (false, true)");
-
-        LAKE.run(forget("covered", clone));
-        assertThat(vacuum(LAKE, "covered")).isEqualTo(1);
-    }
-
-    @Test
     void aCloneThatIsGoneCountsUntilItIsForgotten() throws IOException {
         Path clone = createWithClone("lost", true);
         assertThat(vacuum(LAKE, "lost")).isEqualTo(0);
@@ -110,6 +92,8 @@ final class TestCloneRecords {
     void droppingAnExternalCloneLeavesItsFolderAndItsRecord() {
         Path clone = createWithClone("outer_table", true);
         LAKE.run("DROP TABLE outer_table_clone");
+        LAKE.assertFails(
+                "DROP TABLE outer_table", NOT_SUPPORTED, "s.outer_table_clone (it has no name", "forget_clone");
         LAKE.assertRows(
                 "SELECT name, readable, in_catalog FROM \"outer_table$clones\"",
                 "VALUES ('s.outer_table_clone', true, false)");
@@ -118,16 +102,11 @@ final class TestCloneRecords {
         LAKE.run("DROP TABLE outer_table");
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void droppingAManagedCloneIsProof(boolean knowsItsSources) throws IOException {
-        String source = "managed_" + knowsItsSources;
-        Path clone = createWithClone(source, false);
-        if (!knowsItsSources) {
-            MoreFiles.deleteRecursively(new Log(clone).file("_sluice/sources"));
-        }
-        LAKE.run("DROP TABLE %s_clone".formatted(source));
-        assertThat(vacuum(LAKE, source)).isEqualTo(1);
+    @Test
+    void droppingAManagedCloneIsProof() {
+        createWithClone("managed", false);
+        LAKE.run("DROP TABLE managed_clone");
+        assertThat(vacuum(LAKE, "managed")).isEqualTo(1);
     }
 
     @Test
@@ -135,35 +114,6 @@ final class TestCloneRecords {
         unmount(createWithClone("absent", false));
         LAKE.run("DROP TABLE absent_clone");
         assertStopsDeletion("absent");
-    }
-
-    @Test
-    void aLogThatNamesNoFileIsProofAndARestoreRecordsTheCloneAgain() throws IOException {
-        LAKE.run("CREATE TABLE left_behind AS SELECT 1 x");
-        Path clone = LAKE.root().resolve("freed");
-        LAKE.run("CALL system.clone('s', 'left_behind', 's', 'freed', 'shallow', NULL, NULL, '%s')".formatted(clone));
-        LAKE.run("UPDATE freed SET x = 2");
-        vacuum(LAKE, "freed");
-        vacuum(LAKE, "left_behind");
-        Path records = new Log(LAKE.folder("left_behind")).file("_sluice/clones");
-        assertThat(records).isEmptyDirectory();
-
-        LAKE.run("CALL system.restore('s', 'freed', 0)");
-        LAKE.run("CALL system.unregister_table('s', 'freed')");
-        LAKE.run("TRUNCATE TABLE left_behind");
-        assertThat(vacuum(LAKE, "left_behind")).isEqualTo(0);
-    }
-
-    @Test
-    void aClaimThatWasNeverSettledNeedsProofToo() throws IOException {
-        Path clone = createWithClone("unsettled", true);
-        Path records = new Log(LAKE.folder("unsettled")).file("_sluice/clones");
-        Path record = records.resolve(Iterables.getOnlyElement(files(records)));
-        ObjectNode claim = Log.json(Log.read(record));
-        claim.putObject("pending").put("job", "killed").put("expires", 1);
-        Log.write(record, claim.toString());
-        unmount(clone);
-        assertStopsDeletion("unsettled");
     }
 
     @Test

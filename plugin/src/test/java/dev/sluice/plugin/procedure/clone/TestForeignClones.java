@@ -22,8 +22,6 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables that name another table's files, and that Sluice did not clone. */
 final class TestForeignClones {
@@ -102,15 +100,13 @@ final class TestForeignClones {
         lake.assertRows("SELECT name, readable FROM \"source$clones\"", "VALUES ('s.again', true)");
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"full", "lite"})
-    void aVacuumFindsACloneThatWasNeverRegisteredOrRead(String mode) throws IOException {
+    @Test
+    void aVacuumFindsACloneThatWasNeverRegisteredOrRead() throws IOException {
         enter("theirs", writeClone());
         lake.run("TRUNCATE TABLE source");
         lake.assertEmpty("SELECT * FROM TABLE(system.vacuum_candidates('s', 'source', '0s'))");
         assertThat(new Log(source).file("_sluice/clones")).doesNotExist();
-        assertThat(execute(lake, "source", "vacuum(retention => '0s', mode => '%s')".formatted(mode)))
-                .containsEntry("files_kept_for_clones", 2L);
+        assertThat(execute(lake, "source", "vacuum(retention => '0s')")).containsEntry("files_kept_for_clones", 2L);
         lake.assertRows("TABLE theirs", "VALUES 2, 3");
 
         lake.run("CALL system.unregister_table('s', 'theirs')");

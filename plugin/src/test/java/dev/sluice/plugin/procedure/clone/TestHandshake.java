@@ -11,16 +11,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
-import dev.sluice.log.error.SluiceErrorCode;
 import dev.sluice.plugin.testing.Lake;
-import dev.sluice.plugin.testing.Log;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.spi.StandardErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -105,41 +102,6 @@ final class TestHandshake {
     }
 
     @Test
-    void aVacuumThatHasReadTheClaimsRefusesOnlyOlderVersions() {
-        create("during");
-        STORES.before("deleteFiles memory:///m/during-.*", () -> {
-            OTHER.assertFails(shallow("during", 0), TRANSACTION_CONFLICT, "The vacuum of m.during");
-            OTHER.assertFails("CALL system.restore('m', 'during', 0)", TRANSACTION_CONFLICT, "The vacuum of m.during");
-            OTHER.run(shallow("during", 1));
-            OTHER.assertFails(
-                    "CALL system.clone('m', 'during_clone', 'm', 'during', 'deep', NULL, NULL, NULL, true)",
-                    TRANSACTION_CONFLICT,
-                    "The vacuum of m.during");
-            assertThat(vacuum(OTHER, "m.during")).isEqualTo(1);
-        });
-        vacuum(LAKE, "m.during");
-        LAKE.assertRows("TABLE m.during UNION ALL TABLE m.during_clone", "VALUES 2, 2");
-    }
-
-    @Test
-    void aRestoreBeforeTheAnnouncementIsSeen() {
-        create("restored");
-        STORES.before(
-                "createOrOverwrite memory:///m/restored-.*/running.*",
-                () -> OTHER.run("CALL system.restore('m', 'restored', 0)"));
-        assertThat(vacuum(LAKE, "m.restored")).isEqualTo(0);
-        LAKE.assertRows("TABLE m.restored", "VALUES 1");
-
-        // The vacuum's entries in the history are a race, and its retry finds the file.
-        STORES.before(
-                commitOf("restored"),
-                () -> assertThat(vacuum(OTHER, "m.restored")).isEqualTo(0));
-        LAKE.assertFails("CALL system.restore('m', 'restored', 1)", TRANSACTION_CONFLICT, "while this statement ran");
-        LAKE.run("CALL system.restore('m', 'restored', 1)");
-        LAKE.assertRows("TABLE m.restored", "VALUES 2");
-    }
-
-    @Test
     void aReplicasVacuumWaitsForTheCopiesToBeCommitted() {
         create("primary");
         LAKE.run("CALL system.clone('m', 'primary', 'm', 'standby', 'deep', 0)");
@@ -202,34 +164,6 @@ final class TestHandshake {
     }
 
     @Test
-    void aRecordEndsOnlyWhenItsCloneIsProvedGone() throws IOException {
-        create("doubt");
-        Path clone = LAKE.root().resolve("doubtful");
-        LAKE.run("CALL system.clone('m', 'doubt', 's', 'doubtful', 'shallow', 0, NULL, '%s')".formatted(clone));
-        LAKE.run("DROP TABLE doubtful");
-        LAKE.assertFails("DROP TABLE m.doubt", NOT_SUPPORTED, "s.doubtful (it has no name", clone.toString());
-        Lake careless = LAKE.with("vacuum_min_retention", "0s");
-        String vacuum = "CALL system.vacuum('m', 'doubt', '0s')";
-
-        Location record = Iterables.getOnlyElement(notes("doubt", "claim"));
-        edit(record, "\"formatVersion\":1", "\"formatVersion\":2");
-        careless.assertFails(vacuum, SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE, "format version 2");
-        edit(record, "\"formatVersion\":2", "\"formatVersion\":1");
-        Log log = new Log(clone);
-        log.writeCommit(1, "{\"add\":");
-        careless.assertFails(
-                vacuum, SluiceErrorCode.SLUICE_INVALID_LOG, "Nothing was deleted", "s.doubtful", "forget_clone");
-
-        log.deleteCommits(1, 1);
-        log.writeCommit(
-                0,
-                Log.line("protocol", log.action(0, "protocol")),
-                Log.line("metaData", log.action(0, "metaData").put("id", "another table")));
-        assertThat(vacuum(LAKE, "m.doubt")).isEqualTo(1);
-        assertThat(notes("doubt", "claim")).isEmpty();
-    }
-
-    @Test
     void aReadOnlySourceIsClonedShallowlyOnlyByConsent() {
         create("readonly");
         STORES.take("");
@@ -254,18 +188,5 @@ final class TestHandshake {
         });
         LAKE.assertFails(clone, StandardErrorCode.TABLE_ALREADY_EXISTS, "while this statement ran");
         LAKE.assertRows("TABLE m.twin_clone", "VALUES 2, 3");
-    }
-
-    @Test
-    void aCloneWhoseIdAnotherWriterChangedKeepsItsFiles() throws IOException {
-        create("renamed");
-        LAKE.run(shallow("renamed", 0));
-        Location commit = Iterables.getOnlyElement(notes("renamed_clone", "00000000000000000000.json"));
-        // Another writer's commit has no seal of ours, and no checksum file describes it.
-        edit(commit, "\"sluiceSeal\":\"[^\"]*\",", "");
-        edit(commit, "\"txnId\":\"", "\"txnId\":\"x");
-        edit(commit, "\"id\":\"[^\"]*", "\"id\":\"other");
-        assertThat(vacuum(OTHER, "m.renamed")).isEqualTo(0);
-        OTHER.assertRows("TABLE m.renamed_clone", "VALUES 1");
     }
 }

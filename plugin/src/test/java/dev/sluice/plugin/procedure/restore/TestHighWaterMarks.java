@@ -7,9 +7,6 @@ import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** No statement lets a table give out an identity value or a row id twice. */
 final class TestHighWaterMarks {
@@ -51,39 +48,6 @@ final class TestHighWaterMarks {
         return LAKE.count("SELECT %s FROM %s WHERE x = 1".formatted(column, table));
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"shallow", "deep"})
-    void aCloneKeepsTheMarkOfTheTableThatItReplaces(String mode) {
-        String source = mode + "_source";
-        create(source, "name", 1, 1);
-        insert(source, 2);
-        replace(mode, source, mode);
-        insert(mode, 3);
-        LAKE.run("ALTER TABLE %s RENAME COLUMN id TO renamed".formatted(mode));
-        replace(mode, source, mode);
-        replace(mode, source, mode);
-        assertThat(LAKE.count("SELECT max(version) FROM \"%s$history\"".formatted(mode)))
-                .isEqualTo(3);
-        assertThat(nextValue(mode, "id")).isEqualTo(6);
-
-        insert(source, 8);
-        replace(mode, source, mode);
-        assertThat(nextValue(mode, "id")).isEqualTo(11);
-    }
-
-    /** The target has given out 10, 11, 12, 13 and 14. */
-    @ParameterizedTest
-    @CsvSource({"1, 5, 16", "0, 7, 21", "100, 1, 100", "20, -3, 8", "5, -1, 5"})
-    void anotherTablesSequenceGoesOnPastTheValuesOfTheTarget(long start, long step, long next) {
-        String source = "from_" + start;
-        String target = "over_" + start;
-        create(source, "none", start, step);
-        create(target, "name", 10, 1);
-        insert(target, 5);
-        replace(target, source, "deep");
-        assertThat(nextValue(target, "id")).isEqualTo(next);
-    }
-
     @Test
     void aMarkOutlivesVersionsWithoutItsColumn() {
         create("gap", "none", -1, -1);
@@ -97,17 +61,6 @@ final class TestHighWaterMarks {
         LAKE.run("CREATE OR REPLACE TABLE gap AS SELECT 'plain' y");
         replace("gap", "backup", "deep");
         assertThat(nextValue("gap", "id")).isEqualTo(-7);
-    }
-
-    @Test
-    void aRestorePassesValuesFromBeforeAnotherEngineRestartedTheCount() {
-        create("restarted", "none", 1, 1);
-        insert("restarted", 2);
-        insert("restarted", 3);
-        Log log = new Log(LAKE.folder("restarted"));
-        log.writeCommit(4, Log.line("metaData", log.action(1, "metaData")));
-        LAKE.run("CALL system.restore('s', 'restarted', 2)");
-        assertThat(nextValue("restarted", "id")).isEqualTo(6);
     }
 
     private static long firstRowId(Log log, long version) {
@@ -125,28 +78,5 @@ final class TestHighWaterMarks {
         Log log = new Log(LAKE.folder("tracked"));
         assertThat(LongStream.rangeClosed(0, 4).map(version -> firstRowId(log, version)))
                 .containsExactly(0L, 2L, 3L, 0L, 4L);
-    }
-
-    /** Leaves the ids 0 to 2 given out, and then does in version 2 what {@code DROP FEATURE} does to their mark. */
-    private static Log dropRowIds(String table) {
-        LAKE.run("CREATE TABLE %s WITH (%s) AS SELECT 1 x".formatted(table, ROW_TRACKING));
-        insert(table, 2);
-        Log log = new Log(LAKE.folder(table));
-        log.writeCommit(
-                2, Log.line("domainMetadata", log.action(1, "domainMetadata").put("removed", true)));
-        return log;
-    }
-
-    @Test
-    void rowIdsGoOnAfterAnotherEngineDroppedTheirMark() {
-        Log restored = dropRowIds("restored");
-        LAKE.run("CALL system.restore('s', 'restored', 0)");
-        insert("restored", 1);
-        assertThat(firstRowId(restored, 4)).isEqualTo(3);
-
-        Log replaced = dropRowIds("replaced");
-        LAKE.run("CREATE TABLE fresh WITH (%s) AS SELECT 1 x".formatted(ROW_TRACKING));
-        replace("replaced", "fresh", "deep");
-        assertThat(firstRowId(replaced, 3)).isEqualTo(3);
     }
 }

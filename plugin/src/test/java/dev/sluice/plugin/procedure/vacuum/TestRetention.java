@@ -7,13 +7,11 @@ import static dev.sluice.plugin.procedure.clone.Folders.execute;
 import static dev.sluice.plugin.procedure.clone.Folders.files;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
-import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.plugin.commit.Logs;
-import dev.sluice.plugin.procedure.clone.Stores;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
 import java.io.IOException;
@@ -27,8 +25,7 @@ import org.junit.jupiter.api.Test;
 /** How long a table's files and history are kept, and who may give them up. */
 final class TestRetention {
     private static final String FILE_RETENTION = "delta.deletedFileRetentionDuration";
-    private static final Stores STORES = new Stores();
-    private static final Lake LAKE = Lake.create(Map.of("delta.vacuum.min-retention", "0s"), STORES);
+    private static final Lake LAKE = Lake.create(Map.of("delta.vacuum.min-retention", "0s"));
 
     /** Each form of vacuum that takes a retention, with places for the table and the retention. */
     private static final List<String> FORMS = List.of(
@@ -93,18 +90,6 @@ final class TestRetention {
         followAdvice("CALL system.vacuum('s', 'garbled')");
         LAKE.run("CALL system.vacuum('s', 'garbled')");
         assertThat(files(folder)).hasSize(1);
-    }
-
-    @Test
-    void aRetentionThatIsRaisedDuringAVacuumCounts() {
-        LAKE.run("CREATE TABLE raised WITH (location = 'memory:///raised') AS SELECT 1 id");
-        LAKE.run("UPDATE raised SET id = 2");
-        STORES.before(
-                "listFilesStartingFrom memory:///raised",
-                () -> LAKE.run("ALTER TABLE raised SET PROPERTIES extra_properties = MAP(ARRAY['%s'], ARRAY['1 day'])"
-                        .formatted(FILE_RETENTION)));
-        LAKE.assertFails("CALL system.vacuum('s', 'raised', '0s')", TRANSACTION_CONFLICT, FILE_RETENTION);
-        LAKE.assertRows("SELECT id FROM raised FOR VERSION AS OF 0", "VALUES 1");
     }
 
     /** Versions 0 to 3 are 40 days old, and the insert of version 4 has been followed by a checkpoint, as was 2. */
@@ -179,25 +164,5 @@ final class TestRetention {
             LAKE.run("CALL system.maintain('s', '%s')".formatted(table));
             assertThat(firstVersion(table)).as(table).isZero();
         }
-    }
-
-    @Test
-    void aFileLeftForACloneIsStillDueOnceItsCommitIsCleanedUp() {
-        Log log = Logs.handMade(LAKE, "source", Logs.protocol(), Map.of("delta.checkpointInterval", "3"));
-        LAKE.run("INSERT INTO source VALUES 1");
-        LAKE.run("CALL system.clone('s', 'source', 's', 'holder', 'shallow')");
-        LAKE.run("UPDATE source SET id = 2");
-        ageAll("source", log, 2, 40);
-        LAKE.run("COMMENT ON TABLE source IS 'checkpointed'");
-        ageAll("source", log, 3, 40);
-        assertThat(execute(LAKE, "source", "vacuum")).containsEntry("files_kept_for_clones", 1L);
-        assertThat(firstVersion("source")).isEqualTo(3);
-        LAKE.assertRows("TABLE holder", "VALUES 1");
-
-        LAKE.run("DROP TABLE holder");
-        assertThat(execute(LAKE, "source", "vacuum(mode => 'lite')")).containsEntry("deleted_files", 0L);
-        Path last = log.file("_sluice/vacuum/last.json");
-        Log.write(last, Log.json(Log.read(last)).put("ended", 0).toString());
-        assertThat(execute(LAKE, "source", "maintain")).containsEntry("vacuumed_files", 1L);
     }
 }

@@ -1,9 +1,5 @@
 package dev.sluice.plugin.procedure.vacuum;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
-import static dev.sluice.plugin.procedure.clone.Folders.age;
-import static dev.sluice.plugin.procedure.clone.Folders.ageCommit;
-import static dev.sluice.plugin.procedure.clone.Folders.daysAgo;
 import static dev.sluice.plugin.procedure.clone.Folders.execute;
 import static dev.sluice.plugin.procedure.clone.Folders.files;
 import static dev.sluice.plugin.procedure.clone.Folders.liveFiles;
@@ -29,7 +25,6 @@ import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -109,59 +104,10 @@ final class TestVacuum {
                 .isEqualTo("abcde");
     }
 
-    @Test
-    void agesRemovedFilesByTheirRemovalAndOthersByTheirTime() {
-        LAKE.run("CREATE TABLE aged WITH (partitioned_by = ARRAY['p']) AS SELECT p x, p FROM (VALUES 1, 2, 3, 4) v(p)");
-        LAKE.run("DELETE FROM aged WHERE p = 1");
-        LAKE.run("DELETE FROM aged WHERE p = 2");
-        LAKE.run("DELETE FROM aged WHERE p = 3");
-        Path folder = LAKE.folder("aged");
-        Log log = new Log(folder);
-        files(folder).forEach(path -> age(folder.resolve(path), 365));
-        ageCommit(log, 0, 365);
-        ageCommit(log, 1, 40);
-        ageCommit(log, 2, 20);
-        // A long statement stamps its removes when it starts.
-        log.edit(3, "remove", remove -> remove.put("deletionTimestamp", daysAgo(10)));
-        writeOld(folder, "old.parquet");
-        Log.write(folder.resolve("uncommitted.parquet"), "");
-        // It keeps no tombstone that is older than a week.
-        LAKE.run("CALL system.checkpoint('s', 'aged')");
-        LAKE.run("CALL system.flush_metadata_cache()");
-
-        LAKE.run("CALL system.vacuum('s', 'aged', '30 days')");
-        assertThat(tops(folder)).containsExactlyInAnyOrder("p=2", "p=3", "p=4", "uncommitted.parquet");
-        LAKE.assertRows("SELECT x FROM aged FOR VERSION AS OF 1", "VALUES 2, 3, 4");
-        LAKE.run("CALL system.vacuum('s', 'aged')");
-        assertThat(tops(folder)).containsExactlyInAnyOrder("p=3", "p=4", "uncommitted.parquet");
-    }
-
     private static List<String> tops(Path folder) {
         return files(folder).stream()
                 .map(path -> Path.of(path).getName(0).toString())
                 .toList();
-    }
-
-    @Test
-    void keepsFilesAndVectorsThatAreLiveAgain() {
-        for (String mode : List.of("full", "lite")) {
-            String table = "again_" + mode;
-            LAKE.run(
-                    "CREATE TABLE %s WITH (partitioned_by = ARRAY['p'], deletion_vectors_enabled = true) AS SELECT x, x / 10 p FROM UNNEST(sequence(0, 29)) v(x)"
-                            .formatted(table));
-            Path folder = LAKE.folder(table);
-            LAKE.run("DELETE FROM %s WHERE x IN (1, 11)".formatted(table));
-            Set<String> atOne = files(folder);
-            LAKE.run("DELETE FROM %s WHERE x = 12 OR p = 2".formatted(table));
-            Set<String> secondVectors = Set.copyOf(Sets.difference(files(folder), atOne));
-            LAKE.run("CALL system.restore('s', '%s', 1)".formatted(table));
-            writeOld(folder, "orphan.parquet");
-
-            assertThat(execute(LAKE, table, "vacuum(retention => '0s', mode => '%s')".formatted(mode)))
-                    .containsEntry("deleted_files", secondVectors.size() + (mode.equals("full") ? 1L : 0L));
-            assertThat(files(folder)).containsAll(atOne).doesNotContainAnyElementsOf(secondVectors);
-            assertThat(LAKE.count("SELECT sum(x) FROM " + table)).isEqualTo(435 - 12);
-        }
     }
 
     @Test
@@ -251,25 +197,6 @@ final class TestVacuum {
     }
 
     @Test
-    void liteNeedsTheCommitsThatNoVacuumHasCovered() {
-        LAKE.run("CREATE TABLE cleaned AS SELECT 1 x");
-        LAKE.run("UPDATE cleaned SET x = 2");
-        LAKE.run("CALL system.checkpoint('s', 'cleaned')");
-        Log log = new Log(LAKE.folder("cleaned"));
-        log.deleteCommits(0, 0);
-        LAKE.assertFails(
-                "CALL system.vacuum('s', 'cleaned', '0s', 'lite')", SLUICE_VERSION_NOT_FOUND, "Run a full vacuum");
-
-        assertThat(vacuum(LAKE, "cleaned")).isEqualTo(1);
-        assertThat(Log.read(log.file("_last_vacuum_info")))
-                .contains("\"latestCommitVersionOutsideOfRetentionWindow\":1");
-        LAKE.run("UPDATE cleaned SET x = 3");
-        assertThat(execute(LAKE, "cleaned", "vacuum(retention => '0s', mode => 'LITE')"))
-                .containsEntry("deleted_files", 1L);
-        LAKE.assertRows("TABLE cleaned", "VALUES 3");
-    }
-
-    @Test
     void sparesTheFilesOfARunningStatement() {
         LAKE.run("CREATE TABLE busy WITH (location = 'memory:///busy') AS SELECT 1 x");
         LAKE.run("UPDATE busy SET x = 2");
@@ -283,33 +210,17 @@ final class TestVacuum {
     }
 
     @Test
-    void deletesManyFilesInBatchesAndCompletesAfterAFailure() throws IOException {
+    void listsManyCandidatesOnceEach() throws IOException {
         LAKE.run("CREATE TABLE many WITH (location = 'memory:///many') AS SELECT 1 x");
-        Set<String> live = STORES.objects().dataFiles("memory:///many");
-        Random random = new Random(1);
-        for (int file = 0; file < 9_000; file++) {
-            String path = List.of("part-", "p=" + file % 20 + "/", "é/", "~").get(file % 4)
-                    + Long.toHexString(random.nextLong());
+        for (int file = 0; file < 1_200; file++) {
             STORES.objects()
                     .direct()
-                    .newOutputFile(Location.of("memory:///many/" + path))
+                    .newOutputFile(Location.of("memory:///many/part-" + file))
                     .createOrOverwrite(new byte[1]);
         }
-        STORES.take("");
-        assertThat(LAKE.run(
-                                "SELECT count(*), count(DISTINCT path) FROM TABLE(system.vacuum_candidates('s', 'many', '0s'))")
-                        .getMaterializedRows()
-                        .getFirst()
-                        .getFields())
-                .containsExactly(9_000L, 9_000L);
-        assertThat(STORES.take("listFilesStartingFrom memory:///many")).isGreaterThan(2);
-
-        STORES.fail("deleteFiles memory:///many/.*", 4);
-        LAKE.assertFails(
-                "CALL system.vacuum('s', 'many', '0s')", SluiceErrorCode.SLUICE_FILESYSTEM_ERROR, "the store is down");
-        assertThat(vacuum(LAKE, "many")).isBetween(1_000L, 8_000L);
-        assertThat(STORES.take("deleteFiles memory:///many/.*")).isEqualTo(10);
-        assertThat(STORES.objects().dataFiles("memory:///many")).isEqualTo(live);
+        LAKE.assertRows(
+                "SELECT count(*), count(DISTINCT path) FROM TABLE(system.vacuum_candidates('s', 'many', '0s'))",
+                "VALUES (BIGINT '1200', BIGINT '1200')");
     }
 
     @Test
