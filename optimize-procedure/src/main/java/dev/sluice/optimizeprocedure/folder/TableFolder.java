@@ -6,14 +6,12 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import com.google.common.base.Suppliers;
 import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.deletionvector.DeletionVectors;
-import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.LogPaths;
 import dev.sluice.log.storage.SideFiles;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
-import dev.sluice.optimizeprocedure.job.Job;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
@@ -158,16 +156,6 @@ public final class TableFolder {
     public void forEachPath(String logPath, Optional<DeletionVectorDescriptor> vector, Consumer<String> consumer) {
         consumer.accept(logPath);
         vector.flatMap(this::vectorPath).ifPresent(consumer);
-    }
-
-    /** Passes on the paths of a version's data files and vector files, from several threads; the latter may repeat. */
-    public void forEachPath(Snapshot snapshot, Job job, Consumer<String> consumer) {
-        snapshot.scanAll(chunk -> {
-            job.check();
-            FileChunk files = chunk.files();
-            chunk.live().stream()
-                    .forEach(position -> forEachPath(files.path(position), files.deletionVector(position), consumer));
-        });
     }
 
     /** The path of a listed file below a root. */

@@ -49,7 +49,7 @@ public final class Claim {
             Snapshot version, Optional<CloneIdentity> clone, Unwritable unwritable, Job job, Supplier<T> commit) {
         TableFolder table = TableFolder.of(version);
         Owners owners = new Owners(table, job);
-        table.forEachPath(version, job, owners::of);
+        job.forEachPath(version, owners::of);
         Claim claim = new Claim(job, Optional.of(new ClaimRecord.Version(table.uri(), version.version())));
         return claim.around(
                 () -> {
@@ -151,7 +151,7 @@ public final class Claim {
                 .filter(owner -> !owner.isSame(table) && !knows(owner, table, version))
                 .toList();
         if (!unaware.isEmpty()) {
-            table.forEachPath(version, job, path -> {
+            job.forEachPath(version, path -> {
                 if (owners.of(path).filter(unaware::contains).isPresent()) {
                     atRisk.add(path);
                 }

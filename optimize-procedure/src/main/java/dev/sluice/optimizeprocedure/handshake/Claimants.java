@@ -157,10 +157,8 @@ public final class Claimants {
         ClaimRecord.Version needs = running.needs().orElseThrow(running::conflict);
         try {
             TableFolder source = job.open(table.locateRoot(needs.tableUri()));
-            source.forEachPath(
-                    job.snapshots().at(source.table(), needs.number()),
-                    job,
-                    path -> paths.accept(source.absolute(path)));
+            job.forEachPath(
+                    job.snapshots().at(source.table(), needs.number()), path -> paths.accept(source.absolute(path)));
         } catch (TrinoException | IllegalArgumentException e) {
             job.check();
             TrinoException conflict = running.conflict();

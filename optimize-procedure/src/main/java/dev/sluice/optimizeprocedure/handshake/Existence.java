@@ -32,14 +32,13 @@ public final class Existence {
         if (version.version() == latest.version()) {
             return retired;
         }
-        TableFolder folder = TableFolder.of(version);
         FileKeys live = new FileKeys();
-        folder.forEachPath(latest, job, path -> {
+        job.forEachPath(latest, path -> {
             synchronized (live) {
                 live.add(path, Optional.empty());
             }
         });
-        folder.forEachPath(version, job, path -> {
+        job.forEachPath(version, path -> {
             if (!live.contains(path, Optional.empty())) {
                 retired.add(path);
             }

@@ -2,6 +2,7 @@ package dev.sluice.optimizeprocedure.job;
 
 import com.google.common.collect.Maps;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.table.DeltaTable;
@@ -17,6 +18,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** One run of a procedure that works on whole files: its tables, its threads, its progress and its cancellation. */
@@ -88,6 +90,18 @@ public final class Job {
                             .formatted(earlier.storage().root()));
         }
         return latest;
+    }
+
+    /** Passes on the paths of a version's data files and vector files, from several threads; the latter may repeat. */
+    public void forEachPath(Snapshot version, Consumer<String> consumer) {
+        TableFolder folder = TableFolder.of(version);
+        version.scanAll(chunk -> {
+            check();
+            FileChunk files = chunk.files();
+            chunk.live().stream()
+                    .forEach(position ->
+                            folder.forEachPath(files.path(position), files.deletionVector(position), consumer));
+        });
     }
 
     /** Runs with every {@link #check}. */

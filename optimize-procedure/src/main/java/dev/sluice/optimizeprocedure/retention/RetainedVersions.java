@@ -84,7 +84,7 @@ public final class RetainedVersions {
      * @param latest may be newer than the version that the cut-off was found in
      */
     public void forEachPath(Snapshot latest, Consumer<String> consumer) {
-        folder.forEachPath(latest, job, consumer);
+        job.forEachPath(latest, consumer);
         latest.scanTombstones(tombstones -> {
             tombstones.accept(remove -> {
                 job.check();

@@ -63,11 +63,8 @@ final class TestSeededHistories {
         lake.pass(ofDays(8));
         tables.forEach(table -> table.vacuum(RETENTION, FULL));
         Set<String> needed = ConcurrentHashMap.newKeySet();
-        tables.forEach(table -> table.folder()
-                .forEachPath(
-                        table.latest(),
-                        lake.job("check"),
-                        path -> needed.add(table.folder().absolute(path))));
+        tables.forEach(table -> lake.job("check")
+                .forEachPath(table.latest(), path -> needed.add(table.folder().absolute(path))));
         assertThat(tables.stream().flatMap(table -> table.files().stream().map(table.folder()::absolute)))
                 .containsExactlyInAnyOrderElementsOf(needed);
     }

@@ -231,7 +231,7 @@ public record MemoryTable(MemoryLake lake, String name, DeltaTable table) {
     public void assertWhole(long version) {
         Job job = lake.job("check");
         Set<String> paths = ConcurrentHashMap.newKeySet();
-        folder().forEachPath(at(version), job, paths::add);
+        job.forEachPath(at(version), paths::add);
         Existence.check(at(version), paths, job);
     }
 
