@@ -8,11 +8,13 @@ import io.airlift.units.MinDataSize;
 import jakarta.annotation.Nullable;
 import jakarta.validation.constraints.DecimalMax;
 import jakarta.validation.constraints.DecimalMin;
+import jakarta.validation.constraints.Max;
 import jakarta.validation.constraints.Min;
 import java.util.Optional;
 
 /** How tables are scanned. */
 public final class ScanConfig {
+    static final int MOST_FILES_PER_SPLIT = 1000;
 
     private @Nullable Duration dynamicFilteringWaitTimeout;
     private int domainCompactionThreshold = 1000;
@@ -21,6 +23,11 @@ public final class ScanConfig {
     private boolean projectionPushdownEnabled = true;
     private boolean partitionFilterRequired;
     private boolean statisticsEnabled = true;
+    private int maxSplitsPerSecond = Integer.MAX_VALUE;
+    private int maxFilesPerSplit = 64;
+
+    /** Four for each of a worker's threads, so that none waits long for the last. */
+    private int minSplitsPerWorker = 8 * Runtime.getRuntime().availableProcessors();
 
     public Optional<Duration> getDynamicFilteringWaitTimeout() {
         return Optional.ofNullable(dynamicFilteringWaitTimeout);
@@ -100,6 +107,43 @@ public final class ScanConfig {
     @ConfigDescription("Give statistics to the optimizer")
     public ScanConfig setStatisticsEnabled(boolean value) {
         statisticsEnabled = value;
+        return this;
+    }
+
+    @Min(1)
+    @Max(MOST_FILES_PER_SPLIT)
+    public int getMaxFilesPerSplit() {
+        return maxFilesPerSplit;
+    }
+
+    @Config("delta.max-files-per-split")
+    @ConfigDescription("How many tiny files one split may read; 1 combines none")
+    public ScanConfig setMaxFilesPerSplit(int value) {
+        maxFilesPerSplit = value;
+        return this;
+    }
+
+    @Min(1)
+    public int getMinSplitsPerWorker() {
+        return minSplitsPerWorker;
+    }
+
+    @Config("delta.min-splits-per-worker")
+    @ConfigDescription("Tiny files are combined only so far as leaves each worker this many splits")
+    public ScanConfig setMinSplitsPerWorker(int value) {
+        minSplitsPerWorker = value;
+        return this;
+    }
+
+    @Min(1)
+    public int getMaxSplitsPerSecond() {
+        return maxSplitsPerSecond;
+    }
+
+    @Config("delta.max-splits-per-second")
+    @ConfigDescription("The rate at which one scan hands out splits")
+    public ScanConfig setMaxSplitsPerSecond(int value) {
+        maxSplitsPerSecond = value;
         return this;
     }
 }

@@ -30,6 +30,8 @@ public final class SessionProperties {
     private static final String FILE_PRUNING = "file_pruning_enabled";
     private static final String DYNAMIC_FILTER_WAIT = "dynamic_filtering_wait_timeout";
     private static final String MAX_SPLIT_SIZE = "max_split_size";
+    private static final String MAX_FILES_PER_SPLIT = "max_files_per_split";
+    private static final String MIN_SPLITS_PER_WORKER = "min_splits_per_worker";
     private static final String PROJECTION_PUSHDOWN = "projection_pushdown_enabled";
     private static final String PARTITION_FILTER_REQUIRED = "query_partition_filter_required";
     private static final String STATISTICS = "statistics_enabled";
@@ -84,6 +86,18 @@ public final class SessionProperties {
                         "How long a scan waits for dynamic filters; by default it follows the table's size",
                         scan.getDynamicFilteringWaitTimeout().orElse(null)),
                 size(MAX_SPLIT_SIZE, "Larger files are read in several splits", scan.getMaxSplitSize(), "1B", "1PB"),
+                count(
+                        MAX_FILES_PER_SPLIT,
+                        "How many tiny files one split may read; 1 combines none",
+                        scan.getMaxFilesPerSplit(),
+                        1,
+                        ScanConfig.MOST_FILES_PER_SPLIT),
+                count(
+                        MIN_SPLITS_PER_WORKER,
+                        "Tiny files are combined only so far as leaves each worker this many splits",
+                        scan.getMinSplitsPerWorker(),
+                        1,
+                        Integer.MAX_VALUE),
                 booleanProperty(
                         PROJECTION_PUSHDOWN,
                         "Read only the needed fields of a row",
@@ -219,6 +233,14 @@ public final class SessionProperties {
 
     public static long maxSplitBytes(ConnectorSession session) {
         return session.getProperty(MAX_SPLIT_SIZE, DataSize.class).toBytes();
+    }
+
+    public static int maxFilesPerSplit(ConnectorSession session) {
+        return session.getProperty(MAX_FILES_PER_SPLIT, Integer.class);
+    }
+
+    public static int minSplitsPerWorker(ConnectorSession session) {
+        return session.getProperty(MIN_SPLITS_PER_WORKER, Integer.class);
     }
 
     public static boolean isProjectionPushdownEnabled(ConnectorSession session) {

@@ -3,6 +3,7 @@ package dev.sluice.plugin.metadata;
 import com.google.inject.Inject;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.execute.FunctionSources;
 import dev.sluice.plugin.execute.ProcedureRegistry;
 import dev.sluice.plugin.execute.ProcedureSplits;
@@ -10,7 +11,6 @@ import dev.sluice.plugin.handle.ProcedureScan;
 import dev.sluice.plugin.handle.Scan;
 import dev.sluice.plugin.monitor.Monitor;
 import dev.sluice.plugin.monitor.ObservedSplitSource;
-import dev.sluice.plugin.monitor.SplitRateConfig;
 import dev.sluice.plugin.monitor.ThrottledSplitSource;
 import dev.sluice.plugin.read.split.SluiceSplitManager;
 import dev.sluice.plugin.transaction.SluiceTransaction;
@@ -45,7 +45,7 @@ public final class SplitRouter implements ConnectorSplitManager {
             Transactions transactions,
             Monitor monitor,
             CatalogThreads threads,
-            SplitRateConfig config) {
+            ScanConfig config) {
         this.scans = scans;
         this.procedures = procedures;
         this.functions = functions;

@@ -3,25 +3,19 @@ package dev.sluice.plugin.read;
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
-import com.google.inject.multibindings.Multibinder;
 import dev.sluice.plugin.read.answers.Answers;
 import dev.sluice.plugin.read.changes.ChangesModule;
 import dev.sluice.plugin.read.filter.FilterPushdown;
 import dev.sluice.plugin.read.scan.SluicePageSourceProvider;
-import dev.sluice.plugin.read.split.CombiningConfig;
-import dev.sluice.plugin.read.split.CombiningProperties;
 import dev.sluice.plugin.read.split.SluiceSplitManager;
 import dev.sluice.plugin.read.split.SplitCutters;
 import dev.sluice.plugin.read.statistics.StatisticsModule;
 import dev.sluice.plugin.read.systemtable.MetadataTables;
-import io.airlift.configuration.ConfigBinder;
-import io.trino.plugin.base.session.SessionPropertiesProvider;
 import java.util.List;
 
 public final class ReadModule implements Module {
     @Override
     public void configure(Binder binder) {
-        ConfigBinder.configBinder(binder).bindConfig(CombiningConfig.class);
         for (Class<?> service : List.of(
                 FilterPushdown.class,
                 Answers.class,
@@ -31,10 +25,6 @@ public final class ReadModule implements Module {
                 MetadataTables.class)) {
             binder.bind(service).in(Scopes.SINGLETON);
         }
-        Multibinder.newSetBinder(binder, SessionPropertiesProvider.class)
-                .addBinding()
-                .to(CombiningProperties.class)
-                .in(Scopes.SINGLETON);
         binder.install(new ChangesModule());
         binder.install(new StatisticsModule());
     }

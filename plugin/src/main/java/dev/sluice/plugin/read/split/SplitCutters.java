@@ -30,9 +30,9 @@ public final class SplitCutters {
 
     SplitCombiner combiner(ConnectorSession session, ScanCounts counts) {
         return new SplitCombiner(
-                SessionProperties.isFilePruningEnabled(session) ? CombiningProperties.maxFilesPerSplit(session) : 1,
+                SessionProperties.isFilePruningEnabled(session) ? SessionProperties.maxFilesPerSplit(session) : 1,
                 SessionProperties.maxSplitBytes(session),
-                (long) CombiningProperties.minSplitsPerWorker(session) * workers(),
+                (long) SessionProperties.minSplitsPerWorker(session) * workers(),
                 counts);
     }
 

@@ -15,6 +15,7 @@ import com.google.common.primitives.Longs;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.text.Nearest;
+import dev.sluice.plugin.config.PropertyKinds;
 import dev.sluice.plugin.handle.ScanFilter;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
@@ -51,12 +52,8 @@ record Analysis(StatisticsFiles files, TypeMapping types) {
             .collect(MoreCollectors.onlyElement());
 
     static final ImmutableList<PropertyMetadata<?>> PROPERTIES = ImmutableList.of(
-            PropertyMetadata.enumProperty(
-                    MODE,
-                    "Whether to add new files to the statistics or to start again",
-                    Mode.class,
-                    Mode.INCREMENTAL,
-                    false),
+            PropertyKinds.choice(
+                    MODE, "Whether to add new files to the statistics or to start again", Mode.class, Mode.INCREMENTAL),
             new PropertyMetadata<>(
                     COLUMNS,
                     "The only columns to keep statistics for",
