@@ -16,13 +16,13 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Tables' folders, with the credentials of a session's user. */
-public final class Storage {
+final class Storage {
     private final TrinoFileSystemFactory fileSystems;
     private final Options options;
     private final CatalogCache cache;
 
     /** @param localRoot the catalog's {@code local.location}, if it has a local file system */
-    public record Options(Optional<Path> localRoot, UnaryOperator<TrinoFileSystem> decorator) {}
+    record Options(Optional<Path> localRoot, UnaryOperator<TrinoFileSystem> decorator) {}
 
     @Inject
     Storage(TrinoFileSystemFactory fileSystems, Options options, CatalogCache cache) {
@@ -31,7 +31,7 @@ public final class Storage {
         this.options = options;
     }
 
-    public TableStorage open(ConnectorSession session, String location) {
+    TableStorage open(ConnectorSession session, String location) {
         TrinoFileSystem fileSystem = options.decorator().apply(fileSystems.create(session));
         try {
             return new TableStorage(

@@ -1,12 +1,9 @@
 package dev.sluice.plugin.ddl;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
-import com.google.common.escape.Escaper;
-import com.google.common.net.PercentEscaper;
 import com.google.inject.Inject;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.storage.TableStorage;
@@ -16,23 +13,17 @@ import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.folder.FolderContents;
 import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.commit.Leftovers;
-import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.Store;
 import dev.sluice.plugin.security.LocationChecks;
 import dev.sluice.plugin.transaction.SluiceTransaction;
-import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
-import java.io.IOException;
 import java.nio.file.Files;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -48,8 +39,7 @@ public final class TableLocations {
     private final Leftovers leftovers;
 
     @Inject
-    TableLocations(TableCatalog catalog, LocationChecks checks, Leftovers leftovers, CatalogConfig config) {
-        this.unique = config.isUniqueTableLocation();
+    TableLocations(TableCatalog catalog, LocationChecks checks, Leftovers leftovers) {
         this.catalog = catalog;
         this.checks = checks;
         this.leftovers = leftovers;
@@ -142,53 +132,5 @@ public final class TableLocations {
                                     + "Choose an empty folder, or make a table of existing Parquet files with system.convert_to_delta")
                             .formatted(storage.root(), contents.foreignFile().get()));
         }
-    }
-
-    // OLD WAY: from here to the end, with the constructor's config
-    private static final Escaper FOLDER_NAME = new PercentEscaper("-_", false);
-    private static final int MAX_FOLDER_NAME = 160;
-    private final boolean unique;
-
-    public static TableStorage validate(
-            ConnectorSession session, SluiceTransaction transaction, String typed, StandardErrorCode invalid) {
-        return openTyped(session, transaction, typed, invalid).storage();
-    }
-
-    public void checkVacant(TableStorage storage) {
-        checkVacant(new dev.sluice.optimizeprocedure.folder.TableFolder(storage).table());
-    }
-
-    /** The folders that may have been chosen for a managed table of the same name before. */
-    public List<Location> earlierLocations(TableStorage chosen, SchemaTableName name) {
-        if (!unique) {
-            return List.of(chosen.root());
-        }
-        Pattern folderName = Pattern.compile("(?:.*/)?(" + Pattern.quote(uniquePrefix(name)) + "[0-9a-f]{32})/?");
-        Location parent = chosen.root().parentDirectory();
-        try {
-            return chosen.fileSystem().listDirectories(parent).stream()
-                    .map(folder -> folderName.matcher(folder.path()))
-                    .filter(Matcher::matches)
-                    .map(folder -> chosen.root().sibling(folder.group(1)))
-                    .toList();
-        } catch (IOException e) {
-            throw new TrinoException(
-                    SLUICE_FILESYSTEM_ERROR, "Cannot list %s: %s".formatted(parent, Failures.reason(e)), e);
-        }
-    }
-
-    private static String uniquePrefix(SchemaTableName name) {
-        return Ascii.truncate(FOLDER_NAME.escape(name.getTableName()), MAX_FOLDER_NAME, "") + "-";
-    }
-
-    public String managedLocation(SchemaEntry schema, SchemaTableName name) {
-        String parent = schema.location()
-                .orElseThrow(() -> new TrinoException(
-                        INVALID_TABLE_PROPERTY,
-                        "The schema %s has no location, so the table needs one".formatted(schema.name())));
-        String folder = unique
-                ? uniquePrefix(name) + UUID.randomUUID().toString().replace("-", "")
-                : FOLDER_NAME.escape(name.getTableName());
-        return CharMatcher.is('/').trimTrailingFrom(parent) + "/" + folder;
     }
 }

@@ -78,7 +78,8 @@ public record AsOf(Optional<Long> version, Optional<Instant> time) {
         } catch (DateTimeException | IllegalArgumentException e) {
             throw new TrinoException(
                     INVALID_PROCEDURE_ARGUMENT,
-                    "timestamp is '%s', and must be a time such as '2026-03-01 14:30:00 UTC'".formatted(text),
+                    "timestamp is '%s', and must be a time with the year first, such as '2026-03-01 14:30:00 UTC'"
+                            .formatted(text),
                     e);
         }
     }

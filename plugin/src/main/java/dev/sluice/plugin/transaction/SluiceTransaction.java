@@ -75,10 +75,6 @@ public final class SluiceTransaction {
         return metastore;
     }
 
-    public TableStorage storage(ConnectorSession session, String location) {
-        return openFolder(session, location).storage();
-    }
-
     /** {@link TableCatalog#open}, which pins no version. */
     public DeltaTable open(ConnectorSession session, TableEntry table) {
         return catalog.open(session, table);

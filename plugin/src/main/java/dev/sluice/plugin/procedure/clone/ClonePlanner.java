@@ -3,7 +3,6 @@ package dev.sluice.plugin.procedure.clone;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
 import com.google.inject.Inject;
-import dev.sluice.log.features.Protocols;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.metastore.Relation;
@@ -14,7 +13,7 @@ import dev.sluice.optimizeprocedure.folder.EnclosingTable;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.job.Job;
 import dev.sluice.optimizeprocedure.origin.Origin;
-import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.TableLocations;
 import dev.sluice.plugin.ddl.TableProperties;
@@ -33,17 +32,9 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** Checks a clone's arguments and the caller's rights, and chooses its folder. It writes nothing. */
-final class ClonePlanner {
-    private final TableLocations locations;
-    private final TypeMapping types;
-    private final Jobs jobs;
-
+record ClonePlanner(TableCatalog catalog, TableLocations locations, TypeMapping types, Jobs jobs) {
     @Inject
-    ClonePlanner(TableLocations locations, TypeMapping types, Jobs jobs) {
-        this.locations = locations;
-        this.types = types;
-        this.jobs = jobs;
-    }
+    ClonePlanner {}
 
     /** The version to clone, if the caller may read it and make the target. */
     Snapshot authorize(Invocation invocation, CloneRequest request) {
@@ -55,11 +46,7 @@ final class ClonePlanner {
                         request.location()
                                 .map(location -> Map.<String, Object>of(TableProperties.LOCATION, location))
                                 .orElse(Map.of()));
-        Snapshot source = request.asOf().readable(invocation, invocation.table(request.source()), types);
-        TableErrors.run(
-                request.source(),
-                () -> Protocols.checkMaintainable(source.header().protocol()));
-        return source;
+        return request.asOf().readable(invocation, invocation.table(request.source()), types);
     }
 
     ClonePlan plan(Invocation invocation, CloneRequest request) {
@@ -104,7 +91,7 @@ final class ClonePlanner {
 
         ClonePlan forReplacement(TableEntry table) {
             Snapshot replaced = transaction.latest(session, table);
-            TableFolder folder = new TableFolder(replaced.storage());
+            TableFolder folder = TableFolder.of(replaced);
             if (request.location()
                     .map(this::folder)
                     .filter(other -> !other.isSame(folder))
@@ -121,23 +108,23 @@ final class ClonePlanner {
         ClonePlan forNewTable() {
             SchemaTableName name = request.target();
             SchemaEntry schema = Schemas.get(transaction, name.getSchemaName());
-            TableFolder folder = folder(request.location().orElseGet(() -> locations.managedLocation(schema, name)));
+            TableEntry table = request.location()
+                    .map(location -> new TableEntry(
+                            name, folder(location).storage().root().toString(), false))
+                    .orElseGet(() -> catalog.reserve(session, schema, name));
+            TableFolder folder = new TableFolder(catalog.open(session, table));
             checkOutsideSource(folder);
             checkOutsideTables(folder);
-            List<TableFolder> earlier = request.location().isPresent()
-                    ? List.of(folder)
-                    : locations.earlierLocations(folder.storage(), name).stream()
-                            .map(job::open)
-                            .toList();
-            for (TableFolder candidate : earlier) {
+            for (TableEntry earlier : table.managed() ? catalog.earlierReservations(session, table) : List.of(table)) {
+                TableFolder candidate = new TableFolder(catalog.open(session, earlier));
                 Optional<Origin> interrupted = Origin.read(candidate).filter(origin -> canResume(candidate, origin));
                 if (interrupted.isPresent()) {
-                    return plan(entry(candidate), interrupted.get().tableId(), false);
+                    return plan(earlier, interrupted.get().tableId(), false);
                 }
             }
             // A vacuum of the clone would delete whatever else is there.
-            locations.checkVacant(folder.storage());
-            return plan(entry(folder), UUID.randomUUID().toString(), false);
+            locations.checkVacant(folder.table());
+            return plan(table, UUID.randomUUID().toString(), false);
         }
 
         private boolean canResume(TableFolder folder, Origin origin) {
@@ -152,7 +139,7 @@ final class ClonePlanner {
             }
             // A run that was killed just after it gave the name has left a table that may have been used or renamed
             // since.
-            Snapshot left = job.snapshots().latest(folder.storage());
+            Snapshot left = job.snapshots().latest(folder.table());
             return left.header().metadata().id().equals(origin.tableId())
                     && CloneHistory.hasOnlyClones(left)
                     && TableNames.at(session, transaction, folder.uri(), request.target())
@@ -160,7 +147,7 @@ final class ClonePlanner {
         }
 
         private void checkOutsideSource(TableFolder folder) {
-            if (new TableFolder(source.storage()).contains(folder)) {
+            if (TableFolder.of(source).contains(folder)) {
                 throw new TrinoException(
                         INVALID_PROCEDURE_ARGUMENT,
                         "The target %s is the source's folder or lies inside it. Choose a folder outside it"
@@ -179,14 +166,8 @@ final class ClonePlanner {
         }
 
         private TableFolder folder(String location) {
-            return new TableFolder(TableLocations.validate(session, transaction, location, INVALID_PROCEDURE_ARGUMENT));
-        }
-
-        private TableEntry entry(TableFolder folder) {
-            return new TableEntry(
-                    request.target(),
-                    folder.storage().root().toString(),
-                    request.location().isEmpty());
+            return new TableFolder(
+                    TableLocations.openTyped(session, transaction, location, INVALID_PROCEDURE_ARGUMENT));
         }
 
         private ClonePlan plan(TableEntry target, String tableId, boolean hasName) {

@@ -10,7 +10,7 @@ import static dev.sluice.plugin.procedure.clone.CloneRequest.TARGET_TABLE;
 
 import com.google.inject.Inject;
 import dev.sluice.optimizeprocedure.clone.FileCopy;
-import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.execute.CallProcedure;
 import dev.sluice.plugin.execute.DistributedProcedure;
 import dev.sluice.plugin.execute.Invocation;
@@ -33,7 +33,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 
 /** {@code CALL system.clone}, which copies on the coordinator, and {@code ALTER TABLE EXECUTE clone}, which lets the workers copy. */
-record CloneProcedure(ClonePlanner planner, Clones clones, Storage storage)
+record CloneProcedure(ClonePlanner planner, Clones clones, TableCatalog catalog)
         implements DistributedProcedure<ClonePlan, CloneProcedure.Batches>, CallProcedure {
     private static final int FILES_PER_SPLIT = 16;
     private static final long BYTES_PER_SPLIT = 128 << 20;
@@ -122,8 +122,8 @@ record CloneProcedure(ClonePlanner planner, Clones clones, Storage storage)
             MemoryContext memory) {
         return new CopyPageSource(
                 plan.source().name(),
-                storage.open(session, plan.source().location()),
-                storage.open(session, plan.target().location()),
+                catalog.open(session, plan.source()).storage(),
+                catalog.open(session, plan.target()).storage(),
                 (CopySplit) split);
     }
 

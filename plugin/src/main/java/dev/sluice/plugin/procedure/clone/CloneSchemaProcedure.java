@@ -1,6 +1,5 @@
 package dev.sluice.plugin.procedure.clone;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
 import static dev.sluice.plugin.procedure.clone.CloneRequest.MODE;
 import static dev.sluice.plugin.procedure.clone.CloneRequest.REPLACE;
 import static dev.sluice.plugin.procedure.clone.CloneRequest.SOURCE_SCHEMA;
@@ -9,7 +8,6 @@ import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
 import com.google.inject.Inject;
 import dev.sluice.log.history.TimeTravel;
-import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableEntry;
@@ -40,22 +38,14 @@ import java.util.stream.Stream;
  * {@code CALL system.clone_schema}, which clones every Delta table of a schema. All of them are checked before the first is cloned. Each clone bears the run's mark
  * until the last is made, which is how a second run tells an interrupted one from targets that merely exist.
  */
-final class CloneSchemaProcedure implements CallProcedure {
+record CloneSchemaProcedure(Transactions transactions, ClonePlanner planner, Clones clones) implements CallProcedure {
     private static final Logger LOG = Logger.get(CloneSchemaProcedure.class);
-
-    private final Transactions transactions;
-    private final ClonePlanner planner;
-    private final Clones clones;
 
     /** @param kept the targets that count as made */
     private record Work(List<CloneRequest> remaining, List<TableEntry> kept) {}
 
     @Inject
-    CloneSchemaProcedure(Transactions transactions, ClonePlanner planner, Clones clones) {
-        this.transactions = transactions;
-        this.planner = planner;
-        this.clones = clones;
-    }
+    CloneSchemaProcedure {}
 
     @Override
     public Signature callSignature() {
@@ -108,12 +98,11 @@ final class CloneSchemaProcedure implements CallProcedure {
             throw e;
         }
         // Their sources may move on before a second run, which must keep them all the same.
-        work.kept()
-                .forEach(table -> mark(new TableFolder(catalog.storage(session, table.location())), Optional.of(mark)));
+        work.kept().forEach(table -> mark(new TableFolder(catalog.open(session, table)), Optional.of(mark)));
         plans.forEach(plan -> clones.start(session, transactions.outsideTransaction(session), plan)
                 .complete());
         Stream.concat(work.kept().stream(), plans.stream().map(ClonePlan::target))
-                .forEach(table -> unmark(new TableFolder(catalog.storage(session, table.location()))));
+                .forEach(table -> unmark(new TableFolder(catalog.open(session, table))));
     }
 
     /** With a transaction of its own, since one for all would keep every snapshot of the schema in memory. */
@@ -176,14 +165,9 @@ final class CloneSchemaProcedure implements CallProcedure {
         return remaining.isEmpty() && !interrupted ? new Work(all, List.of()) : new Work(remaining, kept);
     }
 
+    /** Without its first commit, the table may well have existed. */
     private static boolean isCreatedAfter(Snapshot latest, Instant time) {
-        try {
-            TimeTravel.versionAt(latest, time);
-            return false;
-        } catch (TrinoException e) {
-            // Without its first commit, the table may well have existed.
-            return e.getErrorCode().equals(SLUICE_VERSION_NOT_FOUND.toErrorCode())
-                    && !LogListing.list(latest.storage(), 0, 0).commits().isEmpty();
-        }
+        return TimeTravel.findCommitAt(latest, time).isEmpty()
+                && !latest.table().log().list(0, 0).commits().isEmpty();
     }
 }

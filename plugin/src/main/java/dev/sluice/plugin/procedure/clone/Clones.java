@@ -3,11 +3,9 @@ package dev.sluice.plugin.procedure.clone;
 import static java.util.Locale.ENGLISH;
 
 import com.google.inject.Inject;
-import dev.sluice.log.action.Action;
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.log.transaction.FileActions;
-import dev.sluice.log.transaction.Operation;
-import dev.sluice.log.transaction.StreamedFiles;
+import dev.sluice.log.transaction.StagedOperation;
+import dev.sluice.log.transaction.TableTransaction;
 import dev.sluice.optimizeprocedure.clone.CloneHistory;
 import dev.sluice.optimizeprocedure.clone.Copies;
 import dev.sluice.optimizeprocedure.clone.FileCopy;
@@ -19,14 +17,12 @@ import dev.sluice.optimizeprocedure.job.Job;
 import dev.sluice.optimizeprocedure.origin.CloneMode;
 import dev.sluice.optimizeprocedure.origin.Origin;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.commit.StatementCommits;
-import dev.sluice.plugin.commit.StatementWrite;
+import dev.sluice.plugin.commit.TableTransactions;
 import dev.sluice.plugin.config.ProcedureConfig;
 import dev.sluice.plugin.config.ProcedureProperties;
 import dev.sluice.plugin.ddl.TableRemoval;
 import dev.sluice.plugin.job.Jobs;
 import dev.sluice.plugin.metastore.TableNames;
-import dev.sluice.plugin.read.statistics.StatisticsFiles;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.airlift.log.Logger;
@@ -35,7 +31,6 @@ import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -45,8 +40,7 @@ final class Clones {
     private static final Logger LOG = Logger.get(Clones.class);
 
     private final Transactions transactions;
-    private final StatementCommits commits;
-    private final StatisticsFiles statistics;
+    private final TableTransactions commits;
     private final IndexMaintenance indexes;
     private final TableRemoval removal;
     private final Jobs jobs;
@@ -55,15 +49,13 @@ final class Clones {
     @Inject
     Clones(
             Transactions transactions,
-            StatementCommits commits,
-            StatisticsFiles statistics,
+            TableTransactions commits,
             IndexMaintenance indexes,
             TableRemoval removal,
             Jobs jobs,
             ProcedureConfig config) {
         this.transactions = transactions;
         this.commits = commits;
-        this.statistics = statistics;
         this.indexes = indexes;
         this.removal = removal;
         this.jobs = jobs;
@@ -75,7 +67,7 @@ final class Clones {
         return new Run(session, transaction, plan);
     }
 
-    final class Run implements TableClone.Publisher {
+    final class Run implements TableClone.Target {
         private final ConnectorSession session;
         private final SluiceTransaction transaction;
         private final ClonePlan plan;
@@ -106,8 +98,7 @@ final class Clones {
                         "The table %s was re-created while this statement ran"
                                 .formatted(plan.source().name()));
             }
-            this.target =
-                    new TableFolder(transaction.storage(session, plan.target().location()));
+            this.target = new TableFolder(transaction.open(session, plan.target()));
             this.clone = new TableClone(source, target, origin.tableId(), origin.mode(), job);
         }
 
@@ -142,13 +133,9 @@ final class Clones {
             job.count(Copies.COPIED_FILES, copiedFiles);
             job.count(Copies.COPIED_BYTES, copiedBytes);
             SchemaTableName name = plan.target().name();
-            Operation operation = new Operation(CloneHistory.OPERATION)
-                    .withParameter("source", plan.source().name().toString())
-                    .withParameter("sourceVersion", Long.toString(plan.version()))
-                    .withParameter("isShallow", Boolean.toString(origin.mode() == CloneMode.SHALLOW));
             Map<String, Long> metrics = origin.mode() == CloneMode.DEEP
-                    ? clone.commitDeep(operation, copyThreads, this)
-                    : commitShallow(operation);
+                    ? clone.commitDeep(plan.source().name(), copyThreads, this)
+                    : commitShallow();
             if (origin.finished()) {
                 // The next refresh needs this to follow an append-only source, and indexes can take long.
                 noteFinished();
@@ -168,7 +155,7 @@ final class Clones {
         }
 
         /** The folder is marked before the claim is written: only the mark can prove that a killed run never committed. */
-        private Map<String, Long> commitShallow(Operation operation) {
+        private Map<String, Long> commitShallow() {
             SchemaTableName name = plan.target().name();
             if (!origin.finished() && Origin.read(target).isEmpty()) {
                 markFolder();
@@ -176,7 +163,7 @@ final class Clones {
             }
             try {
                 return clone.commitShallow(
-                        operation,
+                        plan.source().name(),
                         new CloneIdentity(name.getSchemaName(), name.getTableName(), target.uri(), origin.tableId()),
                         ProcedureProperties.unwritable(session),
                         this);
@@ -206,8 +193,13 @@ final class Clones {
         }
 
         @Override
-        public void create(Operation operation, List<Action> actions, StreamedFiles files) {
+        public void commit(Optional<Snapshot> replaced, StagedOperation operation) {
             checkSourceIsNotBeingDropped();
+            // The transaction owns no file: after a failure the copies stay for the next run.
+            replaced.map(this::beginReplacement).orElseGet(this::beginCreation).commit(operation);
+        }
+
+        private TableTransaction beginCreation() {
             if (origin.finished()) {
                 throw new TrinoException(
                         StandardErrorCode.TRANSACTION_CONFLICT,
@@ -218,12 +210,10 @@ final class Clones {
                 markFolder();
             }
             creating = true;
-            commits.create(session, target.storage(), write(operation, actions), files);
+            return commits.beginNew(session, plan.target().name(), target.table());
         }
 
-        @Override
-        public void commit(Snapshot read, Operation operation, List<Action> actions, FileActions files) {
-            checkSourceIsNotBeingDropped();
+        private TableTransaction beginReplacement(Snapshot read) {
             // A twin of this statement has finished the table, and what was written to it since is not this one's to
             // replace.
             if (!origin.finished() && !CloneHistory.isUnused(read, target)) {
@@ -232,13 +222,7 @@ final class Clones {
                         "The table %s was created while this statement ran"
                                 .formatted(plan.target().name()));
             }
-            commits.commit(session, read, write(operation, actions).with(files));
-            statistics.forget(target.storage());
-        }
-
-        /** It owns no file: after a failure the copies stay for the next run. */
-        private StatementWrite write(Operation operation, List<Action> actions) {
-            return new StatementWrite(plan.target().name(), operation, List.of(), actions, List.of());
+            return commits.begin(session, plan.target().name(), read);
         }
 
         /** A drop takes the name first, and then deletes its own announcement among the other files. */
@@ -265,7 +249,7 @@ final class Clones {
                 // Only a refusal proves that the name was not given. A twin of this statement may have given it,
                 // though.
                 if (e.getErrorCode().getType() == ErrorType.USER_ERROR
-                        && job.snapshots().latest(target.storage()).version() == 0
+                        && job.snapshots().latest(target.table()).version() == 0
                         && TableNames.at(
                                         session,
                                         currentNames(),

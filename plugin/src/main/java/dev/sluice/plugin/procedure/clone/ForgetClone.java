@@ -49,7 +49,7 @@ record ForgetClone(CloneSearch search, Jobs jobs) implements CallProcedure {
         invocation.accessControl().checkCanDropTable(null, name);
         TableEntry table = invocation.table();
         TableErrors.run(name, () -> {
-            TableFolder source = new TableFolder(transaction.storage(session, table.location()));
+            TableFolder source = new TableFolder(transaction.open(session, table));
             Set<TableLocation> readings = readings(session, transaction, source, location);
             readings.addAll(readings(session, transaction, source, location.strip()));
             forget(session, source, readings, name, location);
@@ -64,7 +64,7 @@ record ForgetClone(CloneSearch search, Jobs jobs) implements CallProcedure {
             readings.add(source.location().resolve(location));
         }
         try {
-            readings.add(TableLocation.of(transaction.storage(session, location)));
+            readings.add(new TableFolder(transaction.openFolder(session, location)).location());
         } catch (TrinoException _) {
             // A clone may lie where this catalog cannot reach.
         }

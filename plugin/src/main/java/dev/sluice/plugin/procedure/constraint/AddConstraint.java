@@ -5,6 +5,7 @@ import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import com.google.inject.Inject;
 import dev.sluice.datafile.rules.ConditionScan;
 import dev.sluice.datafile.rules.RowRules;
+import dev.sluice.log.action.Action;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
 import dev.sluice.log.concurrent.Parallel;
@@ -17,11 +18,12 @@ import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.commit.StatementCommits;
-import dev.sluice.plugin.commit.StatementWrite;
+import dev.sluice.plugin.commit.TableTransactions;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.execute.CoordinatorProcedure;
 import dev.sluice.plugin.execute.Invocation;
@@ -51,7 +53,7 @@ public final class AddConstraint implements CoordinatorProcedure<AddConstraint.P
     /** Spark keeps this name for the limits of char and varchar. */
     private static final String RESERVED_NAME = "__char_varchar_string_length_check__";
 
-    private final StatementCommits commits;
+    private final TableTransactions commits;
     private final TypeMapping types;
     private final SessionProperties sessionProperties;
     private final ZoneCheck zoneCheck;
@@ -62,7 +64,7 @@ public final class AddConstraint implements CoordinatorProcedure<AddConstraint.P
 
     @Inject
     AddConstraint(
-            StatementCommits commits,
+            TableTransactions commits,
             TypeMapping types,
             SessionProperties sessionProperties,
             ZoneCheck zoneCheck,
@@ -86,7 +88,7 @@ public final class AddConstraint implements CoordinatorProcedure<AddConstraint.P
 
     @Override
     public Plan prepare(Invocation invocation) {
-        NamedConstraint constraint = NamedConstraint.of(invocation);
+        NamedConstraint constraint = NamedConstraint.of(invocation, OperationKind.ADD_CONSTRAINT);
         TableEntry table = invocation.table();
         TableHeader header = invocation.snapshot().header();
         String name = constraint.name();
@@ -132,17 +134,14 @@ public final class AddConstraint implements CoordinatorProcedure<AddConstraint.P
                         read.header(), read.header().metadata())
                 .withProperties(Map.of(TableConfiguration.CONSTRAINT_PREFIX + plan.name(), expression));
         Protocol protocol = Protocols.upgrade(read.header().protocol(), metadata);
-        commits.commit(
-                session,
-                read,
-                new StatementWrite(
-                        plan.table().name(),
-                        new Operation("ADD CONSTRAINT")
-                                .withParameter("name", plan.name())
-                                .withParameter("expr", expression),
-                        List.of(new FilePruner(read.storage(), TupleDomain.all(), Optional.empty())),
-                        protocol.equals(read.header().protocol()) ? List.of(metadata) : List.of(protocol, metadata),
-                        List.of()));
+        Operation operation = new Operation(OperationKind.ADD_CONSTRAINT)
+                .withParameter("name", plan.name())
+                .withParameter("expr", expression);
+        List<Action> actions =
+                protocol.equals(read.header().protocol()) ? List.of(metadata) : List.of(protocol, metadata);
+        commits.begin(session, plan.table().name(), read)
+                .commit(StagedOperation.of(operation, actions)
+                        .reading(List.of(new FilePruner(read.storage(), TupleDomain.all(), Optional.empty()))));
         return Map.of("checked_rows", rows);
     }
 
@@ -157,7 +156,7 @@ public final class AddConstraint implements CoordinatorProcedure<AddConstraint.P
             }
             return cancelled.get();
         };
-        read.forEachChunk(chunk -> parallel.forEach(chunk.liveActions(), file -> {
+        read.scanAll(chunk -> parallel.forEach(chunk.liveActions(), file -> {
             rows.addAndGet(scan.check(file, stopped));
             if (cancelled.get()) {
                 throw new TrinoException(

@@ -6,9 +6,10 @@ import dev.sluice.log.action.Metadata;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.text.Nearest;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.metastore.TableEntry;
-import dev.sluice.plugin.commit.StatementCommits;
-import dev.sluice.plugin.commit.StatementWrite;
+import dev.sluice.plugin.commit.TableTransactions;
 import dev.sluice.plugin.execute.CoordinatorProcedure;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.execute.Signature;
@@ -22,7 +23,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** {@code ALTER TABLE EXECUTE drop_constraint}. */
-public record DropConstraint(StatementCommits commits) implements CoordinatorProcedure<DropConstraint.Plan> {
+public record DropConstraint(TableTransactions commits) implements CoordinatorProcedure<DropConstraint.Plan> {
     public record Plan(TableEntry table, long readVersion, String name, Set<String> keys)
             implements ConnectorTableExecuteHandle {}
 
@@ -41,7 +42,7 @@ public record DropConstraint(StatementCommits commits) implements CoordinatorPro
 
     @Override
     public Plan prepare(Invocation invocation) {
-        NamedConstraint constraint = NamedConstraint.of(invocation);
+        NamedConstraint constraint = NamedConstraint.of(invocation, OperationKind.DROP_CONSTRAINT);
         if (constraint.keys().isEmpty()) {
             throw new TrinoException(
                     StandardErrorCode.NOT_FOUND,
@@ -61,18 +62,11 @@ public record DropConstraint(StatementCommits commits) implements CoordinatorPro
         Map<String, String> dropped = Maps.filterKeys(metadata.configuration(), plan.keys()::contains);
         Metadata without =
                 metadata.withConfiguration(Maps.filterKeys(metadata.configuration(), key -> !dropped.containsKey(key)));
-        commits.commit(
-                session,
-                read,
-                new StatementWrite(
-                        plan.table().name(),
-                        new Operation("DROP CONSTRAINT")
-                                .withParameter("name", plan.name())
-                                .withParameter("expr", String.join(" AND ", dropped.values()))
-                                .withParameter("existed", "true"),
-                        List.of(),
-                        List.of(without),
-                        List.of()));
+        Operation operation = new Operation(OperationKind.DROP_CONSTRAINT)
+                .withParameter("name", plan.name())
+                .withParameter("expr", String.join(" AND ", dropped.values()))
+                .withParameter("existed", "true");
+        commits.begin(session, plan.table().name(), read).commit(StagedOperation.of(operation, List.of(without)));
         return Map.of();
     }
 }

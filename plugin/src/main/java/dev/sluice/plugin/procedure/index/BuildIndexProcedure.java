@@ -10,7 +10,7 @@ import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.index.BatchIndexer;
 import dev.sluice.optimizeprocedure.index.IndexBatch;
 import dev.sluice.optimizeprocedure.index.IndexMaintenance;
-import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.execute.DistributedProcedure;
@@ -34,7 +34,7 @@ import java.util.function.Consumer;
 public record BuildIndexProcedure(
         IndexMaintenance maintenance,
         Snapshots snapshots,
-        Storage storage,
+        TableCatalog catalog,
         TypeMapping types,
         SessionProperties sessionProperties)
         implements DistributedProcedure<BuildIndexProcedure.Plan, List<IndexBatch>> {
@@ -86,7 +86,7 @@ public record BuildIndexProcedure(
             List<SluiceColumn> columns,
             MemoryContext memory) {
         BatchIndexer indexer = new BatchIndexer(
-                storage.open(session, plan.table().location()),
+                catalog.open(session, plan.table()).storage(),
                 plan.mappingMode(),
                 ((IndexSplit) split).batch(),
                 types,
@@ -103,8 +103,7 @@ public record BuildIndexProcedure(
             Collection<Slice> fragments) {
         TableEntry table = plan.table();
         // The version that was indexed may be old by now, and a merge would drop the entries of newer files.
-        Snapshot latest = TableErrors.naming(
-                table.name(), () -> snapshots.latest(transaction.storage(session, table.location())));
+        Snapshot latest = TableErrors.naming(table.name(), () -> snapshots.latest(transaction.open(session, table)));
         return ImmutableMap.of(
                 "indexed_files",
                         indexed.stream()

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** {@code $indexes}: each index with its size and the share of the live files that it covers. */
-final class IndexesTable implements MetadataTable.Kind {
+record IndexesTable(IndexMaintenance maintenance) implements MetadataTable.Kind {
     private static final ImmutableList<ColumnMetadata> COLUMNS = ImmutableList.of(
             new ColumnMetadata("column_name", VARCHAR),
             new ColumnMetadata("kind", VARCHAR),
@@ -27,12 +27,8 @@ final class IndexesTable implements MetadataTable.Kind {
             new ColumnMetadata("total_files", BIGINT),
             new ColumnMetadata("coverage", DoubleType.DOUBLE));
 
-    private final IndexMaintenance maintenance;
-
     @Inject
-    IndexesTable(IndexMaintenance maintenance) {
-        this.maintenance = maintenance;
-    }
+    IndexesTable {}
 
     @Override
     public String suffix() {

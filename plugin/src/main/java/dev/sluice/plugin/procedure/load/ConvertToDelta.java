@@ -10,17 +10,18 @@ import dev.sluice.log.replay.LoggedCommit;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.segment.LogListing;
-import dev.sluice.log.storage.TableLocation;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.convert.Adoption;
 import dev.sluice.optimizeprocedure.convert.Footers;
 import dev.sluice.optimizeprocedure.convert.MissingFolder;
 import dev.sluice.optimizeprocedure.convert.ParquetFolder;
-import dev.sluice.plugin.commit.StatementCommits;
-import dev.sluice.plugin.commit.StatementWrite;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
+import dev.sluice.plugin.commit.TableTransactions;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.ddl.TableLocations;
@@ -45,14 +46,13 @@ import java.util.Optional;
 /** {@code CALL system.convert_to_delta}: the log first, then the name, so that a second call finishes an interrupted one. */
 final class ConvertToDelta implements CallProcedure {
     static final int FOOTERS_AT_ONCE = 16;
-    private static final String OPERATION = "CONVERT";
     private static final Parameter<String> LOCATION =
             Parameter.text("table_location", "The folder of Parquet files").required();
     private static final Parameter<List<String>> PARTITIONED_BY =
             Parameter.texts("partitioned_by", "The partition columns, each with its type");
 
     private final LocationChecks locations;
-    private final StatementCommits commits;
+    private final TableTransactions commits;
     private final SessionProperties sessionProperties;
     private final TypeManager typeManager;
     private final TypeMapping types;
@@ -62,7 +62,7 @@ final class ConvertToDelta implements CallProcedure {
 
     @Inject
     ConvertToDelta(
-            StatementCommits commits,
+            TableTransactions commits,
             SessionProperties sessionProperties,
             TypeManager typeManager,
             TypeMapping types,
@@ -100,51 +100,50 @@ final class ConvertToDelta implements CallProcedure {
         if (transaction.metastore().getSchema(name.getSchemaName()).isEmpty()) {
             throw new SchemaNotFoundException(name.getSchemaName());
         }
-        TableStorage storage = TableLocations.validate(session, transaction, location, INVALID_PROCEDURE_ARGUMENT);
-        locations.checkNewName(session, invocation.accessControl(), transaction, name, storage);
-        convert(session, transaction, new TableEntry(name, storage.root().toString(), false), storage, partitionedBy);
+        DeltaTable folder = TableLocations.openTyped(session, transaction, location, INVALID_PROCEDURE_ARGUMENT);
+        locations.checkNewName(session, invocation.accessControl(), transaction, name, folder.storage());
+        convert(session, transaction, new TableEntry(name, folder.root().toString(), false), folder, partitionedBy);
     }
 
     private void convert(
             ConnectorSession session,
             SluiceTransaction transaction,
             TableEntry table,
-            TableStorage storage,
+            DeltaTable folder,
             Optional<List<String>> partitionedBy) {
         Optional<Relation> existing = transaction.metastore().getRelation(table.name());
-        MissingFolder.refuse(storage, () -> false);
-        LogListing log = LogListing.list(storage, 0, LogListing.LATEST);
+        MissingFolder.refuse(folder.storage(), () -> false);
+        LogListing log = folder.log().listAll();
         boolean converted = Optional.ofNullable(log.commits().get(0L))
-                .flatMap(first -> LoggedCommit.read(storage, first).info().text("operation"))
-                .filter(OPERATION::equals)
+                .flatMap(first -> LoggedCommit.read(folder, first).info().text("operation"))
+                .filter(OperationKind.CONVERT.historyName()::equals)
                 .isPresent();
         if (existing.isPresent()) {
             if (converted
                     && existing.get() instanceof TableEntry named
                     && !named.managed()
-                    && TableLocation.of(storage)
-                            .equals(TableLocation.of(transaction.storage(session, named.location())))) {
+                    && new TableFolder(folder).isSame(new TableFolder(transaction.open(session, named)))) {
                 return;
             }
             throw new TrinoException(
                     StandardErrorCode.TABLE_ALREADY_EXISTS, "Table %s already exists".formatted(table.name()));
         }
         if (log.latestVersion().isEmpty()) {
-            adopt(session, table, storage, partitionedBy);
+            adopt(session, table, folder, partitionedBy);
         } else if (!converted || log.latestVersion().getAsLong() > 0) {
             throw new TrinoException(
                     StandardErrorCode.ALREADY_EXISTS,
                     "%s already holds a Delta table. Use system.register_table to give it a name"
-                            .formatted(storage.root()));
+                            .formatted(folder.root()));
         }
         transaction.metastore().createTable(table, session.getUser(), session.getQueryId());
     }
 
     private void adopt(
-            ConnectorSession session, TableEntry table, TableStorage storage, Optional<List<String>> partitionedBy) {
-        Footers footers = new Footers(new ParquetFolder(storage), sessionProperties.readerOptions(session));
+            ConnectorSession session, TableEntry table, DeltaTable folder, Optional<List<String>> partitionedBy) {
+        Footers footers = new Footers(new ParquetFolder(folder.storage()), sessionProperties.readerOptions(session));
         Adoption.FirstVersion first = Adoption.of(footers, partitionedBy, this::parseType, types, zone, parallel);
-        Operation operation = new Operation(OPERATION)
+        Operation operation = new Operation(OperationKind.CONVERT)
                 .withParameter("numFiles", Integer.toString(first.files().size()))
                 .withParameter(
                         "partitionedBy",
@@ -153,9 +152,8 @@ final class ConvertToDelta implements CallProcedure {
                                 .toString())
                 .withParameter("sourceFormat", "parquet")
                 .withMetric("numConvertedFiles", first.files().size());
-        // The files are the user's: a failure must not remove them.
-        commits.create(
-                session, storage, new StatementWrite(table.name(), operation, List.of(), first.actions(), List.of()));
+        // The files are the user's, so the transaction does not own them.
+        commits.beginNew(session, table.name(), folder).commit(StagedOperation.of(operation, first.actions()));
     }
 
     private DeltaType parseType(String sql) {

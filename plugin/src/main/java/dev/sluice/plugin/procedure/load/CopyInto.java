@@ -22,7 +22,7 @@ import dev.sluice.optimizeprocedure.load.FileChecksums;
 import dev.sluice.optimizeprocedure.load.LoadedRows;
 import dev.sluice.optimizeprocedure.load.OnChangedFile;
 import dev.sluice.optimizeprocedure.load.PendingFiles;
-import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.execute.DistributedProcedure;
@@ -75,8 +75,8 @@ final class CopyInto implements DistributedProcedure<Load, LoadSplits.Handed> {
 
     private final LoadSources sources;
     private final LoadCommits commits;
-    private final Storage storage;
     private final AppendSinks sinks;
+    private final TableCatalog catalog;
     private final SessionProperties sessionProperties;
     private final TypeMapping exact;
     private final Parallel parallel;
@@ -86,8 +86,8 @@ final class CopyInto implements DistributedProcedure<Load, LoadSplits.Handed> {
     CopyInto(
             LoadSources sources,
             LoadCommits commits,
-            Storage storage,
             AppendSinks sinks,
+            TableCatalog catalog,
             SessionProperties sessionProperties,
             TypeMapping types,
             Parallel parallel,
@@ -95,7 +95,7 @@ final class CopyInto implements DistributedProcedure<Load, LoadSplits.Handed> {
         this.zoneCheck = zoneCheck;
         this.sources = sources;
         this.commits = commits;
-        this.storage = storage;
+        this.catalog = catalog;
         this.sinks = sinks;
         this.sessionProperties = sessionProperties;
         this.exact = types.exact();
@@ -131,13 +131,15 @@ final class CopyInto implements DistributedProcedure<Load, LoadSplits.Handed> {
         ParquetFolder folder = sources.open(invocation, invocation.require(LOCATION));
         TableHeader header = invocation.snapshot().header();
         List<DeltaField> columns = header.schema().struct().fields();
-        Destination destination = TableErrors.naming(table.name(), () -> {
-            commits.checkCanCommit(invocation.snapshot());
-            return Destination.of(
-                    table,
-                    header,
-                    columns.stream().map(column -> exact.toTrino(column.type())).toList());
-        });
+        commits.checkCanCommit(invocation);
+        Destination destination = TableErrors.naming(
+                table.name(),
+                () -> Destination.of(
+                        table,
+                        header,
+                        columns.stream()
+                                .map(column -> exact.toTrino(column.type()))
+                                .toList()));
         TableErrors.run(table.name(), () -> zoneCheck.beforeNewRows(invocation.snapshot()));
         return new Load(
                 new Insert(
@@ -189,7 +191,7 @@ final class CopyInto implements DistributedProcedure<Load, LoadSplits.Handed> {
     }
 
     private ParquetFolder folder(ConnectorSession session, Load load) {
-        return new ParquetFolder(storage.open(session, load.location()));
+        return new ParquetFolder(catalog.openFolder(session, load.location()).storage());
     }
 
     private static Snapshot read(ConnectorSession session, SluiceTransaction transaction, Load load) {
@@ -221,7 +223,7 @@ final class CopyInto implements DistributedProcedure<Load, LoadSplits.Handed> {
             List<SluiceColumn> columns,
             MemoryContext memory) {
         LoadSplit split = (LoadSplit) connectorSplit;
-        TableStorage folder = storage.open(session, load.location());
+        TableStorage folder = catalog.openFolder(session, load.location()).storage();
         LoadedRows rows = new LoadedRows(
                 load.schema(),
                 split.match(),

@@ -1,7 +1,6 @@
 package dev.sluice.plugin.procedure.load;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_COMMIT_OUTCOME_UNKNOWN;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 import com.google.common.collect.ImmutableList;
@@ -10,43 +9,36 @@ import com.google.inject.Inject;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.SetTransaction;
-import dev.sluice.log.features.Protocols;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.StagedOperation;
+import dev.sluice.log.transaction.TableTransaction;
 import dev.sluice.optimizeprocedure.convert.ParquetFolder;
 import dev.sluice.optimizeprocedure.load.LoadRecords;
 import dev.sluice.optimizeprocedure.load.LoadedFile;
 import dev.sluice.optimizeprocedure.load.PendingFiles;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.commit.StatementCommits;
-import dev.sluice.plugin.commit.StatementWrite;
+import dev.sluice.plugin.commit.TableTransactions;
+import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.write.Fragments;
-import dev.sluice.plugin.write.Inserts;
 import io.airlift.slice.Slice;
-import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Commits a load's rows together with the record of its files, and settles a race with another load. */
-final class LoadCommits {
-    private final StatementCommits commits;
-    private final Snapshots snapshots;
-
+record LoadCommits(TableTransactions commits, Snapshots snapshots) {
     @Inject
-    LoadCommits(StatementCommits commits, Snapshots snapshots) {
-        this.commits = commits;
-        this.snapshots = snapshots;
-    }
+    LoadCommits {}
 
-    void checkCanCommit(Snapshot read) {
-        Protocols.checkWritable(read.header().protocol(), read.header().metadata());
-        commits.checkStore(read.storage());
+    void checkCanCommit(Invocation invocation) {
+        commits.begin(invocation.session(), invocation.name(), invocation.snapshot())
+                .checkCanCommit(OperationKind.COPY_INTO);
     }
 
     /** Returns false, with nothing committed, if another load got in first with all of the files. */
@@ -59,13 +51,12 @@ final class LoadCommits {
             Collection<Slice> fragments) {
         PendingFiles pending = handed.pending();
         List<Action> written = Fragments.decode(ChecksumParts.others(fragments));
-        Operation operation = Inserts.withOutputMetrics(
-                        new Operation("COPY INTO").withParameter("source", load.location()), written)
+        Operation operation = new Operation(OperationKind.COPY_INTO)
+                .withParameter("source", load.location())
+                .withOutputMetrics(written)
                 .withMetric("numSourceFiles", pending.files().size());
-        List<Location> ownFiles = new ArrayList<>(
-                StatementWrite.ofNewFiles(load.table().name(), read.storage(), operation, List.of(), written)
-                        .ownFiles());
-        try {
+        try (TableTransaction transaction = commits.begin(session, load.table().name(), read)) {
+            transaction.ownAdded(written);
             pending.checkUnchanged(folder);
             // A file that is recorded is never read again, so none of its rows may be missing.
             long rowsWritten = operation.metrics().get("numOutputRows");
@@ -79,52 +70,36 @@ final class LoadCommits {
                     .destination()
                     .rules()
                     .finish(read.header(), ImmutableList.copyOf(Iterables.filter(written, AddFile.class)));
-            StatementWrite rows = new StatementWrite(
-                    load.table().name(),
-                    operation,
-                    List.of(),
-                    ImmutableList.copyOf(Iterables.concat(marks, written)),
-                    List.of());
+            StagedOperation rows =
+                    StagedOperation.of(operation, ImmutableList.copyOf(Iterables.concat(marks, written)));
             Map<String, LoadedFile> files = pending.entries(
                     folder, ChecksumParts.sum(fragments, pending.files().size()));
-            if (commitOnLatestRecord(session, load, read, files, pending.confirmed(), rows)) {
-                return true;
-            }
+            return commitOnLatestRecord(transaction, load, files, pending.confirmed(), rows);
         } catch (TrinoException e) {
-            if (!e.getErrorCode().equals(SLUICE_COMMIT_OUTCOME_UNKNOWN.toErrorCode())) {
-                StatementCommits.discard(read.storage(), ownFiles);
-            }
             throw TableErrors.named(load.table().name(), e);
         }
-        StatementCommits.discard(read.storage(), ownFiles);
-        return false;
     }
 
     private boolean commitOnLatestRecord(
-            ConnectorSession session,
+            TableTransaction transaction,
             Load load,
-            Snapshot read,
             Map<String, LoadedFile> files,
             Map<String, LoadedFile> confirmed,
-            StatementWrite rows) {
+            StagedOperation rows) {
+        Snapshot read = transaction.snapshot();
         Snapshot base = read;
         Map<String, LoadedFile> entries = new HashMap<>(confirmed);
         entries.putAll(files);
         while (true) {
             SetTransaction record = LoadRecords.add(base, entries);
-            try {
-                commits.commit(
-                        session,
-                        base,
-                        new StatementWrite(
-                                rows.table(),
-                                rows.operation(),
-                                List.of(),
-                                ImmutableList.<Action>builder()
-                                        .add(record)
-                                        .addAll(rows.actions())
-                                        .build(),
-                                List.of(LoadRecords.file(read.storage(), record))));
+            try (TableTransaction attempt = transaction.attemptOn(base)) {
+                attempt.own(List.of(LoadRecords.file(read.storage(), record)));
+                attempt.commit(StagedOperation.of(
+                        rows.operation(),
+                        ImmutableList.<Action>builder()
+                                .add(record)
+                                .addAll(rows.actions())
+                                .build()));
                 return true;
             } catch (TrinoException e) {
                 if (!e.getErrorCode().equals(TRANSACTION_CONFLICT.toErrorCode())) {
@@ -134,7 +109,7 @@ final class LoadCommits {
                     // The next run confirms those files again.
                     return false;
                 }
-                Snapshot latest = snapshots.latest(read.storage());
+                Snapshot latest = snapshots.latest(read.table());
                 if (LoadRecords.head(latest.header()).equals(LoadRecords.head(base.header()))) {
                     throw e;
                 }

@@ -69,6 +69,7 @@ final class LoadSources {
 
     private static ParquetFolder folder(Invocation invocation, String location, StandardErrorCode invalid) {
         return new ParquetFolder(
-                TableLocations.validate(invocation.session(), invocation.transaction(), location, invalid));
+                TableLocations.openTyped(invocation.session(), invocation.transaction(), location, invalid)
+                        .storage());
     }
 }

@@ -2,11 +2,13 @@ package dev.sluice.plugin.procedure.maintain;
 
 import com.google.inject.Inject;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
+import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.execute.CallProcedure;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.execute.Parameter;
 import dev.sluice.plugin.execute.Signature;
+import dev.sluice.plugin.transaction.SluiceTransaction;
 
 /** {@code CALL system.checkpoint}. */
 record CheckpointProcedure(CheckpointScheduler checkpoints) implements CallProcedure {
@@ -22,6 +24,8 @@ record CheckpointProcedure(CheckpointScheduler checkpoints) implements CallProce
     public void call(Invocation invocation) {
         // Whoever may insert causes checkpoints anyway.
         invocation.checkCanInsert();
-        TableErrors.run(invocation.name(), () -> checkpoints.checkpointNow(invocation.snapshot()));
+        SluiceTransaction transaction = invocation.transaction();
+        Snapshot latest = transaction.latest(invocation.session(), transaction.existing(invocation.name()));
+        TableErrors.run(invocation.name(), () -> checkpoints.checkpointNow(latest));
     }
 }

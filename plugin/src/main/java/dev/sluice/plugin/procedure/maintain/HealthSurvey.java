@@ -16,19 +16,10 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Finds out what a table needs, by the tests that the procedures themselves apply. */
-final class HealthSurvey {
-    private final Compactions compactions;
-    private final IndexMaintenance indexes;
-    private final Vacuums vacuums;
-    private final CheckpointScheduler checkpoints;
-
+record HealthSurvey(
+        Compactions compactions, IndexMaintenance indexes, Vacuums vacuums, CheckpointScheduler checkpoints) {
     @Inject
-    HealthSurvey(Compactions compactions, IndexMaintenance indexes, Vacuums vacuums, CheckpointScheduler checkpoints) {
-        this.compactions = compactions;
-        this.indexes = indexes;
-        this.vacuums = vacuums;
-        this.checkpoints = checkpoints;
-    }
+    HealthSurvey {}
 
     TableHealth of(ConnectorSession session, Snapshot latest) {
         OptimizeSurvey files = compactions.survey(session, latest);

@@ -10,7 +10,7 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
 import dev.sluice.log.background.BackgroundFailures;
-import dev.sluice.log.checkpoint.CheckpointScheduler;
+import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
@@ -81,7 +81,7 @@ final class HealthTable implements SystemTable {
             Transactions transactions,
             Snapshots snapshots,
             HealthSurvey survey,
-            CheckpointScheduler checkpoints,
+            BackgroundWork background,
             TypeMapping types,
             CatalogName catalog,
             CatalogThreads threads,
@@ -90,7 +90,7 @@ final class HealthTable implements SystemTable {
         this.transactions = transactions;
         this.snapshots = snapshots;
         this.survey = survey;
-        this.failures = checkpoints.failures();
+        this.failures = background.failures();
         this.types = types;
         this.catalog = catalog.toString();
         this.executor = threads.executor();
@@ -150,7 +150,7 @@ final class HealthTable implements SystemTable {
             return VisibleTables.delta(transaction.metastore(), name).map(table -> {
                 // Errors name files and the figures count rows, so both are for those who may read the table.
                 TableAccess.checkCanReadAll(accessControl, name, List.of());
-                Snapshot latest = snapshots.latest(transaction.storage(session, table.location()));
+                Snapshot latest = snapshots.latest(transaction.open(session, table));
                 TableAccess.checkCanReadAll(accessControl, name, SluiceColumn.visible(latest.schema(), types));
                 return row(name, survey.of(session, latest), failures.last(latest.storage()));
             });

@@ -5,7 +5,7 @@ import dev.sluice.plugin.procedure.ProcedureModule;
 public final class MaintainModule extends ProcedureModule {
     @Override
     protected void configure() {
-        add(MaintainProcedure.class, CheckpointProcedure.class, HealthTable.class);
+        add(MaintainProcedure.class, CheckpointProcedure.class, DropExtendedStatistics.class, HealthTable.class);
         add(Maintenance.class, HealthSurvey.class);
     }
 }

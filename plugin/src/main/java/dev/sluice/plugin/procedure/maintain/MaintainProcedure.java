@@ -27,19 +27,14 @@ import java.util.Map;
 import java.util.Set;
 
 /** {@code ALTER TABLE EXECUTE maintain}, and {@code CALL system.maintain} for one table or a schema. */
-public final class MaintainProcedure implements CoordinatorProcedure<MaintainProcedure.Plan>, CallProcedure {
+public record MaintainProcedure(Transactions transactions, Maintenance maintenance)
+        implements CoordinatorProcedure<MaintainProcedure.Plan>, CallProcedure {
     private static final Logger LOG = Logger.get(MaintainProcedure.class);
-
-    private final Transactions transactions;
-    private final Maintenance maintenance;
 
     public record Plan(TableEntry table) implements ConnectorTableExecuteHandle {}
 
     @Inject
-    MaintainProcedure(Transactions transactions, Maintenance maintenance) {
-        this.transactions = transactions;
-        this.maintenance = maintenance;
-    }
+    public MaintainProcedure {}
 
     @Override
     public Signature signature() {
@@ -75,7 +70,10 @@ public final class MaintainProcedure implements CoordinatorProcedure<MaintainPro
                     invocation.session(), invocation.accessControl(), invocation.schemaName(Parameter.SCHEMA_NAME));
         } else {
             checkRights(invocation.accessControl(), invocation.name());
-            maintenance.run(invocation.session(), invocation.transaction(), invocation.table());
+            maintenance.run(
+                    invocation.session(),
+                    invocation.transaction(),
+                    invocation.transaction().existing(invocation.name()));
         }
     }
 

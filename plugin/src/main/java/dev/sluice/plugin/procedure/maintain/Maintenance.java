@@ -5,12 +5,15 @@ import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.inject.Inject;
+import dev.sluice.log.background.BackgroundFailures;
+import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.log.checkpoint.LogTail;
-import dev.sluice.log.features.Protocols;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.TableRules;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.index.IndexMaintenance;
 import dev.sluice.plugin.catalog.TableErrors;
@@ -40,6 +43,7 @@ final class Maintenance {
     private final IndexMaintenance indexes;
     private final Vacuums vacuums;
     private final CheckpointScheduler checkpoints;
+    private final BackgroundFailures failures;
     private final long maxCompactionBytes;
     /** A second run in this cluster waits, and then finds the work done. One in another cluster loses a commit's race. */
     private final LoadingCache<Location, ReentrantLock> turns =
@@ -54,20 +58,22 @@ final class Maintenance {
             IndexMaintenance indexes,
             Vacuums vacuums,
             CheckpointScheduler checkpoints,
+            BackgroundWork background,
             ProcedureConfig config) {
         this.snapshots = snapshots;
         this.compactions = compactions;
         this.indexes = indexes;
         this.vacuums = vacuums;
         this.checkpoints = checkpoints;
+        this.failures = background.failures();
         this.maxCompactionBytes = config.getMaxCompactionSize().toBytes();
     }
 
     /** Runs every step even if one fails, and then throws the first failure. Returns the metrics. */
     Map<String, Long> run(ConnectorSession session, SluiceTransaction transaction, TableEntry table) {
         return TableErrors.naming(table.name(), () -> {
-            TableStorage storage = transaction.storage(session, table.location());
-            ReentrantLock turn = turns.get(storage.root());
+            DeltaTable opened = transaction.open(session, table);
+            ReentrantLock turn = turns.get(opened.root());
             try {
                 turn.lockInterruptibly();
             } catch (InterruptedException _) {
@@ -75,7 +81,7 @@ final class Maintenance {
                 throw cancelled();
             }
             try {
-                return run(table.name(), storage, steps(session, transaction, table));
+                return run(table.name(), opened, steps(session, transaction, table));
             } finally {
                 turn.unlock();
             }
@@ -103,29 +109,29 @@ final class Maintenance {
                 new Step("log cleanup", Vacuums.DELETED_LOG_FILES, latest -> vacuums.cleanUpLog(session, latest)));
     }
 
-    private Map<String, Long> run(SchemaTableName table, TableStorage storage, List<Step> steps) {
+    private Map<String, Long> run(SchemaTableName table, DeltaTable opened, List<Step> steps) {
         Map<String, Long> metrics = new LinkedHashMap<>();
-        List<RuntimeException> failures = new ArrayList<>();
+        List<RuntimeException> thrown = new ArrayList<>();
         for (Step step : steps) {
             checkNotCancelled();
-            Snapshot latest = snapshots.latest(storage);
-            Protocols.checkMaintainable(latest.header().protocol());
+            Snapshot latest = snapshots.latest(opened);
+            TableRules.check(latest.header(), OperationKind.VACUUM_START);
             try {
                 long done = step.work().applyAsLong(latest);
                 metrics.put(step.metric(), done);
-                checkpoints.failures().clear(storage, step.name());
+                failures.clear(opened.storage(), step.name());
                 if (done > 0) {
                     LOG.info("Maintaining %s: %s = %s", table, step.metric(), done);
                 }
             } catch (RuntimeException e) {
                 checkNotCancelled();
                 LOG.error(e, "Maintaining %s: the %s failed", table, step.name());
-                checkpoints.failures().record(storage, step.name(), e);
-                failures.add(e);
+                failures.record(opened.storage(), step.name(), e);
+                thrown.add(e);
             }
         }
-        if (!failures.isEmpty()) {
-            throw failures.getFirst();
+        if (!thrown.isEmpty()) {
+            throw thrown.getFirst();
         }
         return metrics;
     }

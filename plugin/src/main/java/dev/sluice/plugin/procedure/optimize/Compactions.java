@@ -3,6 +3,8 @@ package dev.sluice.plugin.procedure.optimize;
 import com.google.inject.Inject;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.TableTransaction;
 import dev.sluice.optimizeprocedure.compaction.FileGroup;
 import dev.sluice.optimizeprocedure.compaction.FileSelection;
 import dev.sluice.optimizeprocedure.compaction.Goal;
@@ -14,7 +16,6 @@ import dev.sluice.optimizeprocedure.compaction.RewriteResult;
 import dev.sluice.optimizeprocedure.compaction.Workbench;
 import dev.sluice.optimizeprocedure.compaction.Written;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.commit.StatementCommits;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
@@ -33,14 +34,12 @@ public final class Compactions {
 
     private final Workbenches workbenches;
     private final RewriteCommits commits;
-    private final IndexMerges indexMerges;
     private final Transactions transactions;
 
     @Inject
-    Compactions(Workbenches workbenches, RewriteCommits commits, IndexMerges indexMerges, Transactions transactions) {
+    Compactions(Workbenches workbenches, RewriteCommits commits, Transactions transactions) {
         this.workbenches = workbenches;
         this.commits = commits;
-        this.indexMerges = indexMerges;
         this.transactions = transactions;
     }
 
@@ -74,35 +73,25 @@ public final class Compactions {
             if (due.isEmpty()) {
                 return new RewriteResult(read.header(), goal, due, Written.sum(List.of())).metrics();
             }
-            commits.checkCanCommit(read);
-            Workbench bench = workbenches.open(session, read.storage(), FILES_AHEAD);
-            List<FileGroup> groups = bench.withRowCounts(due);
-            Map<String, Long> metrics = transactions.whileWriting(read.storage(), () -> {
-                Written written = rewrite(bench, Rewrite.of(read.header(), goal), groups, cancelled);
-                return commits.commit(session, table, read, new RewriteResult(read.header(), goal, groups, written));
+            return transactions.whileWriting(read.storage(), () -> {
+                try (TableTransaction transaction = commits.begin(session, table, read)) {
+                    transaction.checkCanCommit(OperationKind.OPTIMIZE);
+                    Workbench bench = workbenches.open(session, read.storage(), FILES_AHEAD);
+                    Rewrite rewrite = Rewrite.of(read.header(), goal);
+                    List<FileGroup> groups = bench.withRowCounts(due);
+                    List<Written> written = new ArrayList<>();
+                    for (FileGroup group : groups) {
+                        written.add(new GroupRewriter(bench, rewrite, group).run(cancelled));
+                        transaction.ownAdded(written.getLast().files());
+                    }
+                    return commits.commit(
+                            transaction, new RewriteResult(read.header(), goal, groups, Written.sum(written)));
+                }
             });
-            indexMerges.afterRewriteOf(read);
-            return metrics;
         });
     }
 
     private Goal goal(ConnectorSession session, Snapshot snapshot, Goal.Scope scope) {
         return Goal.of(snapshot.header(), scope, workbenches.targetBytes(session, snapshot.header()));
-    }
-
-    private static Written rewrite(
-            Workbench bench, Rewrite rewrite, List<FileGroup> groups, BooleanSupplier cancelled) {
-        List<Written> written = new ArrayList<>();
-        try {
-            groups.forEach(group -> written.add(new GroupRewriter(bench, rewrite, group).run(cancelled)));
-            return Written.sum(written);
-        } catch (RuntimeException e) {
-            StatementCommits.discard(
-                    bench.storage(),
-                    Written.sum(written).files().stream()
-                            .map(file -> bench.storage().resolve(file.path()))
-                            .toList());
-            throw e;
-        }
     }
 }

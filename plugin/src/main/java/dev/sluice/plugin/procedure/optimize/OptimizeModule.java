@@ -15,7 +15,7 @@ public final class OptimizeModule extends ProcedureModule {
     protected void configure() {
         configBinder(binder()).bindConfig(OptimizeConfig.class);
         add(OptimizeProcedure.class, AutoCompaction.class, SortProperties.class);
-        add(Workbenches.class, RewritePlaces.class, RewriteCommits.class, IndexMerges.class, Compactions.class);
+        add(Workbenches.class, RewritePlaces.class, RewriteCommits.class, Compactions.class);
         add(new ClusteredBy());
         add(new SortedBy());
         add(new SwitchSetting(
@@ -25,6 +25,9 @@ public final class OptimizeModule extends ProcedureModule {
         add(new SwitchSetting(
                 "auto_compact", TableConfiguration.AUTO_COMPACT, "Pack small files in the background after a write"));
         CommitModule.bindHook(binder(), AutoCompaction.class);
-        ExportBinder.newExporter(binder()).export(AutoCompaction.class).withGeneratedName();
+        // Monitors know the bean by this domain, whatever its package.
+        ExportBinder.newExporter(binder())
+                .export(AutoCompaction.class)
+                .as(names -> names.generatedNameOf(AutoCompaction.class).replace(".procedure.optimize:", ".optimize:"));
     }
 }

@@ -5,6 +5,8 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.TableTransaction;
 import dev.sluice.optimizeprocedure.compaction.FileGroup;
 import dev.sluice.optimizeprocedure.compaction.FileSelection;
 import dev.sluice.optimizeprocedure.compaction.Goal;
@@ -14,7 +16,7 @@ import dev.sluice.optimizeprocedure.compaction.RewriteTask;
 import dev.sluice.optimizeprocedure.compaction.TaskPlanner;
 import dev.sluice.optimizeprocedure.compaction.Workbench;
 import dev.sluice.optimizeprocedure.compaction.Written;
-import dev.sluice.plugin.catalog.Storage;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.execute.DistributedProcedure;
@@ -40,8 +42,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** {@code ALTER TABLE EXECUTE optimize}. */
-record OptimizeProcedure(
-        Storage storage, Workbenches workbenches, RewritePlaces places, RewriteCommits commits, IndexMerges indexMerges)
+record OptimizeProcedure(TableCatalog catalog, Workbenches workbenches, RewritePlaces places, RewriteCommits commits)
         implements DistributedProcedure<Optimization, List<FileGroup>> {
     /** Enough to hide the latency of an object store behind the writing of small files. */
     private static final int FILES_AHEAD = 16;
@@ -67,7 +68,7 @@ record OptimizeProcedure(
         return TableErrors.naming(invocation.name(), () -> {
             Goal goal =
                     OptimizeArguments.goal(invocation, header, workbenches.targetBytes(invocation.session(), header));
-            commits.checkCanCommit(snapshot);
+            commits.begin(invocation.session(), invocation.name(), snapshot).checkCanCommit(OperationKind.OPTIMIZE);
             return new Optimization(invocation.table(), snapshot.version(), Rewrite.of(header, goal));
         });
     }
@@ -144,17 +145,16 @@ record OptimizeProcedure(
             List<FileGroup> replaced,
             Collection<Slice> fragments) {
         Snapshot read = transaction.at(session, plan.table(), plan.version());
-        RewriteResult result = new RewriteResult(
-                read.header(),
-                plan.rewrite().goal(),
-                replaced,
-                Written.sum(fragments.stream().map(Written::decode).toList()));
-        Map<String, Long> metrics = commits.commit(session, plan.table().name(), read, result);
-        indexMerges.afterRewriteOf(read);
-        return metrics;
+        Written written = Written.sum(fragments.stream().map(Written::decode).toList());
+        try (TableTransaction rewrite = commits.begin(session, plan.table().name(), read)) {
+            rewrite.ownAdded(written.files());
+            RewriteResult result =
+                    new RewriteResult(read.header(), plan.rewrite().goal(), replaced, written);
+            return TableErrors.naming(plan.table().name(), () -> commits.commit(rewrite, result));
+        }
     }
 
     private Workbench bench(ConnectorSession session, Optimization plan) {
-        return workbenches.open(session, storage.open(session, plan.table().location()), FILES_AHEAD);
+        return workbenches.open(session, catalog.open(session, plan.table()).storage(), FILES_AHEAD);
     }
 }

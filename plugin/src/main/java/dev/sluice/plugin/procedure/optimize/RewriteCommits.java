@@ -1,47 +1,50 @@
 package dev.sluice.plugin.procedure.optimize;
 
 import com.google.inject.Inject;
-import dev.sluice.log.features.Protocols;
+import dev.sluice.datafile.index.IndexDefinitions;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.log.transaction.TableTransaction;
 import dev.sluice.optimizeprocedure.compaction.RewriteResult;
-import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.commit.StatementCommits;
-import dev.sluice.plugin.commit.StatementWrite;
-import io.trino.spi.TrinoException;
+import dev.sluice.optimizeprocedure.index.IndexMaintenance;
+import dev.sluice.plugin.commit.TableTransactions;
+import io.airlift.log.Logger;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
-import java.util.List;
 import java.util.Map;
 
-/** Ends a rewrite. */
-final class RewriteCommits {
-    private final StatementCommits commits;
+/** Begins and ends the transactions of rewrites. */
+record RewriteCommits(TableTransactions transactions, Snapshots snapshots, IndexMaintenance indexes) {
+    private static final Logger LOG = Logger.get(RewriteCommits.class);
 
     @Inject
-    RewriteCommits(StatementCommits commits) {
-        this.commits = commits;
+    RewriteCommits {}
+
+    TableTransaction begin(ConnectorSession session, SchemaTableName table, Snapshot read) {
+        return transactions.begin(session, table, read);
     }
 
-    /** Refuses a table that could not take the commit, before anything is written. */
-    void checkCanCommit(Snapshot read) {
-        Protocols.checkWritable(read.header().protocol(), read.header().metadata());
-        commits.checkStore(read.storage());
-    }
-
-    /** Commits unless nothing was replaced, and returns the metrics. */
-    Map<String, Long> commit(ConnectorSession session, SchemaTableName table, Snapshot read, RewriteResult result) {
-        // No reads are declared: only a commit that touched a replaced file can make this one wrong.
-        StatementWrite write =
-                StatementWrite.ofNewFiles(table, read.storage(), result.operation(), List.of(), result.actions());
-        try {
-            result.check();
-        } catch (TrinoException e) {
-            StatementCommits.discard(read.storage(), write.ownFiles());
-            throw TableErrors.named(table, e);
-        }
+    /** Commits unless nothing was replaced, and returns the metrics. The transaction must own the new files. */
+    Map<String, Long> commit(TableTransaction transaction, RewriteResult result) {
+        Snapshot read = transaction.snapshot();
+        result.check();
         if (!result.replaced().isEmpty()) {
-            commits.commit(session, read, write);
+            // No reads are declared: only a commit that touched a replaced file can make this one wrong.
+            transaction.commit(result.staged(read.table().clock()));
         }
+        mergeIndexes(read);
         return result.metrics();
+    }
+
+    /** A rewrite makes many entries useless. This never fails, since the rewrite is committed. */
+    private void mergeIndexes(Snapshot read) {
+        if (IndexDefinitions.of(read.header()).isEmpty()) {
+            return;
+        }
+        try {
+            indexes.merge(snapshots.latest(read.table()));
+        } catch (RuntimeException e) {
+            LOG.warn(e, "The index segments of %s were not merged", read.table().root());
+        }
     }
 }

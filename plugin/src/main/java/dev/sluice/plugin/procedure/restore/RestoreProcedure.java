@@ -5,13 +5,11 @@ import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import com.google.inject.Inject;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.log.transaction.Operation;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.job.Job;
 import dev.sluice.optimizeprocedure.restore.Restore;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.commit.StatementCommits;
-import dev.sluice.plugin.commit.StatementWrite;
+import dev.sluice.plugin.commit.TableTransactions;
 import dev.sluice.plugin.config.ProcedureProperties;
 import dev.sluice.plugin.execute.CallProcedure;
 import dev.sluice.plugin.execute.CoordinatorProcedure;
@@ -20,7 +18,6 @@ import dev.sluice.plugin.execute.Parameter;
 import dev.sluice.plugin.execute.Signature;
 import dev.sluice.plugin.job.Jobs;
 import dev.sluice.plugin.procedure.AsOf;
-import dev.sluice.plugin.read.statistics.StatisticsFiles;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -28,28 +25,18 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.connector.SchemaTableName;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** {@code CALL system.restore} and {@code ALTER TABLE EXECUTE restore}. */
-public final class RestoreProcedure implements CoordinatorProcedure<RestoreProcedure.Plan>, CallProcedure {
-    private final StatementCommits commits;
-    private final StatisticsFiles statistics;
-    private final TypeMapping types;
-    private final Jobs jobs;
-
+public record RestoreProcedure(TableTransactions commits, TypeMapping types, Jobs jobs)
+        implements CoordinatorProcedure<RestoreProcedure.Plan>, CallProcedure {
     /** @param readVersion the version that the commit must directly follow */
     public record Plan(TableEntry table, long readVersion, long version, Optional<String> timestamp)
             implements ConnectorTableExecuteHandle {}
 
     @Inject
-    RestoreProcedure(StatementCommits commits, StatisticsFiles statistics, TypeMapping types, Jobs jobs) {
-        this.commits = commits;
-        this.statistics = statistics;
-        this.types = types;
-        this.jobs = jobs;
-    }
+    public RestoreProcedure {}
 
     @Override
     public Signature callSignature() {
@@ -97,20 +84,15 @@ public final class RestoreProcedure implements CoordinatorProcedure<RestoreProce
     public Map<String, Long> execute(ConnectorSession session, SluiceTransaction transaction, Plan plan) {
         SchemaTableName name = plan.table().name();
         Snapshot current = transaction.at(session, plan.table(), plan.readVersion());
-        Operation named = new Operation("RESTORE").withParameter("version", Long.toString(plan.version()));
-        Operation restore = plan.timestamp()
-                .map(time -> named.withParameter("timestamp", time))
-                .orElse(named);
         Job job = jobs.start(session, "restore of %s to version %s".formatted(name, plan.version()));
+        Snapshot wanted = transaction.at(session, plan.table(), plan.version());
         return TableErrors.naming(
                 name,
-                () -> new Restore(current, transaction.at(session, plan.table(), plan.version()), job)
-                        .run(name, restore, ProcedureProperties.unwritable(session), (operation, actions, files) -> {
-                            commits.commit(
-                                    session,
-                                    current,
-                                    new StatementWrite(name, operation, List.of(), actions, List.of(), files));
-                            statistics.forget(current.storage());
-                        }));
+                () -> new Restore(current, wanted, job)
+                        .run(
+                                name,
+                                plan.timestamp(),
+                                ProcedureProperties.unwritable(session),
+                                commits.begin(session, name, current)::commit));
     }
 }

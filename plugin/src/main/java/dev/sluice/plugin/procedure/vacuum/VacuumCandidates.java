@@ -8,7 +8,6 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
 import dev.sluice.log.schema.TypeMapping;
-import dev.sluice.log.storage.TableStorage;
 import dev.sluice.optimizeprocedure.folder.StoredFile;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.execute.FunctionSource;
@@ -20,6 +19,7 @@ import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.security.TableAccess;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
+import io.trino.filesystem.Location;
 import io.trino.spi.PageBuilder;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
@@ -105,12 +105,11 @@ final class VacuumCandidates extends AbstractConnectorTableFunction implements F
             ConnectorTableFunctionHandle function) {
         VacuumRequest request = (VacuumRequest) function;
         SluiceTransaction transaction = transactions.get(transactionHandle, session);
-        TableStorage storage = transaction.storage(session, request.table().location());
+        Location root = transaction.open(session, request.table()).root();
         return new ProducedSplits(executor, SPLITS_AHEAD, output -> {
             List<StoredFile> batch = new ArrayList<>();
             vacuums.dryRun(session, transaction, request, file -> {
-                batch.add(new StoredFile(
-                        storage.root().appendPath(file.path()).toString(), file.size(), file.modifiedMillis()));
+                batch.add(new StoredFile(root.appendPath(file.path()).toString(), file.size(), file.modifiedMillis()));
                 if (batch.size() == FILES_PER_SPLIT) {
                     output.accept(new CandidatesSplit(List.copyOf(batch)));
                     batch.clear();

@@ -1,7 +1,8 @@
 package dev.sluice.plugin.procedure.vacuum;
 
-import dev.sluice.log.features.Protocols;
 import dev.sluice.log.snapshot.TableHeader;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.TableRules;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.vacuum.VacuumMode;
 import dev.sluice.plugin.catalog.TableErrors;
@@ -24,7 +25,7 @@ public record VacuumRequest(TableEntry table, long retentionMillis, VacuumMode m
         Vacuums.checkCanVacuum(invocation.accessControl(), name);
         VacuumMode mode = invocation.get(MODE).orElse(VacuumMode.FULL);
         TableHeader header = invocation.snapshot().header();
-        TableErrors.run(name, () -> Protocols.checkMaintainable(header.protocol()));
+        TableErrors.run(name, () -> TableRules.check(header, OperationKind.VACUUM_START));
         Duration retention =
                 Retentions.choose(invocation.session(), name, header.configuration(), invocation.get(RETENTION));
         return new VacuumRequest(invocation.table(), retention.toMillis(), mode, dryRun);

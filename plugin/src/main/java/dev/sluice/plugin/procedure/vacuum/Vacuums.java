@@ -7,6 +7,7 @@ import dev.sluice.log.cleanup.LogCleanup;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.folder.StoredFile;
 import dev.sluice.optimizeprocedure.index.IndexMaintenance;
@@ -16,8 +17,7 @@ import dev.sluice.optimizeprocedure.vacuum.Vacuum;
 import dev.sluice.optimizeprocedure.vacuum.VacuumMode;
 import dev.sluice.optimizeprocedure.vacuum.VacuumSchedule;
 import dev.sluice.plugin.catalog.TableErrors;
-import dev.sluice.plugin.commit.StatementCommits;
-import dev.sluice.plugin.commit.StatementWrite;
+import dev.sluice.plugin.commit.TableTransactions;
 import dev.sluice.plugin.job.Jobs;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
@@ -38,7 +38,7 @@ public final class Vacuums {
     private static final String CANDIDATE_LOG_FILES = "candidate_log_files";
 
     private final Transactions transactions;
-    private final StatementCommits commits;
+    private final TableTransactions commits;
     private final IndexMaintenance indexes;
     private final Jobs jobs;
     private final Snapshots snapshots;
@@ -47,7 +47,7 @@ public final class Vacuums {
     @Inject
     Vacuums(
             Transactions transactions,
-            StatementCommits commits,
+            TableTransactions commits,
             IndexMaintenance indexes,
             Jobs jobs,
             Snapshots snapshots,
@@ -112,8 +112,7 @@ public final class Vacuums {
                         : deleteFiles(session, transaction, request, true));
         // The vacuum reads old commits, so their cleanup comes after it.
         TableErrors.run(request.table().name(), () -> {
-            Snapshot latest = snapshots.latest(
-                    transaction.storage(session, request.table().location()));
+            Snapshot latest = snapshots.latest(transaction.open(session, request.table()));
             if (request.dryRun()) {
                 metrics.put(CANDIDATE_LOG_FILES, LogCleanup.countExpired(latest, retention));
             } else {
@@ -144,10 +143,7 @@ public final class Vacuums {
             Snapshot latest = job.latest(transaction.latest(session, request.table()));
             return vacuum(latest, transaction, request, job).run(indexes, operation -> {
                 if (alwaysRecorded || job.total(Vacuum.CANDIDATE_FILES) > 0) {
-                    commits.commit(
-                            session,
-                            job.latest(latest),
-                            new StatementWrite(name, operation, List.of(), List.of(), List.of()));
+                    commits.begin(session, name, job.latest(latest)).commit(StagedOperation.of(operation, List.of()));
                 }
             });
         });

@@ -7,7 +7,6 @@ import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
 import dev.sluice.plugin.commit.CommitModule;
-import dev.sluice.plugin.execute.CallProcedure;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 
 public final class StatisticsModule implements Module {
@@ -20,10 +19,6 @@ public final class StatisticsModule implements Module {
         Multibinder.newSetBinder(binder, SessionPropertiesProvider.class)
                 .addBinding()
                 .to(StatisticsSessionProperties.class)
-                .in(Scopes.SINGLETON);
-        Multibinder.newSetBinder(binder, CallProcedure.class)
-                .addBinding()
-                .to(DropExtendedStatistics.class)
                 .in(Scopes.SINGLETON);
     }
 }

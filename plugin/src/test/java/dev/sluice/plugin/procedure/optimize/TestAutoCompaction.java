@@ -93,8 +93,8 @@ final class TestAutoCompaction {
                 });
         MBeanServer beans = ManagementFactory.getPlatformMBeanServer();
         ObjectName counts = Iterables.getOnlyElement(beans.queryNames(
-                new ObjectName(
-                        "*:type=AutoCompaction,name=%s,*".formatted(t.lake().catalog())),
+                new ObjectName("sluice.optimize:type=AutoCompaction,name=%s,*"
+                        .formatted(t.lake().catalog())),
                 null));
         t.lake().run("INSERT INTO t VALUES 2");
         t.lake().run("INSERT INTO t VALUES 3");

@@ -1,4 +1,4 @@
-package dev.sluice.plugin.read.statistics;
+package dev.sluice.plugin.procedure.maintain;
 
 import com.google.inject.Inject;
 import dev.sluice.metastore.TableEntry;
@@ -7,6 +7,7 @@ import dev.sluice.plugin.execute.CallProcedure;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.execute.Parameter;
 import dev.sluice.plugin.execute.Signature;
+import dev.sluice.plugin.read.statistics.StatisticsFiles;
 
 /** {@code CALL system.drop_extended_stats}. */
 record DropExtendedStatistics(StatisticsFiles files) implements CallProcedure {
@@ -21,9 +22,12 @@ record DropExtendedStatistics(StatisticsFiles files) implements CallProcedure {
     @Override
     public void call(Invocation invocation) {
         invocation.checkCanInsert();
-        TableEntry table = invocation.table();
+        TableEntry table = invocation.transaction().existing(invocation.name());
         TableErrors.run(
                 table.name(),
-                () -> files.drop(invocation.transaction().storage(invocation.session(), table.location())));
+                () -> files.drop(invocation
+                        .transaction()
+                        .open(invocation.session(), table)
+                        .storage()));
     }
 }
