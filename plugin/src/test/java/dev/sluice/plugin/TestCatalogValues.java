@@ -30,6 +30,8 @@ final class TestCatalogValues {
     void namesThePropertyAndTheCause() {
         assertRefused("delta.max-split-size", "64", "has no unit");
         assertRefused("fs.cache.ttl", "1M", "could mean minutes or months");
+        assertRefused("delta.compression-codec", "", "must be 'none' or 'snappy'");
+        assertRefused("delta.compression-codec", "ｇｚｉｐ", "or 'gzip'");
         assertRefused("hive.metastore", "file.", "Did you mean 'file'?");
         assertRefused("hive.metastore", "\"file\"", "takes quotes as part of a value");
         assertRefused("fs.local.enabled", "\"true\"", "takes quotes as part of a value");

@@ -7,10 +7,8 @@ import dev.sluice.log.features.SettableProperties;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.schema.ColumnNames;
-import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.FieldPath;
 import dev.sluice.log.schema.IndexedColumns;
-import dev.sluice.log.text.Nearest;
 import io.trino.spi.TrinoException;
 import java.util.List;
 import java.util.Map;
@@ -78,11 +76,7 @@ public final class PropertyChanges {
                                         path,
                                         draft.schema().field(name.getFirst()).isPresent()
                                                 ? ""
-                                                : Nearest.offer(
-                                                        name.getFirst(),
-                                                        draft.schema().fields().stream()
-                                                                .map(DeltaField::name)
-                                                                .toList())));
+                                                : draft.schema().offerNearest(name.getFirst())));
             }
         }
     }

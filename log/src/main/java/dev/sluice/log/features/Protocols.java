@@ -43,10 +43,6 @@ public final class Protocols {
         return Stream.of(ForeignFeature.values()).noneMatch(feature -> feature.binds(protocol, metadata));
     }
 
-    public static void checkWritable(Protocol protocol) {
-        checkWriter(protocol, _ -> false);
-    }
-
     private static void checkWriter(Protocol protocol, Predicate<ForeignFeature> isHarmless) {
         check(
                 "writer",

@@ -139,8 +139,4 @@ public record TableConfiguration(Map<String, String> properties) {
                 .or(() -> get(TARGET_FILE_SIZE).flatMap(Sizes::tryParse).map(DataSize::toBytes))
                 .filter(bytes -> bytes > 0);
     }
-
-    public static Optional<Duration> parseInterval(String text) {
-        return Durations.ofInterval(text);
-    }
 }

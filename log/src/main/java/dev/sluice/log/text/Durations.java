@@ -95,7 +95,7 @@ public final class Durations {
     public static Optional<Duration> ofInterval(String stored) {
         try {
             return Optional.of(parts(Quantity.tidy(stored)))
-                    .filter(parts -> CharMatcher.anyOf("',").matchesNoneOf(stored))
+                    .filter(parts -> CharMatcher.anyOf("'\",").matchesNoneOf(stored))
                     .filter(parts -> parts.stream().allMatch(Durations::isSparkPart))
                     .map(parts -> sum(parts).truncatedTo(ChronoUnit.MILLIS));
         } catch (IllegalArgumentException _) {

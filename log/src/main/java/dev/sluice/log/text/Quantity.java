@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 /** A number with its unit. Bad text throws an {@link IllegalArgumentException} whose message follows "which". */
 record Quantity(BigDecimal number, String unit) {
     private static final Pattern NEXT = Pattern.compile(
-            "\\G(?:(?<=[\\pL'])(?:,|,? (?i:and) ))? ?'?([+-]?) ?((?:\\d{1,30}(?:\\.\\d{0,30})?|\\.\\d{1,30})(?:[eE][+-]?\\d{1,2})?)'? ?(\\pL*+)'?");
+            "\\G(?:(?<=[\\pL'])(?:,|,? (?i:and) ))? ?['\"]?([+-]?) ?((?:\\d{1,30}(?:\\.\\d{0,30})?|\\.\\d{1,30})(?:[eE][+-]?\\d{1,2})?)['\"]? ?(\\pL*+)['\"]?");
     private static final Pattern SPLIT_DIGITS = Pattern.compile("\\d[,_' ]\\d");
 
     /** With any run of white space, such as the no-break space of a pasted text, as one blank. */

@@ -6,11 +6,8 @@ import static dev.sluice.log.features.TableConfiguration.CHECKPOINT_INTERVAL;
 import static dev.sluice.log.features.TableConfiguration.FOR_EVER;
 import static dev.sluice.log.features.TableConfiguration.LOG_CLEANUP;
 import static dev.sluice.log.features.TableConfiguration.LOG_RETENTION;
-import static dev.sluice.log.features.TableConfiguration.parseInterval;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -45,18 +42,5 @@ final class TestTableConfiguration {
         assertThat(set.flag(LOG_CLEANUP)).isEmpty();
         assertThat(set.number(CHECKPOINT_INTERVAL)).hasValue(7L);
         assertThat(new TableConfiguration(Map.of()).retention(LOG_RETENTION)).isEmpty();
-    }
-
-    @Test
-    void readsIntervalsAsSparkDoes() {
-        assertThat(parseInterval("INTERVAL 1 Week -2 days")).hasValue(Duration.ofDays(5));
-        assertThat(parseInterval("+ 3 hours 1.5 seconds"))
-                .hasValue(Duration.ofHours(3).plusMillis(1500));
-        assertThat(parseInterval("0 years 0 months 30 days")).hasValue(Duration.ofDays(30));
-        for (String text : List.of("", "interval", "-1 day", "1 month", "1.5 days", "7", "99999999999999999 weeks")) {
-            assertThat(parseInterval(text)).as(text).isEmpty();
-        }
-        assertThat(SettableProperties.checkValue(LOG_RETENTION, "1 minute -0.5 seconds"))
-                .isEqualTo("interval 59500 milliseconds");
     }
 }

@@ -25,6 +25,7 @@ final class TestDurations {
                 "interval '7 days'",
                 "7\u00a0days",
                 "1w",
+                "\"7d\"",
                 "7.0d",
                 "6d24h",
                 "6 days, 24 hrs",
@@ -71,6 +72,8 @@ final class TestDurations {
                         Map.entry("-1d", "is negative"),
                         Map.entry("7 dyas", "has the unknown unit 'dyas'"),
                         Map.entry("01:30:00", "is not a number with a unit"),
+                        Map.entry("7d\0", "is not a number with a unit"),
+                        Map.entry("7d\tmore", "is not a number with a unit"),
                         Map.entry("7d;", "is not a number with a unit"),
                         Map.entry("99999999999999999 weeks", "is too long"))
                 .forEach((text, cause) -> assertThatThrownBy(() -> parse(text))
@@ -93,6 +96,7 @@ final class TestDurations {
                 "0",
                 "30d",
                 "P7D",
+                "\"7 days\"",
                 "'7' days",
                 "99999999999999999 weeks")) {
             assertThat(Durations.ofInterval(text)).as(text).isEmpty();

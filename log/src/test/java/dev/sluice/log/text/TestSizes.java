@@ -18,6 +18,7 @@ final class TestSizes {
                 "256mb",
                 " 256 MB ",
                 "256m",
+                "\"256MB\"",
                 "256Mi",
                 "256MiB",
                 "256\u00a0megabytes",

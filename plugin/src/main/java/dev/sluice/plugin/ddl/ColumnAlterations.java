@@ -4,6 +4,8 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import dev.sluice.log.definition.ClusteringDomain;
 import dev.sluice.log.definition.Draft;
+import dev.sluice.log.expression.Defaults;
+import dev.sluice.log.expression.FieldRules;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.json.LogJson;
@@ -174,8 +176,7 @@ public final class ColumnAlterations {
         }
         draft.changeField(
                 path,
-                field -> field.withText(
-                        DeltaField.DEFAULT, literal.map(text -> ColumnRules.sparkDefault(text, field.type()))));
+                field -> field.withText(DeltaField.DEFAULT, literal.map(text -> Defaults.toSpark(text, field.type()))));
         commitChange(path);
     }
 
@@ -226,7 +227,7 @@ public final class ColumnAlterations {
     }
 
     private void checkNotComputed(String verb, FieldPath path) {
-        if (ColumnRules.isComputed(FieldPath.ROOT.child(path.names().getFirst()).field(schema.struct()))) {
+        if (FieldRules.isComputed(FieldPath.ROOT.child(path.names().getFirst()).field(schema.struct()))) {
             throw refuse(verb, path, "it is a generated or identity column");
         }
     }

@@ -8,14 +8,13 @@ import dev.sluice.log.action.UnknownFields;
 import dev.sluice.log.bounds.OrderKeys;
 import dev.sluice.log.definition.Draft;
 import dev.sluice.log.definition.PropertyChanges;
+import dev.sluice.log.expression.Defaults;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.log.text.Nearest;
-import dev.sluice.plugin.write.rules.ColumnRules;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorTableMetadata;
@@ -72,9 +71,7 @@ final class TableDefinitions {
         DeltaType type = types.toDelta(column.getType());
         return new DeltaField(column.getName(), type, column.isNullable(), Map.of())
                 .withText(DeltaField.COMMENT, column.getComment())
-                .withText(
-                        DeltaField.DEFAULT,
-                        column.getDefaultValue().map(literal -> ColumnRules.sparkDefault(literal, type)));
+                .withText(DeltaField.DEFAULT, column.getDefaultValue().map(literal -> Defaults.toSpark(literal, type)));
     }
 
     private static void checkPartitioning(DeltaStruct struct, List<String> partitionColumns) {
@@ -104,9 +101,7 @@ final class TableDefinitions {
         if (name.contains(",")) {
             return ". Give each column in quotes of its own: ARRAY['a', 'b']";
         }
-        return Nearest.offer(
-                CharMatcher.anyOf("\"`").trimFrom(name),
-                struct.fields().stream().map(DeltaField::name).toList());
+        return struct.offerNearest(CharMatcher.anyOf("\"`").trimFrom(name));
     }
 
     private static TrinoException invalidPartitioning(String reason) {

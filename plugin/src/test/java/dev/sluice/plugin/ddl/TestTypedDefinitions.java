@@ -103,13 +103,22 @@ final class TestTypedDefinitions {
     @Test
     void aLocationOutOfReachSaysWhatIsMissing() {
         Map.of(
-                        "s3a://bucket/t", "Add fs.s3.enabled=true",
-                        "gs://bucket/t", "Add fs.gcs.enabled=true",
-                        "abfss://container@account.invalid/t", "Add fs.azure.enabled=true",
-                        "hdfs://localhost/t", "Add fs.hadoop.enabled=true",
-                        "file://tmp/t", "'file:///folder'",
-                        "dbfs:/t", "Write it as 's3://bucket/folder'",
-                        "bucket/t", "Write it as 's3://bucket/folder'")
+                        "s3a://bucket/t",
+                        "Add fs.s3.enabled=true",
+                        "gs://bucket/t",
+                        "Add fs.gcs.enabled=true",
+                        "abfss://container@account.invalid/t",
+                        "Add fs.azure.enabled=true",
+                        "hdfs://localhost/t",
+                        "Add fs.hadoop.enabled=true",
+                        "file://tmp/t",
+                        "'file:///folder'",
+                        "\"file:///t\"",
+                        "Write it as",
+                        "dbfs:/t",
+                        "Write it as 's3://bucket/folder'",
+                        "bucket/t",
+                        "Write it as 's3://bucket/folder'")
                 .forEach((location, advice) -> {
                     LAKE.assertFails(
                             "CREATE TABLE far (x int) WITH (location = '%s')".formatted(location),

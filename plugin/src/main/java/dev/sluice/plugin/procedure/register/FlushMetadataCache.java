@@ -14,17 +14,11 @@ import dev.sluice.plugin.read.statistics.StatisticsFiles;
 import io.trino.spi.connector.SchemaTableName;
 
 /** {@code CALL system.flush_metadata_cache}: forgets what is held of one table, or of all. */
-final class FlushMetadataCache implements CallProcedure {
-    private final MetastoreFactory metastores;
-    private final Snapshots snapshots;
-    private final StatisticsFiles statistics;
+record FlushMetadataCache(MetastoreFactory metastores, Snapshots snapshots, StatisticsFiles statistics)
+        implements CallProcedure {
 
     @Inject
-    FlushMetadataCache(MetastoreFactory metastores, Snapshots snapshots, StatisticsFiles statistics) {
-        this.metastores = metastores;
-        this.snapshots = snapshots;
-        this.statistics = statistics;
-    }
+    FlushMetadataCache {}
 
     @Override
     public Signature callSignature() {

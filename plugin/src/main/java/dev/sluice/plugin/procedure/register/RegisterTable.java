@@ -34,22 +34,13 @@ import java.util.Map;
 import java.util.Set;
 
 /** {@code CALL system.register_table}: gives a name to the Delta table in a folder. */
-final class RegisterTable implements CallProcedure {
+record RegisterTable(LocationChecks locations, Snapshots snapshots, Jobs jobs, CatalogConfig config)
+        implements CallProcedure {
     private static final Parameter<String> LOCATION =
             Parameter.text("table_location", "The folder that holds _delta_log").required();
 
-    private final LocationChecks locations;
-    private final Snapshots snapshots;
-    private final Jobs jobs;
-    private final boolean enabled;
-
     @Inject
-    RegisterTable(LocationChecks locations, Snapshots snapshots, Jobs jobs, CatalogConfig config) {
-        this.locations = locations;
-        this.snapshots = snapshots;
-        this.jobs = jobs;
-        this.enabled = config.isRegisterTableEnabled();
-    }
+    RegisterTable {}
 
     @Override
     public Signature callSignature() {
@@ -58,7 +49,7 @@ final class RegisterTable implements CallProcedure {
 
     @Override
     public void call(Invocation invocation) {
-        if (!enabled) {
+        if (!config.isRegisterTableEnabled()) {
             throw new TrinoException(
                     PERMISSION_DENIED,
                     "register_table is disabled. Set delta.register-table-procedure.enabled=true in the catalog to allow it");

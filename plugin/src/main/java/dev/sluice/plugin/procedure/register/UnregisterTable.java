@@ -11,13 +11,10 @@ import dev.sluice.plugin.execute.Signature;
 import io.trino.spi.connector.SchemaTableName;
 
 /** {@code CALL system.unregister_table}: removes a name and keeps the files. */
-final class UnregisterTable implements CallProcedure {
-    private final TableRemoval removal;
+record UnregisterTable(TableRemoval removal) implements CallProcedure {
 
     @Inject
-    UnregisterTable(TableRemoval removal) {
-        this.removal = removal;
-    }
+    UnregisterTable {}
 
     @Override
     public Signature callSignature() {
