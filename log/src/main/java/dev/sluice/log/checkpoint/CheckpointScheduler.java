@@ -45,7 +45,7 @@ public final class CheckpointScheduler implements CommitHook {
     private final Checksums checksums;
     private final LogCleanup cleanup;
     private final long defaultInterval;
-    private final BackgroundWork background;
+
     private final WorkQueue<Runnable> checkpointQueue;
     private final WorkQueue<DueChecksum> checksumQueue;
     private final Multiset<Location> dueCheckpoints = ConcurrentHashMultiset.create();
@@ -67,7 +67,7 @@ public final class CheckpointScheduler implements CommitHook {
         this.checksums = new Checksums(snapshots);
         this.cleanup = cleanup;
         this.defaultInterval = defaultInterval;
-        this.background = background;
+
         this.checkpointTally = new Tally("checkpoint", background.failures());
         this.checksumTally = new Tally("version checksum", background.failures());
         this.cleanupTally = new Tally("log cleanup", background.failures());
@@ -185,21 +185,6 @@ public final class CheckpointScheduler implements CommitHook {
             Throwables.throwIfUnchecked(e.getCause());
             throw new IllegalStateException(e);
         }
-    }
-
-    // OLD WAY
-    public BackgroundFailures failures() {
-        return background.failures();
-    }
-
-    // OLD WAY
-    public void awaitIdle(TableStorage storage) {
-        background.awaitIdle(storage);
-    }
-
-    // OLD WAY
-    public void awaitIdle(Duration timeout) {
-        background.stop(timeout);
     }
 
     public Tally checkpoints() {

@@ -8,25 +8,11 @@ import dev.sluice.log.action.AddFile;
 import dev.sluice.log.bounds.StatisticsDecoder;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** An operation as the history describes it. */
 public record Operation(OperationKind kind, Map<String, String> parameters, Map<String, Long> metrics) {
     public Operation(OperationKind kind) {
         this(kind, Map.of(), Map.of());
-    }
-
-    // OLD WAY
-    public Operation(String name) {
-        this(Stream.of(OperationKind.values())
-                .filter(kind -> kind.historyName().equals(name))
-                .findFirst()
-                .orElseThrow());
-    }
-
-    // OLD WAY
-    public Operation exclusive() {
-        return this;
     }
 
     public Operation withParameter(String key, String value) {

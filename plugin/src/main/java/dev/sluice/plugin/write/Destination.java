@@ -11,6 +11,7 @@ import dev.sluice.metastore.TableEntry;
 import io.trino.spi.type.Type;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 
 /** What a worker needs to write a table's files. */
 public record Destination(TableEntry table, WriteTarget target, List<Type> inputTypes, RowRules rules) {
@@ -29,16 +30,25 @@ public record Destination(TableEntry table, WriteTarget target, List<Type> input
      */
     public static Destination of(TableEntry table, TableHeader header, List<Type> inputTypes) {
         RowRules rules = RowRules.of(header);
+        return of(table, header, inputTypes, rules, rules.requiredStatistics(header.schema()));
+    }
+
+    /** For rows that are only copied, which works even where Sluice cannot evaluate the table's rules. */
+    public static Destination ofCopies(TableEntry table, TableHeader header, List<Type> inputTypes) {
+        return of(table, header, inputTypes, RowRules.declaredBy(header), Set.of());
+    }
+
+    private static Destination of(
+            TableEntry table, TableHeader header, List<Type> inputTypes, RowRules rules, Set<List<String>> statistics) {
         WriteTarget target = new WriteTarget(
                 header.schema(),
                 header.metadata().configuration(),
-                Sets.union(ClusteringDomain.columns(header), rules.requiredStatistics(header.schema()))
-                        .immutableCopy(),
+                Sets.union(ClusteringDomain.columns(header), statistics).immutableCopy(),
                 header.supports(TableFeature.MATERIALIZE_PARTITION_COLUMNS));
         return new Destination(table, target, inputTypes, rules);
     }
 
-    Destination at(Instant statementStart) {
+    public Destination at(Instant statementStart) {
         return new Destination(table, target, inputTypes, rules.at(statementStart));
     }
 }

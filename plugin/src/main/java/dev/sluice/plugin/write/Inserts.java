@@ -130,9 +130,4 @@ public final class Inserts {
         return transaction.apply(StagedOperation.of(operation, ImmutableList.copyOf(Iterables.concat(marks, written)))
                 .reading(transaction.scansOf(session, read, sources)));
     }
-
-    // OLD WAY
-    public static Operation withOutputMetrics(Operation operation, List<Action> written) {
-        return operation.withOutputMetrics(written);
-    }
 }

@@ -6,11 +6,11 @@ import static java.util.Locale.ENGLISH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.sluice.log.expression.Defaults;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
-import dev.sluice.plugin.write.rules.ColumnRules;
 import io.trino.spi.StandardErrorCode;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -215,8 +215,8 @@ final class TestComputedColumns {
             """)
     void defaultsKeepTheirValueBetweenTheDialects(String typeName, String trino, String spark) {
         DeltaType type = DeltaType.fromJson('"' + typeName + '"');
-        assertThat(ColumnRules.sparkDefault(trino, type)).isEqualTo(spark);
-        String back = ColumnRules.trinoDefault(
+        assertThat(Defaults.toSpark(trino, type)).isEqualTo(spark);
+        String back = Defaults.toTrino(
                         new DeltaField("c", type).withMetadata(DEFAULT, TextNode.valueOf(spark)), ZoneOffset.UTC)
                 .orElseThrow();
         assertThat(LAKE.value("SELECT %s IS NOT DISTINCT FROM %s".formatted(back, trino)))

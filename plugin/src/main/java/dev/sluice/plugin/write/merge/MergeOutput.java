@@ -7,30 +7,26 @@ import static java.util.Locale.ENGLISH;
 
 import com.google.common.io.Closer;
 import dev.sluice.datafile.column.RowTracking;
-import dev.sluice.datafile.sort.SortSettings;
 import dev.sluice.datafile.write.DeletionVectorWriter;
 import dev.sluice.datafile.write.FileKind;
 import dev.sluice.datafile.write.SortingWriter;
 import dev.sluice.datafile.write.TableWriter;
-import dev.sluice.datafile.write.WriterSettings;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.ChangeFile;
 import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.deletionvector.DeletionVector;
-import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.plugin.write.FileWriters;
 import io.trino.spi.Page;
-import io.trino.spi.PageIndexerFactory;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RunLengthEncodedBlock;
-import io.trino.spi.type.Type;
+import io.trino.spi.connector.ConnectorSession;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** The files that one writer of a statement makes. Its pages hold all of the table's columns in their exact types. */
 final class MergeOutput {
@@ -47,32 +43,17 @@ final class MergeOutput {
     private final DeletionVectorWriter vectors;
     private final MergeMemory memory;
 
-    MergeOutput(
-            Merge merge,
-            TableStorage storage,
-            WriterSettings settings,
-            SortSettings sorting,
-            PageIndexerFactory pageIndexers,
-            TypeMapping types) {
-        Function<FileKind, TableWriter> writers = files -> new TableWriter(
-                storage,
-                merge.destination().target(),
-                files,
-                merge.destination().inputTypes(),
-                settings,
-                sorting,
-                pageIndexers,
-                types);
+    MergeOutput(ConnectorSession session, Merge merge, TableStorage storage, FileWriters writers) {
         this.tracksRows = merge.tracking().isPresent();
         FileKind kind = merge.tracking()
                 .map(RowTracking::columns)
                 .map(FileKind::dataWith)
                 .orElse(FileKind.DATA);
-        List<Type> pageTypes = new ArrayList<>(merge.destination().inputTypes());
-        kind.extraColumns().forEach(column -> pageTypes.add(types.toTrino(column.type())));
-        this.data = new SortingWriter(writers.apply(kind), merge.destination().target(), pageTypes, sorting);
-        this.changes = merge.changeFeed() ? Optional.of(writers.apply(FileKind.CHANGES)) : Optional.empty();
-        this.memory = new MergeMemory(sorting.pool());
+        this.data = writers.sorted(session, storage, merge.destination(), kind);
+        this.changes = merge.changeFeed()
+                ? Optional.of(writers.unsorted(session, storage, merge.destination(), FileKind.CHANGES))
+                : Optional.empty();
+        this.memory = new MergeMemory(writers.sorting().sortSettings(session).pool());
         this.vectors = new DeletionVectorWriter(storage);
     }
 

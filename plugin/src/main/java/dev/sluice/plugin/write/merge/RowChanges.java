@@ -10,12 +10,9 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import dev.sluice.datafile.column.RowTracking;
-import dev.sluice.datafile.rules.RowRules;
 import dev.sluice.datafile.write.FileKind;
-import dev.sluice.datafile.write.WriteTarget;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.ChangeFile;
-import dev.sluice.log.definition.ClusteringDomain;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.pruning.FilePruner;
@@ -43,10 +40,7 @@ import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorMergeTableHandle;
-import io.trino.spi.connector.ConnectorPartitioningHandle;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.connector.ConnectorTableHandle;
-import io.trino.spi.connector.RowChangeParadigm;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.Type;
 import java.util.ArrayList;
@@ -74,19 +68,8 @@ public final class RowChanges {
         this.sessionProperties = sessionProperties;
     }
 
-    /** An updated row arrives whole, with its id and its clause, at the writer of the file that it came from. */
-    public RowChangeParadigm paradigm(ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
-        transaction.statement(session).markUpdateOrMerge();
-        return RowChangeParadigm.CHANGE_ONLY_UPDATED_COLUMNS;
-    }
-
     public ColumnHandle rowId(ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
         return RowId.column(transaction.snapshot(session, table).schema(), types);
-    }
-
-    public Optional<ConnectorPartitioningHandle> updateLayout(
-            ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
-        return Optional.of(ByFile.INSTANCE);
     }
 
     public ConnectorMergeTableHandle begin(
@@ -127,22 +110,13 @@ public final class RowChanges {
         });
     }
 
-    /** A DELETE only copies rows, so it works even where Sluice cannot evaluate the table's rules. */
     private Destination destination(ConnectorSession session, SluiceTable table, TableHeader header, boolean isDelete) {
         List<Type> exactTypes = SluiceColumn.visible(header.schema(), types.exact()).stream()
                 .map(SluiceColumn::type)
                 .toList();
-        if (isDelete) {
-            WriteTarget target = new WriteTarget(
-                    header.schema(),
-                    header.metadata().configuration(),
-                    ClusteringDomain.columns(header),
-                    header.supports(TableFeature.MATERIALIZE_PARTITION_COLUMNS));
-            return new Destination(table.entry(), target, exactTypes, RowRules.declaredBy(header));
-        }
-        Destination checked = Destination.of(table.entry(), header, exactTypes);
-        return new Destination(
-                table.entry(), checked.target(), exactTypes, checked.rules().at(session.getStart()));
+        return isDelete
+                ? Destination.ofCopies(table.entry(), header, exactTypes)
+                : Destination.of(table.entry(), header, exactTypes).at(session.getStart());
     }
 
     private static boolean hasChangeFeed(TableHeader header) {
@@ -217,12 +191,6 @@ public final class RowChanges {
                         && outcome.deletedRows() == 0
                 ? UPDATE
                 : MERGE;
-    }
-
-    /** Trino asks only when no filter is left above the scan, so each file matches wholly or not at all. */
-    public Optional<ConnectorTableHandle> applyDelete(
-            ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
-        return Optional.of(table);
     }
 
     public OptionalLong executeDelete(ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {

@@ -16,11 +16,9 @@ import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.snapshot.TableHeader;
 import io.trino.spi.TrinoException;
-import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 
@@ -102,12 +100,7 @@ public final class ColumnRules {
 
     /** Whether the writer supplies the column's values, so that Trino must let NULL through to it. */
     public static boolean isComputed(DeltaField field) {
-        return FieldRules.generation(field).isPresent() || FieldRules.isIdentity(field);
-    }
-
-    /** The default as a Trino literal, where it is constant. */
-    public static Optional<String> trinoDefault(DeltaField field, ZoneId zone) {
-        return Defaults.toTrino(field, zone);
+        return FieldRules.isComputed(field);
     }
 
     public static String sparkDefault(String trinoLiteral, DeltaType type) {
