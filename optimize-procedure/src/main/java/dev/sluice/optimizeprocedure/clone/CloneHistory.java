@@ -12,9 +12,6 @@ import java.util.Optional;
 
 /** What a clone's log says of whether anyone has used it. */
 public final class CloneHistory {
-    // OLD WAY
-    public static final String OPERATION = "CLONE";
-
     private CloneHistory() {}
 
     /** Each resumed run may have added a commit. */

@@ -12,7 +12,6 @@ import dev.sluice.log.transaction.FileActions;
 import dev.sluice.log.transaction.Operation;
 import dev.sluice.log.transaction.OperationKind;
 import dev.sluice.log.transaction.StagedOperation;
-import dev.sluice.log.transaction.StreamedFiles;
 import dev.sluice.log.transaction.TableRules;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.handshake.Claim;
@@ -49,20 +48,6 @@ public final class TableClone {
         void commit(Optional<Snapshot> replaced, StagedOperation operation);
     }
 
-    // OLD WAY
-    public interface Publisher extends Target {
-        void create(Operation operation, List<Action> actions, StreamedFiles files);
-
-        void commit(Snapshot read, Operation operation, List<Action> actions, FileActions files);
-
-        @Override
-        default void commit(Optional<Snapshot> replaced, StagedOperation staged) {
-            replaced.ifPresentOrElse(
-                    read -> commit(read, staged.operation(), staged.actions(), staged.streamed()),
-                    () -> create(staged.operation(), staged.actions(), staged.streamed()));
-        }
-    }
-
     /** @param tableId the target's, whether it exists or not */
     public TableClone(Snapshot source, TableFolder target, String tableId, CloneMode mode, Job job) {
         this.source = source;
@@ -87,23 +72,6 @@ public final class TableClone {
             }
         });
         Existence.check(source, Existence.retiredPaths(source, job.latest(source), job), job);
-    }
-
-    // OLD WAY
-    public Map<String, Long> commitShallow(
-            Operation operation, CloneIdentity identity, Claim.Unwritable unwritable, Publisher publisher) {
-        return commitShallow(sourceOf(operation), identity, unwritable, publisher);
-    }
-
-    // OLD WAY
-    public Map<String, Long> commitDeep(Operation operation, int threads, Publisher publisher) {
-        return commitDeep(sourceOf(operation), threads, publisher);
-    }
-
-    // OLD WAY
-    private static SchemaTableName sourceOf(Operation operation) {
-        String name = operation.parameters().get("source");
-        return new SchemaTableName(name.substring(0, name.indexOf('.')), name.substring(name.indexOf('.') + 1));
     }
 
     /** Commits a shallow clone, and returns the metrics. */

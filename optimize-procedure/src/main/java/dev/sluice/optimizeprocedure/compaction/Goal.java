@@ -1,8 +1,5 @@
 package dev.sluice.optimizeprocedure.compaction;
 
-import static java.util.Locale.ENGLISH;
-
-import com.google.common.math.LongMath;
 import dev.sluice.datafile.sort.FileLayout;
 import dev.sluice.datafile.sort.OrderColumn;
 import dev.sluice.log.schema.TableSchema;
@@ -10,9 +7,6 @@ import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.optimizeprocedure.clustering.Arrangement;
 import dev.sluice.optimizeprocedure.clustering.LiquidClustering;
 import java.util.List;
-import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * Which files a rewrite takes, and what it makes of them.
@@ -25,7 +19,6 @@ public record Goal(Scope scope, Arrangement arrangement, long targetBytes, long 
     public static final long MIN_TARGET_BYTES = 1024;
 
     private static final long DEFAULT_SMALL_BYTES = 100L << 20;
-    private static final Pattern SIZE = Pattern.compile("([1-9]\\d{0,17})([kmgt]?)b?");
 
     public enum Scope {
         /** Small files. */
@@ -50,17 +43,6 @@ public record Goal(Scope scope, Arrangement arrangement, long targetBytes, long 
                 .orElseGet(() -> Arrangement.sorted(schema, sortedBy));
         long target = Math.max(MIN_TARGET_BYTES, targetBytes);
         return new Goal(scope, arrangement, target, Math.min(DEFAULT_SMALL_BYTES, target / 2), 2);
-    }
-
-    /** The size that the table's own {@code delta.targetFileSize} asks for. */
-    public static Optional<Long> targetBytesOf(TableHeader header) {
-        return header.configuration()
-                .get("delta.targetFileSize")
-                .map(text -> SIZE.matcher(text.toLowerCase(ENGLISH)))
-                .filter(Matcher::matches)
-                .map(size -> LongMath.saturatedMultiply(
-                        Long.parseLong(size.group(1)),
-                        size.group(2).isEmpty() ? 1 : 1024L << (10 * "kmgt".indexOf(size.group(2)))));
     }
 
     /** For all files, whatever their size. */

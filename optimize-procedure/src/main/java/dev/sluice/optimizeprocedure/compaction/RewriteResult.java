@@ -57,11 +57,6 @@ public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> repla
         return StagedOperation.of(operation(), actions(clock.millis()));
     }
 
-    // OLD WAY
-    public List<Action> actions() {
-        return actions(System.currentTimeMillis());
-    }
-
     private List<Action> actions(long now) {
         String run = UUID.randomUUID().toString();
         Optional<LiquidClustering> clustering = LiquidClustering.of(header);
@@ -82,7 +77,7 @@ public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> repla
     }
 
     /** The entry in the history, under the names that Spark gives its own. */
-    public Operation operation() {
+    private Operation operation() {
         Optional<LiquidClustering> clustering = LiquidClustering.of(header);
         List<String> keys = goal.arrangement().keys().stream()
                 .map(key -> key.term(header.schema()))

@@ -34,11 +34,6 @@ public final class TableFolder {
     private final String uri;
     private final Supplier<TableLocation> location;
 
-    // OLD WAY
-    public TableFolder(TableStorage storage) {
-        this(DeltaTable.unguarded(storage));
-    }
-
     public TableFolder(DeltaTable table) {
         this.table = table;
         this.storage = table.storage();

@@ -1,7 +1,5 @@
 package dev.sluice.optimizeprocedure.index;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
-
 import com.google.common.io.Closer;
 import dev.sluice.datafile.index.DamagedSegmentException;
 import dev.sluice.datafile.index.IndexBuilder;
@@ -18,7 +16,6 @@ import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.LogPaths;
 import dev.sluice.log.storage.TableStorage;
 import io.trino.parquet.ParquetReaderOptions;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.predicate.TupleDomain;
@@ -73,10 +70,7 @@ public final class BatchIndexer implements Closeable {
             }
             return !finished;
         } catch (IOException | UncheckedIOException | DamagedSegmentException e) {
-            throw new TrinoException(
-                    SLUICE_FILESYSTEM_ERROR,
-                    "Cannot write an index of %s: %s".formatted(storage.root(), Failures.reason(e)),
-                    e);
+            throw Failures.storeFailure("write an index of", storage.root(), e);
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.sluice.optimizeprocedure.index;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
-
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import dev.sluice.datafile.index.DamagedSegmentException;
@@ -171,16 +169,16 @@ public final class IndexMaintenance {
 
     /**
      * Removes the keys of every file that is neither live, nor written or removed after the cut-off, and the segments
-     * of indexes that the table no longer has.
+     * of indexes that the table no longer has. Returns how many segments went.
      */
-    public IndexCleanup vacuum(Snapshot latest, Instant cutoff) {
+    public long vacuum(Snapshot latest, Instant cutoff) {
         SegmentStore store = new SegmentStore(latest.storage());
         try {
-            IndexCleanup cleanup = new IndexVacuum(store, latest, cutoff, indexes.parallel()).run();
-            if (cleanup.segmentsRemoved() > 0) {
+            long removed = new IndexVacuum(store, latest, cutoff, indexes.parallel()).run();
+            if (removed > 0) {
                 indexes.forget(store);
             }
-            return cleanup;
+            return removed;
         } catch (UncheckedIOException e) {
             throw failure("vacuum", latest, e);
         }
@@ -243,10 +241,6 @@ public final class IndexMaintenance {
     }
 
     private static TrinoException failure(String verb, Snapshot table, Exception cause) {
-        return new TrinoException(
-                SLUICE_FILESYSTEM_ERROR,
-                "Cannot %s the indexes of %s: %s"
-                        .formatted(verb, table.storage().root(), Failures.reason(cause)),
-                cause);
+        return Failures.storeFailure(verb + " the indexes of", table.storage().root(), cause);
     }
 }

@@ -21,7 +21,6 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
 /** Takes every key of a dead file out of the index folder. */
@@ -35,8 +34,6 @@ final class IndexVacuum {
     private final Supplier<FileSet> live;
     private final Supplier<FileSet> recentlyRemoved;
     private final Set<Location> seen = ConcurrentHashMap.newKeySet();
-    private final LongAdder segmentsRemoved = new LongAdder();
-    private final LongAdder bytesRemoved = new LongAdder();
 
     IndexVacuum(SegmentStore store, Snapshot latest, Instant cutoff, Parallel parallel) {
         this.store = store;
@@ -48,7 +45,8 @@ final class IndexVacuum {
     }
 
     /** Lists again until nothing is new, since a merge may have moved dead keys into a segment that was not listed. */
-    IndexCleanup run() {
+    long run() {
+        long removed = 0;
         for (int pass = 0; pass < MAX_PASSES; pass++) {
             List<SegmentFile> unseen = store.list().stream()
                     .filter(file -> seen.add(file.location()))
@@ -63,10 +61,9 @@ final class IndexVacuum {
                 }
             });
             store.deleteSegments(dead);
-            segmentsRemoved.add(dead.size());
-            bytesRemoved.add(dead.stream().mapToLong(SegmentFile::size).sum());
+            removed += dead.size();
         }
-        return new IndexCleanup(segmentsRemoved.sum(), Math.max(0, bytesRemoved.sum()));
+        return removed;
     }
 
     /** Saves what is still needed of a segment, and returns whether it is to go. */
@@ -104,7 +101,6 @@ final class IndexVacuum {
                         List.of(segment),
                         zone -> Optional.of(zone).filter(_ -> isNeeded(zone, segment.file())))) {
             seen.add(written.location());
-            bytesRemoved.add(-written.size());
         }
     }
 

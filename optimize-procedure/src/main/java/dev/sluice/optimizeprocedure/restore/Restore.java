@@ -29,11 +29,6 @@ public final class Restore {
     private final HighWaterMarks marks;
     private final Job job;
 
-    // OLD WAY
-    public interface Publisher {
-        void commit(Operation operation, List<Action> definition, FileActions files);
-    }
-
     public Restore(Snapshot current, Snapshot wanted, Job job) {
         TableRules.check(current.header(), OperationKind.RESTORE);
         this.current = current;
@@ -71,16 +66,6 @@ public final class Restore {
                         current.header().metadata().createdTime(),
                         old.unknownFields()),
                 marks);
-    }
-
-    // OLD WAY
-    public Map<String, Long> run(
-            SchemaTableName name, Operation operation, Claim.Unwritable unwritable, Publisher publisher) {
-        return run(
-                name,
-                Optional.ofNullable(operation.parameters().get("timestamp")),
-                unwritable,
-                staged -> publisher.commit(staged.operation(), staged.actions(), staged.streamed()));
     }
 
     /**

@@ -97,10 +97,7 @@ public final class Vacuum {
             Announcement.removeExpired(folder);
             Snapshot latest = job.latest(start);
             // An index holds values of the rows that are now gone.
-            job.count(
-                    DELETED_SEGMENTS,
-                    indexes.vacuum(latest, Instant.ofEpochMilli(Math.max(cutoffMillis, 0)))
-                            .segmentsRemoved());
+            job.count(DELETED_SEGMENTS, indexes.vacuum(latest, Instant.ofEpochMilli(Math.max(cutoffMillis, 0))));
             plan.progress().write(latest);
         }
         history.accept(new Operation(OperationKind.VACUUM_END)
