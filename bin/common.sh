@@ -78,7 +78,7 @@ show_progress() {
   while IFS= read -r line; do
     if [[ $line =~ $module ]]; then
       echo "  ${SECONDS}s: module ${BASH_REMATCH[2]} of ${BASH_REMATCH[3]}, ${BASH_REMATCH[1]}"
-    elif [[ $line != '[INFO]'* && $line != '[WARNING]'* ]]; then
+    elif [[ $line != *'[INFO]'* && $line != *'[WARNING]'* ]]; then
       printf '%s\n' "$line"
     fi
   done
