@@ -27,6 +27,8 @@ import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.segment.Checkpoint;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.table.StoreGuard;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.airlift.units.DataSize;
@@ -232,8 +234,12 @@ class TestCodecsAndEncodings {
         LogFile part = new LogFile(LogFile.checkpointName(1), 1, Files.size(file), 0, Optional.empty());
         List<Action> actions = new CopyOnWriteArrayList<>();
         new CheckpointReader(
-                        new TableStorage(
-                                new LocalFileSystem(directory), Location.of("local:///t"), Optional.of(directory)),
+                        DeltaTable.inFolder(
+                                new TableStorage(
+                                        new LocalFileSystem(directory),
+                                        Location.of("local:///t"),
+                                        Optional.of(directory)),
+                                new StoreGuard(true)),
                         new Checkpoint(1, List.of(part)),
                         new Parallel(Runnable::run, 1))
                 .readFileActions(ActionKind.ADD, actions::addAll);

@@ -23,30 +23,6 @@ public record Metadata(
 
     public static final String PARQUET = "parquet";
 
-    /** A definition that no other engine has added to. */
-    public Metadata(
-            String id,
-            Optional<String> name,
-            Optional<String> description,
-            String formatProvider,
-            Map<String, String> formatOptions,
-            String schemaString,
-            List<String> partitionColumns,
-            Map<String, String> configuration,
-            OptionalLong createdTime) {
-        this(
-                id,
-                name,
-                description,
-                formatProvider,
-                formatOptions,
-                schemaString,
-                partitionColumns,
-                configuration,
-                createdTime,
-                UnknownFields.NONE);
-    }
-
     public Metadata withConfiguration(Map<String, String> properties) {
         return new Metadata(
                 id,

@@ -5,7 +5,6 @@ import dev.sluice.log.replay.SegmentFinder;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogSegment;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
 import java.util.stream.Stream;
 
@@ -14,11 +13,6 @@ public final class SmallLogs {
     private static final long MAX_BYTES = 2 << 20;
 
     private SmallLogs() {}
-
-    // OLD WAY
-    public static boolean isSmall(TableStorage storage, TableHeader header) {
-        return isSmall(DeltaTable.unguarded(storage), header);
-    }
 
     public static boolean isSmall(DeltaTable table, TableHeader header) {
         LogSegment segment = SegmentFinder.find(table, header.version()).segment();

@@ -21,7 +21,6 @@ import dev.sluice.log.error.StorageException;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
 import io.airlift.slice.Slice;
 import io.trino.filesystem.Location;
@@ -196,10 +195,5 @@ public final class JsonActionReader {
             return new TrinoException(
                     SLUICE_LIMIT_EXCEEDED, "An action in %s is too large: %s".formatted(location, limit));
         }
-    }
-
-    public static Optional<Seal> read(
-            TableStorage storage, LogFile file, Set<ActionKind> kinds, Predicate<Action> consumer) {
-        return read(DeltaTable.unguarded(storage), file, kinds, consumer);
     }
 }

@@ -6,7 +6,6 @@ import dev.sluice.log.action.Seal;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.segment.Checkpoint;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -89,9 +88,5 @@ public record LastCheckpoint(
                     .put(FILES, fileCount);
             table.storage().logStore().replace(NAME, Seal.file(hint, version, tableId));
         }
-    }
-
-    public static OptionalLong read(TableStorage storage) {
-        return read(DeltaTable.unguarded(storage));
     }
 }

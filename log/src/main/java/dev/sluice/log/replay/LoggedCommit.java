@@ -5,7 +5,6 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 import dev.sluice.log.action.ActionKind;
 import dev.sluice.log.action.CommitInfo;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
 import io.trino.spi.TrinoException;
 import java.util.Set;
@@ -28,13 +27,5 @@ public record LoggedCommit(long version, CommitInfo info) {
                         SLUICE_INVALID_LOG,
                         "In-commit timestamps are on, but the commit %s has none"
                                 .formatted(table.logFile(LogFile.commitName(version)))));
-    }
-
-    public static LoggedCommit read(TableStorage storage, LogFile file) {
-        return read(DeltaTable.unguarded(storage), file);
-    }
-
-    public long requiredInCommitTimestamp(TableStorage storage) {
-        return requiredInCommitTimestamp(DeltaTable.unguarded(storage));
     }
 }

@@ -11,7 +11,6 @@ import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.segment.LogSegment;
-import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
 import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
@@ -165,9 +164,5 @@ public final class SegmentFinder {
                             .formatted(table.logFile(LogFile.commitName(0)), LogFile.checkpointName(start)));
         }
         return DamagedLogException.gap(table.storage(), gap);
-    }
-
-    public static Found find(TableStorage storage, long version) {
-        return find(DeltaTable.unguarded(storage), version);
     }
 }

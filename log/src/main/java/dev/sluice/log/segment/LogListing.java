@@ -6,8 +6,6 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Streams;
 import dev.sluice.log.storage.ListedFile;
-import dev.sluice.log.storage.TableStorage;
-import dev.sluice.log.table.DeltaTable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -44,10 +42,6 @@ public final class LogListing {
     private final NavigableSet<Long> checksums = new TreeSet<>();
     private final ListMultimap<Long, LogFile> compactionsByStart = ArrayListMultimap.create();
     private final List<Checkpoint> checkpoints = new ArrayList<>();
-
-    public static LogListing list(TableStorage storage, long fromVersion, long toVersion) {
-        return DeltaTable.unguarded(storage).log().list(fromVersion, toVersion);
-    }
 
     /** @param entries by their paths below the log's folder. A staged commit among them is one that its catalog has accepted */
     public LogListing(List<ListedFile> entries, long toVersion) {

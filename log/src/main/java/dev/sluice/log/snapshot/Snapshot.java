@@ -217,28 +217,4 @@ public final class Snapshot {
         }
         return list;
     }
-
-    public FileTotals totals() {
-        return loadTotals();
-    }
-
-    public Optional<FileTotals> heldTotals() {
-        return knownTotals();
-    }
-
-    public boolean isInMemory() {
-        return tryHoldFiles();
-    }
-
-    public void forEachChunk(Consumer<LiveChunk> consumer) {
-        scanAll(consumer);
-    }
-
-    public <T> T withTombstones(Function<Consumer<Consumer<RemoveFile>>, T> pass) {
-        return scanTombstones(pass);
-    }
-
-    public Snapshot readBy(TableStorage reader) {
-        return readBy(DeltaTable.unguarded(reader));
-    }
 }

@@ -2,7 +2,6 @@ package dev.sluice.log.snapshot;
 
 import java.time.Duration;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 
 /**
  * @param maxRetainedBytes the cap on all held snapshots together
@@ -10,8 +9,4 @@ import java.time.ZoneOffset;
  * @param maxHeldCommitBytes commits up to this size together are fetched once and side by side; the rest are streamed
  * @param zone of stored expressions, and of partition values that name none
  */
-public record SnapshotSettings(long maxRetainedBytes, Duration idleLife, long maxHeldCommitBytes, ZoneId zone) {
-    public SnapshotSettings(long maxRetainedBytes, Duration idleLife, long maxHeldCommitBytes) {
-        this(maxRetainedBytes, idleLife, maxHeldCommitBytes, ZoneOffset.UTC);
-    }
-}
+public record SnapshotSettings(long maxRetainedBytes, Duration idleLife, long maxHeldCommitBytes, ZoneId zone) {}

@@ -11,12 +11,9 @@ import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.replay.SegmentFinder;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
-import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.CommitOutcome;
 import dev.sluice.log.table.CommitText;
 import dev.sluice.log.table.DeltaTable;
-import dev.sluice.log.table.StoreGuard;
-import io.airlift.slice.Slices;
 import io.trino.filesystem.Location;
 import java.util.Comparator;
 import java.util.List;
@@ -203,39 +200,5 @@ public final class Snapshots {
             version.files().dropDecodedBounds();
         }
         return version;
-    }
-
-    private volatile StoreGuard folderGuard = new StoreGuard(true);
-
-    public void guardFolders(StoreGuard guard) {
-        folderGuard = guard;
-    }
-
-    public Snapshot latest(TableStorage storage) {
-        return latest(DeltaTable.inFolder(storage, folderGuard));
-    }
-
-    public Snapshot at(TableStorage storage, long version) {
-        return at(DeltaTable.inFolder(storage, folderGuard), version);
-    }
-
-    public void invalidate(TableStorage storage) {
-        invalidate(DeltaTable.inFolder(storage, folderGuard));
-    }
-
-    public boolean stillHolds(TableStorage storage, Snapshot snapshot) {
-        return stillHolds(DeltaTable.inFolder(storage, folderGuard), snapshot);
-    }
-
-    public void acknowledge(TableStorage storage, TableHeader header, byte[] start, long size) {
-        acknowledge(
-                DeltaTable.inFolder(storage, folderGuard),
-                header,
-                new CommitText(Slices.wrappedBuffer(start), size, Optional.empty()));
-    }
-
-    public Optional<Snapshot> afterOwnCommit(TableStorage storage, Snapshot previous, byte[] content) {
-        return afterOwnCommit(
-                previous, new CommitOutcome.Won(LogFile.commitName(previous.version() + 1)), CommitText.of(content));
     }
 }

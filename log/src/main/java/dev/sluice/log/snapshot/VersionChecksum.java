@@ -20,7 +20,6 @@ import dev.sluice.log.json.LogJson;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogSegment;
-import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
@@ -207,9 +206,5 @@ public record VersionChecksum(
                 segment,
                 "The checksum %s contradicts the log's files %s: %s. Restore the damaged one from a backup. If they are right as they are, delete the checksum and call system.flush_metadata_cache"
                         .formatted(table.logFile(LogFile.checksumName(version)), segment.describe(), difference));
-    }
-
-    public static Optional<VersionChecksum> read(TableStorage storage, long version) {
-        return read(DeltaTable.unguarded(storage), version);
     }
 }

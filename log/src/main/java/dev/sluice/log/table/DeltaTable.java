@@ -23,10 +23,6 @@ public record DeltaTable(TableLog log, TableStorage storage, InstantSource clock
         return new DeltaTable(new FolderLog(storage, guard), storage, InstantSource.system());
     }
 
-    public static DeltaTable unguarded(TableStorage storage) {
-        return inFolder(storage, new StoreGuard(true));
-    }
-
     /** The same table, known to have this id, which lets its files be cached. */
     public DeltaTable withId(String tableId) {
         return new DeltaTable(log, storage.ofTable(tableId), clock);

@@ -22,6 +22,7 @@ import dev.sluice.log.checkpoint.Checkpoints;
 import dev.sluice.log.checkpoint.write.CheckpointFileWriter;
 import dev.sluice.log.checksum.Checksums;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.parquet.FileSeal;
 import dev.sluice.log.replay.LoggedCommit;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaPrimitive;
@@ -281,8 +282,8 @@ final class TestDamagedLog {
         top.addAll(header.domains().values());
         for (List<Action> part : List.of(files.subList(0, 2), files.subList(2, files.size()))) {
             ByteArrayOutputStream output = new ByteArrayOutputStream();
-            try (CheckpointFileWriter writer =
-                    new CheckpointFileWriter(output, header.schema(), Map.of(), false, TYPES, "test")) {
+            try (CheckpointFileWriter writer = new CheckpointFileWriter(
+                    output, FileSeal.UNNAMED, header.schema(), Map.of(), UnknownFields.NONE, false, TYPES, "test")) {
                 for (Action action : part) {
                     writer.write(action);
                 }

@@ -10,6 +10,7 @@ import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
+import dev.sluice.log.action.UnknownFields;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.TableFeature;
@@ -122,7 +123,8 @@ public final class Adoption {
                         .toJson(),
                 partitioning.fields().stream().map(DeltaField::name).toList(),
                 Map.of(),
-                OptionalLong.of(System.currentTimeMillis()));
+                OptionalLong.of(System.currentTimeMillis()),
+                UnknownFields.NONE);
         return new FirstVersion(
                 Protocols.lowestFor(metadata, shredded ? Set.of(TableFeature.VARIANT_SHREDDING) : Set.of()),
                 metadata,

@@ -37,7 +37,6 @@ public final class CommitModule extends AbstractConfigurationAwareModule {
         binder.bind(Leftovers.class).in(Scopes.SINGLETON);
         binder.bind(TableTransactions.class).in(Scopes.SINGLETON);
 
-        binder.bind(StatementCommits.class).in(Scopes.SINGLETON);
         Multibinder.newSetBinder(binder, SessionPropertiesProvider.class)
                 .addBinding()
                 .toInstance(new CommitSessionProperties());
@@ -63,9 +62,7 @@ public final class CommitModule extends AbstractConfigurationAwareModule {
             WriteConfig config,
             NodeVersion version,
             BackgroundWork background,
-            Parallel parallel,
-            StoreGuard guard) {
-        snapshots.guardFolders(guard); // OLD WAY
+            Parallel parallel) {
         Checkpoints checkpoints =
                 new Checkpoints(types.exact(), config.isCheckpointRowStatistics(), version.toString());
         return new CheckpointScheduler(

@@ -3,6 +3,7 @@ package dev.sluice.plugin.commit;
 import dev.sluice.log.action.ActionWriter;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
+import dev.sluice.log.action.UnknownFields;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
 import java.io.IOException;
@@ -36,7 +37,8 @@ public final class Logs {
                 "{\"type\":\"struct\",\"fields\":[{\"name\":\"id\",\"type\":\"integer\",\"nullable\":true,\"metadata\":{}}]}",
                 List.of(),
                 properties,
-                OptionalLong.of(0));
+                OptionalLong.of(0),
+                UnknownFields.NONE);
         log.writeCommit(0, "{\"commitInfo\":{\"inCommitTimestamp\":1000}}", protocol, ActionWriter.toJson(metadata));
         lake.register(table, log.table());
         return log;

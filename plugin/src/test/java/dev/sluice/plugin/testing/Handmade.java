@@ -4,8 +4,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.log.action.ActionKind;
 import dev.sluice.log.action.ActionParser;
 import dev.sluice.log.action.Metadata;
+import dev.sluice.log.action.UnknownFields;
 import dev.sluice.log.checkpoint.write.CheckpointFileWriter;
 import dev.sluice.log.json.LogJson;
+import dev.sluice.log.parquet.FileSeal;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.SchemaJson;
 import dev.sluice.log.schema.TableSchema;
@@ -81,7 +83,14 @@ public final class Handmade {
         try {
             Files.createDirectories(file.getParent());
             try (CheckpointFileWriter writer = new CheckpointFileWriter(
-                    Files.newOutputStream(file), schema, configuration, false, types, "test")) {
+                    Files.newOutputStream(file),
+                    FileSeal.UNNAMED,
+                    schema,
+                    configuration,
+                    UnknownFields.NONE,
+                    false,
+                    types,
+                    "test")) {
                 for (ObjectNode line : lines) {
                     String kind = line.fieldNames().next();
                     writer.write(ActionParser.parse(ActionKind.named(kind).orElseThrow(), line.get(kind)));

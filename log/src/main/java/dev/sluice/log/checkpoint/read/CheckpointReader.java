@@ -23,7 +23,6 @@ import dev.sluice.log.segment.Checkpoint;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.storage.LogPaths;
-import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoInputFile;
@@ -52,10 +51,6 @@ public final class CheckpointReader {
     private final Parallel parallel;
     private final Map<String, Long> rowsByPart = new ConcurrentHashMap<>();
     private volatile boolean sawSeal;
-
-    public CheckpointReader(TableStorage storage, Checkpoint checkpoint, Parallel parallel) {
-        this(DeltaTable.unguarded(storage), checkpoint, parallel);
-    }
 
     public CheckpointReader(DeltaTable table, Checkpoint checkpoint, Parallel parallel) {
         this.table = table;

@@ -61,25 +61,6 @@ public final class CheckpointFileWriter implements Closeable {
     private final SealedParquetWriter parquet;
     private boolean usable = true;
 
-    /** For a file that may be given any name. */
-    public CheckpointFileWriter(
-            OutputStream output,
-            TableSchema schema,
-            Map<String, String> configuration,
-            boolean structStatisticsByDefault,
-            TypeMapping types,
-            String trinoVersion) {
-        this(
-                output,
-                FileSeal.UNNAMED,
-                schema,
-                configuration,
-                UnknownFields.NONE,
-                structStatisticsByDefault,
-                types,
-                trinoVersion);
-    }
-
     /** Takes over the stream, and closes it when closed. */
     public CheckpointFileWriter(
             OutputStream output,

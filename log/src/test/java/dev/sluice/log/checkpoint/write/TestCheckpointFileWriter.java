@@ -15,6 +15,7 @@ import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
 import dev.sluice.log.action.SetTransaction;
 import dev.sluice.log.action.UnknownFields;
+import dev.sluice.log.parquet.FileSeal;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaPrimitive;
@@ -200,7 +201,8 @@ final class TestCheckpointFileWriter {
     @Test
     void aFailedCheckpointHasNoFooter() throws IOException {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
-        try (CheckpointFileWriter writer = new CheckpointFileWriter(output, TABLE, Map.of(), true, TYPES, "483")) {
+        try (CheckpointFileWriter writer = new CheckpointFileWriter(
+                output, FileSeal.UNNAMED, TABLE, Map.of(), UnknownFields.NONE, true, TYPES, "483")) {
             writer.write(PLAIN);
             assertThatThrownBy(() -> writer.write(AddFile.written("odd-file", Map.of("p", "someday"), 1, 2, "{}")))
                     .hasMessageContainingAll("someday", "odd-file");
@@ -212,7 +214,8 @@ final class TestCheckpointFileWriter {
     void aFailingStreamIsReported() throws IOException {
         OutputStream closed = OutputStream.nullOutputStream();
         closed.close();
-        CheckpointFileWriter writer = new CheckpointFileWriter(closed, TABLE, Map.of(), true, TYPES, "483");
+        CheckpointFileWriter writer = new CheckpointFileWriter(
+                closed, FileSeal.UNNAMED, TABLE, Map.of(), UnknownFields.NONE, true, TYPES, "483");
         writer.write(PLAIN);
         assertThatThrownBy(writer::close).isInstanceOf(IOException.class);
     }

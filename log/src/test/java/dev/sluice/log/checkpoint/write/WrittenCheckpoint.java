@@ -4,6 +4,8 @@ import static io.airlift.slice.Slices.wrappedBuffer;
 import static io.trino.type.InternalTypeManager.TESTING_TYPE_MANAGER;
 
 import dev.sluice.log.action.Action;
+import dev.sluice.log.action.UnknownFields;
+import dev.sluice.log.parquet.FileSeal;
 import dev.sluice.log.parquet.ParquetSource;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.DeltaStruct;
@@ -47,8 +49,8 @@ record WrittenCheckpoint(Slice bytes) {
             List<? extends Action> actions)
             throws IOException {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
-        try (CheckpointFileWriter writer =
-                new CheckpointFileWriter(output, schema, configuration, structByDefault, TYPES, "483")) {
+        try (CheckpointFileWriter writer = new CheckpointFileWriter(
+                output, FileSeal.UNNAMED, schema, configuration, UnknownFields.NONE, structByDefault, TYPES, "483")) {
             for (Action action : actions) {
                 writer.write(action);
             }
