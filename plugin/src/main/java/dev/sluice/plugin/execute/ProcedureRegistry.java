@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.reflect.TypeToken;
 import com.google.inject.Inject;
 import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.classloader.ThreadContextClassLoader;
@@ -36,8 +37,14 @@ public final class ProcedureRegistry {
         this.calls = calls;
         this.byName = Maps.uniqueIndex(
                 tableProcedures, procedure -> procedure.signature().upperCaseName());
-        this.byPlan = Maps.uniqueIndex(tableProcedures, TableProcedure::planType);
+        this.byPlan = Maps.uniqueIndex(tableProcedures, ProcedureRegistry::planClass);
         this.transactions = transactions;
+    }
+
+    private static Class<?> planClass(TableProcedure<?> procedure) {
+        return TypeToken.of(procedure.getClass())
+                .resolveType(TableProcedure.class.getTypeParameters()[0])
+                .getRawType();
     }
 
     public Set<Procedure> calls() {

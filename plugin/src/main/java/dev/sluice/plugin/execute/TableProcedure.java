@@ -11,8 +11,6 @@ public sealed interface TableProcedure<P extends ConnectorTableExecuteHandle>
         permits CoordinatorProcedure, DistributedProcedure {
     Signature signature();
 
-    Class<P> planType();
-
     /**
      * Checks the arguments and the caller's rights: Trino's file-based rules let anyone run any table procedure.
      * It changes nothing, since {@code EXPLAIN} calls it too.

@@ -194,6 +194,18 @@ final class TestTypedArguments {
                 "CALL system.vacuum('absent', 'customers')", StandardErrorCode.TABLE_NOT_FOUND, "absent.customers");
     }
 
+    @Test
+    void offersNoTableThatTheCallerCannotSee() throws IOException {
+        LAKE.run("CREATE TABLE salaries (id integer)");
+        String call = "CALL system.vacuum('s', 'salries')";
+        LAKE.assertFails(call, StandardErrorCode.TABLE_NOT_FOUND, "salaries");
+        Path rules = Files.writeString(LAKE.root().resolve("rules.json"), """
+                {"tables": [{"table": "salaries", "privileges": []}, {"privileges": ["SELECT", "INSERT", "DELETE"]}],
+                 "schemas": [{"owner": false}], "procedures": [{"privileges": ["EXECUTE"]}]}""");
+        Lake guarded = LAKE.reopen(Map.of("delta.security", "FILE", "security.config-file", rules.toString()));
+        assertThatThrownBy(() -> guarded.run(call)).hasMessage("Table s.salries does not exist");
+    }
+
     private static void assertRefused(String sql, String... messageParts) {
         LAKE.assertFails(sql, INVALID_PROCEDURE_ARGUMENT, messageParts);
     }

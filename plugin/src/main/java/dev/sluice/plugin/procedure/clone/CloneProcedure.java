@@ -79,11 +79,6 @@ record CloneProcedure(ClonePlanner planner, Clones clones, TableCatalog catalog)
     }
 
     @Override
-    public Class<ClonePlan> planType() {
-        return ClonePlan.class;
-    }
-
-    @Override
     public ClonePlan prepare(Invocation invocation) {
         return plan(invocation, invocation.name());
     }

@@ -35,8 +35,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * {@code CALL system.clone_schema}, which clones every Delta table of a schema. All of them are checked before the first is cloned. Each clone bears the run's mark
- * until the last is made, which is how a second run tells an interrupted one from targets that merely exist.
+ * {@code CALL system.clone_schema}, which clones every Delta table of a schema. All of them are checked before the
+ * first is cloned. Each clone bears the run's mark until the last is made, which is how a second run tells an
+ * interrupted one from targets that merely exist.
  */
 record CloneSchemaProcedure(Transactions transactions, ClonePlanner planner, Clones clones) implements CallProcedure {
     private static final Logger LOG = Logger.get(CloneSchemaProcedure.class);

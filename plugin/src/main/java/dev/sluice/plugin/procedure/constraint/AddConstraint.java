@@ -82,11 +82,6 @@ public final class AddConstraint implements CoordinatorProcedure<AddConstraint.P
     }
 
     @Override
-    public Class<Plan> planType() {
-        return Plan.class;
-    }
-
-    @Override
     public Plan prepare(Invocation invocation) {
         NamedConstraint constraint = NamedConstraint.of(invocation, OperationKind.ADD_CONSTRAINT);
         TableEntry table = invocation.table();

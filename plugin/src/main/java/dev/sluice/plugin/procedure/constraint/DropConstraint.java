@@ -36,11 +36,6 @@ public record DropConstraint(TableTransactions commits) implements CoordinatorPr
     }
 
     @Override
-    public Class<Plan> planType() {
-        return Plan.class;
-    }
-
-    @Override
     public Plan prepare(Invocation invocation) {
         NamedConstraint constraint = NamedConstraint.of(invocation, OperationKind.DROP_CONSTRAINT);
         if (constraint.keys().isEmpty()) {

@@ -49,11 +49,6 @@ public record BuildIndexProcedure(
     }
 
     @Override
-    public Class<Plan> planType() {
-        return Plan.class;
-    }
-
-    @Override
     public Plan prepare(Invocation invocation) {
         // It writes into the table's folder.
         invocation.checkCanInsert();

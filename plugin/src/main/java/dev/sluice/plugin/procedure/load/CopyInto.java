@@ -107,11 +107,6 @@ final class CopyInto implements DistributedProcedure<Load, LoadSplits.Handed> {
         return Signature.of("copy_into", LOCATION, PATTERN, FORCE, IGNORE_EXTRA_COLUMNS, ON_CHANGED_FILE);
     }
 
-    @Override
-    public Class<Load> planType() {
-        return Load.class;
-    }
-
     private static String checkPattern(String pattern) {
         try {
             return Pattern.compile(pattern).pattern();

@@ -42,11 +42,6 @@ public record MaintainProcedure(Transactions transactions, Maintenance maintenan
     }
 
     @Override
-    public Class<Plan> planType() {
-        return Plan.class;
-    }
-
-    @Override
     public Plan prepare(Invocation invocation) {
         // The vacuum is the step that needs the most.
         Vacuums.checkCanVacuum(invocation.accessControl(), invocation.name());

@@ -56,11 +56,6 @@ record OptimizeProcedure(TableCatalog catalog, Workbenches workbenches, RewriteP
     }
 
     @Override
-    public Class<Optimization> planType() {
-        return Optimization.class;
-    }
-
-    @Override
     public Optimization prepare(Invocation invocation) {
         invocation.checkCanInsert();
         Snapshot snapshot = invocation.snapshot();

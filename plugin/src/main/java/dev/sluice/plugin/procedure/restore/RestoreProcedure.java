@@ -54,11 +54,6 @@ public record RestoreProcedure(TableTransactions commits, TypeMapping types, Job
     }
 
     @Override
-    public Class<Plan> planType() {
-        return Plan.class;
-    }
-
-    @Override
     public Plan prepare(Invocation invocation) {
         ConnectorAccessControl accessControl = invocation.accessControl();
         SchemaTableName name = invocation.name();

@@ -35,11 +35,6 @@ record VacuumProcedure(Vacuums vacuums) implements CoordinatorProcedure<VacuumRe
     }
 
     @Override
-    public Class<VacuumRequest> planType() {
-        return VacuumRequest.class;
-    }
-
-    @Override
     public VacuumRequest prepare(Invocation invocation) {
         return VacuumRequest.of(invocation, invocation.isSet(DRY_RUN));
     }
