@@ -79,13 +79,14 @@ final class TestDeltaRsRoundTrips {
         table.sluice("DELETE FROM $table WHERE amount = 1060", rows -> rows.delete(item -> item.id() == 6));
     }
 
+    /** The merge of delta-rs matches no row under an escaped partition value, since it would not remove that file. */
     private static void merge(DeltaRsTable table) {
         table.deltaRs(
                 """
                 table().merge(%s, 't.id = s.id', source_alias='s', target_alias='t', writer_properties=encoded('LZ4'))
-                .when_matched_delete('s.id = 14').when_matched_update({'amount': 't.amount + s.id'})
-                .when_not_matched_insert_all().execute()""".formatted(table.arrow(items(14, 18))),
-                rows -> rows.delete(item -> item.id() == 14)
+                .when_matched_delete('s.id = 12').when_matched_update({'amount': 't.amount + s.id'})
+                .when_not_matched_insert_all().execute()""".formatted(table.arrow(List.of(Item.of(12), Item.of(15), Item.of(16), Item.of(17)))),
+                rows -> rows.delete(item -> item.id() == 12)
                         .update(item -> item.id() == 15, item -> item.withAmount(item.amount() + 15))
                         .put(items(16, 18)));
         table.sluice(
@@ -98,10 +99,11 @@ final class TestDeltaRsRoundTrips {
                         .put(items(18, 20)));
     }
 
+    /** Sluice goes first, since the optimize of delta-rs overlooks deletion vectors. */
     private static void optimize(DeltaRsTable table) {
-        table.deltaRs("table().optimize.compact()", _ -> {});
-        table.sluice("INSERT INTO $table " + table.values(items(20, 24)), rows -> rows.put(items(20, 24)));
         table.sluice("ALTER TABLE $table EXECUTE optimize", _ -> {});
+        table.sluice("INSERT INTO $table " + table.values(items(20, 24)), rows -> rows.put(items(20, 24)));
+        table.deltaRs("table().optimize.compact()", _ -> {});
         table.deltaRs("table().optimize.z_order(['amount'])", _ -> {});
     }
 

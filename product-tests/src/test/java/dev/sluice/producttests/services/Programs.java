@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import dev.sluice.server.BuildOutput;
 import dev.sluice.server.JavaProcess;
+import dev.sluice.server.ShortLivedJvm;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,7 +31,7 @@ final class Programs {
                 List.of(
                         "-Xmx512m",
                         "-XX:+UseSerialGC",
-                        "-XX:TieredStopAtLevel=1",
+                        ShortLivedJvm.options(),
                         "--sun-misc-unsafe-memory-access=allow"),
                 List.of(
                         log.getParent(),

@@ -108,8 +108,14 @@ public final class CheckpointFileWriter implements Closeable {
             case AddFile file ->
                 addRows.complete(
                         file, row.withObjectProperty(ActionKind.ADD.logName()).put("dataChange", false));
-            case RemoveFile _ ->
-                row.withObjectProperty(ActionKind.REMOVE.logName()).put("dataChange", false);
+            case RemoveFile _ -> {
+                ObjectNode tombstone =
+                        row.withObjectProperty(ActionKind.REMOVE.logName()).put("dataChange", false);
+                // A missing value is null too. With a null here, delta-rs could not write the next checkpoint.
+                if (tombstone.get("partitionValues") instanceof ObjectNode values) {
+                    values.removeNulls();
+                }
+            }
             case Metadata _, Protocol _, SetTransaction _, DomainMetadata _, CheckpointMetadata _ -> {}
             case ChangeFile _, CommitInfo _, Sidecar _ ->
                 throw new IllegalArgumentException("Not an action for this checkpoint: " + action);
