@@ -24,7 +24,8 @@ final class TestStructStatistics {
             boolean                     | true                                  | true
             tinyint                     | -128                                  | -128
             tinyint                     | 128                                   | null
-            bigint                      | "9223372036854775807"                 | 9223372036854775807
+            bigint                      | 9223372036854775807                   | 9223372036854775807
+            bigint                      | "9223372036854775807"                 | null
             bigint                      | 1.0E18                                | null
             bigint                      | {"a":[1]}                             | null
             bigint                      | [1]                                   | null
