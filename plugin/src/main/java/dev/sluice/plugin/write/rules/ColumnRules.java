@@ -5,7 +5,6 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import com.google.common.collect.Maps;
 import dev.sluice.datafile.rules.RowRules;
 import dev.sluice.log.definition.Draft;
-import dev.sluice.log.expression.Defaults;
 import dev.sluice.log.expression.FieldRules;
 import dev.sluice.log.expression.QuotedNames;
 import dev.sluice.log.expression.References;
@@ -13,7 +12,6 @@ import dev.sluice.log.features.SettableProperties;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaStruct;
-import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.snapshot.TableHeader;
 import io.trino.spi.TrinoException;
 import java.util.LinkedHashMap;
@@ -22,7 +20,7 @@ import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 
-/** What constraints, generated columns and defaults mean for describing and changing columns. */
+/** What constraints and generated columns mean for changing columns. */
 public final class ColumnRules {
     private ColumnRules() {}
 
@@ -96,14 +94,5 @@ public final class ColumnRules {
                         : field)
                 .map(field -> FieldRules.respelled(field, spelling))
                 .toList());
-    }
-
-    /** Whether the writer supplies the column's values, so that Trino must let NULL through to it. */
-    public static boolean isComputed(DeltaField field) {
-        return FieldRules.isComputed(field);
-    }
-
-    public static String sparkDefault(String trinoLiteral, DeltaType type) {
-        return Defaults.toSpark(trinoLiteral, type);
     }
 }
