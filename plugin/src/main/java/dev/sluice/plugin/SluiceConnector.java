@@ -3,6 +3,7 @@ package dev.sluice.plugin;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.inject.Inject;
+import com.google.inject.Provider;
 import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.TableProperties;
@@ -16,7 +17,7 @@ import dev.sluice.plugin.transaction.Transactions;
 import io.airlift.bootstrap.LifeCycleManager;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSinkProvider;
-import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSourceProvider;
+import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSourceProviderFactory;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorSplitManager;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorTableFunction;
 import io.trino.plugin.base.classloader.ClassLoaderSafeNodePartitioningProvider;
@@ -28,7 +29,7 @@ import io.trino.spi.connector.ConnectorCapabilities;
 import io.trino.spi.connector.ConnectorMetadata;
 import io.trino.spi.connector.ConnectorNodePartitioningProvider;
 import io.trino.spi.connector.ConnectorPageSinkProvider;
-import io.trino.spi.connector.ConnectorPageSourceProvider;
+import io.trino.spi.connector.ConnectorPageSourceProviderFactory;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplitManager;
 import io.trino.spi.connector.ConnectorTransactionHandle;
@@ -53,7 +54,7 @@ final class SluiceConnector implements Connector {
     private final Transactions transactions;
     private final MetadataFactory metadata;
     private final SplitRouter splits;
-    private final PageSourceRouter pageSources;
+    private final Provider<PageSourceRouter> pageSources;
     private final PageSinkRouter pageSinks;
 
     private final TableProperties tableProperties;
@@ -66,7 +67,7 @@ final class SluiceConnector implements Connector {
             Transactions transactions,
             MetadataFactory metadata,
             SplitRouter splits,
-            PageSourceRouter pageSources,
+            Provider<PageSourceRouter> pageSources,
             PageSinkRouter pageSinks,
             TableProperties tableProperties,
             Extensions extensions) {
@@ -115,8 +116,8 @@ final class SluiceConnector implements Connector {
     }
 
     @Override
-    public ConnectorPageSourceProvider getPageSourceProvider() {
-        return new ClassLoaderSafeConnectorPageSourceProvider(pageSources, CLASS_LOADER);
+    public ConnectorPageSourceProviderFactory getPageSourceProviderFactory() {
+        return new ClassLoaderSafeConnectorPageSourceProviderFactory(pageSources::get, CLASS_LOADER);
     }
 
     @Override

@@ -19,10 +19,11 @@ public final class MetadataModule implements Module {
                 WriteDispatcher.Writers.class,
                 AlterDispatcher.Alterations.class,
                 SplitRouter.class,
-                PageSourceRouter.class,
                 PageSinkRouter.class)) {
             binder.bind(service).in(Scopes.SINGLETON);
         }
+        // One for each scan.
+        binder.bind(PageSourceRouter.class);
     }
 
     @Provides

@@ -21,10 +21,11 @@ public final class ReadModule implements Module {
                 Answers.class,
                 SplitCutters.class,
                 SluiceSplitManager.class,
-                SluicePageSourceProvider.class,
                 MetadataTables.class)) {
             binder.bind(service).in(Scopes.SINGLETON);
         }
+        // One for each scan.
+        binder.bind(SluicePageSourceProvider.class);
         binder.install(new ChangesModule());
         binder.install(new StatisticsModule());
     }

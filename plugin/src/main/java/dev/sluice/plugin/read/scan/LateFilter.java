@@ -1,7 +1,5 @@
 package dev.sluice.plugin.read.scan;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.pruning.Verdict;
 import dev.sluice.log.storage.TableStorage;
@@ -10,24 +8,40 @@ import dev.sluice.plugin.read.split.SluiceSplit;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.DynamicFilter;
 import io.trino.spi.predicate.TupleDomain;
+import jakarta.annotation.Nullable;
 import java.util.Optional;
 
 /** Holds a split's file against a dynamic filter that may have arrived, or narrowed, since the split was made. */
 final class LateFilter {
-    /** By identity: a scan's splits get the same predicate, and preparing thousands of keys costs more than a small file. */
-    private static final Cache<TupleDomain<ColumnHandle>, FilePruner> PRUNERS =
-            Caffeine.newBuilder().weakKeys().weakValues().build();
+    /** The splits of one scan get the same predicate, and preparing thousands of keys costs more than a small file. */
+    static final class SharedPruner {
+        private @Nullable TupleDomain<ColumnHandle> predicate;
+        private @Nullable FilePruner pruner;
+
+        private synchronized FilePruner of(TableStorage storage, TupleDomain<ColumnHandle> current) {
+            if (!current.equals(predicate)) {
+                pruner = new FilePruner(
+                        storage,
+                        current.transformKeys(column -> ((SluiceColumn) column).fileColumn()),
+                        Optional.empty());
+                predicate = current;
+            }
+            return pruner;
+        }
+    }
 
     private final TableStorage storage;
     private final SluiceSplit split;
     private final DynamicFilter filter;
+    private final SharedPruner pruner;
     private TupleDomain<ColumnHandle> judged = TupleDomain.all();
     private boolean complete;
 
-    LateFilter(TableStorage storage, SluiceSplit split, DynamicFilter filter) {
+    LateFilter(TableStorage storage, SluiceSplit split, DynamicFilter filter, SharedPruner pruner) {
         this.storage = storage;
         this.split = split;
         this.filter = filter;
+        this.pruner = pruner;
     }
 
     boolean excludesFile() {
@@ -40,7 +54,7 @@ final class LateFilter {
             return false;
         }
         judged = current;
-        return canJudge(current) && prunerFor(current).judge(split.file()) == Verdict.NO_ROW;
+        return canJudge(current) && pruner.of(storage, current).judge(split.file()) == Verdict.NO_ROW;
     }
 
     private boolean canJudge(TupleDomain<ColumnHandle> predicate) {
@@ -48,14 +62,5 @@ final class LateFilter {
                 .filter((column, _) -> ((SluiceColumn) column).isConstantInFile()
                         || split.statistics().isPresent())
                 .isAll();
-    }
-
-    private FilePruner prunerFor(TupleDomain<ColumnHandle> predicate) {
-        return PRUNERS.get(
-                predicate,
-                _ -> new FilePruner(
-                        storage,
-                        predicate.transformKeys(column -> ((SluiceColumn) column).fileColumn()),
-                        Optional.empty()));
     }
 }

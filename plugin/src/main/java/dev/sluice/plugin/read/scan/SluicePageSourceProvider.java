@@ -38,12 +38,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 
-/** Reads each kind of split that a scan has: a range of one file, several tiny files, or an answer from the log. */
+/** Reads the splits of one scan in one task: ranges of a file, several tiny files together, or answers from the log. */
 public final class SluicePageSourceProvider implements ConnectorPageSourceProvider {
     private final TableCatalog catalog;
     private final TypeMapping types;
     private final SessionProperties sessionProperties;
     private final int domainCompactionThreshold;
+    private final LateFilter.SharedPruner latePruner = new LateFilter.SharedPruner();
 
     @Inject
     SluicePageSourceProvider(
@@ -92,7 +93,7 @@ public final class SluicePageSourceProvider implements ConnectorPageSourceProvid
             DynamicFilter dynamicFilter,
             MemoryContext memory) {
         SluiceTable table = scan.table();
-        LateFilter lateFilter = new LateFilter(folder, split, dynamicFilter);
+        LateFilter lateFilter = new LateFilter(folder, split, dynamicFilter, latePruner);
         if (lateFilter.excludesFile()) {
             return ScanPageSource.pruned();
         }

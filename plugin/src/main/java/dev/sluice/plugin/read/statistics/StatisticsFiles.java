@@ -197,7 +197,7 @@ public final class StatisticsFiles implements StatementHook {
     }
 
     /** For when a commit has taken away all the rows that they describe. Never fails. */
-    public void forget(TableStorage storage) {
+    void forget(TableStorage storage) {
         try {
             drop(storage);
         } catch (RuntimeException e) {
