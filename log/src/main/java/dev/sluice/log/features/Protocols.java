@@ -69,12 +69,11 @@ public final class Protocols {
         }
     }
 
-    /** The lowest protocol for a new table, so that old readers keep working. */
-    public static Protocol lowestFor(Metadata metadata) {
-        return lowestFor(metadata, Set.of());
-    }
-
-    /** @param requested features to have even if the metadata does not use them */
+    /**
+     * The lowest protocol for a new table, so that old readers keep working.
+     *
+     * @param requested features to have even if the metadata does not use them
+     */
     public static Protocol lowestFor(Metadata metadata, Set<TableFeature> requested) {
         return extend(LOWEST, UsedFeatures.of(metadata, requested));
     }

@@ -28,21 +28,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-public final class Schemas {
+public record Schemas(TableRemoval removal, CatalogConfig config) {
     private static final Logger LOG = Logger.get(Schemas.class);
     private static final String LOCATION = "location";
 
     public static final List<PropertyMetadata<?>> PROPERTIES = List.of(
             PropertyMetadata.stringProperty(LOCATION, "The folder under which managed tables are made", null, false));
 
-    private final TableRemoval removal;
-    private final boolean deleteWhenUnsure;
-
     @Inject
-    Schemas(TableRemoval removal, CatalogConfig config) {
-        this.removal = removal;
-        this.deleteWhenUnsure = config.isDeleteSchemaLocationsFallback();
-    }
+    public Schemas {}
 
     public static SchemaEntry get(SluiceTransaction transaction, String name) {
         return transaction.metastore().getSchema(name).orElseThrow(() -> new SchemaNotFoundException(name));
@@ -108,7 +102,7 @@ public final class Schemas {
                     .hasFiles();
         } catch (RuntimeException e) {
             LOG.warn(e, "Cannot check whether %s is empty", location);
-            return deleteWhenUnsure;
+            return config.isDeleteSchemaLocationsFallback();
         }
     }
 }

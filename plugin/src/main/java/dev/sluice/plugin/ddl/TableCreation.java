@@ -6,10 +6,9 @@ import static dev.sluice.log.transaction.OperationKind.REPLACE_TABLE;
 import static dev.sluice.log.transaction.OperationKind.REPLACE_TABLE_AS_SELECT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
@@ -60,43 +59,24 @@ import io.trino.spi.type.MapType;
 import io.trino.spi.type.RowType;
 import io.trino.spi.type.Type;
 import java.io.IOException;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** {@code CREATE [OR REPLACE] TABLE [AS]}: the log first, then the name, so that a name never leads to half a table. */
-public final class TableCreation {
+public record TableCreation(
+        TypeMapping types,
+        TableLocations locations,
+        TableProperties properties,
+        TableSettings settings,
+        TableCatalog catalog,
+        BackgroundWork background,
+        Transactions transactions,
+        CatalogConfig config) {
     private static final Logger LOG = Logger.get(TableCreation.class);
 
-    private final TypeMapping types;
-    private final TableLocations locations;
-    private final TableProperties properties;
-    private final TableSettings settings;
-    private final TableCatalog catalog;
-    private final Transactions transactions;
-    private final ZoneId zone;
-    private final BackgroundWork background;
-
     @Inject
-    TableCreation(
-            TypeMapping types,
-            TableLocations locations,
-            TableProperties properties,
-            TableSettings settings,
-            TableCatalog catalog,
-            BackgroundWork background,
-            Transactions transactions,
-            CatalogConfig config) {
-        this.transactions = transactions;
-        this.zone = config.getExpressionTimeZone();
-        this.background = background;
-        this.settings = settings;
-        this.properties = properties;
-        this.types = types;
-        this.locations = locations;
-        this.catalog = catalog;
-    }
+    public TableCreation {}
 
     /** Delta has no char, so Trino casts one to varchar by its own rules before it is written. */
     public Optional<Type> supportedType(Type type) {
@@ -182,7 +162,7 @@ public final class TableCreation {
         Protocol protocol = draft.protocol(replaced.map(TableHeader::protocol));
         TableEntry entry = existing.orElseGet(() -> reserve(session, transaction, table));
 
-        HeaderBuilder builder = new HeaderBuilder(zone);
+        HeaderBuilder builder = new HeaderBuilder(config.getExpressionTimeZone());
         List.of(protocol, metadata).forEach(builder::apply);
         draft.domainChanges().forEach(builder::apply);
         List<Type> inputTypes =
@@ -254,39 +234,24 @@ public final class TableCreation {
             NewTable table,
             Operation operation,
             List<Action> written) {
-        if (table.replacedVersion().isPresent()) {
-            commitReplacement(session, transaction, table, operation, written);
-        } else {
-            commitFirstVersion(session, transaction, table, operation, written);
-        }
-    }
-
-    private void commitReplacement(
-            ConnectorSession session,
-            SluiceTransaction transaction,
-            NewTable table,
-            Operation operation,
-            List<Action> written) {
         TableEntry entry = table.destination().table();
-        Snapshot old = transaction.at(session, entry, table.replacedVersion().orElseThrow());
-        ImmutableList.Builder<Action> actions = ImmutableList.builder();
-        if (!table.protocol().equals(old.header().protocol())) {
-            actions.add(table.protocol());
+        List<Action> actions = Lists.newArrayList(
+                Iterables.concat(List.of(table.protocol(), table.metadata()), table.domains(), written));
+        if (table.replacedVersion().isEmpty()) {
+            commitFirstVersion(session, transaction, entry, StagedOperation.of(operation, actions));
+            return;
         }
-        actions.add(table.metadata()).addAll(table.domains()).addAll(written);
+        Snapshot old = transaction.at(session, entry, table.replacedVersion().orElseThrow());
+        // A protocol that stays as it is is not written again.
+        actions.remove(old.header().protocol());
         transaction.write(session, entry.name(), old).ownAdded(written);
-        transaction.apply(StagedOperation.of(operation, actions.build())
+        transaction.apply(StagedOperation.of(operation, actions)
                 .reading(AllFiles.scan(old))
                 .with(TableErrors.naming(entry.name(), () -> AllFiles.removals(old))));
     }
 
     private void commitFirstVersion(
-            ConnectorSession session,
-            SluiceTransaction transaction,
-            NewTable table,
-            Operation operation,
-            List<Action> written) {
-        TableEntry entry = table.destination().table();
+            ConnectorSession session, SluiceTransaction transaction, TableEntry entry, StagedOperation first) {
         DeltaTable folder = transaction.open(session, entry);
         TableStorage storage = folder.storage();
         if (!transaction.statement(session).keepOnRollback()) {
@@ -294,25 +259,20 @@ public final class TableCreation {
                     StandardErrorCode.TRANSACTION_ALREADY_ABORTED,
                     "The statement was cancelled, and its files are gone");
         }
-        List<Action> actions = ImmutableList.<Action>builder()
-                .add(table.protocol(), table.metadata())
-                .addAll(table.domains())
-                .addAll(written)
-                .build();
         List<Location> mark = catalog.isPrivate(entry)
                 ? List.of()
                 : List.of(CreateMark.of(storage).in(storage));
         TableTransaction write = transaction.writeNew(session, entry.name(), folder);
-        write.ownAdded(written);
+        write.ownAdded(first.actions());
         write.own(mark);
-        transaction.apply(StagedOperation.of(operation, actions));
+        transaction.apply(first);
         mark.forEach(file -> removeMark(storage, file));
         try {
             transaction.metastore().createTable(entry, session.getUser(), session.getQueryId());
         } catch (TrinoException e) {
             // Only a refusal proves that the name was not created; after any other failure it may lead here.
             if (e.getErrorCode().getType() == ErrorType.USER_ERROR) {
-                undo(entry, folder, written);
+                undo(entry, folder, first);
             }
             throw e;
         }
@@ -326,7 +286,7 @@ public final class TableCreation {
         }
     }
 
-    private void undo(TableEntry entry, DeltaTable folder, List<Action> written) {
+    private void undo(TableEntry entry, DeltaTable folder, StagedOperation first) {
         TableStorage storage = folder.storage();
         try {
             background.awaitIdle(storage);
@@ -336,7 +296,7 @@ public final class TableCreation {
                 deleteFirstVersion(storage);
                 Leftovers.discard(
                         storage,
-                        Streams.stream(Iterables.filter(written, AddFile.class))
+                        first.actions(AddFile.class)
                                 .map(file -> storage.resolve(file.path()))
                                 .toList());
             }

@@ -28,22 +28,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads the locations that users type, and refuses a folder that a new table must not have. */
-public final class TableLocations {
+public record TableLocations(TableCatalog catalog, LocationChecks checks, Leftovers leftovers) {
     private static final Pattern SCHEME = Pattern.compile("^\\p{Alnum}+:/");
     private static final String EXAMPLES =
             ". Write it as 's3://bucket/folder', 'gs://bucket/folder', 'abfss://container@account.dfs.core.windows.net/folder', 'hdfs://host/folder' or, with %s, 'file:///folder'"
                     .formatted(Store.LOCAL.switchOn());
 
-    private final TableCatalog catalog;
-    private final LocationChecks checks;
-    private final Leftovers leftovers;
-
     @Inject
-    TableLocations(TableCatalog catalog, LocationChecks checks, Leftovers leftovers) {
-        this.catalog = catalog;
-        this.checks = checks;
-        this.leftovers = leftovers;
-    }
+    public TableLocations {}
 
     /** A location that a user typed, once it is known that the catalog has a file system for it. */
     public static DeltaTable openTyped(

@@ -36,21 +36,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** {@code DROP TABLE}. Only a managed table's files go with it, and only if no other table needs them. */
-public final class TableRemoval {
+public record TableRemoval(Snapshots snapshots, BackgroundWork background, Jobs jobs, CloneSearch catalog) {
     private static final Logger LOG = Logger.get(TableRemoval.class);
 
-    private final Snapshots snapshots;
-    private final BackgroundWork background;
-    private final Jobs jobs;
-    private final CloneSearch catalog;
-
     @Inject
-    TableRemoval(Snapshots snapshots, BackgroundWork background, Jobs jobs, CloneSearch catalog) {
-        this.snapshots = snapshots;
-        this.background = background;
-        this.jobs = jobs;
-        this.catalog = catalog;
-    }
+    public TableRemoval {}
 
     public void drop(ConnectorSession session, SluiceTransaction transaction, TableEntry table) {
         if (table.managed()) {
