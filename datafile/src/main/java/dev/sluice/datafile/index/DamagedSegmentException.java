@@ -4,7 +4,6 @@ import io.trino.filesystem.Location;
 
 /** The bytes arrived, but are not a whole segment of a known version. */
 public final class DamagedSegmentException extends RuntimeException {
-    private static final long serialVersionUID = 1;
 
     DamagedSegmentException(Location segment, String reason) {
         super("The index segment %s cannot be used: %s".formatted(segment, reason));

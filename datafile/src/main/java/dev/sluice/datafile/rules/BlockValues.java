@@ -2,11 +2,9 @@ package dev.sluice.datafile.rules;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
 import static io.airlift.slice.Slices.utf8Slice;
-import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
-import static java.lang.Math.floorDiv;
-import static java.lang.Math.floorMod;
 
 import dev.sluice.log.expression.TimeValues;
+import dev.sluice.log.schema.StoredValues;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.ArrayBlockBuilder;
 import io.trino.spi.block.Block;
@@ -137,16 +135,11 @@ final class BlockValues {
     }
 
     private static void writeInstant(TimestampWithTimeZoneType type, BlockBuilder builder, long micros) {
-        long millis = floorDiv(micros, 1000);
-        int picos = floorMod(micros, 1000) * Timestamps.PICOSECONDS_PER_MICROSECOND;
-        if (!type.isShort()) {
-            type.writeObject(builder, LongTimestampWithTimeZone.fromEpochMillisAndFraction(millis, picos, UTC_KEY));
-        } else if (picos == 0) {
-            type.writeLong(builder, DateTimeEncoding.packDateTimeWithZone(millis, UTC_KEY));
-        } else {
+        if (type.isShort() && micros % 1000 != 0) {
             throw new TrinoException(
                     SLUICE_UNSUPPORTED_FEATURE,
                     "A computed timestamp has microseconds, which needs delta.timestamp-precision=6");
         }
+        TypeUtils.writeNativeValue(type, builder, StoredValues.toTrino(type, micros));
     }
 }

@@ -5,7 +5,6 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.primitives.Longs;
-import dev.sluice.log.expression.FieldRules;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaPrimitive;
 import io.trino.spi.StandardErrorCode;
@@ -20,7 +19,7 @@ public record Identity(String column, long start, long step, OptionalLong highWa
     static final String HIGH_WATER_MARK = "delta.identity.highWaterMark";
 
     static Identity of(DeltaField field) {
-        OptionalLong start = number(field, FieldRules.IDENTITY_START);
+        OptionalLong start = number(field, DeltaField.IDENTITY_START);
         long step = number(field, "delta.identity.step").orElse(0);
         if (start.isEmpty() || step == 0 || field.type() != DeltaPrimitive.LONG) {
             throw new TrinoException(

@@ -66,7 +66,7 @@ public final class RowEnforcer {
             rules.identities().stream()
                     .filter(identity -> identity.column().equals(column.name()))
                     .forEach(identity -> identities.put(channel, numbering(identity)));
-            if (column.text(FieldRules.DEFAULT).isPresent()) {
+            if (column.text(DeltaField.DEFAULT).isPresent()) {
                 defaults.put(
                         channel,
                         Suppliers.memoize(() -> FieldRules.defaultValue(column).orElseThrow()));
@@ -95,7 +95,7 @@ public final class RowEnforcer {
                         "This statement must give column %s a value other than NULL: Trino does not say whether its default (%s) is meant"
                                 .formatted(
                                         column.name(),
-                                        column.text(FieldRules.DEFAULT).orElseThrow()));
+                                        column.text(DeltaField.DEFAULT).orElseThrow()));
             }
         }
         return inserted(page, Set.of());

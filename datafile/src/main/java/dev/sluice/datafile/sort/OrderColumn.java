@@ -7,11 +7,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.sluice.log.schema.ColumnNames;
 import dev.sluice.log.schema.ColumnRef;
-import dev.sluice.log.schema.DeltaArray;
-import dev.sluice.log.schema.DeltaDecimal;
 import dev.sluice.log.schema.DeltaField;
-import dev.sluice.log.schema.DeltaMap;
-import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.FieldPath;
@@ -93,17 +89,7 @@ public record OrderColumn(List<String> physicalPath, SortOrder order) {
 
     /** Whether the table has it, with a type whose values have an order. */
     public boolean canOrder(TableSchema schema) {
-        return find(schema).filter(column -> isOrderable(column.type())).isPresent();
-    }
-
-    private static boolean isOrderable(DeltaType type) {
-        return switch (type) {
-            case DeltaPrimitive.VARIANT -> false;
-            case DeltaMap _ -> false;
-            case DeltaPrimitive _, DeltaDecimal _ -> true;
-            case DeltaArray array -> isOrderable(array.elementType());
-            case DeltaStruct struct -> struct.fields().stream().allMatch(field -> isOrderable(field.type()));
-        };
+        return find(schema).filter(column -> column.type().isOrdered()).isPresent();
     }
 
     private Optional<List<Integer>> indexes(TableSchema schema) {

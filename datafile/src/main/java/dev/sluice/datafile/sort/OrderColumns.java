@@ -38,11 +38,7 @@ public record OrderColumns(TableSchema schema, String setting, ErrorCodeSupplier
             }
             OrderColumn column = parser.apply((String) text, schema)
                     .orElseThrow(() -> invalid("names '%s', which is not a column of the table%s"
-                            .formatted(
-                                    text,
-                                    schema.struct()
-                                            .offerNearest(
-                                                    ((String) text).replaceFirst("(?i) +(ASC|DESC|NULLS)\\b.*", "")))));
+                            .formatted(text, nearest((String) text))));
             if (!column.canOrder(schema)) {
                 throw invalid("names %s, but maps and variants have no order".formatted(column.name(schema)));
             }
@@ -51,6 +47,10 @@ public record OrderColumns(TableSchema schema, String setting, ErrorCodeSupplier
             }
         }
         return List.copyOf(columns.values());
+    }
+
+    private String nearest(String term) {
+        return schema.struct().offerNearest(term.replaceFirst("(?i) +(ASC|DESC|NULLS)\\b.*", ""));
     }
 
     public TrinoException invalid(String reason) {

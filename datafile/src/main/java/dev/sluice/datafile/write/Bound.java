@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.DoubleNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.LongNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.sluice.log.schema.DeltaDecimal;
@@ -25,6 +26,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Optional;
 import org.apache.parquet.io.api.Binary;
 
@@ -65,6 +67,15 @@ public enum Bound {
             }
             default -> Optional.empty();
         };
+    }
+
+    /** Sets a column's entry in one section of the statistics, which nests as the column's structs do. */
+    public static void put(ObjectNode section, List<String> path, JsonNode value) {
+        ObjectNode parent = section;
+        for (String name : path.subList(0, path.size() - 1)) {
+            parent = parent.withObjectProperty(name);
+        }
+        parent.set(path.getLast(), value);
     }
 
     /** A maximum is rounded up, for the readers that do not allow for the missing microseconds. */

@@ -1,5 +1,6 @@
 package dev.sluice.datafile.write;
 
+import static dev.sluice.datafile.write.Bound.put;
 import static io.airlift.slice.Slices.wrappedBuffer;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -120,13 +121,5 @@ final class StatisticsCollector {
                 leaf.type(),
                 bound == Bound.LOWER ? merged.genericGetMin() : merged.genericGetMax(),
                 stringPrefixLength);
-    }
-
-    private static void put(ObjectNode root, List<String> path, JsonNode value) {
-        ObjectNode parent = root;
-        for (String name : path.subList(0, path.size() - 1)) {
-            parent = parent.withObjectProperty(name);
-        }
-        parent.set(path.getLast(), value);
     }
 }

@@ -155,7 +155,7 @@ final class ContainerFunctions {
         Term container = terms.get(0);
         Term key = terms.get(1);
         if (container.type() instanceof DeltaMap map) {
-            if (!Logic.isOrdered(map.keyType())) {
+            if (!map.keyType().isOrdered()) {
                 throw Errors.unsupported(
                         "keys of %s cannot be compared".formatted(map.keyType().shortName()));
             }

@@ -40,7 +40,7 @@ public final class Defaults {
 
     /** Whether there is a default that Trino cannot apply by itself. */
     public static boolean needsWriter(DeltaField field) {
-        return field.text(FieldRules.DEFAULT).isPresent()
+        return field.text(DeltaField.DEFAULT).isPresent()
                 && toTrino(field, ZoneOffset.UTC).isEmpty();
     }
 

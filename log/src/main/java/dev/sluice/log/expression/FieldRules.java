@@ -15,19 +15,16 @@ import java.util.function.UnaryOperator;
 
 /** What a field's metadata says about its values. */
 public final class FieldRules {
-    public static final String DEFAULT = "CURRENT_DEFAULT";
-    public static final String IDENTITY_START = "delta.identity.start";
-    private static final String GENERATION = "delta.generationExpression";
     private static final String INVARIANT = "delta.invariants";
 
     private FieldRules() {}
 
     public static Optional<String> generation(DeltaField field) {
-        return field.text(GENERATION);
+        return field.text(DeltaField.GENERATION_EXPRESSION);
     }
 
     public static boolean isIdentity(DeltaField field) {
-        return field.metadata().containsKey(IDENTITY_START);
+        return field.metadata().containsKey(DeltaField.IDENTITY_START);
     }
 
     /** Whether a writer can work out its values, so that an insert may leave it out. */
@@ -54,7 +51,7 @@ public final class FieldRules {
     /** The field with its generation expression and its invariant respelled, where that changes them. */
     public static DeltaField respelled(DeltaField field, UnaryOperator<String> spelling) {
         DeltaField changed = generation(field)
-                .map(text -> field.withText(GENERATION, Optional.of(spelling.apply(text))))
+                .map(text -> field.withText(DeltaField.GENERATION_EXPRESSION, Optional.of(spelling.apply(text))))
                 .orElse(field);
         return invariant(field)
                 .flatMap(text -> Optional.of(spelling.apply(text)).filter(respelled -> !respelled.equals(text)))
@@ -67,7 +64,7 @@ public final class FieldRules {
     }
 
     public static Optional<SparkExpression> defaultValue(DeltaField field) {
-        return field.text(DEFAULT)
+        return field.text(DeltaField.DEFAULT)
                 .map(text -> SparkExpression.value(
                         "default of column " + field.name(), text, new DeltaStruct(List.of()), field.type()));
     }

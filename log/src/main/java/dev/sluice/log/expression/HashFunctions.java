@@ -63,7 +63,7 @@ final class HashFunctions {
     }
 
     private static Term hash(DeltaType result, List<Term> terms, Algorithm algorithm) {
-        if (!terms.stream().map(Term::type).allMatch(Logic::isOrdered)) {
+        if (!terms.stream().map(Term::type).allMatch(DeltaType::isOrdered)) {
             throw Errors.unsupported("maps and variants cannot be hashed");
         }
         return Term.of(result, terms, row -> {

@@ -3,12 +3,10 @@ package dev.sluice.log.expression;
 import static dev.sluice.log.expression.FunctionTable.ANY;
 import static dev.sluice.log.schema.DeltaPrimitive.BOOLEAN;
 import static dev.sluice.log.schema.DeltaPrimitive.INTEGER;
-import static dev.sluice.log.schema.DeltaPrimitive.VARIANT;
 import static dev.sluice.log.schema.DeltaPrimitive.VOID;
 import static io.airlift.slice.Slices.utf8Slice;
 
 import com.google.common.collect.Comparators;
-import dev.sluice.log.schema.DeltaMap;
 import dev.sluice.log.schema.DeltaType;
 import io.airlift.slice.Slice;
 import java.math.BigDecimal;
@@ -102,13 +100,9 @@ final class Logic {
         };
     }
 
-    static boolean isOrdered(DeltaType type) {
-        return !type.anyMatch(part -> part == VARIANT || part instanceof DeltaMap);
-    }
-
     static List<Term> comparable(List<Term> terms) {
         DeltaType type = SparkTypes.common(terms);
-        if (!isOrdered(type)) {
+        if (!type.isOrdered()) {
             throw Errors.unsupported("maps and variants cannot be compared");
         }
         return Casts.castAll(terms, type);

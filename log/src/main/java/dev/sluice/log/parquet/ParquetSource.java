@@ -16,7 +16,6 @@ import io.trino.parquet.ChunkReader;
 import io.trino.parquet.DiskRange;
 import io.trino.parquet.ParquetDataSourceId;
 import io.trino.parquet.ParquetReaderOptions;
-import io.trino.parquet.metadata.ParquetMetadata;
 import io.trino.spi.metrics.Metrics;
 import jakarta.annotation.Nullable;
 import java.io.EOFException;
@@ -39,13 +38,6 @@ public class ParquetSource extends AbstractParquetDataSource implements CheckedS
         this.options = options;
         this.input = StorageException.request(file::newInput);
         this.small = size <= options.getSmallFileThreshold().toBytes();
-    }
-
-    /** Reads and checks the footer, and holds the pages to its seal. */
-    public ParquetMetadata readFooter() throws IOException {
-        CheckedFooter footer = CheckedFooter.read(this, options);
-        requireSeal(footer.seal());
-        return footer.metadata();
     }
 
     /** A source of the same file for another thread, which needs no footer of its own. This one may be closed. */

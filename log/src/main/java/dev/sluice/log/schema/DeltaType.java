@@ -29,6 +29,11 @@ public sealed interface DeltaType permits DeltaPrimitive, DeltaDecimal, DeltaArr
         };
     }
 
+    /** Whether its values have an order, which those of maps and variants lack. */
+    default boolean isOrdered() {
+        return !anyMatch(part -> part == DeltaPrimitive.VARIANT || part instanceof DeltaMap);
+    }
+
     /** The type with its outermost fields changed, also where they lie inside arrays and maps. */
     default DeltaType mapFields(UnaryOperator<DeltaField> change) {
         return switch (this) {

@@ -160,9 +160,7 @@ public final class SchemaJson {
     public static JsonNode toNode(DeltaType type) {
         JsonNodeFactory nodes = JsonNodeFactory.instance;
         return switch (type) {
-            case DeltaPrimitive primitive -> nodes.textNode(primitive.protocolName());
-            case DeltaDecimal decimal ->
-                nodes.textNode("decimal(%s,%s)".formatted(decimal.precision(), decimal.scale()));
+            case DeltaPrimitive _, DeltaDecimal _ -> nodes.textNode(type.shortName());
             case DeltaArray array ->
                 nodes.objectNode()
                         .put("type", "array")

@@ -23,7 +23,8 @@ public final class ValueText {
     private ValueText() {}
 
     /**
-     * Whether a quoted bound is one of a column of numbers that delta-rs stored as strings, and ordered as such. Other writers quote only decimals and infinities.
+     * Whether a quoted bound is one of a column of numbers that delta-rs stored as strings, and ordered as such. Other
+     * writers quote only decimals and infinities.
      */
     public static boolean isNumberAsText(DeltaType type, String text) {
         return switch (type) {
@@ -59,7 +60,7 @@ public final class ValueText {
         private long micros(ZoneOffset at) {
             return Math.addExact(
                     Math.multiplyExact(local.toEpochSecond(at), 1_000_000L),
-                    local.toLocalTime().getLong(ChronoField.MICRO_OF_SECOND));
+                    local.getLong(ChronoField.MICRO_OF_SECOND));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.sluice.optimizeprocedure.convert;
 
+import static dev.sluice.datafile.write.Bound.put;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -50,7 +52,7 @@ final class FooterStatistics {
         for (ColumnRef column : columns) {
             Optional<FileField> stored = resolver.locate(column).map(List::getLast);
             if (stored.isEmpty()) {
-                put(nullCounts, column, LongNode.valueOf(footer.rowCount()));
+                put(nullCounts, column.physicalPath(), LongNode.valueOf(footer.rowCount()));
             } else if (stored.get().isPrimitive()) {
                 List<ColumnChunkMetadata> chunks = Footers.chunks(rowGroups, stored.get());
                 // Writers disagree on whether a null parent counts as a null of its field.
@@ -59,7 +61,7 @@ final class FooterStatistics {
                                 .allMatch(chunk -> chunk.getStatistics().isNumNullsSet())) {
                     put(
                             nullCounts,
-                            column,
+                            column.physicalPath(),
                             LongNode.valueOf(chunks.stream()
                                     .mapToLong(chunk -> chunk.getStatistics().getNumNulls())
                                     .sum()));
@@ -68,9 +70,9 @@ final class FooterStatistics {
                     DeltaType type = FileSchemas.typeOf(stored.get());
                     if (hasTrustedOrder(stored.get(), type, column.type())) {
                         toJson(Bound.LOWER, stored.get(), type, bounds.genericGetMin())
-                                .ifPresent(value -> put(minimums, column, value));
+                                .ifPresent(value -> put(minimums, column.physicalPath(), value));
                         toJson(Bound.UPPER, stored.get(), type, bounds.genericGetMax())
-                                .ifPresent(value -> put(maximums, column, value));
+                                .ifPresent(value -> put(maximums, column.physicalPath(), value));
                     }
                 });
             }
@@ -130,14 +132,5 @@ final class FooterStatistics {
                     case NANOS -> Math.floorDiv((long) value, 1000);
                 };
         return bound.toJson(type, micros, STRING_PREFIX_LENGTH);
-    }
-
-    private static void put(ObjectNode root, ColumnRef column, JsonNode value) {
-        List<String> path = column.physicalPath();
-        ObjectNode parent = root;
-        for (String name : path.subList(0, path.size() - 1)) {
-            parent = parent.withObjectProperty(name);
-        }
-        parent.set(path.getLast(), value);
     }
 }
