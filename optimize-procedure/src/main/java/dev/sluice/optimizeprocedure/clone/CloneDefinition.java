@@ -1,6 +1,7 @@
 package dev.sluice.optimizeprocedure.clone;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.definition.ClusteringDomain;
@@ -12,10 +13,12 @@ import dev.sluice.optimizeprocedure.origin.CloneMode;
 import dev.sluice.optimizeprocedure.restore.HighWaterMarks;
 import dev.sluice.optimizeprocedure.restore.Redefinition;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.UUID;
 
 /** All that a clone takes from its source but the files. */
@@ -37,7 +40,6 @@ final class CloneDefinition {
         List<Action> actions = new ArrayList<>();
         if (target.isPresent()) {
             HighWaterMarks marks = HighWaterMarks.forClone(target.get(), source, job);
-
             actions.addAll(Redefinition.actions(target.get().header(), source, metadata, marks));
         } else {
             actions.addAll(List.of(source.protocol(), metadata));
@@ -45,17 +47,14 @@ final class CloneDefinition {
         }
         if (mode == CloneMode.DEEP) {
             // A stream that is pointed at the copy goes on where it was.
-            source.transactions().values().stream()
-                    .filter(batch -> replaced.filter(
-                                    header -> batch.equals(header.transactions().get(batch.appId())))
-                            .isEmpty())
-                    .forEach(actions::add);
-            source.domains().values().stream()
-                    .filter(domain -> domain.domain().startsWith(OWN_DOMAINS))
-                    .filter(domain -> replaced.filter(
-                                    header -> domain.equals(header.domains().get(domain.domain())))
-                            .isEmpty())
-                    .forEach(actions::add);
+            Set<Action> carried = new LinkedHashSet<>(source.transactions().values());
+            carried.addAll(Maps.filterKeys(source.domains(), name -> name.startsWith(OWN_DOMAINS))
+                    .values());
+            replaced.ifPresent(header -> {
+                header.transactions().values().forEach(carried::remove);
+                header.domains().values().forEach(carried::remove);
+            });
+            actions.addAll(carried);
         }
         return actions;
     }

@@ -10,7 +10,6 @@ import java.util.concurrent.atomic.LongAdder;
  *
  * @param unclusteredBytes empty unless the table has clustering keys
  * @param filesToOptimize those that {@code optimize} without arguments would rewrite
- * @param filesToCompact those that routine compaction would, given room enough
  */
 public record OptimizeSurvey(
         long files,
@@ -18,9 +17,8 @@ public record OptimizeSurvey(
         long smallFiles,
         long deletedRows,
         OptionalLong unclusteredBytes,
-        long filesToOptimize,
-        long filesToCompact) {
-    public static OptimizeSurvey of(Snapshot snapshot, Goal optimize, Goal compact) {
+        long filesToOptimize) {
+    public static OptimizeSurvey of(Snapshot snapshot, Goal optimize) {
         LongAdder small = new LongAdder();
         LongAdder deleted = new LongAdder();
         snapshot.scanAll(chunk -> chunk.live().stream().forEach(position -> {
@@ -30,12 +28,6 @@ public record OptimizeSurvey(
         FileSelection due = FileSelection.of(snapshot, optimize, _ -> true);
         FileTotals totals = snapshot.loadTotals();
         return new OptimizeSurvey(
-                totals.files(),
-                totals.bytes(),
-                small.sum(),
-                deleted.sum(),
-                due.unclusteredBytes(),
-                due.fileCount(),
-                FileSelection.of(snapshot, compact, _ -> true).fileCount());
+                totals.files(), totals.bytes(), small.sum(), deleted.sum(), due.unclusteredBytes(), due.fileCount());
     }
 }

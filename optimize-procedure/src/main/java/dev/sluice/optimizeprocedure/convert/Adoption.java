@@ -25,6 +25,7 @@ import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.LogPaths;
 import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -67,7 +68,7 @@ public final class Adoption {
     private record Found(
             ParquetFolder.Entry file, DeltaStruct columns, boolean shredded, FooterStatistics statistics) {}
 
-    private Adoption(Footers footers, TypeMapping types, ZoneId zone, Parallel parallel) {
+    public Adoption(Footers footers, TypeMapping types, ZoneId zone, Parallel parallel) {
         this.zone = zone;
         this.folder = footers.folder();
         this.footers = footers;
@@ -77,17 +78,7 @@ public final class Adoption {
     }
 
     /** @param partitionedBy each a name, optionally followed by a type that {@code sqlTypes} can parse */
-    public static FirstVersion of(
-            Footers footers,
-            Optional<List<String>> partitionedBy,
-            Function<String, DeltaType> sqlTypes,
-            TypeMapping types,
-            ZoneId zone,
-            Parallel parallel) {
-        return new Adoption(footers, types, zone, parallel).adopt(partitionedBy, sqlTypes);
-    }
-
-    private FirstVersion adopt(Optional<List<String>> partitionedBy, Function<String, DeltaType> sqlTypes) {
+    public FirstVersion adopt(Optional<List<String>> partitionedBy, Function<String, DeltaType> sqlTypes, Instant now) {
         folder.checkOutsideTables(folder.location());
         List<ParquetFolder.Entry> files = folder.list();
         if (files.isEmpty()) {
@@ -123,7 +114,7 @@ public final class Adoption {
                         .toJson(),
                 partitioning.fields().stream().map(DeltaField::name).toList(),
                 Map.of(),
-                OptionalLong.of(System.currentTimeMillis()),
+                OptionalLong.of(now.toEpochMilli()),
                 UnknownFields.NONE);
         return new FirstVersion(
                 Protocols.lowestFor(metadata, shredded ? Set.of(TableFeature.VARIANT_SHREDDING) : Set.of()),

@@ -14,13 +14,10 @@ import dev.sluice.datafile.index.SegmentStore;
 import dev.sluice.datafile.index.SegmentWriter;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.files.FileChunk;
-import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.TableStorage;
 import io.airlift.log.Logger;
-import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.TrinoException;
-import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -28,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.LongAdder;
@@ -93,25 +89,6 @@ public final class IndexMaintenance {
             }
         });
         return batches;
-    }
-
-    /** Completes the indexes on this thread, until it is interrupted. Returns the number of files that were indexed. */
-    public long build(Snapshot snapshot, TypeMapping types, ParquetReaderOptions options) {
-        long files = 0;
-        for (IndexBatch batch : unindexedBatches(snapshot)) {
-            try (BatchIndexer indexer =
-                    new BatchIndexer(snapshot.storage(), snapshot.schema().mappingMode(), batch, types, options)) {
-                while (indexer.advance()) {
-                    if (Thread.currentThread().isInterrupted()) {
-                        throw new CancellationException("The index build was cancelled");
-                    }
-                }
-            } catch (IOException e) {
-                throw failure("build", snapshot, e);
-            }
-            files += batch.files().size();
-        }
-        return files;
     }
 
     public boolean isMergeDue(Snapshot snapshot) {

@@ -200,8 +200,8 @@ final class TestPlanning {
 
         assertThat(taken(goal(Goal.Scope.DUE))).containsExactly("other keys", "plain");
         assertThat(taken(goal(Goal.Scope.FULL))).containsExactly("spark1", "spark2", "other keys", "plain");
-        assertThat(OptimizeSurvey.of(table.latest(), goal(Goal.Scope.DUE), goal(Goal.Scope.ROUTINE)))
-                .isEqualTo(new OptimizeSurvey(5, 3 * TARGET + 1, 3, 0, OptionalLong.of(2 * TARGET), 2, 0));
+        assertThat(OptimizeSurvey.of(table.latest(), goal(Goal.Scope.DUE)))
+                .isEqualTo(new OptimizeSurvey(5, 3 * TARGET + 1, 3, 0, OptionalLong.of(2 * TARGET), 2));
 
         optimize(goal(Goal.Scope.DUE), file("ours", 1));
         assertThat(table.file("ours").clusteringProvider()).contains("liquid");

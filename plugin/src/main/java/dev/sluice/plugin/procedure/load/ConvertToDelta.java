@@ -142,7 +142,8 @@ final class ConvertToDelta implements CallProcedure {
     private void adopt(
             ConnectorSession session, TableEntry table, DeltaTable folder, Optional<List<String>> partitionedBy) {
         Footers footers = new Footers(new ParquetFolder(folder.storage()), sessionProperties.readerOptions(session));
-        Adoption.FirstVersion first = Adoption.of(footers, partitionedBy, this::parseType, types, zone, parallel);
+        Adoption.FirstVersion first = new Adoption(footers, types, zone, parallel)
+                .adopt(partitionedBy, this::parseType, folder.clock().instant());
         Operation operation = new Operation(OperationKind.CONVERT)
                 .withParameter("numFiles", Integer.toString(first.files().size()))
                 .withParameter(

@@ -50,8 +50,7 @@ public final class Compactions {
     }
 
     public OptimizeSurvey survey(ConnectorSession session, Snapshot snapshot) {
-        return OptimizeSurvey.of(
-                snapshot, goal(session, snapshot, Goal.Scope.DUE), goal(session, snapshot, Goal.Scope.ROUTINE));
+        return OptimizeSurvey.of(snapshot, goal(session, snapshot, Goal.Scope.DUE));
     }
 
     /** Rewrites small files and those with many deleted rows. Returns the metrics of {@code optimize}, and commits nothing if nothing is due. */
