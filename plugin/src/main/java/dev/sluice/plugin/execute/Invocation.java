@@ -1,6 +1,5 @@
 package dev.sluice.plugin.execute;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static java.util.Locale.ENGLISH;
 
@@ -8,7 +7,6 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.text.Nearest;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.transaction.SluiceTransaction;
-import io.trino.metastore.TableInfo;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
@@ -22,7 +20,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * A procedure or a table function, as one statement names it.
@@ -109,11 +106,7 @@ public record Invocation(
     }
 
     private String notFound(SchemaTableName name) {
-        Set<SchemaTableName> others = transaction.metastore().listRelations(name.getSchemaName()).stream()
-                .filter(relation -> relation.extendedRelationType() == TableInfo.ExtendedRelationType.TABLE)
-                .map(TableInfo::tableName)
-                .collect(toImmutableSet());
-        List<String> visible = accessControl.filterTables(null, others).stream()
+        List<String> visible = VisibleTables.in(transaction.metastore(), accessControl, name.getSchemaName()).stream()
                 .map(SchemaTableName::getTableName)
                 .toList();
         String unqualified = name.getTableName().substring(name.getTableName().lastIndexOf('.') + 1);

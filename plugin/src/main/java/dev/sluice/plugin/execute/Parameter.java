@@ -9,6 +9,7 @@ import dev.sluice.log.text.Sizes;
 import dev.sluice.plugin.config.PropertyKinds;
 import io.airlift.units.DataSize;
 import io.trino.spi.TrinoException;
+import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.type.ArrayType;
 import io.trino.spi.type.SqlTimestampWithTimeZone;
 import io.trino.spi.type.TimestampWithTimeZoneType;
@@ -77,6 +78,15 @@ public record Parameter<T>(
 
     public <R> Parameter<R> map(Function<T, R> next) {
         return new Parameter<>(name, description, type, javaType, reader.andThen(next), isRequired);
+    }
+
+    /** As a property without a default, whose value is passed on unread. */
+    public PropertyMetadata<?> property() {
+        return property(javaType);
+    }
+
+    private <V> PropertyMetadata<V> property(Class<V> valueType) {
+        return new PropertyMetadata<>(name, description, type, valueType, null, false, valueType::cast, value -> value);
     }
 
     public Parameter<T> required() {

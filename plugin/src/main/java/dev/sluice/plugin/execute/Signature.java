@@ -2,6 +2,7 @@ package dev.sluice.plugin.execute;
 
 import static java.util.Locale.ENGLISH;
 
+import com.google.common.collect.Lists;
 import io.trino.spi.function.table.ArgumentSpecification;
 import io.trino.spi.function.table.ScalarArgumentSpecification;
 import io.trino.spi.procedure.Procedure;
@@ -41,20 +42,6 @@ public record Signature(String name, List<Parameter<?>> parameters) {
     }
 
     List<PropertyMetadata<?>> forExecute() {
-        return parameters.stream()
-                .<PropertyMetadata<?>>map(parameter -> property(parameter, parameter.javaType()))
-                .toList();
-    }
-
-    private static <V> PropertyMetadata<V> property(Parameter<?> parameter, Class<V> javaType) {
-        return new PropertyMetadata<>(
-                parameter.name(),
-                parameter.description(),
-                parameter.type(),
-                javaType,
-                null,
-                false,
-                javaType::cast,
-                value -> value);
+        return Lists.transform(parameters, Parameter::property);
     }
 }

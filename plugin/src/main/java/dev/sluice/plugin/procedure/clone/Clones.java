@@ -36,31 +36,17 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Carries out clones: the files, then the commit, then the name. A run that stops anywhere is completed by the next. */
-final class Clones {
+record Clones(
+        Transactions transactions,
+        TableTransactions commits,
+        IndexMaintenance indexes,
+        TableRemoval removal,
+        Jobs jobs,
+        ProcedureConfig config) {
     private static final Logger LOG = Logger.get(Clones.class);
 
-    private final Transactions transactions;
-    private final TableTransactions commits;
-    private final IndexMaintenance indexes;
-    private final TableRemoval removal;
-    private final Jobs jobs;
-    private final int copyThreads;
-
     @Inject
-    Clones(
-            Transactions transactions,
-            TableTransactions commits,
-            IndexMaintenance indexes,
-            TableRemoval removal,
-            Jobs jobs,
-            ProcedureConfig config) {
-        this.transactions = transactions;
-        this.commits = commits;
-        this.indexes = indexes;
-        this.removal = removal;
-        this.jobs = jobs;
-        this.copyThreads = config.getCopyThreads();
-    }
+    Clones {}
 
     /** The run is cancelled by interrupting the calling thread. */
     Run start(ConnectorSession session, SluiceTransaction transaction, ClonePlan plan) {
@@ -122,7 +108,8 @@ final class Clones {
                 if (origin.finished()) {
                     // Most of the copying need not hold up the target's vacuums.
                     TableErrors.run(
-                            plan.source().name(), () -> new Copies(source, target, job).copyMissing(copyThreads));
+                            plan.source().name(),
+                            () -> new Copies(source, target, job).copyMissing(config.getCopyThreads()));
                 }
             }
             return finish(0, 0);
@@ -134,7 +121,7 @@ final class Clones {
             job.count(Copies.COPIED_BYTES, copiedBytes);
             SchemaTableName name = plan.target().name();
             Map<String, Long> metrics = origin.mode() == CloneMode.DEEP
-                    ? clone.commitDeep(plan.source().name(), copyThreads, this)
+                    ? clone.commitDeep(plan.source().name(), config.getCopyThreads(), this)
                     : commitShallow();
             if (origin.finished()) {
                 // The next refresh needs this to follow an append-only source, and indexes can take long.

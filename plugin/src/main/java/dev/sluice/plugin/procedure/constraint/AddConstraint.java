@@ -21,7 +21,6 @@ import dev.sluice.log.transaction.Operation;
 import dev.sluice.log.transaction.OperationKind;
 import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.metastore.TableEntry;
-import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.commit.TableTransactions;
 import dev.sluice.plugin.config.SessionProperties;
@@ -47,34 +46,23 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 
 /** {@code ALTER TABLE EXECUTE add_constraint}. */
-public final class AddConstraint implements CoordinatorProcedure<AddConstraint.Plan> {
+public record AddConstraint(
+        TableTransactions commits,
+        TypeMapping types,
+        SessionProperties sessionProperties,
+        ZoneCheck zoneCheck,
+        Parallel parallel)
+        implements CoordinatorProcedure<AddConstraint.Plan> {
     private static final Parameter<String> EXPRESSION =
             Parameter.text("expression", "A condition in Spark SQL that every row must meet");
     /** Spark keeps this name for the limits of char and varchar. */
     private static final String RESERVED_NAME = "__char_varchar_string_length_check__";
 
-    private final TableTransactions commits;
-    private final TypeMapping types;
-    private final SessionProperties sessionProperties;
-    private final ZoneCheck zoneCheck;
-    private final Parallel parallel;
-
     public record Plan(TableEntry table, long readVersion, String name, String expression)
             implements ConnectorTableExecuteHandle {}
 
     @Inject
-    AddConstraint(
-            TableTransactions commits,
-            TypeMapping types,
-            SessionProperties sessionProperties,
-            ZoneCheck zoneCheck,
-            CatalogThreads threads) {
-        this.zoneCheck = zoneCheck;
-        this.commits = commits;
-        this.types = types;
-        this.sessionProperties = sessionProperties;
-        this.parallel = new Parallel(threads.executor(), Runtime.getRuntime().availableProcessors());
-    }
+    public AddConstraint {}
 
     @Override
     public Signature signature() {

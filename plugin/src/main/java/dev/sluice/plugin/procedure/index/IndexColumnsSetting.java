@@ -13,8 +13,8 @@ import dev.sluice.log.schema.FieldPath;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.text.Nearest;
 import dev.sluice.plugin.ddl.TableSetting;
+import dev.sluice.plugin.execute.Parameter;
 import dev.sluice.plugin.execute.TypedNames;
-import dev.sluice.plugin.procedure.ColumnLists;
 import io.trino.spi.TrinoException;
 import io.trino.spi.session.PropertyMetadata;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ import java.util.Set;
 record IndexColumnsSetting(IndexKind kind, String name, String description) implements TableSetting {
     @Override
     public PropertyMetadata<?> property() {
-        return ColumnLists.property(name, description);
+        return Parameter.texts(name, description).property();
     }
 
     @Override

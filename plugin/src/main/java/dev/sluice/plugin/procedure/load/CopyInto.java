@@ -58,7 +58,16 @@ import java.util.regex.PatternSyntaxException;
 import java.util.stream.IntStream;
 
 /** {@code ALTER TABLE EXECUTE copy_into}: an insert whose scan reads the files of a folder that the table has not loaded. */
-final class CopyInto implements DistributedProcedure<Load, LoadSplits.Handed> {
+record CopyInto(
+        LoadSources sources,
+        LoadCommits commits,
+        AppendSinks sinks,
+        TableCatalog catalog,
+        SessionProperties sessionProperties,
+        TypeMapping exact,
+        Parallel parallel,
+        ZoneCheck zoneCheck)
+        implements DistributedProcedure<Load, LoadSplits.Handed> {
     private static final Parameter<String> LOCATION = Parameter.text("location", "The folder of Parquet files");
     private static final Parameter<String> PATTERN = Parameter.text(
                     "pattern", "A regular expression that a file's whole path below the folder must match")
@@ -73,33 +82,10 @@ final class CopyInto implements DistributedProcedure<Load, LoadSplits.Handed> {
     /** About where Trino gives a statement its second writer. */
     private static final long MAX_GATHERED_BYTES = 128 << 20;
 
-    private final LoadSources sources;
-    private final LoadCommits commits;
-    private final AppendSinks sinks;
-    private final TableCatalog catalog;
-    private final SessionProperties sessionProperties;
-    private final TypeMapping exact;
-    private final Parallel parallel;
-    private final ZoneCheck zoneCheck;
-
     @Inject
-    CopyInto(
-            LoadSources sources,
-            LoadCommits commits,
-            AppendSinks sinks,
-            TableCatalog catalog,
-            SessionProperties sessionProperties,
-            TypeMapping types,
-            Parallel parallel,
-            ZoneCheck zoneCheck) {
-        this.zoneCheck = zoneCheck;
-        this.sources = sources;
-        this.commits = commits;
-        this.catalog = catalog;
-        this.sinks = sinks;
-        this.sessionProperties = sessionProperties;
-        this.exact = types.exact();
-        this.parallel = parallel.withParallelism(ConvertToDelta.FOOTERS_AT_ONCE);
+    CopyInto {
+        exact = exact.exact();
+        parallel = parallel.withParallelism(ConvertToDelta.FOOTERS_AT_ONCE);
     }
 
     @Override

@@ -18,21 +18,14 @@ import java.util.List;
 import java.util.Map;
 
 /** Which folders a caller may load from. Trino grants rights on tables only, and the catalog's credentials reach far more. */
-final class LoadSources {
-    private final List<String> allowedLocations;
-    private final boolean registerEnabled;
-    private final LocationChecks locations;
-
+record LoadSources(ProcedureConfig load, CatalogConfig catalog, LocationChecks locations) {
     @Inject
-    LoadSources(ProcedureConfig load, CatalogConfig catalog, LocationChecks locations) {
-        this.locations = locations;
-        this.allowedLocations = load.getLoadLocations();
-        this.registerEnabled = catalog.isRegisterTableEnabled();
-    }
+    LoadSources {}
 
     ParquetFolder open(Invocation invocation, String location) {
+        List<String> allowedLocations = load.getLoadLocations();
         if (allowedLocations.isEmpty()) {
-            if (!registerEnabled) {
+            if (!catalog.isRegisterTableEnabled()) {
                 throw new TrinoException(
                         PERMISSION_DENIED,
                         "copy_into is disabled. List the folders to load from in the catalog's delta.copy-into.allowed-locations");
@@ -56,7 +49,7 @@ final class LoadSources {
     }
 
     private TableLocation allowedRoot(Invocation invocation, ParquetFolder folder) {
-        return allowedLocations.stream()
+        return load.getLoadLocations().stream()
                 .map(allowed -> folder(invocation, allowed, StandardErrorCode.CONFIGURATION_INVALID)
                         .location())
                 .filter(allowed -> allowed.contains(folder.location()))

@@ -18,6 +18,7 @@ import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.optimizeprocedure.health.TableHealth;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.config.CatalogConfig;
+import dev.sluice.plugin.execute.VisibleTables;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.read.systemtable.Rows;
 import dev.sluice.plugin.security.TableAccess;

@@ -10,6 +10,7 @@ import dev.sluice.plugin.execute.CoordinatorProcedure;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.execute.Parameter;
 import dev.sluice.plugin.execute.Signature;
+import dev.sluice.plugin.execute.VisibleTables;
 import dev.sluice.plugin.procedure.vacuum.Vacuums;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;

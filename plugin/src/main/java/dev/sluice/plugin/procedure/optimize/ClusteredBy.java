@@ -15,7 +15,7 @@ import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.optimizeprocedure.clustering.LiquidClustering;
 import dev.sluice.plugin.ddl.TableSetting;
-import dev.sluice.plugin.procedure.ColumnLists;
+import dev.sluice.plugin.execute.Parameter;
 import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +27,8 @@ final class ClusteredBy implements TableSetting {
 
     @Override
     public PropertyMetadata<?> property() {
-        return ColumnLists.property(NAME, "Columns by which optimize clusters the rows that are not yet clustered");
+        return Parameter.texts(NAME, "Columns by which optimize clusters the rows that are not yet clustered")
+                .property();
     }
 
     @Override

@@ -11,7 +11,7 @@ import dev.sluice.log.schema.FieldPath;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.plugin.ddl.TableSetting;
-import dev.sluice.plugin.procedure.ColumnLists;
+import dev.sluice.plugin.execute.Parameter;
 import io.trino.spi.TrinoException;
 import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
@@ -28,7 +28,8 @@ final class SortedBy implements TableSetting {
 
     @Override
     public PropertyMetadata<?> property() {
-        return ColumnLists.property(NAME, "The order of rows in written files, such as ARRAY['a', 'b DESC']");
+        return Parameter.texts(NAME, "The order of rows in written files, such as ARRAY['a', 'b DESC']")
+                .property();
     }
 
     @Override

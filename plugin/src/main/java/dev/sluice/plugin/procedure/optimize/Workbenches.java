@@ -10,39 +10,28 @@ import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.config.SortProperties;
 import io.trino.spi.PageIndexerFactory;
 import io.trino.spi.connector.ConnectorSession;
-import java.util.concurrent.Executor;
 
 /** A session's settings for rewriting files on this node. */
-final class Workbenches {
-    private final TypeMapping exactTypes;
-    private final SessionProperties sessionProperties;
-    private final SortProperties optimizeProperties;
-    private final PageIndexerFactory pageIndexers;
-    private final Executor executor;
-
+record Workbenches(
+        TypeMapping types,
+        SessionProperties sessionProperties,
+        SortProperties optimizeProperties,
+        PageIndexerFactory pageIndexers,
+        CatalogThreads threads) {
     @Inject
-    Workbenches(
-            TypeMapping types,
-            SessionProperties sessionProperties,
-            SortProperties optimizeProperties,
-            PageIndexerFactory pageIndexers,
-            CatalogThreads threads) {
-        this.exactTypes = types.exact();
-        this.sessionProperties = sessionProperties;
-        this.optimizeProperties = optimizeProperties;
-        this.pageIndexers = pageIndexers;
-        this.executor = threads.executor();
+    Workbenches {
+        types = types.exact();
     }
 
     Workbench open(ConnectorSession session, TableStorage storage, int filesAhead) {
         return new Workbench(
                 storage,
-                exactTypes,
+                types,
                 sessionProperties.readerOptions(session),
                 sessionProperties.writerSettings(session),
                 optimizeProperties.sortSettings(session),
                 pageIndexers,
-                executor,
+                threads.executor(),
                 filesAhead);
     }
 

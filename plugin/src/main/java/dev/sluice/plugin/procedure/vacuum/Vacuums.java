@@ -32,33 +32,19 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Runs vacuums for the procedures, the table function and {@code system.maintain}. */
-public final class Vacuums {
+public record Vacuums(
+        Transactions transactions,
+        TableTransactions commits,
+        IndexMaintenance indexes,
+        Jobs jobs,
+        Snapshots snapshots,
+        CheckpointScheduler checkpoints) {
     public static final String DELETED_LOG_FILES = "deleted_log_files";
 
     private static final String CANDIDATE_LOG_FILES = "candidate_log_files";
 
-    private final Transactions transactions;
-    private final TableTransactions commits;
-    private final IndexMaintenance indexes;
-    private final Jobs jobs;
-    private final Snapshots snapshots;
-    private final CheckpointScheduler checkpoints;
-
     @Inject
-    Vacuums(
-            Transactions transactions,
-            TableTransactions commits,
-            IndexMaintenance indexes,
-            Jobs jobs,
-            Snapshots snapshots,
-            CheckpointScheduler checkpoints) {
-        this.indexes = indexes;
-        this.transactions = transactions;
-        this.commits = commits;
-        this.jobs = jobs;
-        this.snapshots = snapshots;
-        this.checkpoints = checkpoints;
-    }
+    public Vacuums {}
 
     public static void checkCanVacuum(ConnectorAccessControl accessControl, SchemaTableName table) {
         accessControl.checkCanInsertIntoTable(null, table, Optional.empty());

@@ -1,4 +1,4 @@
-package dev.sluice.plugin.procedure.maintain;
+package dev.sluice.plugin.execute;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
@@ -13,11 +13,11 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The Delta tables that a caller would find with {@code SHOW TABLES}. */
-final class VisibleTables {
+public final class VisibleTables {
     private VisibleTables() {}
 
     /** Also names other connectors' tables, which only {@link #delta} tells apart. */
-    static List<SchemaTableName> in(Metastore metastore, ConnectorAccessControl accessControl, String schema) {
+    public static List<SchemaTableName> in(Metastore metastore, ConnectorAccessControl accessControl, String schema) {
         Set<SchemaTableName> names = metastore.listRelations(schema).stream()
                 .filter(relation -> relation.extendedRelationType() == TableInfo.ExtendedRelationType.TABLE)
                 .map(TableInfo::tableName)
@@ -28,7 +28,7 @@ final class VisibleTables {
     }
 
     /** Empty for any other relation, and for a table that was dropped since it was listed. */
-    static Optional<TableEntry> delta(Metastore metastore, SchemaTableName name) {
+    public static Optional<TableEntry> delta(Metastore metastore, SchemaTableName name) {
         return metastore.getRelation(name).filter(TableEntry.class::isInstance).map(TableEntry.class::cast);
     }
 }
