@@ -58,8 +58,8 @@ final class TestCheckpointFileWriter {
 
     @Test
     void fileActionsKeepEveryField() throws IOException {
-        WrittenCheckpoint checkpoint =
-                WrittenCheckpoint.of(TABLE, Map.of(), false, List.of(FULL, FULL.remove(14, true), PLAIN));
+        WrittenCheckpoint checkpoint = WrittenCheckpoint.of(
+                TABLE, Map.of(), false, List.of(FULL, FULL.remove(14, true), PLAIN, PLAIN.remove(15, true)));
         String common = """
                 path varchar, partitionValues map(varchar, varchar), size bigint, dataChange boolean, baseRowId bigint, defaultRowCommitVersion bigint,
                 deletionVector row(storageType varchar, pathOrInlineDv varchar, offset integer, sizeInBytes integer, cardinality bigint)""";
@@ -72,10 +72,16 @@ final class TestCheckpointFileWriter {
                         "[a%20b, {p=null}, 10, false, 12, 13, [u, ab, 1, 36, 2], 11, {t=v}, liquid, " + STATISTICS
                                 + "]",
                         "null",
-                        "[plain, {p=2024-01-02}, 1, false, null, null, null, 2, null, null, " + STATISTICS + "]");
+                        "[plain, {p=2024-01-02}, 1, false, null, null, null, 2, null, null, " + STATISTICS + "]",
+                        "null");
+        // delta-rs cannot carry a tombstone's null partition value into its own checkpoint.
         assertThat(checkpoint.read(
                         "remove", "row(" + common + ", deletionTimestamp bigint, extendedFileMetadata boolean)"))
-                .containsExactly("null", "[a%20b, {p=null}, 10, false, 12, 13, [u, ab, 1, 36, 2], 14, true]", "null");
+                .containsExactly(
+                        "null",
+                        "[a%20b, {}, 10, false, 12, 13, [u, ab, 1, 36, 2], 14, true]",
+                        "null",
+                        "[plain, {p=2024-01-02}, 1, false, null, null, null, 15, true]");
     }
 
     @Test
