@@ -7,10 +7,9 @@ import com.google.inject.Provider;
 import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.TableProperties;
+import dev.sluice.plugin.execute.FunctionSources;
+import dev.sluice.plugin.execute.ProcedureRegistry;
 import dev.sluice.plugin.metadata.MetadataFactory;
-import dev.sluice.plugin.metadata.PageSinkRouter;
-import dev.sluice.plugin.metadata.PageSourceRouter;
-import dev.sluice.plugin.metadata.SplitRouter;
 import dev.sluice.plugin.read.statistics.Statistics;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
@@ -22,6 +21,7 @@ import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorSplitManager;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorTableFunction;
 import io.trino.plugin.base.classloader.ClassLoaderSafeNodePartitioningProvider;
 import io.trino.plugin.base.classloader.ClassLoaderSafeSystemTable;
+import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -29,6 +29,7 @@ import io.trino.spi.connector.ConnectorCapabilities;
 import io.trino.spi.connector.ConnectorMetadata;
 import io.trino.spi.connector.ConnectorNodePartitioningProvider;
 import io.trino.spi.connector.ConnectorPageSinkProvider;
+import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorPageSourceProviderFactory;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplitManager;
@@ -45,43 +46,28 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-final class SluiceConnector implements Connector {
+record SluiceConnector(
+        LifeCycleManager lifeCycle,
+        BackgroundWork background,
+        Transactions transactions,
+        MetadataFactory metadata,
+        ConnectorSplitManager splits,
+        Provider<ConnectorPageSourceProvider> pageSources,
+        ConnectorPageSinkProvider pageSinks,
+        TableProperties tableProperties,
+        ProcedureRegistry procedures,
+        Set<SessionPropertiesProvider> sessionProperties,
+        Set<SystemTable> systemTables,
+        Set<ConnectorTableFunction> tableFunctions,
+        FunctionSources functions,
+        Optional<ConnectorNodePartitioningProvider> partitioning,
+        Optional<ConnectorAccessControl> accessControl)
+        implements Connector {
     private static final ClassLoader CLASS_LOADER = SluiceConnector.class.getClassLoader();
     private static final Duration SHUTDOWN_GRACE = Duration.ofSeconds(20);
 
-    private final LifeCycleManager lifeCycle;
-    private final BackgroundWork background;
-    private final Transactions transactions;
-    private final MetadataFactory metadata;
-    private final SplitRouter splits;
-    private final Provider<PageSourceRouter> pageSources;
-    private final PageSinkRouter pageSinks;
-
-    private final TableProperties tableProperties;
-    private final Extensions extensions;
-
     @Inject
-    SluiceConnector(
-            LifeCycleManager lifeCycle,
-            BackgroundWork background,
-            Transactions transactions,
-            MetadataFactory metadata,
-            SplitRouter splits,
-            Provider<PageSourceRouter> pageSources,
-            PageSinkRouter pageSinks,
-            TableProperties tableProperties,
-            Extensions extensions) {
-        this.lifeCycle = lifeCycle;
-        this.background = background;
-        this.transactions = transactions;
-        this.metadata = metadata;
-        this.splits = splits;
-        this.pageSources = pageSources;
-        this.pageSinks = pageSinks;
-
-        this.tableProperties = tableProperties;
-        this.extensions = extensions;
-    }
+    SluiceConnector {}
 
     @Override
     public ConnectorTransactionHandle beginTransaction(
@@ -127,37 +113,37 @@ final class SluiceConnector implements Connector {
 
     @Override
     public Set<Procedure> getProcedures() {
-        return extensions.procedures().calls();
+        return procedures.calls();
     }
 
     @Override
     public Set<TableProcedureMetadata> getTableProcedures() {
-        return extensions.procedures().tableProcedures();
+        return procedures.tableProcedures();
     }
 
     @Override
     public Set<SystemTable> getSystemTables() {
-        return extensions.systemTables().stream()
+        return systemTables.stream()
                 .map(table -> new ClassLoaderSafeSystemTable(table, CLASS_LOADER))
                 .collect(toImmutableSet());
     }
 
     @Override
     public Set<ConnectorTableFunction> getTableFunctions() {
-        return extensions.tableFunctions().stream()
+        return tableFunctions.stream()
                 .map(function -> new ClassLoaderSafeConnectorTableFunction(function, CLASS_LOADER))
                 .collect(toImmutableSet());
     }
 
     @Override
     public Optional<FunctionProvider> getFunctionProvider() {
-        return Optional.of(extensions.functions());
+        return Optional.of(functions);
     }
 
     @Override
     public ConnectorNodePartitioningProvider getNodePartitioningProvider() {
         return new ClassLoaderSafeNodePartitioningProvider(
-                extensions.partitioning().orElseThrow(UnsupportedOperationException::new), CLASS_LOADER);
+                partitioning.orElseThrow(UnsupportedOperationException::new), CLASS_LOADER);
     }
 
     @Override
@@ -167,7 +153,7 @@ final class SluiceConnector implements Connector {
 
     @Override
     public List<PropertyMetadata<?>> getSessionProperties() {
-        return extensions.sessionProperties().stream()
+        return sessionProperties.stream()
                 .flatMap(provider -> provider.getSessionProperties().stream())
                 .toList();
     }
@@ -185,7 +171,7 @@ final class SluiceConnector implements Connector {
     @Override
     public ConnectorAccessControl getAccessControl() {
         // Trino takes the exception to mean that the system's access control decides alone.
-        return extensions.accessControl().orElseThrow(UnsupportedOperationException::new);
+        return accessControl.orElseThrow(UnsupportedOperationException::new);
     }
 
     @Override

@@ -81,7 +81,6 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
 
         for (Class<?> service : List.of(
                 SluiceConnector.class,
-                Extensions.class,
                 Transactions.class,
                 SessionProperties.class,
                 TableProperties.class,

@@ -7,6 +7,9 @@ import com.google.inject.Scopes;
 import com.google.inject.Singleton;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.execute.ProcedureRegistry;
+import io.trino.spi.connector.ConnectorPageSinkProvider;
+import io.trino.spi.connector.ConnectorPageSourceProvider;
+import io.trino.spi.connector.ConnectorSplitManager;
 import java.util.List;
 
 public final class MetadataModule implements Module {
@@ -17,13 +20,13 @@ public final class MetadataModule implements Module {
                 Listings.class,
                 ScanDispatcher.Readers.class,
                 WriteDispatcher.Writers.class,
-                AlterDispatcher.Alterations.class,
-                SplitRouter.class,
-                PageSinkRouter.class)) {
+                AlterDispatcher.Alterations.class)) {
             binder.bind(service).in(Scopes.SINGLETON);
         }
+        binder.bind(ConnectorSplitManager.class).to(SplitRouter.class).in(Scopes.SINGLETON);
+        binder.bind(ConnectorPageSinkProvider.class).to(PageSinkRouter.class).in(Scopes.SINGLETON);
         // One for each scan.
-        binder.bind(PageSourceRouter.class);
+        binder.bind(ConnectorPageSourceProvider.class).to(PageSourceRouter.class);
     }
 
     @Provides

@@ -21,17 +21,11 @@ import io.trino.spi.connector.ConnectorTransactionHandle;
 import java.util.Optional;
 
 /** Finds the sink for each kind of write. */
-public final class PageSinkRouter implements ConnectorPageSinkProvider {
-    private final AppendSinks appends;
-    private final MergeSinks merges;
-    private final ProcedureRegistry procedures;
+record PageSinkRouter(AppendSinks appends, MergeSinks merges, ProcedureRegistry procedures)
+        implements ConnectorPageSinkProvider {
 
     @Inject
-    PageSinkRouter(AppendSinks appends, MergeSinks merges, ProcedureRegistry procedures) {
-        this.appends = appends;
-        this.merges = merges;
-        this.procedures = procedures;
-    }
+    PageSinkRouter {}
 
     @Override
     public ConnectorPageSink createPageSink(

@@ -3,6 +3,7 @@ package dev.sluice.plugin.metadata;
 import com.google.inject.Inject;
 import dev.sluice.plugin.execute.ProcedureRegistry;
 import dev.sluice.plugin.handle.ProcedureScan;
+import dev.sluice.plugin.handle.Scan;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.read.scan.SluicePageSourceProvider;
 import io.trino.spi.connector.ColumnHandle;
@@ -20,15 +21,11 @@ import java.util.List;
 import java.util.Optional;
 
 /** Lets a procedure read its own splits, and hands all others to the ordinary read path. */
-public final class PageSourceRouter implements ConnectorPageSourceProvider {
-    private final SluicePageSourceProvider scans;
-    private final ProcedureRegistry procedures;
+record PageSourceRouter(SluicePageSourceProvider scans, ProcedureRegistry procedures)
+        implements ConnectorPageSourceProvider {
 
     @Inject
-    PageSourceRouter(SluicePageSourceProvider scans, ProcedureRegistry procedures) {
-        this.scans = scans;
-        this.procedures = procedures;
-    }
+    PageSourceRouter {}
 
     @Override
     public ConnectorPageSource createPageSource(
@@ -51,6 +48,6 @@ public final class PageSourceRouter implements ConnectorPageSourceProvider {
                             columns.stream().map(SluiceColumn.class::cast).toList(),
                             memory);
         }
-        return scans.createPageSource(transaction, session, split, handle, credentials, columns, dynamicFilter, memory);
+        return scans.pages(session, (Scan) handle, split, columns, dynamicFilter, memory);
     }
 }

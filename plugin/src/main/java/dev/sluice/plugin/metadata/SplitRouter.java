@@ -7,6 +7,7 @@ import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.execute.FunctionSources;
 import dev.sluice.plugin.execute.ProcedureRegistry;
 import dev.sluice.plugin.execute.ProcedureSplits;
+import dev.sluice.plugin.handle.AnswerTable;
 import dev.sluice.plugin.handle.ProcedureScan;
 import dev.sluice.plugin.handle.Scan;
 import dev.sluice.plugin.monitor.Monitor;
@@ -25,35 +26,20 @@ import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import java.util.Set;
-import java.util.concurrent.Executor;
 
-/** Asks a scan's owner for its splits: a procedure, a table function or else the ordinary read path. It observes them, and limits their rate. */
-public final class SplitRouter implements ConnectorSplitManager {
-    private final SluiceSplitManager scans;
-    private final ProcedureRegistry procedures;
-    private final FunctionSources functions;
-    private final Transactions transactions;
-    private final Monitor monitor;
-    private final Executor executor;
-    private final int splitsPerSecond;
+/** Asks a scan's owner for its splits: a procedure, a table function, a planned answer or else the ordinary read path. It observes them, and limits their rate. */
+record SplitRouter(
+        SluiceSplitManager scans,
+        ProcedureRegistry procedures,
+        FunctionSources functions,
+        Transactions transactions,
+        Monitor monitor,
+        CatalogThreads threads,
+        ScanConfig config)
+        implements ConnectorSplitManager {
 
     @Inject
-    SplitRouter(
-            SluiceSplitManager scans,
-            ProcedureRegistry procedures,
-            FunctionSources functions,
-            Transactions transactions,
-            Monitor monitor,
-            CatalogThreads threads,
-            ScanConfig config) {
-        this.scans = scans;
-        this.procedures = procedures;
-        this.functions = functions;
-        this.transactions = transactions;
-        this.monitor = monitor;
-        this.executor = threads.executor();
-        this.splitsPerSecond = config.getMaxSplitsPerSecond();
-    }
+    SplitRouter {}
 
     @Override
     public ConnectorSplitSource getSplits(
@@ -62,9 +48,14 @@ public final class SplitRouter implements ConnectorSplitManager {
             ConnectorTableHandle handle,
             Set<ColumnHandle> dynamicFilterColumns,
             Constraint constraint) {
-        ConnectorSplitSource source = handle instanceof ProcedureScan scan
-                ? ofProcedure(session, transactions.get(transactionHandle, session), scan)
-                : scans.getSplits(transactionHandle, session, handle, dynamicFilterColumns, constraint);
+        SluiceTransaction transaction = transactions.get(transactionHandle, session);
+        ConnectorSplitSource source =
+                switch (handle) {
+                    case ProcedureScan scan -> ofProcedure(session, transaction, scan);
+                    case AnswerTable aggregation ->
+                        transaction.statement(session).answer(aggregation).toSplitSource();
+                    default -> scans.splits(session, transaction, (Scan) handle, dynamicFilterColumns, constraint);
+                };
         return throttle(new ObservedSplitSource(source, ((Scan) handle).table().name(), monitor));
     }
 
@@ -72,7 +63,7 @@ public final class SplitRouter implements ConnectorSplitManager {
             ConnectorSession session, SluiceTransaction transaction, ProcedureScan scan) {
         ConnectorTableExecuteHandle plan = scan.execution();
         return ProcedureSplits.start(
-                executor,
+                threads.executor(),
                 transaction.statement(session).splitStateTaken(),
                 output -> TableErrors.naming(
                         scan.table().name(),
@@ -89,8 +80,9 @@ public final class SplitRouter implements ConnectorSplitManager {
     }
 
     private ConnectorSplitSource throttle(ConnectorSplitSource source) {
+        int splitsPerSecond = config.getMaxSplitsPerSecond();
         return splitsPerSecond == Integer.MAX_VALUE
                 ? source
-                : new ThrottledSplitSource(source, splitsPerSecond, executor);
+                : new ThrottledSplitSource(source, splitsPerSecond, threads.executor());
     }
 }

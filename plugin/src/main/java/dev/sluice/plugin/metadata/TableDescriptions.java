@@ -21,15 +21,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A table's header as Trino's metadata. */
-final class TableDescriptions {
-    private final TypeMapping types;
-    private final TableProperties properties;
+record TableDescriptions(TypeMapping types, TableProperties properties) {
 
     @Inject
-    TableDescriptions(TypeMapping types, TableProperties properties) {
-        this.types = types;
-        this.properties = properties;
-    }
+    TableDescriptions {}
 
     ConnectorTableMetadata table(TableEntry entry, TableHeader header) {
         return new ConnectorTableMetadata(

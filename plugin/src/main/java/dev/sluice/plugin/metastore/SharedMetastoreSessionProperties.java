@@ -7,16 +7,12 @@ import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
 import java.util.Optional;
 
-public final class SharedMetastoreSessionProperties implements SessionPropertiesProvider {
+record SharedMetastoreSessionProperties(SharedMetastoreConfig config) implements SessionPropertiesProvider {
     private static final String HIVE_CATALOG = "hive_catalog_name";
     private static final String STORE_METADATA = "store_table_metadata";
 
-    private final SharedMetastoreConfig config;
-
     @Inject
-    SharedMetastoreSessionProperties(SharedMetastoreConfig config) {
-        this.config = config;
-    }
+    SharedMetastoreSessionProperties {}
 
     @Override
     public List<PropertyMetadata<?>> getSessionProperties() {

@@ -51,30 +51,19 @@ import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Opens the splits of {@code table_changes} on the workers. */
-final class ChangeReaders implements FunctionSource {
+record ChangeReaders(
+        ChangeSplits splits,
+        TableCatalog catalog,
+        TypeMapping types,
+        SessionProperties sessionProperties,
+        ScanConfig config)
+        implements FunctionSource {
     /** Change files spell it so under every column mapping, and give it no field id. */
     private static final ColumnRef CHANGE_TYPE = ColumnRef.of(
             new DeltaField(TableChangesFunction.CHANGE_TYPE, DeltaPrimitive.STRING), ColumnMappingMode.NONE);
 
-    private final ChangeSplits splits;
-    private final TableCatalog catalog;
-    private final TypeMapping types;
-    private final SessionProperties sessionProperties;
-    private final int domainCompactionThreshold;
-
     @Inject
-    ChangeReaders(
-            ChangeSplits splits,
-            TableCatalog catalog,
-            TypeMapping types,
-            SessionProperties sessionProperties,
-            ScanConfig config) {
-        this.splits = splits;
-        this.catalog = catalog;
-        this.types = types;
-        this.sessionProperties = sessionProperties;
-        this.domainCompactionThreshold = config.getDomainCompactionThreshold();
-    }
+    ChangeReaders {}
 
     @Override
     public Class<TableChanges> handleType() {
@@ -151,7 +140,7 @@ final class ChangeReaders implements FunctionSource {
                         TupleDomain.all(),
                         types,
                         sessionProperties.readerOptions(session),
-                        domainCompactionThreshold),
+                        config.getDomainCompactionThreshold()),
                 // Trino gives a table function no memory context.
                 MemoryContext.NO_LIMIT);
         return new ChangeProcessor(changes.table().name(), file, constants, only);

@@ -20,32 +20,15 @@ import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import java.util.Optional;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** The splits of {@code table_changes}, cut while its commits are read. */
-final class ChangeSplits {
+record ChangeSplits(
+        Transactions transactions, Snapshots snapshots, Parallel parallel, CatalogThreads threads, ScanConfig config) {
     private static final int SPLITS_AHEAD = 1000;
 
-    private final Transactions transactions;
-    private final Snapshots snapshots;
-    private final Parallel parallel;
-    private final Executor executor;
-    private final double minWeight;
-
     @Inject
-    ChangeSplits(
-            Transactions transactions,
-            Snapshots snapshots,
-            Parallel parallel,
-            CatalogThreads threads,
-            ScanConfig config) {
-        this.transactions = transactions;
-        this.snapshots = snapshots;
-        this.parallel = parallel;
-        this.executor = threads.executor();
-        this.minWeight = config.getMinimumAssignedSplitWeight();
-    }
+    ChangeSplits {}
 
     ConnectorSplitSource create(
             ConnectorTransactionHandle transactionHandle,
@@ -59,7 +42,7 @@ final class ChangeSplits {
         long maxBytes = SessionProperties.maxSplitBytes(session);
         boolean placed = end.storage().cache().isEnabled();
         return new ProducedSplits(
-                executor,
+                threads.executor(),
                 SPLITS_AHEAD,
                 output -> TableErrors.run(
                         changes.table().name(), () -> feed.forEach(rows -> cut(rows, maxBytes, placed, output))));
@@ -73,7 +56,7 @@ final class ChangeSplits {
                     rows,
                     index * length,
                     length,
-                    Math.clamp((double) length / maxBytes, minWeight, 1),
+                    Math.clamp((double) length / maxBytes, config.getMinimumAssignedSplitWeight(), 1),
                     placed
                             ? Optional.of(SplitCutter.affinityKey(rows.path(), rows.size(), index * length))
                             : Optional.empty()));

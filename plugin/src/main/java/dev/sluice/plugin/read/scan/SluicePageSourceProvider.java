@@ -24,22 +24,17 @@ import dev.sluice.plugin.read.split.SluiceSplit;
 import io.trino.filesystem.Location;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorPageSource;
-import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplit;
-import io.trino.spi.connector.ConnectorTableCredentials;
-import io.trino.spi.connector.ConnectorTableHandle;
-import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.DynamicFilter;
 import io.trino.spi.connector.MemoryContext;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.BiFunction;
 
 /** Reads the splits of one scan in one task: ranges of a file, several tiny files together, or answers from the log. */
-public final class SluicePageSourceProvider implements ConnectorPageSourceProvider {
+public final class SluicePageSourceProvider {
     private final TableCatalog catalog;
     private final TypeMapping types;
     private final SessionProperties sessionProperties;
@@ -55,17 +50,13 @@ public final class SluicePageSourceProvider implements ConnectorPageSourceProvid
         this.domainCompactionThreshold = config.getDomainCompactionThreshold();
     }
 
-    @Override
-    public ConnectorPageSource createPageSource(
-            ConnectorTransactionHandle transaction,
+    public ConnectorPageSource pages(
             ConnectorSession session,
+            Scan scan,
             ConnectorSplit split,
-            ConnectorTableHandle handle,
-            Optional<ConnectorTableCredentials> tableCredentials,
             List<ColumnHandle> columns,
             DynamicFilter dynamicFilter,
             MemoryContext memory) {
-        Scan scan = (Scan) handle;
         SchemaTableName name = scan.table().name();
         TableStorage folder = TableErrors.naming(name, () -> folder(session, scan));
         // A dynamic filter on an answer is about the aggregates, not about the rows that go into them.

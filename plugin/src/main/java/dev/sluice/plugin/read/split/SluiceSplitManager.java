@@ -9,21 +9,16 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.SessionProperties;
-import dev.sluice.plugin.handle.AnswerTable;
 import dev.sluice.plugin.handle.Scan;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.read.filter.Alternatives;
 import dev.sluice.plugin.read.filter.PartitionExpression;
 import dev.sluice.plugin.transaction.SluiceTransaction;
-import dev.sluice.plugin.transaction.Transactions;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorExpressionEvaluator;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.connector.ConnectorSplitManager;
 import io.trino.spi.connector.ConnectorSplitSource;
-import io.trino.spi.connector.ConnectorTableHandle;
-import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.predicate.TupleDomain;
 import java.time.Duration;
@@ -31,13 +26,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 
-public final class SluiceSplitManager implements ConnectorSplitManager {
+/** Starts the pruning of a scan, whose splits follow as Trino asks for them. */
+public final class SluiceSplitManager {
     private static final Duration BRIEF_WAIT = Duration.ofSeconds(1);
     private static final Duration LARGE_TABLE_WAIT = Duration.ofSeconds(5);
     private static final long LARGE_TABLE_FILES = 1_000;
     private static final long LARGE_TABLE_BYTES = 10L << 30;
 
-    private final Transactions transactions;
     private final ConnectorExpressionEvaluator evaluator;
     private final Executor executor;
     private final SplitCutters cutters;
@@ -46,30 +41,19 @@ public final class SluiceSplitManager implements ConnectorSplitManager {
 
     @Inject
     SluiceSplitManager(
-            Transactions transactions,
-            ConnectorExpressionEvaluator evaluator,
-            CatalogThreads threads,
-            SplitCutters cutters,
-            Indexes indexes) {
-        this.transactions = transactions;
+            ConnectorExpressionEvaluator evaluator, CatalogThreads threads, SplitCutters cutters, Indexes indexes) {
         this.evaluator = evaluator;
         this.executor = threads.executor();
         this.cutters = cutters;
         this.indexes = indexes;
     }
 
-    @Override
-    public ConnectorSplitSource getSplits(
-            ConnectorTransactionHandle transactionHandle,
+    public ConnectorSplitSource splits(
             ConnectorSession session,
-            ConnectorTableHandle handle,
+            SluiceTransaction transaction,
+            Scan scan,
             Set<ColumnHandle> dynamicFilterColumns,
             Constraint constraint) {
-        SluiceTransaction transaction = transactions.get(transactionHandle, session);
-        if (handle instanceof AnswerTable aggregation) {
-            return transaction.statement(session).answer(aggregation).toSplitSource();
-        }
-        Scan scan = (Scan) handle;
         SluiceTable table = scan.table();
         Snapshot snapshot = transaction.snapshot(session, table);
         boolean pruning = SessionProperties.isFilePruningEnabled(session);

@@ -6,16 +6,12 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
 
-final class StatisticsSessionProperties implements SessionPropertiesProvider {
+record StatisticsSessionProperties(ExtendedStatisticsConfig config) implements SessionPropertiesProvider {
     private static final String ENABLED = "extended_statistics_enabled";
     private static final String COLLECT_ON_WRITE = "extended_statistics_collect_on_write";
 
-    private final ExtendedStatisticsConfig config;
-
     @Inject
-    StatisticsSessionProperties(ExtendedStatisticsConfig config) {
-        this.config = config;
-    }
+    StatisticsSessionProperties {}
 
     @Override
     public List<PropertyMetadata<?>> getSessionProperties() {
