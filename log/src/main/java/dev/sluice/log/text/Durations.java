@@ -3,7 +3,6 @@ package dev.sluice.log.text;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Locale.ENGLISH;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableSet;
 import io.trino.spi.ErrorCodeSupplier;
 import java.math.BigDecimal;
@@ -21,6 +20,9 @@ import java.util.stream.Stream;
 public final class Durations {
     private static final Pattern INTERVAL = Pattern.compile("(?i)^interval ?");
     private static final Pattern ISO = Pattern.compile("(?i)PT?\\d\\S*");
+    /** Quotes, joining words, exponents and unusual spaces. */
+    private static final Pattern NOT_IN_SPARK = Pattern.compile("(?i)['\",]|and|[\\d.]e|\\P{ASCII}");
+
     private static final BigInteger NANOS_PER_SECOND = BigInteger.TEN.pow(9);
     private static final Duration LONGEST = Duration.ofMillis(Long.MAX_VALUE);
 
@@ -95,7 +97,7 @@ public final class Durations {
     public static Optional<Duration> ofInterval(String stored) {
         try {
             return Optional.of(parts(Quantity.tidy(stored)))
-                    .filter(parts -> CharMatcher.anyOf("'\",").matchesNoneOf(stored))
+                    .filter(_ -> !NOT_IN_SPARK.matcher(stored).find())
                     .filter(parts -> parts.stream().allMatch(Durations::isSparkPart))
                     .map(parts -> sum(parts).truncatedTo(ChronoUnit.MILLIS));
         } catch (IllegalArgumentException _) {

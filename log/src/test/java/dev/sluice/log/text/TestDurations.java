@@ -98,6 +98,9 @@ final class TestDurations {
                 "P7D",
                 "\"7 days\"",
                 "'7' days",
+                "1 day and 2 hours",
+                "1.5e1 days",
+                "7\u00a0days",
                 "99999999999999999 weeks")) {
             assertThat(Durations.ofInterval(text)).as(text).isEmpty();
         }
