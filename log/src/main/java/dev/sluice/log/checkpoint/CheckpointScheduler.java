@@ -71,7 +71,7 @@ public final class CheckpointScheduler implements CommitHook {
         this.checkpointTally = new Tally("checkpoint", background.failures());
         this.checksumTally = new Tally("version checksum", background.failures());
         this.cleanupTally = new Tally("log cleanup", background.failures());
-        this.checkpointQueue = background.upkeepQueue(Duration.ZERO, tasks -> tasks.forEach(Runnable::run));
+        this.checkpointQueue = background.upkeepQueue(Duration.ZERO, CheckpointScheduler::runEach);
         this.checksumQueue = background.upkeepQueue(Duration.ZERO, this::writeChecksums);
     }
 
@@ -96,6 +96,17 @@ public final class CheckpointScheduler implements CommitHook {
                     () -> checkpointTally
                             .attempt(storage, () -> snapshots.latest(commit.table()))
                             .ifPresent(this::checkpoint));
+        }
+    }
+
+    /** Not even an error may cost the later tasks their turn: statements wait for them, and due checkpoints are counted. */
+    private static void runEach(List<Runnable> tasks) {
+        for (Runnable task : tasks) {
+            try {
+                task.run();
+            } catch (RuntimeException | Error e) {
+                LOG.error(e, "A checkpoint or a cleanup of a log has failed");
+            }
         }
     }
 

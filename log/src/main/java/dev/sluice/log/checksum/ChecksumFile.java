@@ -37,19 +37,19 @@ final class ChecksumFile {
 
     private ChecksumFile() {}
 
-    /** What a version's checksum says, if it can be read and provably belongs to the commit that is in the log. */
-    static Optional<LiveFiles> read(DeltaTable table, long version) {
-        return VersionChecksum.read(table, version)
+    /** What a commit's checksum says, if it can be read and provably belongs to the commit that is in the log. */
+    static Optional<LiveFiles> read(DeltaTable table, LogFile commit) {
+        return VersionChecksum.read(table, commit.version())
                 .filter(checksum -> checksum.transactionId()
-                        .filter(id -> isCommit(table, version, id))
+                        .filter(id -> isCommit(table, commit.name(), id))
                         .isPresent())
                 .map(checksum -> new LiveFiles(
                         checksum.counts().files(), checksum.counts().bytes()));
     }
 
-    /** Whether the commit at a version has a transaction id. Writers that record one put it on the first line. */
-    static boolean isCommit(DeltaTable table, long version, String transactionId) {
-        return readFirstObject(table, LogFile.commitName(version))
+    /** Whether the commit in a file has a transaction id. Writers that record one put it on the first line. */
+    static boolean isCommit(DeltaTable table, String fileName, String transactionId) {
+        return readFirstObject(table, fileName)
                 .filter(line -> transactionId.equals(line.path(ActionKind.COMMIT_INFO.logName())
                         .path(TRANSACTION_ID)
                         .textValue()))

@@ -90,7 +90,9 @@ public final class Checksums {
         return commit.growth()
                 .flatMap(growth -> version == 0
                         ? Optional.of(growth)
-                        : ChecksumFile.read(commit.table(), version - 1).map(growth::plus))
+                        : commit.predecessor()
+                                .flatMap(previous -> ChecksumFile.read(commit.table(), previous))
+                                .map(growth::plus))
                 .filter(files -> files.count() >= 0 && files.bytes() >= 0);
     }
 
@@ -113,7 +115,7 @@ public final class Checksums {
         // The snapshot also tells whether the commit follows the version that it was made for.
         return commit.snapshot()
                 .map(Snapshot::isStillInLog)
-                .orElseGet(() -> ChecksumFile.isCommit(
-                        commit.table(), commit.header().version(), ChecksumFile.transactionId(commit)));
+                .orElseGet(() ->
+                        ChecksumFile.isCommit(commit.table(), commit.fileName(), ChecksumFile.transactionId(commit)));
     }
 }

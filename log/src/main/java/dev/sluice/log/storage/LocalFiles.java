@@ -4,11 +4,9 @@ import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import java.io.IOException;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -57,19 +55,11 @@ record LocalFiles(Function<Location, Optional<Path>> paths) {
         }
         Path real = link.get().toRealPath();
         List<FileEntry> files = new ArrayList<>();
-        Files.walkFileTree(real, new SimpleFileVisitor<>() {
-            @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                if (Files.isRegularFile(file)) {
-                    files.add(entry(folder.appendPath(real.relativize(file).toString()), attributes));
-                }
-                return FileVisitResult.CONTINUE;
+        LocalWalk.walk(real, (path, attributes) -> {
+            if (Files.isRegularFile(real.resolve(path))) {
+                files.add(entry(folder.appendPath(path.toString()), attributes));
             }
-
-            @Override
-            public FileVisitResult visitFileFailed(Path file, IOException e) throws IOException {
-                return e instanceof NoSuchFileException ? FileVisitResult.CONTINUE : super.visitFileFailed(file, e);
-            }
+            return true;
         });
         Iterator<FileEntry> entries = files.iterator();
         return Optional.of(new FileIterator() {

@@ -11,6 +11,7 @@ import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.SetTransaction;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.replay.LoggedCommit;
+import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.snapshot.TableHeader;
@@ -175,11 +176,21 @@ public final class CommitLoop {
         if (previous.isEmpty() && table.log().exists()) {
             return Optional.empty();
         }
-        CommitNotice notice = CommitNotice.of(table, content, change);
+        // Worked out first, since nothing may fail after the commit.
+        Optional<LiveFiles> growth = CommitNotice.growthOf(content, change);
+        Optional<LogFile> predecessor = previous.map(Snapshot::lastFile).filter(LogFile::isCommit);
         return switch (table.log().commit(content.header().version(), text)) {
             case CommitOutcome.Lost _ -> Optional.empty();
             case CommitOutcome.Won won ->
-                Optional.of(notice.with(acknowledge(table, previous, content.header(), won, text)));
+                Optional.of(new CommitNotice(
+                        table,
+                        content.header(),
+                        won.name(),
+                        predecessor,
+                        change,
+                        content.info(),
+                        growth,
+                        acknowledge(table, previous, content.header(), won, text)));
             case CommitOutcome.Unknown(Location commit, Throwable cause) ->
                 throw new CommitMayStandException(
                         SLUICE_COMMIT_OUTCOME_UNKNOWN,

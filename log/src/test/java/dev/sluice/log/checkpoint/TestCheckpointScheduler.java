@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
+import com.google.common.reflect.Reflection;
 import dev.sluice.log.action.ActionWriter;
 import dev.sluice.log.action.ChangeFile;
 import dev.sluice.log.action.CommitInfo;
@@ -30,6 +31,7 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.SideFiles;
 import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.table.TableLog;
 import dev.sluice.log.testing.MemoryStore;
 import dev.sluice.log.testing.TestingTables;
 import dev.sluice.log.transaction.RowIds;
@@ -122,6 +124,39 @@ final class TestCheckpointScheduler {
         TestingTables.commit(table, file(1).remove(0, true));
         insert();
         assertChecksumIsExact(5);
+    }
+
+    @Test
+    void commitsThatACatalogHoldsBackGetChecksums() throws IOException {
+        store.log(table).holdBackCommits();
+        writer.create(table, protocol(), metadata(), file(0));
+        insert();
+
+        assertChecksumIsExact(0);
+        assertChecksumIsExact(1);
+    }
+
+    @Test
+    void anErrorInOneCheckpointDoesNotCostTheNext() {
+        TableLog failing = Reflection.newProxy(TableLog.class, (_, method, arguments) -> {
+            if (method.getName().equals("list") && arguments[1].equals(1L)) {
+                throw new StackOverflowError();
+            }
+            return method.invoke(table.log(), arguments);
+        });
+        DeltaTable faulty = new DeltaTable(failing, table.storage(), store.clock());
+        Queue<Runnable> threads = new ArrayDeque<>();
+        TestingWriter fast = new TestingWriter(snapshots, scheduler(threads::add));
+        TestingTables.commit(table, protocol(), metadata(INTERVAL, "1"));
+        fast.commit(faulty, write(file(1)));
+        fast.commit(faulty, write(file(2)));
+        while (!threads.isEmpty()) {
+            threads.remove().run();
+        }
+
+        assertThat(table.log().listAll().checkpoints())
+                .extracting(Checkpoint::version)
+                .containsExactly(2L);
     }
 
     @Test

@@ -104,7 +104,10 @@ final class TestTableTransaction {
         try (TableTransaction transaction = writer.begin(create())) {
             store.log(table).loseNextReply(lands);
             assertThatThrownBy(() -> transaction.commit(write(written(transaction, 3))))
-                    .isInstanceOf(CommitMayStandException.class)
+                    .isInstanceOfSatisfying(
+                            CommitMayStandException.class,
+                            failure ->
+                                    assertThat(failure.getErrorCode().isFatal()).isTrue())
                     .hasMessageContaining("Check the table's history");
         }
         assertThat(store.files(table)).containsExactly("file3");

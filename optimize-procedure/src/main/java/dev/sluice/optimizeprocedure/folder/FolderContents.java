@@ -2,18 +2,13 @@ package dev.sluice.optimizeprocedure.folder;
 
 import static dev.sluice.log.error.Failures.storeFailure;
 
+import dev.sluice.log.storage.LocalWalk;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.FileIterator;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileVisitResult;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -64,23 +59,11 @@ public final class FolderContents {
         }
     }
 
-    /** Trino's local listing reads the whole tree first, and passes over links to folders. */
     private void walk(Path root) throws IOException {
-        Files.walkFileTree(root, new SimpleFileVisitor<>() {
-            @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
-                String path = root.relativize(file).toString();
-                found(path, attributes.isRegularFile() && isDispensable(path, attributes.size()));
-                return foreignFile.isEmpty() ? FileVisitResult.CONTINUE : FileVisitResult.TERMINATE;
-            }
-
-            @Override
-            public FileVisitResult visitFileFailed(Path file, IOException failure) throws IOException {
-                boolean isOfNewDisk = failure instanceof AccessDeniedException && file.endsWith("lost+found");
-                return failure instanceof NoSuchFileException || isOfNewDisk
-                        ? FileVisitResult.CONTINUE
-                        : super.visitFileFailed(file, failure);
-            }
+        LocalWalk.walk(root, (file, attributes) -> {
+            String path = file.toString();
+            found(path, attributes.isRegularFile() && isDispensable(path, attributes.size()));
+            return foreignFile.isEmpty();
         });
     }
 

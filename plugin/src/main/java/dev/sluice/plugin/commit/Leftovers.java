@@ -6,6 +6,7 @@ import com.google.inject.Inject;
 import dev.sluice.datafile.index.SegmentStore;
 import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.background.WorkQueue;
+import dev.sluice.log.storage.LocalWalk;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.optimizeprocedure.folder.CreateMark;
@@ -13,12 +14,7 @@ import io.airlift.log.Logger;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import java.io.IOException;
-import java.nio.file.FileVisitResult;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -104,25 +100,14 @@ public final class Leftovers {
         return found;
     }
 
-    /** Trino's local listing holds the whole tree in memory, and fails when a file goes meanwhile. */
     private static List<Location> findOnDisk(TableStorage table, Path folder, Predicate<String> isLeftover)
             throws IOException {
         List<Location> found = new ArrayList<>();
-        Files.walkFileTree(folder, new SimpleFileVisitor<>() {
-            @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
-                if (isLeftover.test(file.getFileName().toString())) {
-                    found.add(table.root().appendPath(folder.relativize(file).toString()));
-                }
-                return FileVisitResult.CONTINUE;
+        LocalWalk.walk(folder, (path, _) -> {
+            if (isLeftover.test(path.getFileName().toString())) {
+                found.add(table.root().appendPath(path.toString()));
             }
-
-            @Override
-            public FileVisitResult visitFileFailed(Path file, IOException failure) throws IOException {
-                return failure instanceof NoSuchFileException
-                        ? FileVisitResult.CONTINUE
-                        : super.visitFileFailed(file, failure);
-            }
+            return true;
         });
         return found;
     }

@@ -19,7 +19,7 @@ import dev.sluice.log.definition.Draft;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
-import dev.sluice.log.segment.LogFile;
+import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.HeaderBuilder;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
@@ -292,8 +292,11 @@ public record TableCreation(
             background.awaitIdle(storage);
             if (catalog.isPrivate(entry)) {
                 TableRemoval.deleteFolder(storage);
-            } else if (folder.log().listAll().latestVersion().orElse(0) == 0) {
-                deleteFirstVersion(storage);
+                return;
+            }
+            LogListing log = folder.log().listAll();
+            if (log.latestVersion().orElse(0) == 0) {
+                deleteFirstVersion(storage, log);
                 Leftovers.discard(
                         storage,
                         first.actions(AddFile.class)
@@ -306,16 +309,18 @@ public record TableCreation(
     }
 
     /** With its checksum and checkpoint. The commit goes last, since until then no other table can start there. */
-    private static void deleteFirstVersion(TableStorage storage) throws IOException {
-        Location commit = storage.logFile(LogFile.commitName(0));
+    private static void deleteFirstVersion(TableStorage storage, LogListing log) throws IOException {
+        List<Location> commit = log.commits().values().stream()
+                .map(file -> storage.logFile(file.name()))
+                .toList();
         List<Location> others = new ArrayList<>();
         for (FileIterator files = storage.fileSystem().listFiles(storage.logDirectory()); files.hasNext(); ) {
             Location file = files.next().location();
-            if (!file.fileName().equals(commit.fileName())) {
+            if (commit.stream().map(Location::fileName).noneMatch(file.fileName()::equals)) {
                 others.add(file);
             }
         }
         storage.fileSystem().deleteFiles(others);
-        storage.fileSystem().deleteFile(commit);
+        storage.fileSystem().deleteFiles(commit);
     }
 }

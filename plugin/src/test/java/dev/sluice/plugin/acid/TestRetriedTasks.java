@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.OptionalBinder;
 import dev.sluice.log.segment.LogFile;
+import dev.sluice.log.transaction.CommitLoop;
 import dev.sluice.plugin.SluiceConnectorFactory;
 import dev.sluice.plugin.testing.Cluster;
 import dev.sluice.plugin.testing.Log;
@@ -32,12 +33,14 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What Trino's own tests of the retry policies do not show. */
+@Tag("slow")
 final class TestRetriedTasks extends AbstractTestQueryFramework {
     private static final int WRITER_STAGE = 1;
     private static final String ROWS =
@@ -229,6 +232,19 @@ final class TestRetriedTasks extends AbstractTestQueryFramework {
             return request.send().call();
         });
         assertQueryFails(retrying, "UPDATE faulty.s.t SET v = v + 1", ".*Storage did not say whether.*");
+        assertThat(query("TABLE faulty.s.t")).matches("VALUES 2");
+
+        // A delete of whole files has no finishing step. A second attempt would hide why the first has failed.
+        network.set(request -> {
+            boolean isCommitting = StackWalker.getInstance()
+                    .walk(frames ->
+                            frames.anyMatch(frame -> frame.getClassName().equals(CommitLoop.class.getName())));
+            if (isCommitting) {
+                throw new IOException("store lost");
+            }
+            return request.send().call();
+        });
+        assertQueryFails(retrying, "DELETE FROM faulty.s.t", ".*store lost.*");
         assertThat(query("TABLE faulty.s.t")).matches("VALUES 2");
     }
 

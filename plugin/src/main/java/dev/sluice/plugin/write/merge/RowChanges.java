@@ -214,9 +214,10 @@ public final class RowChanges {
             return WholeFiles.remove(read, filter, sessionProperties.readerOptions(session));
         });
         Operation operation = Outcome.describe(kind, FilterText.of(table), removed.counts(), List.of(), 0);
-        transaction.apply(StagedOperation.of(operation, List.of())
+        StagedOperation removal = StagedOperation.of(operation, List.of())
                 .reading(List.of(filter))
-                .with(removed.removals()));
+                .with(removed.removals());
+        transaction.finishOnce(session, () -> transaction.apply(removal));
         return removed.counts().deletedRows();
     }
 }
