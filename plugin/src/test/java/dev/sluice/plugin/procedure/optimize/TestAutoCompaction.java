@@ -61,7 +61,7 @@ final class TestAutoCompaction {
         Subject t = other.beforeEachNewFile(THREE_FILES, () -> {
             if (isBackground()) {
                 writing.countDown();
-                assertEventually(() -> assertThat(stopper.get().getState()).isEqualTo(Thread.State.TIMED_WAITING));
+                assertEventually(() -> assertThat(stopper.get().getState()).isEqualTo(Thread.State.WAITING));
             }
         });
         stopper.set(new Thread(
