@@ -16,6 +16,7 @@ import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.schema.ColumnMappingMode;
+import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
@@ -102,11 +103,13 @@ public final class SymlinkManifests implements CommitHook {
         }
         for (int attempt = 1; ; attempt++) {
             try {
-                update(commit.table());
+                // A failed try may have overwritten manifests that another server has since noted as current.
+                update(commit.table(), attempt == 1);
                 failures.clear(commit.storage(), WORK);
                 return;
             } catch (IOException | RuntimeException e) {
                 if (attempt == ATTEMPTS) {
+                    SideFiles.own(commit.storage()).deleteQuietly(NOTE);
                     report(commit, e);
                     return;
                 }
@@ -132,10 +135,10 @@ public final class SymlinkManifests implements CommitHook {
                 commit.table().root());
     }
 
-    private void update(DeltaTable table) throws IOException {
+    private void update(DeltaTable table, boolean trustsNote) throws IOException {
         ManifestFolder folder = new ManifestFolder(table.storage(), parallel);
         SideFiles notes = SideFiles.own(table.storage());
-        Optional<Shown> shown = folder.exists() ? notes.readIfUsable(NOTE, Shown::new) : Optional.empty();
+        Optional<Shown> shown = trustsNote && folder.exists() ? notes.readIfUsable(NOTE, Shown::new) : Optional.empty();
         Snapshot first = snapshots.latest(table);
         Optional<Set<String>> outdated = shown.flatMap(before -> changed(before, first));
         // A manifest may overwrite that of a later commit by another server. Whoever writes last sees that commit.
@@ -169,22 +172,36 @@ public final class SymlinkManifests implements CommitHook {
                         .list(before.version() + 1, now.version())
                         .commits()
                         .values();
-        List<String> columns = ManifestFolder.partitionColumns(now);
-        Set<Optional<Map<String, String>>> partitions = new HashSet<>();
-        for (LogFile commit : commits) {
-            JsonActionReader.read(now.table(), commit, Set.of(ActionKind.ADD, ActionKind.REMOVE), action -> {
-                partitions.add(
-                        action instanceof AddFile file
-                                ? Optional.of(file.partitionValues())
-                                : ((RemoveFile) action).partitionValues());
-                return true;
-            });
+        if (commits.size() < count) {
+            return Optional.empty();
         }
-        // A remove need not name its partition.
-        return commits.size() < count || partitions.contains(Optional.empty())
-                ? Optional.empty()
-                : Optional.of(partitions.stream()
-                        .map(values -> ManifestFolder.manifestOf(columns, values.orElseThrow()))
-                        .collect(toImmutableSet()));
+        List<String> columns = ManifestFolder.partitionColumns(now);
+        Set<Map<String, String>> partitions = new HashSet<>();
+        for (LogFile commit : commits) {
+            Set<Map<String, String>> removedFrom = new HashSet<>();
+            boolean isOurs = JsonActionReader.readAll(
+                            now.table(), commit, Set.of(ActionKind.ADD, ActionKind.REMOVE), action -> {
+                                if (action instanceof RemoveFile file) {
+                                    removedFrom.add(file.partitionValues().orElse(Map.of()));
+                                } else {
+                                    partitions.add(((AddFile) action).partitionValues());
+                                }
+                            })
+                    .isPresent();
+            if (!isOurs && !removedFrom.stream().allMatch(values -> isSpelledAsAdded(values, now))) {
+                return Optional.empty();
+            }
+            partitions.addAll(removedFrom);
+        }
+        return Optional.of(partitions.stream()
+                .map(values -> ManifestFolder.manifestOf(columns, values))
+                .collect(toImmutableSet()));
+    }
+
+    /** Another writer's remove need not name its partition, and delta-rs spells numbers and timestamps anew in it. */
+    private static boolean isSpelledAsAdded(Map<String, String> removedFrom, Snapshot table) {
+        return table.schema().partitionColumns().stream()
+                .allMatch(column -> removedFrom.containsKey(column.name())
+                        && (column.type() == DeltaPrimitive.STRING || column.type() == DeltaPrimitive.DATE));
     }
 }

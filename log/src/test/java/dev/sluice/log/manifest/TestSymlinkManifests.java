@@ -42,6 +42,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 final class TestSymlinkManifests {
@@ -200,6 +201,54 @@ final class TestSymlinkManifests {
         writer.commit(table, write(file("1", "a")));
 
         assertThat(manifests().get("p=a/manifest")).isEqualTo(rivalEmptiesThePartition ? null : "1\n2\n");
+    }
+
+    /** The spellings are those of Spark's add and of delta-rs's remove of one file. */
+    @ParameterizedTest
+    @CsvSource({"TIMESTAMP, 2020-01-01T10:00:00.000000Z, 2020-01-01 10:00:00.000000", "DOUBLE, 2.0, 2"})
+    void aFileThatWasRemovedUnderAnotherSpellingGoes(DeltaPrimitive type, String added, String removed)
+            throws IOException {
+        DeltaStruct schema =
+                new DeltaStruct(List.of(new DeltaField("id", DeltaPrimitive.LONG), new DeltaField("p", type)));
+        writer.create(table, protocol(), PARTITIONED.withSchema(schema), file("1", added), file("2", added));
+        TestingTables.commit(direct, file("1", removed).remove(0, true));
+        writer.commit(table, change(OperationKind.VACUUM_START));
+
+        assertThat(manifests().values()).containsExactly("2\n");
+    }
+
+    @Test
+    void aFileThatWasRemovedWithEmptyPartitionValuesGoes() throws IOException {
+        writer.create(table, protocol(), PARTITIONED, file("1", "a"), file("2", "a"));
+        TestingTables.commit(direct, file("1").remove(0, true));
+        writer.commit(table, change(OperationKind.VACUUM_START));
+
+        assertThat(manifests()).isEqualTo(Map.of("p=a/manifest", "2\n"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aSlowWriterThatFailsLeavesNoOldListNotedAsCurrent(boolean failsForGood) throws IOException {
+        writer.create(table, protocol(), PARTITIONED, file("0", "other"));
+        Runnable failure = () -> {
+            if (!failsForGood) {
+                beforeWrite = () -> {};
+            }
+            throw new UncheckedIOException(new IOException("slow down"));
+        };
+        beforeWrite = () -> {
+            beforeWrite = failure;
+            server().commit(direct, write(file("2", "a")));
+        };
+        if (failsForGood) {
+            assertThatThrownBy(() -> writer.commit(table, write(file("1", "a"))))
+                    .isInstanceOf(CommitMayStandException.class);
+            server().commit(direct, change(OperationKind.VACUUM_START));
+        } else {
+            writer.commit(table, write(file("1", "a")));
+        }
+
+        assertThat(manifests()).containsEntry("p=a/manifest", "1\n2\n");
     }
 
     @Test
