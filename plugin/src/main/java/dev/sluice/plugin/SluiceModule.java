@@ -47,6 +47,7 @@ import dev.sluice.plugin.transaction.Transactions;
 import dev.sluice.plugin.write.AppendSinks;
 import dev.sluice.plugin.write.Inserts;
 import dev.sluice.plugin.write.merge.MergeModule;
+import dev.sluice.plugin.write.rules.ZoneCheck;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
@@ -91,6 +92,7 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                 TableRemoval.class,
                 DateRangeCheck.class,
                 TableLocations.class,
+                ZoneCheck.class,
                 Inserts.class)) {
             binder.bind(service).in(Scopes.SINGLETON);
         }

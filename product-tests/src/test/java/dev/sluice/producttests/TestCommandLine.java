@@ -34,11 +34,11 @@ final class TestCommandLine {
         assertThat(tour.status()).as(tour.errors()).isZero();
         assertThat(tour.output())
                 .contains(
-                        "\"version 0\",\"13654\",\"1997\"",
-                        "\"now\",\"15000\",\"1998\"",
-                        "\"optimized\",\"7\"",
-                        "\"restored\",\"15000\"",
-                        "VACUUM END");
+                        "\"sandbox at version 0\",\"1500000\"",
+                        "\"sandbox now\",\"133623\"",
+                        "\"restored\",\"1500000\"",
+                        "\"maintained\",\"80\"",
+                        "RESTORE");
     }
 
     @Test

@@ -40,7 +40,11 @@ final class TestTrinoProcess {
 
     @Test
     void showsTheLogOfAFailedStart() {
-        assertThatThrownBy(() -> node("broken").jvmOption("-XX:+NoSuchOption").start())
+        // The options for short-lived JVMs tell them to ignore what they do not know.
+        assertThatThrownBy(() -> node("broken")
+                        .fullSpeed()
+                        .jvmOption("-XX:+NoSuchOption")
+                        .start())
                 .hasMessageContaining("Trino exited with status 1")
                 .hasMessageContaining("Unrecognized VM option 'NoSuchOption'");
     }

@@ -8,6 +8,7 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.job.FolderListing;
 import dev.sluice.optimizeprocedure.job.Job;
+import dev.sluice.optimizeprocedure.retention.LastVacuum;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
@@ -58,9 +59,10 @@ public final class Existence {
             Location file = version.storage().resolve(path);
             try {
                 if (!version.storage().fileSystem().newInputFile(file).exists()) {
-                    throw new TrinoException(
-                            SLUICE_MISSING_FILE,
-                            "Version %s has been vacuumed: its file %s is missing".formatted(version.version(), file));
+                    String message =
+                            "Version %s has been vacuumed: its file %s is missing".formatted(version.version(), file);
+                    throw LastVacuum.explain(
+                            version.storage(), version.version(), new TrinoException(SLUICE_MISSING_FILE, message));
                 }
             } catch (IOException e) {
                 throw storeFailure("look for", file, e);

@@ -1,10 +1,12 @@
 package dev.sluice.optimizeprocedure.retention;
 
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_MISSING_FILE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.SideFiles;
+import dev.sluice.log.storage.TableStorage;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.util.Optional;
@@ -40,12 +42,28 @@ public record LastVacuum(long endedMillis, long cutoffMillis, long cutoffVersion
 
     /** The last commit that any engine's vacuum has covered, or -1. */
     public static long coveredVersion(Snapshot latest) {
+        long version = recordedVersion(latest.storage());
+        return version <= latest.version() ? version : -1;
+    }
+
+    /** Adds which versions remain, if the failure is a missing file of a version that a vacuum has given up. */
+    public static TrinoException explain(TableStorage table, long version, TrinoException failure) {
+        long oldest = failure.getErrorCode().equals(SLUICE_MISSING_FILE.toErrorCode()) ? recordedVersion(table) : -1;
+        return oldest <= version
+                ? failure
+                : new TrinoException(
+                        SLUICE_MISSING_FILE,
+                        "%s. Vacuum has kept the versions from %s to the latest"
+                                .formatted(failure.getRawMessage(), oldest),
+                        failure);
+    }
+
+    private static long recordedVersion(TableStorage table) {
         try {
-            byte[] content = SideFiles.shared(latest.storage())
+            byte[] content = SideFiles.shared(table)
                     .readBytes(SHARED_NAME, MAX_SHARED_BYTES)
                     .orElse(new byte[0]);
-            long version = LogJson.MAPPER.readTree(content).path(SHARED_FIELD).asLong(-1);
-            return version <= latest.version() ? Math.max(version, -1) : -1;
+            return Math.max(LogJson.MAPPER.readTree(content).path(SHARED_FIELD).asLong(-1), -1);
         } catch (IOException | TrinoException _) {
             return -1;
         }

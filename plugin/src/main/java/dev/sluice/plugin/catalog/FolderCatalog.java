@@ -12,7 +12,6 @@ import dev.sluice.log.error.Failures;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
 import dev.sluice.log.table.StoreGuard;
-import dev.sluice.metastore.Metastore;
 import dev.sluice.metastore.MetastoreFactory;
 import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableEntry;
@@ -21,7 +20,6 @@ import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
-import io.trino.spi.security.ConnectorIdentity;
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
@@ -35,9 +33,7 @@ final class FolderCatalog implements TableCatalog {
 
     private final MetastoreFactory metastores;
     private final Storage storage;
-
     private final StoreGuard guard;
-
     private final boolean uniqueFolders;
 
     @Inject
@@ -49,8 +45,8 @@ final class FolderCatalog implements TableCatalog {
     }
 
     @Override
-    public Metastore names(ConnectorIdentity user) {
-        return metastores.create(user);
+    public MetastoreFactory names() {
+        return metastores;
     }
 
     @Override

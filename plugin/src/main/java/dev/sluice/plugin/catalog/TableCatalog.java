@@ -1,12 +1,11 @@
 package dev.sluice.plugin.catalog;
 
 import dev.sluice.log.table.DeltaTable;
-import dev.sluice.metastore.Metastore;
+import dev.sluice.metastore.MetastoreFactory;
 import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableEntry;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
-import io.trino.spi.security.ConnectorIdentity;
 import java.util.List;
 
 /**
@@ -14,8 +13,8 @@ import java.util.List;
  * secret and travels in handles, and any node opens that entry here.
  */
 public interface TableCatalog {
-    /** The names as one transaction of this user sees them. */
-    Metastore names(ConnectorIdentity user);
+    /** The names, of which each transaction gets a view of its own. */
+    MetastoreFactory names();
 
     /** With the credentials of the session's user. It reads nothing, so the table need not exist yet. */
     DeltaTable open(ConnectorSession session, TableEntry table);

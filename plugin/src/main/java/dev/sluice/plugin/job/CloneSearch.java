@@ -9,7 +9,6 @@ import com.google.common.collect.Comparators;
 import com.google.inject.Inject;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.metastore.Metastore;
-import dev.sluice.metastore.MetastoreFactory;
 import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
@@ -48,7 +47,6 @@ public final class CloneSearch {
     private static final int SMALL_CATALOG = 200;
     private static final Duration MAX_LEEWAY = Duration.ofHours(1);
 
-    private final MetastoreFactory metastores;
     private final Relations relations;
     private final TableCatalog catalog;
     private final Duration recheckInterval;
@@ -69,15 +67,14 @@ public final class CloneSearch {
     private record Look(Optional<TableEntry> table, ForeignFolders foreign, Instant time) {}
 
     @Inject
-    CloneSearch(MetastoreFactory metastores, Relations relations, TableCatalog catalog, ProcedureConfig config) {
-        this.metastores = metastores;
+    CloneSearch(Relations relations, TableCatalog catalog, ProcedureConfig config) {
         this.relations = relations;
         this.catalog = catalog;
         this.recheckInterval = config.getRecheckInterval().toJavaTime();
     }
 
     List<CloneFinder.Candidate> find(ConnectorSession session, TableFolder source, Duration retention, Job job) {
-        Metastore metastore = metastores.createFresh(session.getIdentity());
+        Metastore metastore = catalog.names().createFresh(session.getIdentity());
         SweepKey key = new SweepKey(
                 session.getQueryId(),
                 Comparators.min(MAX_LEEWAY, retention.dividedBy(100).truncatedTo(ChronoUnit.MINUTES)));
@@ -93,7 +90,7 @@ public final class CloneSearch {
 
     /** The other names of a table's folder. Empty if the table has lost its own, which a drop refuses anyway. */
     public List<SchemaTableName> otherNames(ConnectorSession session, TableEntry table, TableLocation folder) {
-        Metastore metastore = metastores.createFresh(session.getIdentity());
+        Metastore metastore = catalog.names().createFresh(session.getIdentity());
         SweepKey key = new SweepKey(session.getQueryId(), Duration.ZERO);
         return Optional.ofNullable(sweeps.getIfPresent(key)).orElseGet(() -> sweep(session, metastore, key)).stream()
                 .filter(member -> member.location.equals(folder))

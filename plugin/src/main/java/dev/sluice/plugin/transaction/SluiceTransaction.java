@@ -66,7 +66,7 @@ public final class SluiceTransaction {
         this.writes = writes;
         this.leftovers = leftovers;
         this.monitor = monitor;
-        this.metastore = catalog.names(user);
+        this.metastore = catalog.names().create(user);
         this.snapshots = snapshots;
         this.catalog = catalog;
     }

@@ -6,7 +6,7 @@ import static dev.sluice.plugin.execute.Parameter.TABLE_NAME;
 import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.table.DeltaTable;
-import dev.sluice.metastore.MetastoreFactory;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.execute.CallProcedure;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.execute.Signature;
@@ -14,7 +14,7 @@ import dev.sluice.plugin.read.statistics.StatisticsFiles;
 import io.trino.spi.connector.SchemaTableName;
 
 /** {@code CALL system.flush_metadata_cache}: forgets what is held of one table, or of all. */
-record FlushMetadataCache(MetastoreFactory metastores, Snapshots snapshots, StatisticsFiles statistics)
+record FlushMetadataCache(TableCatalog catalog, Snapshots snapshots, StatisticsFiles statistics)
         implements CallProcedure {
 
     @Inject
@@ -28,13 +28,13 @@ record FlushMetadataCache(MetastoreFactory metastores, Snapshots snapshots, Stat
     @Override
     public void call(Invocation invocation) {
         if (invocation.arguments().isEmpty()) {
-            metastores.flushCache();
+            catalog.names().flushCache();
             snapshots.invalidateAll();
             statistics.flushCache();
             return;
         }
         SchemaTableName name = invocation.name();
-        metastores.flushCache(name);
+        catalog.names().flushCache(name);
         invocation.transaction().entry(name).ifPresent(entry -> {
             DeltaTable table = invocation.transaction().open(invocation.session(), entry);
             snapshots.invalidate(table);

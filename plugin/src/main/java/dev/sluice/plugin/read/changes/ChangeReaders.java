@@ -21,12 +21,14 @@ import dev.sluice.log.schema.PartitionValues;
 import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.optimizeprocedure.retention.LastVacuum;
 import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.execute.FunctionSource;
 import dev.sluice.plugin.handle.SluiceColumn;
+import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorPageSource;
@@ -91,6 +93,16 @@ record ChangeReaders(
 
     private TableFunctionSplitProcessor open(ConnectorSession session, TableChanges changes, ChangeSplit split) {
         TableStorage folder = catalog.open(session, changes.table()).storage().ofTable(changes.tableId());
+        try {
+            return open(session, changes, folder, split);
+        } catch (TrinoException e) {
+            // A commit's changes last as long as the version before it.
+            throw LastVacuum.explain(folder, split.rows().version() - 1, e);
+        }
+    }
+
+    private TableFunctionSplitProcessor open(
+            ConnectorSession session, TableChanges changes, TableStorage folder, ChangeSplit split) {
         ChangedRows rows = split.rows();
         DeletionVector skipped = rows.skipped()
                 .map(vector -> DeletionVectors.read(folder, vector))

@@ -9,6 +9,7 @@ import dev.sluice.log.deletionvector.DeletionVectors;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.optimizeprocedure.retention.LastVacuum;
 import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.ScanConfig;
@@ -22,6 +23,7 @@ import dev.sluice.plugin.read.split.AnswerSplit;
 import dev.sluice.plugin.read.split.CombinedSplit;
 import dev.sluice.plugin.read.split.SluiceSplit;
 import io.trino.filesystem.Location;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
@@ -63,8 +65,14 @@ public final class SluicePageSourceProvider {
         DynamicFilter filter = SessionProperties.isFilePruningEnabled(session) && !(scan instanceof AnswerTable)
                 ? dynamicFilter
                 : DynamicFilter.EMPTY;
-        BiFunction<SluiceSplit, List<SluiceColumn>, ConnectorPageSource> files = (file, wanted) ->
-                TableErrors.naming(name, () -> open(session, scan, folder, file, wanted, filter, memory));
+        BiFunction<SluiceSplit, List<SluiceColumn>, ConnectorPageSource> files = (file, wanted) -> {
+            try {
+                return open(session, scan, folder, file, wanted, filter, memory);
+            } catch (TrinoException e) {
+                throw TableErrors.named(
+                        name, LastVacuum.explain(folder, scan.table().version(), e));
+            }
+        };
         if (scan instanceof AnswerTable aggregation) {
             return new AnswerPageSource(aggregation, (AnswerSplit) split, columns, types.typeOperators(), files);
         }

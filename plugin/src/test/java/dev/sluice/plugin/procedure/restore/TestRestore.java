@@ -57,6 +57,20 @@ final class TestRestore {
     }
 
     @Test
+    void aVacuumedVersionNamesThoseThatRemain() {
+        LAKE.run("CREATE TABLE gone WITH (change_data_feed_enabled = true) AS SELECT * FROM (VALUES 1, 2) v(x)");
+        LAKE.run("UPDATE gone SET x = 3 WHERE x = 1");
+        LAKE.run("UPDATE gone SET x = 4 WHERE x = 2");
+        vacuum(LAKE, "gone");
+
+        String remaining = "Vacuum has kept the versions from 2 to the latest";
+        LAKE.assertFails("SELECT x FROM gone FOR VERSION AS OF 0", SLUICE_MISSING_FILE, remaining);
+        LAKE.assertFails("SELECT x FROM TABLE(system.table_changes('s', 'gone', 0))", SLUICE_MISSING_FILE, remaining);
+        LAKE.assertFails("CALL system.restore('s', 'gone', 1)", SLUICE_MISSING_FILE, remaining);
+        LAKE.assertRows("SELECT x FROM gone FOR VERSION AS OF 2", "VALUES 3, 4");
+    }
+
+    @Test
     void takesTheDefinitionBackButNotWhatMustNeverRepeat() {
         LAKE.run("CREATE TABLE defined (id bigint, x integer) WITH (column_mapping_mode = 'name')");
         Log log = new Log(LAKE.folder("defined"));
