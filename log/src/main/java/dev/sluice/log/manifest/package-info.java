@@ -1,5 +1,2 @@
-/**
- * Keeps a table's symlink manifests current: the lists of data files by which engines that do not know Delta read it.
- * They are written before the statement returns, and a failure is told to its user.
- */
+/** What symlink manifests demand of a table. Each commit checks that, and the subpackage writes them after it. */
 package dev.sluice.log.manifest;

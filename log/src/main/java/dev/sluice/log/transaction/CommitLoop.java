@@ -98,12 +98,12 @@ public final class CommitLoop {
         ConflictChecker conflicts = new ConflictChecker(read, change);
         CommitQueue queue = queues.get(table.root());
         // New metadata may turn on in-commit timestamps, which start after the file time that only a listing tells.
-        Optional<CommitQueue.Head> handedOver = queue.enter()
+        Optional<CommitQueue.Head> handedOver = queue.enter(table.clock())
                 .filter(head -> !change.has(Metadata.class) && snapshots.stillHolds(table, head.snapshot()));
         try {
             Instant deadline = table.clock().instant().plus(MAX_TIME_LOSING_RACES);
             while (table.clock().instant().isBefore(deadline)) {
-                CommitQueue.Head head = handedOver.orElseGet(() -> list(table));
+                CommitQueue.Head head = handedOver.orElseGet(() -> list(table, queue));
                 handedOver = Optional.empty();
                 Snapshot latest = head.snapshot();
                 if (hasBatch(latest, batch)) {
@@ -116,7 +116,7 @@ public final class CommitLoop {
                 if (commit.isPresent()) {
                     commit.get()
                             .snapshot()
-                            .ifPresent(made -> queue.handOver(new CommitQueue.Head(made, head.listedNanos())));
+                            .ifPresent(made -> queue.handOver(new CommitQueue.Head(made, head.listing())));
                     return announce(commit.get(), hooks);
                 }
             }
@@ -135,9 +135,9 @@ public final class CommitLoop {
     }
 
     /** Only a listing shows that a version is free: the name of a cleaned-up commit is free too. */
-    private CommitQueue.Head list(DeltaTable table) {
-        long startNanos = System.nanoTime();
-        return new CommitQueue.Head(snapshots.latest(table), startNanos);
+    private CommitQueue.Head list(DeltaTable table, CommitQueue queue) {
+        CommitQueue.Listing listing = queue.beginListing(table.clock());
+        return new CommitQueue.Head(snapshots.latest(table), listing);
     }
 
     /** Empty if another writer has taken the version. */

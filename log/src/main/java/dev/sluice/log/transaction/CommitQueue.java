@@ -1,10 +1,14 @@
 package dev.sluice.log.transaction;
 
+import com.google.common.collect.Range;
 import dev.sluice.log.snapshot.Snapshot;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
@@ -16,14 +20,22 @@ final class CommitQueue {
     private static final Duration MAX_LISTING_AGE = Duration.ofMillis(500);
 
     private final ReentrantLock lock = new ReentrantLock(true);
+    private final AtomicLong joined = new AtomicLong();
     private Optional<Head> handedOver = Optional.empty();
 
-    /** The newest known version, and when the listing that it goes back to began. */
-    record Head(Snapshot snapshot, long listedNanos) {}
+    /** The newest known version, and the start of the listing that it goes back to. */
+    record Head(Snapshot snapshot, Listing listing) {}
+
+    /** @param serves how many commits had joined the queue when it began */
+    record Listing(Instant began, long serves) {}
+
+    Listing beginListing(InstantSource clock) {
+        return new Listing(clock.instant(), joined.get());
+    }
 
     /** Waits for the turn. Gives the commit that was made just before, if that can stand in for a listing. */
-    Optional<Head> enter() {
-        long joinedNanos = System.nanoTime();
+    Optional<Head> enter(InstantSource clock) {
+        long place = joined.incrementAndGet();
         try {
             lock.lockInterruptibly();
         } catch (InterruptedException e) {
@@ -33,8 +45,9 @@ final class CommitQueue {
         }
         Optional<Head> head = handedOver;
         handedOver = Optional.empty();
-        return head.filter(last -> last.listedNanos() - joinedNanos > 0
-                && System.nanoTime() - last.listedNanos() < MAX_LISTING_AGE.toNanos());
+        return head.filter(last -> place <= last.listing().serves()
+                && Range.closedOpen(Duration.ZERO, MAX_LISTING_AGE)
+                        .contains(Duration.between(last.listing().began(), clock.instant())));
     }
 
     void handOver(Head head) {

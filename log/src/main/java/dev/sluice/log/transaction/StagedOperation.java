@@ -1,6 +1,7 @@
 package dev.sluice.log.transaction;
 
 import static com.google.common.base.Preconditions.checkState;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableList;
 import dev.sluice.log.action.Action;
@@ -9,8 +10,11 @@ import dev.sluice.log.action.ChangeFile;
 import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.action.SetTransaction;
+import dev.sluice.log.manifest.ManifestRules;
 import dev.sluice.log.pruning.FilePruner;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -19,7 +23,8 @@ import java.util.stream.Stream;
  * @param reads one for each scan of the table that the result depends on
  * @param streamed further actions; a few of them become part of {@code actions}
  */
-public record StagedOperation(Operation operation, List<FilePruner> reads, List<Action> actions, FileActions streamed) {
+public record StagedOperation(Operation operation, List<FilePruner> reads, List<Action> actions, FileActions streamed)
+        implements ManifestRules.FileChanges {
     public StagedOperation {
         reads = ImmutableList.copyOf(reads);
         ImmutableList.Builder<Action> held = ImmutableList.<Action>builder().addAll(actions);
@@ -69,6 +74,7 @@ public record StagedOperation(Operation operation, List<FilePruner> reads, List<
         return streamed.has(kind) || actions.stream().anyMatch(kind::isInstance);
     }
 
+    @Override
     public boolean namesFiles() {
         return has(AddFile.class) || has(RemoveFile.class);
     }
@@ -79,7 +85,14 @@ public record StagedOperation(Operation operation, List<FilePruner> reads, List<
                 + actions(RemoveFile.class).filter(RemoveFile::dataChange).count();
     }
 
-    boolean addsVectors() {
+    @Override
+    public Predicate<String> removedPaths() {
+        Set<String> removed = actions(RemoveFile.class).map(RemoveFile::path).collect(toImmutableSet());
+        return path -> removed.contains(path) || streamed.touches(path);
+    }
+
+    @Override
+    public boolean addsVectors() {
         return streamed.addsVectors()
                 || actions(AddFile.class).anyMatch(file -> file.deletionVector().isPresent());
     }

@@ -8,6 +8,8 @@ import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.CommitOutcome;
 import dev.sluice.log.table.CommitSpool;
 import dev.sluice.log.table.CommitText;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.table.StoreGuard;
 import dev.sluice.log.table.TableLog;
 import io.trino.filesystem.TrinoInputFile;
 import java.io.IOException;
@@ -27,6 +29,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 /** A log whose commits are decided under a lock, as a catalog decides them, and whose faults a test can script. */
 public final class MemoryLog implements TableLog {
     private final TableStorage storage;
+    private final TableLog folder;
     private final NavigableMap<Long, String> unpublished = new TreeMap<>();
     private final Queue<Runnable> rivals = new ConcurrentLinkedQueue<>();
     private final Queue<Boolean> lostReplies = new ArrayDeque<>();
@@ -34,6 +37,7 @@ public final class MemoryLog implements TableLog {
 
     MemoryLog(TableStorage storage) {
         this.storage = storage;
+        this.folder = DeltaTable.inFolder(storage, new StoreGuard(true)).log();
     }
 
     /** Runs once, when the next commit is about to be decided. */
@@ -53,10 +57,10 @@ public final class MemoryLog implements TableLog {
 
     public synchronized void publishCommits() {
         unpublished.forEach((version, name) -> {
-            SideFiles folder = SideFiles.shared(storage);
-            folder.create(
+            SideFiles files = SideFiles.shared(storage);
+            files.create(
                     LogFile.commitName(version),
-                    folder.readBytes(name, Integer.MAX_VALUE).orElseThrow());
+                    files.readBytes(name, Integer.MAX_VALUE).orElseThrow());
         });
         unpublished.clear();
     }
@@ -86,12 +90,12 @@ public final class MemoryLog implements TableLog {
 
     @Override
     public TrinoInputFile open(String name) {
-        return storage.fileSystem().newInputFile(storage.logFile(name));
+        return folder.open(name);
     }
 
     @Override
     public TrinoInputFile open(String name, long size) {
-        return storage.fileSystem().newInputFile(storage.logFile(name), size);
+        return folder.open(name, size);
     }
 
     @Override

@@ -5,7 +5,6 @@ import dev.sluice.datafile.index.IndexDefinitions;
 import dev.sluice.datafile.index.IndexedFile;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.features.Protocols;
-import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.snapshot.FileTotals;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.transaction.FileActions;
@@ -64,11 +63,10 @@ public final class TableClone {
         Protocols.checkMaintainable(source.header().protocol());
         current().ifPresent(replaced -> {
             var _ = definition(Optional.of(replaced));
-            if (replaced.header().configuration().isEnabled(TableConfiguration.APPEND_ONLY)) {
+            OperationKind kind = kind(Optional.of(replaced));
+            if (TableRules.forbidsRemovals(replaced.header(), kind)) {
                 TableRules.checkRemovals(
-                        replaced.header(),
-                        kind(Optional.of(replaced)),
-                        difference(replaced).removed().count());
+                        replaced.header(), kind, difference(replaced).removed().count());
             }
         });
         Existence.check(source, Existence.retiredPaths(source, job.latest(source), job), job);

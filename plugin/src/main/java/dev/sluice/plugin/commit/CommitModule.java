@@ -14,7 +14,7 @@ import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.log.checkpoint.Checkpoints;
 import dev.sluice.log.cleanup.LogCleanup;
 import dev.sluice.log.concurrent.Parallel;
-import dev.sluice.log.manifest.SymlinkManifests;
+import dev.sluice.log.manifest.write.SymlinkManifests;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.table.StoreGuard;
@@ -34,6 +34,7 @@ public final class CommitModule extends AbstractConfigurationAwareModule {
                 .toInstance(new StoreGuard(
                         buildConfigObject(CommitConfig.class).isConditionalWrites(),
                         HadoopClients.unsafeSchemes(getProperties())));
+        binder.bind(AlarmClock.class).toInstance(AlarmClock.SYSTEM);
         binder.bind(Leftovers.class).in(Scopes.SINGLETON);
         binder.bind(TableTransactions.class).in(Scopes.SINGLETON);
 
@@ -50,8 +51,8 @@ public final class CommitModule extends AbstractConfigurationAwareModule {
 
     @Provides
     @Singleton
-    static BackgroundWork backgroundWork(CatalogThreads threads) {
-        return new BackgroundWork(AlarmClock.SYSTEM, threads.background(), threads.executor());
+    static BackgroundWork backgroundWork(AlarmClock clock, CatalogThreads threads) {
+        return new BackgroundWork(clock, threads.background(), threads.executor());
     }
 
     @Provides

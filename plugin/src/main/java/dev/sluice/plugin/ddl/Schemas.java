@@ -5,7 +5,7 @@ import static io.trino.spi.StandardErrorCode.INVALID_SCHEMA_PROPERTY;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.inject.Inject;
-import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
 import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.SchemaEntry;
@@ -57,10 +57,9 @@ public record Schemas(TableRemoval removal, CatalogConfig config) {
             TrinoPrincipal owner) {
         Optional<String> location = Optional.ofNullable((String) properties.get(LOCATION))
                 .map(text -> {
-                    TableStorage storage = TableLocations.openTyped(session, transaction, text, INVALID_SCHEMA_PROPERTY)
-                            .storage();
-                    LocationChecks.checkOutsideTables(storage);
-                    return storage.root().toString();
+                    DeltaTable folder = TableLocations.openTyped(session, transaction, text, INVALID_SCHEMA_PROPERTY);
+                    LocationChecks.checkNewSchema(folder);
+                    return folder.root().toString();
                 });
         transaction.metastore().createSchema(new SchemaEntry(name, location), owner.getName(), session.getQueryId());
     }

@@ -7,6 +7,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.collect.Comparators;
 import com.google.inject.Inject;
+import dev.sluice.log.background.AlarmClock;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.metastore.Metastore;
 import dev.sluice.metastore.Relation;
@@ -27,6 +28,7 @@ import io.trino.spi.connector.SchemaTableName;
 import jakarta.annotation.Nullable;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -49,6 +51,7 @@ public final class CloneSearch {
 
     private final Relations relations;
     private final TableCatalog catalog;
+    private final InstantSource clock;
     private final Duration recheckInterval;
     private final Cache<SchemaTableName, Look> looks = Caffeine.newBuilder()
             .maximumSize(200_000)
@@ -67,7 +70,8 @@ public final class CloneSearch {
     private record Look(Optional<TableEntry> table, ForeignFolders foreign, Instant time) {}
 
     @Inject
-    CloneSearch(Relations relations, TableCatalog catalog, ProcedureConfig config) {
+    CloneSearch(Relations relations, TableCatalog catalog, ProcedureConfig config, AlarmClock clock) {
+        this.clock = clock;
         this.relations = relations;
         this.catalog = catalog;
         this.recheckInterval = config.getRecheckInterval().toJavaTime();
@@ -145,7 +149,7 @@ public final class CloneSearch {
     }
 
     private List<Member> members(ConnectorSession session, Metastore metastore, Duration leeway) {
-        Instant now = Instant.now();
+        Instant now = clock.instant();
         Predicate<TrinoException> isTolerable = e -> metastore.isDenial(e) || mayPassOver(session, e);
         Set<SchemaTableName> names = relations.listAll(metastore, isTolerable);
         // A clone that has since replaced a known table needs only files that the retention keeps, unless it is of a
@@ -231,7 +235,7 @@ public final class CloneSearch {
 
         private ForeignFolders look(ConnectorSession session, TableFolder folder, Job job) {
             job.check();
-            Instant now = Instant.now();
+            Instant now = clock.instant();
             ForeignFolders known = Optional.ofNullable(looks.getIfPresent(table.name()))
                     .filter(look -> look.table().equals(Optional.of(table)))
                     .map(Look::foreign)

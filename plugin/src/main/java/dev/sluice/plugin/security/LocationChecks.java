@@ -56,6 +56,20 @@ public final class LocationChecks {
         }
     }
 
+    /** The schema's tables are made below its folder. */
+    public static void checkNewSchema(DeltaTable folder) {
+        checkOutsideTables(folder.storage());
+        try {
+            if (!folder.log().exists()) {
+                return;
+            }
+        } catch (TrinoException _) {
+            // Whoever makes a schema need not be able to list its folder.
+            return;
+        }
+        throw refusal(folder.storage(), "is the folder of a Delta table. Choose a folder outside it");
+    }
+
     /** For a table that starts without files, and whose vacuum will take any that are there for its own. */
     public void checkNewTable(
             ConnectorSession session, SluiceTransaction transaction, TableStorage storage, FolderContents contents) {

@@ -49,6 +49,13 @@ final class TestLocations {
                 PERMISSION_DENIED,
                 "holds files of another table");
 
+        for (Path location : List.of(theirs, link)) {
+            lake.assertFails(
+                    "CREATE SCHEMA mine WITH (location = 'file://%s')".formatted(location),
+                    PERMISSION_DENIED,
+                    "is the folder of a Delta table");
+        }
+
         // A schema may share a folder, and leaves what is not its own.
         lake.run("CREATE SCHEMA mine WITH (location = 'file://%s')".formatted(theirs.getParent()));
         lake.run("CREATE TABLE mine.theirs (x int)");

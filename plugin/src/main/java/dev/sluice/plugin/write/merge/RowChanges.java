@@ -23,6 +23,7 @@ import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.transaction.Operation;
 import dev.sluice.log.transaction.OperationKind;
 import dev.sluice.log.transaction.StagedOperation;
+import dev.sluice.log.transaction.TableRules;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.commit.Leftovers;
 import dev.sluice.plugin.config.SessionProperties;
@@ -102,7 +103,7 @@ public final class RowChanges {
                     new TargetScan(table, new RowId(ImmutableMap.copyOf(carried), tracking)),
                     destination,
                     assignments,
-                    header.configuration().isEnabled(TableConfiguration.APPEND_ONLY),
+                    TableRules.forbidsRemovals(header, MERGE),
                     header.supports(TableFeature.DELETION_VECTORS)
                             && header.configuration().isEnabled(TableConfiguration.DELETION_VECTORS),
                     hasChangeFeed(header),

@@ -1,4 +1,4 @@
-package dev.sluice.log.manifest;
+package dev.sluice.log.manifest.write;
 
 import static dev.sluice.log.testing.TestingTables.metadata;
 import static dev.sluice.log.testing.TestingTables.protocol;

@@ -1,4 +1,4 @@
-package dev.sluice.log.manifest;
+package dev.sluice.log.manifest.write;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.nio.charset.StandardCharsets.UTF_8;

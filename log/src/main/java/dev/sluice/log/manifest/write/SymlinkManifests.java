@@ -1,4 +1,4 @@
-package dev.sluice.log.manifest;
+package dev.sluice.log.manifest.write;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_STALE_MANIFEST;
