@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Streams;
 import com.google.common.primitives.Doubles;
+import dev.sluice.datafile.sort.OrderColumn;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.DeltaType;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The indexes that a table's configuration asks for. It lists physical names, which survive any engine's rename. */
 public final class IndexDefinitions {
@@ -24,7 +26,9 @@ public final class IndexDefinitions {
     public static final double MIN_RATE = 0.000001;
     public static final double MAX_RATE = 0.1;
 
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
+    /** It lists names where later versions list paths. */
+    private static final int VERSION_OF_NAMES = 1;
 
     private IndexDefinitions() {}
 
@@ -36,15 +40,13 @@ public final class IndexDefinitions {
     public static List<IndexDefinition> of(TableSchema schema, Map<String, String> configuration) {
         List<IndexDefinition> indexes = new ArrayList<>();
         for (IndexKind kind : IndexKind.values()) {
-            for (String physicalName : physicalNames(kind, configuration)) {
-                schema.dataColumns().stream()
-                        .filter(column ->
-                                column.physicalName(schema.mappingMode()).equalsIgnoreCase(physicalName)
-                                        && supports(column.type()))
-                        .findFirst()
+            for (List<String> path : physicalPaths(kind, configuration)) {
+                OrderColumn listed = OrderColumn.ascending(path);
+                listed.find(schema)
+                        .filter(column -> supports(column.type()) && !listed.isPartitionColumn(schema))
                         .ifPresent(column -> indexes.add(new IndexDefinition(
                                 kind,
-                                schema.ref(column),
+                                column,
                                 schema.mappingMode() == ColumnMappingMode.ID,
                                 falsePositiveRate(configuration).orElse(DEFAULT_RATE))));
             }
@@ -57,26 +59,31 @@ public final class IndexDefinitions {
     }
 
     /** A value that is malformed, or of an unknown version, lists no columns. */
-    public static List<String> physicalNames(IndexKind kind, Map<String, String> configuration) {
+    public static List<List<String>> physicalPaths(IndexKind kind, Map<String, String> configuration) {
         String text = configuration.get(kind.property());
         if (text == null) {
             return List.of();
         }
         try {
             JsonNode value = LogJson.MAPPER.readTree(text);
-            return value.path("version").intValue() == VERSION
-                    ? Streams.stream(value.path("columns"))
-                            .map(JsonNode::asText)
-                            .toList()
-                    : List.of();
+            Stream<JsonNode> columns = Streams.stream(value.path("columns"));
+            return switch (value.path("version").intValue()) {
+                case VERSION_OF_NAMES ->
+                    columns.map(name -> List.of(name.asText())).toList();
+                case VERSION ->
+                    columns.map(path ->
+                                    Streams.stream(path).map(JsonNode::asText).toList())
+                            .toList();
+                default -> List.of();
+            };
         } catch (JsonProcessingException _) {
             return List.of();
         }
     }
 
-    public static String propertyValue(List<String> physicalNames) {
+    public static String propertyValue(List<List<String>> physicalPaths) {
         ObjectNode value = LogJson.newObject().put("version", VERSION);
-        physicalNames.forEach(value.putArray("columns")::add);
+        value.set("columns", LogJson.MAPPER.valueToTree(physicalPaths));
         return value.toString();
     }
 

@@ -2,6 +2,7 @@ package dev.sluice.datafile.sort;
 
 import static com.google.common.base.Verify.verify;
 import static java.util.Locale.ENGLISH;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
@@ -46,7 +47,7 @@ public record OrderColumn(List<String> physicalPath, SortOrder order) {
     }
 
     /** A column's name as it is, or else names parted by dots, each of which may be quoted. */
-    static Optional<OrderColumn> named(String text, TableSchema schema) {
+    public static Optional<OrderColumn> named(String text, TableSchema schema) {
         List<List<String>> parsed = ColumnNames.parse(text.contains("`") ? text : text.replace('"', '`'));
         return Stream.concat(Stream.of(List.of(text)), parsed.size() == 1 ? parsed.stream() : Stream.empty())
                 .map(names -> ascending(new FieldPath(names).physicalNames(schema.struct(), schema.mappingMode())))
@@ -75,7 +76,16 @@ public record OrderColumn(List<String> physicalPath, SortOrder order) {
         List<String> names = find(schema).orElseThrow().path().stream()
                 .map(field -> field.name().toLowerCase(ENGLISH))
                 .toList();
-        return names.size() == 1 ? names.getFirst() : ColumnNames.format(List.of(names));
+        if (names.size() == 1) {
+            return names.getFirst();
+        }
+        String path = ColumnNames.format(List.of(names));
+        // A column that has this very name would be meant, unless the parts are quoted.
+        return schema.struct().field(path).isEmpty()
+                ? path
+                : names.stream()
+                        .map(name -> "`" + name.replace("`", "``") + "`")
+                        .collect(joining("."));
     }
 
     public String term(TableSchema schema) {

@@ -12,6 +12,9 @@ import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.IndexedColumns;
+import io.trino.spi.Page;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.RowBlock;
 import io.trino.spi.type.TypeOperators;
 import java.io.OutputStream;
 import java.util.List;
@@ -27,6 +30,7 @@ public final class FileFormat {
     private final WriterSettings settings;
     private final ParquetLayout layout;
     private final List<IndexedLeaf> indexedLeaves;
+    private final List<IndexedLeaf> indexKeys;
     private final int stringPrefixLength;
 
     public FileFormat(WriteTarget target, FileKind kind, WriterSettings settings, TypeOperators operators) {
@@ -47,6 +51,9 @@ public final class FileFormat {
                 operators);
         this.layout = new ParquetLayout(
                 schema, settings.parquet(), bloomFilterColumns(kind.indexes(target)), codec, settings.trinoVersion());
+        this.indexKeys = kind.indexes(target).stream()
+                .map(index -> IndexedLeaf.in(schema.message(), index.column()))
+                .toList();
         this.indexedLeaves =
                 IndexedColumns.select(target.schema(), target.configuration(), target.requiredStatistics()).stream()
                         .filter(leaf -> kind.hasStatistics() && ParquetSchemas.isStored(leaf.type()))
@@ -59,7 +66,7 @@ public final class FileFormat {
     private static Set<String> bloomFilterColumns(List<IndexDefinition> indexes) {
         return indexes.stream()
                 .filter(index -> index.kind() == IndexKind.BLOOM)
-                .map(index -> index.column().physicalPath().getFirst())
+                .map(index -> String.join(".", index.column().physicalPath()))
                 .collect(toImmutableSet());
     }
 
@@ -73,12 +80,19 @@ public final class FileFormat {
         return layout;
     }
 
+    /** The keys of each index, in the order of {@link FileKind#indexes}. */
+    Page indexKeys(Page stored) {
+        return new Page(
+                stored.getPositionCount(),
+                indexKeys.stream().map(leaf -> leaf.values(stored)).toArray(Block[]::new));
+    }
+
     StatisticsCollector newStatistics() {
         return new StatisticsCollector(indexedLeaves, stringPrefixLength);
     }
 
     /**
-     * A column or field that gets statistics.
+     * A column or field that gets statistics, or has an index.
      *
      * @param indexes its channel, then its place in each struct on the way down
      */
@@ -92,6 +106,15 @@ public final class FileFormat {
                 stored = stored.asGroupType().getType(name);
             }
             return new IndexedLeaf(leaf.physicalPath(), leaf.type(), indexes.build(), stored);
+        }
+
+        /** Null also where a struct on the way is. */
+        Block values(Page page) {
+            Block block = page.getBlock(indexes.getFirst());
+            for (int field : indexes.subList(1, indexes.size())) {
+                block = RowBlock.getRowFieldsFromBlock(block).get(field);
+            }
+            return block;
         }
     }
 }

@@ -5,7 +5,6 @@ import dev.sluice.datafile.index.IndexDefinition;
 import dev.sluice.datafile.index.IndexedFile;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.parquet.ParquetSchemas;
-import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.storage.TableStorage;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
@@ -18,19 +17,15 @@ final class NewFileIndexes {
     private static final Logger LOG = Logger.get(NewFileIndexes.class);
 
     private final Location root;
-    private final int[] channels;
+    private final FileFormat format;
     private final IndexBuilder builder;
     private boolean active;
 
-    NewFileIndexes(TableStorage storage, WriteTarget target, FileKind kind, TypeOperators operators) {
+    NewFileIndexes(
+            TableStorage storage, WriteTarget target, FileKind kind, FileFormat format, TypeOperators operators) {
         List<IndexDefinition> indexes = kind.indexes(target);
-        List<String> stored = kind.extend(target).storedColumns().stream()
-                .map(DeltaField::name)
-                .toList();
         this.root = storage.root();
-        this.channels = indexes.stream()
-                .mapToInt(index -> stored.indexOf(index.column().displayName()))
-                .toArray();
+        this.format = format;
         this.builder = new IndexBuilder(
                 storage,
                 indexes,
@@ -41,7 +36,7 @@ final class NewFileIndexes {
     }
 
     void add(String logPath, Page stored) {
-        attempt(() -> builder.add(logPath, stored.getColumns(channels)));
+        attempt(() -> builder.add(logPath, format.indexKeys(stored)));
     }
 
     void endFile(AddFile file) {

@@ -45,7 +45,11 @@ final class OpenFiles {
         this.names = new FileNames(target, storage.fileIds());
         this.targetFileBytes = settings.targetFileBytes();
         this.created = new CreatedFiles(storage);
-        this.indexes = new NewFileIndexes(storage, target, kind, operators);
+        this.indexes = new NewFileIndexes(storage, target, kind, format, operators);
+    }
+
+    CreatedFiles created() {
+        return created;
     }
 
     /** Opens a file if the partition has none, and closes it if it is then full. */

@@ -63,7 +63,8 @@ import org.junit.jupiter.api.io.TempDir;
 class TestSealedFiles {
     private static final RowType COLUMNS = columns("id bigint, kind varchar, tags array(integer)");
     private static final WriteTarget TARGET = WrittenTable.configured(
-            target(COLUMNS), Map.of(IndexKind.BLOOM.property(), IndexDefinitions.propertyValue(List.of("id"))));
+            target(COLUMNS),
+            Map.of(IndexKind.BLOOM.property(), IndexDefinitions.propertyValue(List.of(List.of("id")))));
     private static final TableSchema SCHEMA = TARGET.schema();
     private static final List<ColumnRef> REFS =
             SCHEMA.dataColumns().stream().map(SCHEMA::ref).toList();

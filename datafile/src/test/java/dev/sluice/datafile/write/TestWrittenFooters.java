@@ -48,7 +48,8 @@ class TestWrittenFooters {
         WrittenTable table = new WrittenTable(folder);
         RowType columns = columns("id bigint");
         WriteTarget target = WrittenTable.configured(
-                target(columns), Map.of(IndexKind.BLOOM.property(), IndexDefinitions.propertyValue(List.of("id"))));
+                target(columns),
+                Map.of(IndexKind.BLOOM.property(), IndexDefinitions.propertyValue(List.of(List.of("id")))));
         for (int rows : List.of(1, 30, 1000, 20_000)) {
             TableWriter writer = table.writer(
                     target,

@@ -1,15 +1,15 @@
 package dev.sluice.plugin.procedure.index;
 
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
-import static java.util.Locale.ENGLISH;
 
 import com.google.common.collect.Lists;
 import dev.sluice.datafile.index.IndexDefinitions;
 import dev.sluice.datafile.index.IndexKind;
+import dev.sluice.datafile.sort.OrderColumn;
 import dev.sluice.log.definition.Draft;
-import dev.sluice.log.schema.DeltaField;
-import dev.sluice.log.schema.DeltaStruct;
+import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.FieldPath;
+import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.text.Nearest;
 import dev.sluice.plugin.ddl.TableSetting;
@@ -37,65 +37,69 @@ record IndexColumnsSetting(IndexKind kind, String name, String description) impl
 
     @Override
     public void apply(Draft draft, Optional<Object> value) {
-        Set<String> physicalNames = new LinkedHashSet<>();
+        TableSchema schema =
+                new TableSchema(draft.schema(), draft.configuration().columnMappingMode(), draft.partitionColumns());
+        Set<List<String>> physicalPaths = new LinkedHashSet<>();
         for (Object column : (List<?>) value.orElse(List.of())) {
             if (column == null) {
                 throw refuse("cannot hold NULL");
             }
-            if (!physicalNames.add(physicalName(draft, indexable(draft, (String) column)))) {
+            if (!physicalPaths.add(indexable(schema, (String) column).physicalPath())) {
                 throw refuse("names %s twice".formatted(column));
             }
         }
-        store(draft, List.copyOf(physicalNames));
+        store(draft, List.copyOf(physicalPaths));
     }
 
     @Override
     public Optional<Object> describe(TableHeader header) {
         List<String> columns = IndexDefinitions.of(header).stream()
                 .filter(index -> index.kind() == kind)
-                .map(index -> index.column().displayName().toLowerCase(ENGLISH))
+                .map(index -> index.name(header.schema()))
                 .toList();
         return columns.isEmpty() ? Optional.empty() : Optional.of(columns);
     }
 
     @Override
     public void beforeDrop(Draft draft, FieldPath field) {
-        if (field.isColumn()) {
-            List<String> listed = new ArrayList<>(
-                    IndexDefinitions.physicalNames(kind, draft.configuration().properties()));
-            if (listed.removeIf(physicalName(draft, field.field(draft.schema()))::equalsIgnoreCase)) {
-                store(draft, listed);
-            }
+        FieldPath dropped = new FieldPath(
+                field.physicalNames(draft.schema(), draft.configuration().columnMappingMode()));
+        List<List<String>> listed = new ArrayList<>(
+                IndexDefinitions.physicalPaths(kind, draft.configuration().properties()));
+        if (listed.removeIf(dropped::covers)) {
+            store(draft, listed);
         }
     }
 
-    private DeltaField indexable(Draft draft, String typed) {
-        DeltaStruct schema = draft.schema();
-        String column =
-                TypedNames.read(typed, candidate -> schema.field(candidate).isPresent());
-        DeltaField field = schema.field(column)
-                .orElseThrow(() -> refuse("names %s, which is not a column of the table%s"
-                        .formatted(typed, Nearest.offer(column, Lists.transform(schema.fields(), DeltaField::name)))));
-        if (draft.partitionColumns().stream().anyMatch(column::equalsIgnoreCase)) {
-            throw refuse("names the partition column %s, which prunes files without an index".formatted(column));
+    private OrderColumn indexable(TableSchema schema, String typed) {
+        String whole = TypedNames.read(
+                typed, candidate -> schema.struct().field(candidate).isPresent());
+        OrderColumn column = OrderColumn.named(schema.struct().field(whole).isPresent() ? whole : typed, schema)
+                .orElseThrow(() ->
+                        refuse("names %s, which is not a column of the table, or a field reached through rows%s"
+                                .formatted(
+                                        typed,
+                                        Nearest.offer(
+                                                whole,
+                                                Lists.transform(schema.leafColumns(), ColumnRef::displayName)))));
+        if (column.isPartitionColumn(schema)) {
+            throw refuse("names the partition column %s, which prunes files without an index"
+                    .formatted(column.name(schema)));
         }
-        if (!IndexDefinitions.supports(field.type())) {
-            throw refuse("names %s, whose type cannot be indexed. Numbers, text, varbinary, dates and timestamps can"
-                    .formatted(column));
+        if (!IndexDefinitions.supports(column.find(schema).orElseThrow().type())) {
+            throw refuse(
+                    "names %s, whose type cannot be indexed. Numbers, text, varbinary, dates and timestamps can, also as fields of a row"
+                            .formatted(column.name(schema)));
         }
-        return field;
+        return column;
     }
 
-    private void store(Draft draft, List<String> physicalNames) {
-        if (physicalNames.isEmpty()) {
+    private void store(Draft draft, List<List<String>> physicalPaths) {
+        if (physicalPaths.isEmpty()) {
             draft.unset(kind.property());
         } else {
-            draft.set(kind.property(), IndexDefinitions.propertyValue(physicalNames));
+            draft.set(kind.property(), IndexDefinitions.propertyValue(physicalPaths));
         }
-    }
-
-    private static String physicalName(Draft draft, DeltaField column) {
-        return column.physicalName(draft.configuration().columnMappingMode());
     }
 
     private TrinoException refuse(String reason) {

@@ -2,10 +2,10 @@ package dev.sluice.plugin.procedure.index;
 
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
-import static java.util.Locale.ENGLISH;
 
 import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
+import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.optimizeprocedure.index.IndexCoverage;
 import dev.sluice.optimizeprocedure.index.IndexMaintenance;
@@ -45,14 +45,14 @@ record IndexesTable(IndexMaintenance maintenance) implements MetadataTable.Kind 
 
             @Override
             public void forEachRow(TupleDomain<Integer> constraint, Consumer<List<?>> output) {
-                maintenance.coverage(snapshot).forEach(coverage -> output.accept(row(coverage)));
+                maintenance.coverage(snapshot).forEach(coverage -> output.accept(row(coverage, snapshot.schema())));
             }
         };
     }
 
-    private static List<?> row(IndexCoverage coverage) {
+    private static List<?> row(IndexCoverage coverage, TableSchema schema) {
         return List.of(
-                coverage.index().column().displayName().toLowerCase(ENGLISH),
+                coverage.index().name(schema),
                 coverage.index().kind().label(),
                 (long) coverage.segments(),
                 coverage.bytes(),

@@ -21,7 +21,8 @@ final class TestIndexProperties {
                         "bloom_filter_columns = ARRAY['flag']", "flag, whose type cannot be indexed",
                         "indexed_columns = ARRAY['id', 'list']", "list, whose type cannot be indexed",
                         "indexed_columns = ARRAY['j']", "j, whose type cannot be indexed",
-                        "indexed_columns = ARRAY['r.x']", "r.x, which is not a column",
+                        "indexed_columns = ARRAY['list.element']", "list.element, which is not a column",
+                        "indexed_columns = ARRAY['r']", "r, whose type cannot be indexed",
                         "bloom_filter_columns = ARRAY['p']", "partition column p",
                         "bloom_filter_columns = ARRAY['id', 'ID']", "ID twice",
                         "bloom_filter_columns = ARRAY['id', NULL]", "cannot hold NULL",
@@ -83,7 +84,7 @@ final class TestIndexProperties {
         Log log = new Log(LAKE.folder("built"));
         ObjectNode metadata = log.action(5, "metaData");
         ((ObjectNode) metadata.get("configuration"))
-                .put("sluice.index.bloomColumns", "{\"version\":2,\"columns\":[\"token\"]}")
+                .put("sluice.index.bloomColumns", "{\"version\":3,\"columns\":[[\"token\"]]}")
                 .put("sluice.index.sortedColumns", "[id")
                 .put("sluice.index.bloomFpp", "often");
         log.writeCommit(6, Log.line("metaData", metadata));
