@@ -41,6 +41,8 @@ public final class Checkpoints {
         // An unknown feature may keep state that a checkpoint would drop.
         Protocols.checkMaintainable(snapshot.header().protocol());
         DeltaTable table = snapshot.table();
+        // The protocol allows a checkpoint only of a published version.
+        table.log().publish(snapshot.version());
         String name = LogFile.checkpointName(snapshot.version());
         snapshot.scanTombstones(tombstones -> {
             Counts counts = new Counts();

@@ -19,6 +19,7 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.StandIns;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.table.Maintenance;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
@@ -59,6 +60,8 @@ public final class LogCleanup {
             return 0;
         }
         long version = expiry.get().keptVersion();
+        // Its catalog may still send readers to the staged files.
+        table.log().publish(version);
         checkCanStandIn(snapshot, expiry.get().listing(), version);
         try {
             return delete(snapshot, expiry.get().files())
@@ -90,6 +93,9 @@ public final class LogCleanup {
         }
         Protocols.checkMaintainable(header.protocol());
         DeltaTable table = snapshot.table();
+        if (!table.log().allows(Maintenance.METADATA_CLEANUP)) {
+            return Optional.empty();
+        }
         LogListing listing = table.log().list(0, snapshot.version());
         long cutoffCommit = cutoffCommit(
                 snapshot, listing, table.clock().instant().minus(retention).truncatedTo(ChronoUnit.DAYS));

@@ -157,9 +157,15 @@ public final class SettableProperties {
                 : Optional.empty();
     }
 
-    /** The other two mean nothing without a record that only their own statements write. */
+    /** The others mean nothing without a catalog, or without a record that only their own statements write. */
     public static boolean canRequest(TableFeature feature) {
-        return feature != TableFeature.CLUSTERING && feature != TableFeature.CHECKPOINT_PROTECTION;
+        return feature != TableFeature.CLUSTERING
+                && feature != TableFeature.CHECKPOINT_PROTECTION
+                && feature != TableFeature.CATALOG_MANAGED;
+    }
+
+    public static boolean isDeltaKey(String key) {
+        return hasPrefix(key, DELTA_PREFIX);
     }
 
     private static boolean hasPrefix(String key, String prefix) {

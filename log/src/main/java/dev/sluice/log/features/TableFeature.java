@@ -15,6 +15,7 @@ public enum TableFeature {
     COLUMN_MAPPING("columnMapping", true, 5),
     IDENTITY_COLUMNS("identityColumns", false, 6),
     COLUMN_DEFAULTS("allowColumnDefaults", false),
+    CATALOG_MANAGED("catalogManaged", true),
     CHECKPOINT_PROTECTION("checkpointProtection", false),
     CLUSTERING("clustering", false),
     DELETION_VECTORS("deletionVectors", true),

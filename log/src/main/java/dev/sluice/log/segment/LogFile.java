@@ -52,7 +52,13 @@ public record LogFile(String name, long version, long size, long modifiedMillis,
 
     /** All that a listing can tell: two files written within a second may still differ. */
     public boolean looksLike(LogFile other) {
-        return name.equals(other.name) && size == other.size && modifiedMillis == other.modifiedMillis;
+        return size == other.size
+                && (name.equals(other.name) ? modifiedMillis == other.modifiedMillis : isOtherCopyOf(other));
+    }
+
+    /** Publishing gives a commit another name and time. */
+    private boolean isOtherCopyOf(LogFile other) {
+        return version == other.version && isCommit() && other.isCommit() && isStaged() != other.isStaged();
     }
 
     public long retainedBytes() {

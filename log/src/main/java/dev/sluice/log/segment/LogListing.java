@@ -1,11 +1,14 @@
 package dev.sluice.log.segment;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import dev.sluice.log.storage.ListedFile;
+import io.trino.spi.TrinoException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -72,6 +75,26 @@ public final class LogListing {
         });
         checkpoints.sort(
                 Comparator.comparingLong(Checkpoint::version).reversed().thenComparing(Checkpoint::name));
+    }
+
+    private LogListing(LogListing published, LogListing staged) {
+        commits.putAll(published.commits);
+        commits.putAll(staged.commits);
+        checksums.addAll(published.checksums);
+        compactionsByStart.putAll(published.compactionsByStart);
+        checkpoints.addAll(published.checkpoints);
+    }
+
+    /** With the commits that a catalog has accepted, in place of any published files of their versions. */
+    public LogListing withStaged(List<ListedFile> accepted) {
+        LogListing staged = new LogListing(accepted, LATEST);
+        if (staged.commits.size() != accepted.size()) {
+            throw new TrinoException(
+                    SLUICE_INVALID_LOG,
+                    "The catalog names commits that are not staged as the protocol says: "
+                            + Lists.transform(accepted, ListedFile::name));
+        }
+        return new LogListing(this, staged);
     }
 
     private static long number(Matcher name, int group) {

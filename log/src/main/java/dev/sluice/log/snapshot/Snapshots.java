@@ -134,6 +134,14 @@ public final class Snapshots {
 
     private Snapshot load(DeltaTable table, CacheKey key) {
         HeldVersion known = held.getIfPresent(key);
+        if (known != null) {
+            known.header().checkReachedRightly(table);
+            if (key.version() == LogListing.LATEST
+                    && table.log().isKnownToEndWith(known.files().proof().file())) {
+                known.files().proof().checkAccess(table);
+                return view(table, key, known);
+            }
+        }
         Optional<LogListing> listing = reader.listFrom(table, key.version(), known);
         if (known != null
                 && listing.isPresent()
@@ -189,6 +197,7 @@ public final class Snapshots {
     }
 
     private Snapshot view(DeltaTable table, CacheKey key, HeldVersion version) {
+        version.header().checkReachedRightly(table);
         // Storing an entry again is how Caffeine learns its new weight.
         return new Snapshot(
                 table, version, resources, () -> held.asMap().computeIfPresent(key, (_, current) -> fit(current)));

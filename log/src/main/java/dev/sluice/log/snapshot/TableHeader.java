@@ -4,10 +4,15 @@ import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
 import dev.sluice.log.action.SetTransaction;
+import dev.sluice.log.error.SluiceErrorCode;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.schema.TableSchema;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.table.TableRequirements;
+import io.trino.spi.TrinoException;
 import java.util.Map;
+import java.util.Optional;
 
 /** Everything of a version but its files. One exists only for a table that Sluice can read. */
 public record TableHeader(
@@ -28,6 +33,22 @@ public record TableHeader(
     public boolean hasInCommitTimestamps() {
         return supports(TableFeature.IN_COMMIT_TIMESTAMP)
                 && configuration().isEnabled(TableConfiguration.IN_COMMIT_TIMESTAMPS);
+    }
+
+    /** Refuses a catalog-managed table that was opened as a mere folder, which may lack its newest commits. */
+    public void checkReachedRightly(DeltaTable table) {
+        if (!table.log().isManaged() && supports(TableFeature.CATALOG_MANAGED)) {
+            throw new TrinoException(
+                    SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE,
+                    ("The table is managed by a catalog (feature catalogManaged), so %s alone does not show its latest version. "
+                                    + "Use it by its name in that catalog")
+                            .formatted(table.storage().logDirectory()));
+        }
+    }
+
+    /** What the table's catalog demands of the next version, if a catalog manages it. */
+    public Optional<TableRequirements> requirements(DeltaTable table) {
+        return table.log().requirements().map(all -> all.metBy(protocol, metadata));
     }
 
     /** An estimate: the parsed schema takes a few times the room of its text. */

@@ -73,11 +73,14 @@ final class VersionProof {
 
     /** Someone else may have read this version, and being allowed to list the log is not being allowed to read it. */
     void checkAccess(DeltaTable table) {
+        checkAccess(table, file().name());
+    }
+
+    private static void checkAccess(DeltaTable table, String name) {
         CacheView view = table.storage().cache().view();
         if (!view.hasOwnCredentials()) {
             return;
         }
-        String name = file().name();
         try {
             StorageException.request(() -> {
                 view.checkAccess(table.log().open(name));
@@ -109,7 +112,7 @@ final class VersionProof {
         LogListing listing = requireNonNull(listed.get());
         Optional<LogFile> found = listing.fileOf(version).filter(this::looksLike);
         // First, so that a user who is refused does not make everyone's snapshot look outdated.
-        found.ifPresent(_ -> checkAccess(table));
+        found.ifPresent(there -> checkAccess(table, there.name()));
         boolean baseIsThere = unconfirmed.stream()
                 .allMatch(earlier -> listing.fileOf(earlier.version())
                         .filter(earlier::looksLike)

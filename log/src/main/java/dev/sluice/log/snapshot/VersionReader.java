@@ -104,6 +104,7 @@ final class VersionReader {
                 new LogSegment(proof.file().version(), Optional.empty(), deltas),
                 new HeaderBuilder(Optional.of(known.header())));
         TableHeader header = reader.read(checksum, resources.parallel());
+        header.checkReachedRightly(table);
         return new HeldVersion(header, known.files().advance(table, header, proof, deltas, reader), known.lineage());
     }
 
@@ -115,6 +116,7 @@ final class VersionReader {
                     SegmentFinder.Survey survey = SegmentFinder.survey(table, version);
                     Reading read = read(table, survey);
                     TableHeader header = read.version().header();
+                    header.checkReachedRightly(table);
                     seen.ifPresent(log -> log.check(table, header, version, changed.get()));
                     if (version == LogListing.LATEST) {
                         LogEnd.check(

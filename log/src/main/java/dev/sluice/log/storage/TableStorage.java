@@ -116,6 +116,11 @@ public final class TableStorage {
         return storeAt(logDirectory());
     }
 
+    /** For a folder below the log's. */
+    public LogStore logStore(String folder) {
+        return storeAt(logFile(folder));
+    }
+
     /** Creates or replaces any file of the table, so that a reader sees all of the old content or all of the new. */
     public void replace(Location file, byte[] content) throws IOException {
         storeAt(file.parentDirectory()).replace(file.fileName(), content);

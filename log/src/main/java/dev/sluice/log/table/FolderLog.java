@@ -1,23 +1,19 @@
 package dev.sluice.log.table;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_LIMIT_EXCEEDED;
 
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.storage.ListedFile;
-import dev.sluice.log.storage.LogStore;
 import dev.sluice.log.storage.OrderedListing;
 import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.spi.TrinoException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
@@ -90,12 +86,12 @@ final class FolderLog implements TableLog {
     @Override
     public CommitOutcome commit(long version, CommitText text) {
         checkWritable();
-        checkSize(text);
+        text.checkFits(storage.logStore());
         String name = LogFile.commitName(version);
         for (int attempt = 1; ; attempt++) {
             Exception failure;
             try {
-                create(name, text);
+                text.create(storage.logStore(), name);
                 return new CommitOutcome.Won(name);
             } catch (UnsupportedOperationException e) {
                 if (attempt == 1) {
@@ -108,7 +104,7 @@ final class FolderLog implements TableLog {
                 failure = e;
             }
             try {
-                return startsWith(name, text.firstLine()) ? new CommitOutcome.Won(name) : new CommitOutcome.Lost();
+                return text.isIn(open(name)) ? new CommitOutcome.Won(name) : new CommitOutcome.Lost();
             } catch (FileNotFoundException _) {
                 // A local write cannot arrive late.
                 if (isLocal()) {
@@ -129,31 +125,6 @@ final class FolderLog implements TableLog {
 
     private boolean isLocal() {
         return storage.localPath(storage.root()).isPresent();
-    }
-
-    private void checkSize(CommitText text) {
-        long limit = storage.logStore().maxSpoolBytes();
-        if (text.spool().isPresent() && text.size() > limit) {
-            throw new TrinoException(
-                    SLUICE_LIMIT_EXCEEDED,
-                    "The commit takes %s bytes, but one to this store can take %s. Change fewer files at a time"
-                            .formatted(text.size(), limit));
-        }
-    }
-
-    private void create(String name, CommitText text) throws IOException {
-        LogStore store = storage.logStore();
-        if (text.spool().isPresent()) {
-            store.createExclusive(name, text.spool().get());
-        } else {
-            store.createExclusive(name, text.start().getBytes());
-        }
-    }
-
-    private boolean startsWith(String name, byte[] firstLine) throws IOException {
-        try (InputStream stored = open(name).newStream()) {
-            return Arrays.equals(stored.readNBytes(firstLine.length), firstLine);
-        }
     }
 
     private static boolean pause(int attempt) {

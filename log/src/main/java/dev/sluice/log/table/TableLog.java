@@ -1,8 +1,10 @@
 package dev.sluice.log.table;
 
+import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
 import io.trino.filesystem.TrinoInputFile;
 import java.io.IOException;
+import java.util.Optional;
 
 /**
  * The one way to a table's log. An implementation decides which versions exist and which file holds each commit, so a
@@ -43,4 +45,26 @@ public interface TableLog {
      * @param version the next after one that a listing has shown to be the latest, since a cleaned-up version looks free
      */
     CommitOutcome commit(long version, CommitText text);
+
+    /** Whether a catalog decides its commits. Only such a log may serve a table with the feature {@code catalogManaged}. */
+    default boolean isManaged() {
+        return false;
+    }
+
+    /** Present for a {@linkplain #isManaged managed} log. Makes no request. */
+    default Optional<TableRequirements> requirements() {
+        return Optional.empty();
+    }
+
+    default boolean allows(Maintenance work) {
+        return true;
+    }
+
+    /** Returns once each commit up to a version has its usual name, and no listing will give another. */
+    default void publish(long version) {}
+
+    /** Whether a file is that of the latest version, if the log can tell without a request. It then stands for a listing. */
+    default boolean isKnownToEndWith(LogFile last) {
+        return false;
+    }
 }

@@ -24,6 +24,7 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.SideFiles;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.testing.ManagedTable;
 import dev.sluice.log.testing.MemoryStore;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
@@ -35,6 +36,7 @@ import java.io.InputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -106,6 +108,25 @@ final class TestTableLogs {
         }
     }
 
+    @Nested
+    final class ManagedOnDisk extends Contract {
+        @Override
+        DeltaTable open(Path disk) {
+            TableStorage storage =
+                    new TableStorage(new LocalFileSystem(disk), Location.of("local:///t"), Optional.of(disk));
+            return new ManagedTable(storage, InstantSource.system()).open();
+        }
+    }
+
+    @Nested
+    final class ManagedInObjectStore extends Contract {
+        @Override
+        DeltaTable open(Path disk) {
+            MemoryStore store = new MemoryStore();
+            return new ManagedTable(store.table("t").storage(), store.clock()).open();
+        }
+    }
+
     private static DeltaTable inFolder(TrinoFileSystem files, String root, Optional<Path> disk) {
         return DeltaTable.inFolder(new TableStorage(files, Location.of(root), disk), new StoreGuard(true));
     }
@@ -164,6 +185,19 @@ final class TestTableLogs {
             CommitText text = text(protocol(), metadata(), file(1));
             CommitOutcome.Won won = (CommitOutcome.Won) commitSpooled(0, text);
             assertThat(read(won.name())).isEqualTo(text.start().getBytes());
+        }
+
+        @Test
+        void laterVersionsAreSpooledAndPublishedToo() throws IOException {
+            commit(table, protocol(), metadata());
+            CommitText text = text(file(1));
+            CommitOutcome.Won won = (CommitOutcome.Won) commitSpooled(1, text);
+            assertThat(commitSpooled(1, text(file(2)))).isEqualTo(new CommitOutcome.Lost());
+            assertThat(read(won.name())).isEqualTo(text.start().getBytes());
+
+            log.publish(1);
+            assertThat(read(log.listAll().commits().get(1L).name()))
+                    .isEqualTo(text.start().getBytes());
         }
 
         @Test
