@@ -6,6 +6,7 @@ import dev.sluice.log.bounds.ColumnBounds;
 import dev.sluice.log.schema.ColumnRef;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.IntPredicate;
 
 /** A chunk as one version sees it. Versions share the chunk and differ in the mask of removed entries. */
 public final class LiveChunk {
@@ -69,11 +70,14 @@ public final class LiveChunk {
 
     /** Masks the entries that later commits ended. */
     public LiveChunk without(SupersededFiles superseded) {
+        return without(position -> superseded.mayContain(files.pathHash(position))
+                && superseded.contains(files.path(position), files.deletionVector(position)));
+    }
+
+    LiveChunk without(IntPredicate ended) {
         BitSet mask = (BitSet) removed.clone();
         for (int position = 0; position < files.count(); position++) {
-            if (superseded.mayContain(files.pathHash(position))
-                    && superseded.contains(files.path(position), files.deletionVector(position))) {
-
+            if (ended.test(position)) {
                 mask.set(position);
             }
         }

@@ -2,23 +2,23 @@ package dev.sluice.log.snapshot;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.base.Suppliers;
 import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.files.DecodeBudget;
 import dev.sluice.log.files.LiveChunk;
+import dev.sluice.log.files.StagedFiles;
 import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.pruning.Selection;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.segment.LogFile;
-import dev.sluice.log.segment.LogSegment;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
-import io.airlift.slice.Slices;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 
 /** One version of a table, as one user reads it. Its files are read only by the methods whose names say so. */
 public final class Snapshot {
@@ -27,8 +27,7 @@ public final class Snapshot {
     private final SnapshotResources resources;
     private final Runnable onGrowth;
     private final TableHeader header;
-    /** Commits that are in no log, and follow the held version. */
-    private final List<LogFile> previewed;
+    private final Optional<Supplier<StagedFiles>> staged;
 
     Snapshot(DeltaTable table, HeldVersion held, SnapshotResources resources, Runnable onGrowth) {
         this.table = table.withId(held.header().metadata().id());
@@ -36,16 +35,16 @@ public final class Snapshot {
         this.resources = resources;
         this.onGrowth = onGrowth;
         this.header = held.header();
-        this.previewed = List.of();
+        this.staged = Optional.empty();
     }
 
-    private Snapshot(Snapshot original, DeltaTable table, TableHeader header, List<LogFile> previewed) {
+    private Snapshot(Snapshot original, DeltaTable table, TableHeader header, Optional<Supplier<StagedFiles>> staged) {
         this.table = table.withId(header.metadata().id());
         this.held = original.held;
         this.resources = original.resources;
         this.onGrowth = original.onGrowth;
         this.header = header;
-        this.previewed = previewed;
+        this.staged = staged;
     }
 
     public DeltaTable table() {
@@ -70,12 +69,12 @@ public final class Snapshot {
 
     /** The exact totals, if they are at hand without reading anything. */
     public Optional<FileTotals> knownTotals() {
-        return previewed.isEmpty() && held.files().isHeld() ? Optional.of(list().totals()) : Optional.empty();
+        return !isStaged() && held.files().isHeld() ? Optional.of(list().totals()) : Optional.empty();
     }
 
     /** Exact for files that are held; for others, as of their last scan. */
     public FileTotals loadTotals() {
-        return previewed.isEmpty() ? list().totals() : FileTotals.of(this::scanAll);
+        return isStaged() ? FileTotals.of(this::scanAll) : list().totals();
     }
 
     /** Loads the files, and returns whether they fit in memory. If not, each scan reads the log again. */
@@ -113,11 +112,15 @@ public final class Snapshot {
 
     /** A {@link #scan} without a filter. */
     public void scanAll(Consumer<LiveChunk> consumer) {
-        if (previewed.isEmpty()) {
+        if (staged.isEmpty()) {
             scanHeld(consumer);
-        } else {
-            resources.replay(table).advance(this::scanHeld, previewed, consumer);
+            return;
         }
+        StagedFiles files = staged.get().get();
+        scanHeld(chunk -> Optional.of(files.hideIn(chunk))
+                .filter(left -> left.liveCount() > 0)
+                .ifPresent(consumer));
+        resources.parallel().forEach(files.added(), consumer);
     }
 
     private void scanHeld(Consumer<LiveChunk> consumer) {
@@ -139,11 +142,11 @@ public final class Snapshot {
     /** Runs a pass over the tombstones, and runs it anew from other files of the log if it meets a damaged one. */
     public <T> T scanTombstones(Function<Consumer<Consumer<RemoveFile>>, T> pass) {
         list();
-        return held.files()
+        return held().files()
                 .withSoundSegment(
                         table,
-                        segment -> pass.apply(consumer ->
-                                resources.replay(table).replayTombstones(segment.extend(previewed), consumer)));
+                        segment ->
+                                pass.apply(consumer -> resources.replay(table).replayTombstones(segment, consumer)));
     }
 
     /**
@@ -171,24 +174,27 @@ public final class Snapshot {
             return this;
         }
         held.files().proof().checkAccess(reader);
-        return new Snapshot(this, reader, header, previewed);
+        return new Snapshot(this, reader, header, staged);
     }
 
-    /** The next version as it would be after a commit that is not made. Nobody else sees it, and no commit can follow it. */
-    public Snapshot preview(byte[] commit) {
-        long next = version() + 1;
-        LogFile file = new LogFile(
-                LogFile.commitName(next), next, commit.length, 0, Optional.of(Slices.wrappedBuffer(commit)));
-        TableHeader after = new HeaderReader(
-                        table,
-                        new LogSegment(next, Optional.empty(), List.of(file)),
-                        new HeaderBuilder(Optional.of(header)))
-                .read(Optional::empty, resources.parallel());
-        return new Snapshot(
-                this,
-                table,
-                after,
-                Stream.concat(previewed.stream(), Stream.of(file)).toList());
+    /**
+     * This version with work that is not committed, which keeps the version's number. Nobody else sees it, and no commit
+     * can follow it.
+     *
+     * @param files asked once, by the first scan
+     */
+    public Snapshot withStaged(TableHeader stagedHeader, Supplier<StagedFiles> files) {
+        checkState(!isStaged(), "Work is already staged");
+        return new Snapshot(this, table, stagedHeader, Optional.of(Suppliers.memoize(files::get)));
+    }
+
+    public boolean isStaged() {
+        return staged.isPresent();
+    }
+
+    /** Without what is staged, for whatever is kept by version and shared with others. */
+    public Snapshot committed() {
+        return isStaged() ? new Snapshot(this, table, held.header(), Optional.empty()) : this;
     }
 
     /** Whether the log still is the one that this version was read from. */
@@ -205,7 +211,7 @@ public final class Snapshot {
     }
 
     HeldVersion held() {
-        checkState(previewed.isEmpty(), "A preview is no version of the log");
+        checkState(!isStaged(), "What is staged is no version of the log");
         return held;
     }
 

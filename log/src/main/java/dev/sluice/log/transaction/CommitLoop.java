@@ -2,7 +2,6 @@ package dev.sluice.log.transaction;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_COMMIT_OUTCOME_UNKNOWN;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -50,18 +49,6 @@ public final class CommitLoop {
     /** For a table's version 0. */
     public TableTransaction beginNew(DeltaTable table, CommitContext context) {
         return new TableTransaction(this, table, Optional.empty(), context, Optional.empty());
-    }
-
-    Snapshot preview(Snapshot read, StagedOperation change, Author author) {
-        if (!change.streamed().isEmpty()) {
-            throw new TrinoException(
-                    NOT_SUPPORTED,
-                    "A %s of more than %s files must be committed before the table is read again"
-                            .formatted(change.kind().historyName(), SpooledCommit.MAX_ACTIONS_IN_MEMORY));
-        }
-        return read.preview(
-                CommitContent.of(read.table(), Optional.of(read), OptionalLong.of(read.version()), change, author)
-                        .bytes());
     }
 
     OptionalLong create(DeltaTable table, StagedOperation change, CommitContext context) {

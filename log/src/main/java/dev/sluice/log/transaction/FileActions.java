@@ -97,6 +97,10 @@ public final class FileActions implements StreamedFiles {
                 || (removed().count() > 0 && kind.isAssignableFrom(RemoveFile.class));
     }
 
+    FileKeys paths() {
+        return survey.paths;
+    }
+
     boolean touches(String path) {
         return !isEmpty() && survey.paths.contains(path, Optional.empty());
     }

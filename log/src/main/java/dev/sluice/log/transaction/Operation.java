@@ -15,6 +15,11 @@ public record Operation(OperationKind kind, Map<String, String> parameters, Map<
         this(kind, Map.of(), Map.of());
     }
 
+    /** A plain insert. */
+    public static Operation append() {
+        return new Operation(OperationKind.WRITE).withParameter("mode", "Append");
+    }
+
     public Operation withParameter(String key, String value) {
         return new Operation(kind, with(parameters, key, value), metrics);
     }

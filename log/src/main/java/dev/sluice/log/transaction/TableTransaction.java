@@ -1,5 +1,6 @@
 package dev.sluice.log.transaction;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.Iterables;
@@ -7,14 +8,15 @@ import com.google.common.collect.Streams;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
+import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.SetTransaction;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.table.DeltaTable;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -42,12 +44,11 @@ public final class TableTransaction implements AutoCloseable {
     private final Optional<TableTransaction> parent;
 
     private final Set<Location> ownFiles = new LinkedHashSet<>();
-    /** Paths that one operation added and a later one removed. */
-    private final Set<String> superseded = new HashSet<>();
+    private final List<StagedOperation> staged = new ArrayList<>();
 
     private State state = State.OPEN;
-    private Optional<StagedOperation> staged = Optional.empty();
-    private Optional<Snapshot> preview = Optional.empty();
+    private Optional<Snapshot> view = Optional.empty();
+    private Optional<StagedOperation> net = Optional.empty();
 
     TableTransaction(
             CommitLoop loop,
@@ -65,10 +66,16 @@ public final class TableTransaction implements AutoCloseable {
     /** The version that was read, with what is staged. Nobody else sees the latter. */
     public synchronized Snapshot snapshot() {
         Snapshot base = read.orElseThrow(() -> new IllegalStateException("The table has no version yet"));
-        if (preview.isEmpty()) {
-            preview = staged.map(operation -> loop.preview(base, operation, context.author()));
+        if (view.isEmpty() && !staged.stream().allMatch(StagedOperation::isEmpty)) {
+            List<StagedOperation> soFar = List.copyOf(staged);
+            List<Action> definitions = soFar.stream()
+                    .<Action>flatMap(operation -> operation.actions(Metadata.class))
+                    .toList();
+            view = Optional.of(base.withStaged(
+                    CommitContent.apply(table.storage(), Optional.of(base.header()), definitions, base.version()),
+                    () -> new NetEffect(soFar).files()));
         }
-        return preview.orElse(base);
+        return view.orElse(base);
     }
 
     /** Refuses what {@link #commit} would refuse of any operation of a kind, before the work is done. */
@@ -103,20 +110,32 @@ public final class TableTransaction implements AutoCloseable {
     }
 
     /**
-     * Adds an operation that was worked out from {@link #snapshot}. One that cannot share a commit with those before it
-     * is refused, and they stay staged.
+     * Adds an operation that was worked out from {@link #snapshot}. Only changes of rows can share a commit. The change files
+     * of the last operation that changes anything must describe all of them, since those of the others are dropped. One of
+     * the kind {@link OperationKind#TRANSACTION} completes those before it, and is not counted in the history.
      */
     public synchronized void stage(StagedOperation operation) {
         checkOpen();
-        if (staged.isEmpty()) {
-            staged = Optional.of(operation);
-        } else {
-            StagedOperation all = CombinedOperations.combine(read.map(Snapshot::header), staged.get(), operation);
-            staged.get().actions(AddFile.class).map(AddFile::path).forEach(superseded::add);
-            all.actions(AddFile.class).map(AddFile::path).forEach(superseded::remove);
-            staged = Optional.of(all);
+        if (!staged.isEmpty()) {
+            OperationKind first = staged.getFirst().kind();
+            checkArgument(
+                    first.changesRows() && operation.kind().changesRows(),
+                    "%s cannot share a commit with %s",
+                    operation.kind().historyName(),
+                    first.historyName());
         }
-        preview = Optional.empty();
+        staged.add(operation);
+        view = Optional.empty();
+        net = Optional.empty();
+    }
+
+    /** All that is staged, as the one operation that would be committed. */
+    public synchronized StagedOperation staged() {
+        checkState(!staged.isEmpty(), "Nothing is staged");
+        if (net.isEmpty()) {
+            net = Optional.of(staged.size() == 1 ? staged.getFirst() : new NetEffect(List.copyOf(staged)).operation());
+        }
+        return net.get();
     }
 
     @CanIgnoreReturnValue
@@ -134,7 +153,7 @@ public final class TableTransaction implements AutoCloseable {
         beginCommit();
         OptionalLong version;
         try {
-            version = staged.isEmpty() ? OptionalLong.empty() : publish(staged.get());
+            version = staged.isEmpty() ? OptionalLong.empty() : publish(dropSuperseded(staged()));
         } catch (RuntimeException e) {
             if (!CommitMayStandException.isIn(e)) {
                 endWithoutCommit();
@@ -143,13 +162,16 @@ public final class TableTransaction implements AutoCloseable {
         }
         if (version.isEmpty()) {
             endWithoutCommit();
-        } else {
-            discard(superseded.stream()
-                    .map(table.storage()::resolve)
-                    .filter(ownFiles::contains)
-                    .toList());
         }
         return version;
+    }
+
+    /** Deletes the files that one operation wrote and a later one made needless. */
+    private StagedOperation dropSuperseded(StagedOperation all) {
+        if (staged.size() > 1) {
+            SupersededWrites.delete(table.storage(), staged, all, ownFiles, this::discard);
+        }
+        return all;
     }
 
     private OptionalLong publish(StagedOperation operation) {

@@ -9,12 +9,15 @@ import static dev.sluice.log.testing.TestingTables.parallel;
 import static dev.sluice.log.testing.TestingTables.protocol;
 import static dev.sluice.log.testing.TestingTables.removal;
 import static dev.sluice.log.testing.TestingTables.snapshots;
-import static dev.sluice.log.testing.TestingTables.text;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.log.changes.ChangeFeed;
+import dev.sluice.log.files.FileChunk;
+import dev.sluice.log.files.FileKeys;
+import dev.sluice.log.files.LiveChunk;
+import dev.sluice.log.files.StagedFiles;
 import dev.sluice.log.history.TimeTravel;
 import dev.sluice.log.pruning.FileColumn;
 import dev.sluice.log.pruning.FilePruner;
@@ -89,28 +92,28 @@ final class TestSnapshots {
 
     @ParameterizedTest
     @ValueSource(longs = {1 << 20, TOO_SMALL_FOR_FILES})
-    void aPreviewShowsItsCommitsToNobodyElse(long cap) {
+    void stagedFilesShowToNobodyElse(long cap) {
         Snapshots snapshots = snapshots(cap);
-        Snapshot preview = snapshots
-                .latest(table)
-                .preview(text(removal(table, file(1)), file(3), file(4)).start().getBytes())
-                .preview(text(metadata("a", "b"), removal(table, file(3)))
-                        .start()
-                        .getBytes());
+        Snapshot base = snapshots.latest(table);
+        FileKeys ended = new FileKeys();
+        ended.add(file(1).path(), Optional.empty());
+        Snapshot staged = base.withStaged(
+                base.header(),
+                () -> new StagedFiles(List.of(ended), List.of(new LiveChunk(new FileChunk(List.of(file(4)))))));
         commit(table, file(5));
 
+        assertThat(liveFiles(staged)).containsExactly(file(2), file(4));
+        assertThat(staged.loadTotals().rows()).hasValue(4);
+        assertThat(staged.knownTotals()).isEmpty();
+        Queue<String> selected = new ConcurrentLinkedQueue<>();
+        staged.scan(
+                new FilePruner(table.storage(), TupleDomain.all(), Optional.empty()),
+                selection -> selection.positions().stream()
+                        .forEach(position ->
+                                selected.add(selection.chunk().files().path(position))));
+        assertThat(selected).containsExactlyInAnyOrder("file2", "file4");
+        assertThat(liveFiles(staged.committed())).containsExactly(file(1), file(2));
         assertThat(liveFiles(snapshots.latest(table))).containsExactly(file(1), file(2), file(5));
-        assertThat(liveFiles(preview)).containsExactly(file(2), file(4));
-        assertThat(preview.version()).isEqualTo(2);
-        assertThat(preview.header().metadata().configuration()).containsEntry("a", "b");
-        assertThat(preview.loadTotals().rows()).hasValue(4);
-        assertThat(preview.knownTotals()).isEmpty();
-        Queue<String> removed = new ConcurrentLinkedQueue<>();
-        preview.scanTombstones(tombstones -> {
-            tombstones.accept(remove -> removed.add(remove.path()));
-            return removed;
-        });
-        assertThat(removed).containsExactlyInAnyOrder("file1", "file3");
     }
 
     @ParameterizedTest

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -216,7 +217,7 @@ final class TestTableTransaction {
                 writer.begin(writer.create(table, protocol("rowTracking", "domainMetadata"), metadata()));
         for (int id = 1; id <= 3; id++) {
             transaction.stage(StagedOperation.of(
-                    new Operation(OperationKind.WRITE).withOutputMetrics(List.of(file(id))),
+                    Operation.append().withOutputMetrics(List.of(file(id))),
                     List.of(metadata("mark", "" + id), file(id))));
         }
         transaction.commit();
@@ -242,22 +243,82 @@ final class TestTableTransaction {
     }
 
     @Test
-    void whatCannotShareACommitIsRefusedByName() {
-        Snapshot read = writer.create(table, protocol("rowTracking", "domainMetadata"), metadata(), file(1));
-        TableTransaction transaction = writer.begin(read);
+    void onlyChangesOfRowsShareACommit() {
+        TableTransaction transaction = writer.begin(create());
         transaction.stage(write(file(3)));
-        FileActions many = FileActions.of(consumer -> consumer.accept(LongStream.range(0, 2000)
-                .mapToObj(id -> file(id).remove(0, true))
-                .toList()));
 
         assertThatThrownBy(() -> transaction.stage(change(OperationKind.ADD_COLUMNS, metadata())))
-                .hasMessageStartingWith("ADD COLUMNS cannot follow WRITE");
-        assertThatThrownBy(() -> transaction.stage(delete(file(3)))).hasMessageContaining("row tracking");
-        assertThatThrownBy(() -> transaction.stage(delete(file(1), new ChangeFile("changes", Map.of(), 1))))
-                .hasMessageContaining("change feed");
-        assertThatThrownBy(() -> transaction.stage(change(DELETE).with(many)))
-                .hasMessageContaining("more than 1000 files");
+                .hasMessageStartingWith("ADD COLUMNS cannot share a commit with WRITE");
         transaction.commit();
-        assertThat(liveFiles(table)).extracting(AddFile::path).containsExactly("file1", "file3");
+        assertThat(liveFiles(table)).extracting(AddFile::path).containsExactly("file1", "file2", "file3");
+    }
+
+    @Test
+    void newFilesGetTheirRowIdsOnlyFromTheCommit() {
+        TableTransaction transaction =
+                writer.begin(writer.create(table, protocol("rowTracking", "domainMetadata"), metadata(), file(1)));
+        transaction.stage(write(file(3), file(4)));
+        assertThat(TestingTables.liveFiles(transaction.snapshot()))
+                .containsExactly(file(1).withRowIds(0, 0), file(3), file(4));
+        transaction.stage(delete(file(3)));
+        writer.commit(table, write(file(5)));
+        transaction.commit();
+
+        assertThat(liveFiles(table))
+                .containsExactly(file(1).withRowIds(0, 0), file(4).withRowIds(4, 2), file(5).withRowIds(2, 1));
+    }
+
+    @Test
+    void onlyTheLastChangeFilesCount() {
+        TableTransaction transaction = writer.begin(create());
+        ChangeFile first = new ChangeFile("first", Map.of(), 1);
+        ChangeFile whole = new ChangeFile("whole", Map.of(), 1);
+        store.write(table.storage().resolve("first"), new byte[1]);
+        transaction.own(List.of(table.storage().resolve("first")));
+
+        transaction.stage(delete(file(1), first));
+        transaction.stage(change(OperationKind.UPDATE));
+        assertThat(transaction.staged().actions(ChangeFile.class)).containsExactly(first);
+        transaction.stage(write(file(3)));
+        assertThat(transaction.staged().actions(ChangeFile.class)).isEmpty();
+        transaction.commit(change(OperationKind.TRANSACTION, whole));
+
+        CommitNotice commit = announced.getLast();
+        assertThat(commit.operation().actions(ChangeFile.class)).containsExactly(whole);
+        assertThat(commit.operation().operation().parameters())
+                .containsEntry("statements", "{\"DELETE\":1,\"UPDATE\":1,\"WRITE\":1}");
+        assertThat(store.files(table)).isEmpty();
+    }
+
+    @Test
+    void anyNumberOfRemovesSharesACommit() {
+        TableTransaction transaction = writer.begin(writer.create(
+                table,
+                Stream.concat(
+                                Stream.<Action>of(protocol(), metadata()),
+                                LongStream.range(0, 1500).mapToObj(TestingTables::file))
+                        .toArray(Action[]::new)));
+        transaction.stage(delete(file(1), withVector(file(1), 1), written(transaction, 2000)));
+        transaction.stage(delete(file(2)));
+        Snapshot before = transaction.snapshot();
+        transaction.stage(change(OperationKind.TRUNCATE).with(AllFiles.removals(before)));
+        transaction.stage(write(written(transaction, 2001)));
+
+        assertThat(TestingTables.liveFiles(transaction.snapshot())).containsExactly(file(2001));
+        assertThat(before.loadTotals().files()).isEqualTo(1500);
+        transaction.commit();
+
+        assertThat(liveFiles(table)).containsExactly(file(2001));
+        assertThat(announced.getLast().growth().orElseThrow().count()).isEqualTo(-1499);
+        assertThat(store.files(table)).containsExactly("file2001");
+    }
+
+    @Test
+    void aBatchThatEndsWithoutRowsIsStillSkipped() {
+        writer.beginBatch(create(), "loader", 7).commit(write());
+        TableTransaction again = writer.beginBatch(snapshots.latest(table), "loader", 7);
+        again.stage(change(OperationKind.TRUNCATE, file(1).remove(0, true)));
+
+        assertThat(again.commit(write())).isEmpty();
     }
 }
