@@ -17,23 +17,11 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Puts a file's ranges together from the disk, from others' downloads and from downloads of its own. */
-final class RangeReads {
+record RangeReads(CachedFile file, FileKey key, NodeCache node, boolean fills) {
     private static final int MAX_REQUEST_BYTES = 8 << 20;
-
-    private final CachedFile file;
-    private final FileKey key;
-    private final NodeCache node;
-    private final boolean fills;
 
     /** @param holder the extent's when the read began; empty if it was gone by then */
     private record Part(Extent extent, ByteRange range, Optional<Extent.Holder> holder) {}
-
-    RangeReads(CachedFile file, FileKey key, NodeCache node, boolean fills) {
-        this.file = file;
-        this.key = key;
-        this.node = node;
-        this.fills = fills;
-    }
 
     /** @param awaited whether the caller is about to wait for the first range, and so may as well download it */
     List<PendingRead> start(List<ByteRange> ranges, long mergeDistance, boolean awaited) {

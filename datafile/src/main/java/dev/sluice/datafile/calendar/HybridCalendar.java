@@ -18,19 +18,13 @@ import java.util.concurrent.TimeUnit;
  * Spark, and newer Spark in legacy mode, counts days and microseconds in it. What the user wrote is the local date and
  * time, so a value is converted by keeping those.
  */
-public final class HybridCalendar {
+public record HybridCalendar(String zoneName) {
     /** 1582-10-15, from which on both calendars count days alike. */
     public static final long FIRST_COMMON_DAY = -141_427;
     /** 1900-01-01, from which on the old and new time zone rules agree too. */
     public static final long FIRST_COMMON_MICROS = -2_208_988_800_000_000L;
 
     private static final long MICROS_PER_SECOND = 1_000_000;
-
-    private final String zoneName;
-
-    HybridCalendar(String zoneName) {
-        this.zoneName = zoneName;
-    }
 
     public static long toProlepticDay(long day) {
         if (day >= FIRST_COMMON_DAY) {

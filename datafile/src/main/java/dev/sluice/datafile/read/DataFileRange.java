@@ -1,7 +1,10 @@
 package dev.sluice.datafile.read;
 
 import dev.sluice.datafile.index.RowRanges;
+import dev.sluice.log.action.AddFile;
 import dev.sluice.log.deletionvector.DeletionVector;
+import dev.sluice.log.deletionvector.DeletionVectors;
+import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.Location;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -33,15 +36,16 @@ public record DataFileRange(
         this(location, fileSize, modificationTime, start, length, deletedRows, expectedRowCount, Optional.empty());
     }
 
-    public DataFileRange withRows(RowRanges wanted) {
+    /** All of a file, with its deleted rows. */
+    public static DataFileRange whole(Location location, long size, long modificationTime, OptionalLong rowCount) {
+        return new DataFileRange(location, size, modificationTime, 0, size, DeletionVector.EMPTY, rowCount);
+    }
+
+    /** All the live rows of a table's file. */
+    public static DataFileRange of(TableStorage storage, AddFile file) {
+        Location location = storage.resolve(file.path());
+        DeletionVector deleted = DeletionVectors.read(storage, file.deletionVector());
         return new DataFileRange(
-                location,
-                fileSize,
-                modificationTime,
-                start,
-                length,
-                deletedRows,
-                expectedRowCount,
-                Optional.of(wanted));
+                location, file.size(), file.modificationTime(), 0, file.size(), deleted, OptionalLong.empty());
     }
 }

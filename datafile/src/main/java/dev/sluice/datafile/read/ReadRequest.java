@@ -27,4 +27,10 @@ public record ReadRequest(
     public ReadRequest {
         columns = ImmutableList.copyOf(columns);
     }
+
+    /** All rows, without their positions. */
+    public static ReadRequest of(
+            ColumnMappingMode mappingMode, List<ColumnRef> columns, TypeMapping types, ParquetReaderOptions options) {
+        return new ReadRequest(mappingMode, columns, false, TupleDomain.all(), types, options, 1);
+    }
 }

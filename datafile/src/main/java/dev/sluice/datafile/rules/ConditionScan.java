@@ -1,14 +1,9 @@
 package dev.sluice.datafile.rules;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
-
 import dev.sluice.datafile.read.DataFileRange;
-import dev.sluice.datafile.read.DataFileReader;
+import dev.sluice.datafile.read.FilePages;
 import dev.sluice.datafile.read.ReadRequest;
 import dev.sluice.log.action.AddFile;
-import dev.sluice.log.deletionvector.DeletionVector;
-import dev.sluice.log.deletionvector.DeletionVectors;
-import dev.sluice.log.error.Failures;
 import dev.sluice.log.expression.SparkExpression;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.DeltaField;
@@ -18,19 +13,15 @@ import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
-import io.trino.filesystem.Location;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RunLengthEncodedBlock;
-import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.MemoryContext;
 import io.trino.spi.connector.SourcePage;
-import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.Type;
-import java.io.IOException;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 
 /** Checks the rows that a table already has against a new condition. */
@@ -40,7 +31,7 @@ public final class ConditionScan {
     private final SparkExpression condition;
     private final List<DeltaField> columns;
     private final List<Type> columnTypes;
-    private final ReadRequest request;
+    private final FilePages pages;
     private final long nowMillis = System.currentTimeMillis();
 
     /** Refuses a condition that cannot be evaluated. */
@@ -64,32 +55,19 @@ public final class ConditionScan {
                 .filter(column -> !schema.isPartitionColumn(column))
                 .map(schema::ref)
                 .toList();
-        this.request = new ReadRequest(schema.mappingMode(), stored, false, TupleDomain.all(), exact, options, 1);
+        ReadRequest request = ReadRequest.of(schema.mappingMode(), stored, exact, options);
+        this.pages = new FilePages(storage.fileSystem(), request, MemoryContext.NO_LIMIT);
     }
 
     /** Returns how many live rows the file has. Stops early once it is told to. */
     public long check(AddFile file, BooleanSupplier stopped) {
-        Location location = storage.resolve(file.path());
-        DeletionVector deleted = file.deletionVector()
-                .map(vector -> DeletionVectors.read(storage, vector))
-                .orElse(DeletionVector.EMPTY);
-        DataFileRange range = new DataFileRange(
-                location, file.size(), file.modificationTime(), 0, file.size(), deleted, OptionalLong.empty());
-        long rows = 0;
-        try (ConnectorPageSource source =
-                DataFileReader.open(storage.fileSystem(), range, request, MemoryContext.NO_LIMIT)) {
-            while (!source.isFinished() && !stopped.getAsBoolean()) {
-                SourcePage page = source.getNextSourcePage();
-                if (page != null) {
-                    new PageRows(columns, columnTypes, withPartitionValues(page, file), nowMillis, schema.zone())
-                            .require(condition);
-                    rows += page.getPositionCount();
-                }
-            }
-        } catch (IOException e) {
-            throw Failures.readFailure("data file", location, SLUICE_BAD_DATA, e);
-        }
-        return rows;
+        AtomicLong rows = new AtomicLong();
+        pages.forEach(DataFileRange.of(storage, file), stopped, page -> {
+            new PageRows(columns, columnTypes, withPartitionValues(page, file), nowMillis, schema.zone())
+                    .require(condition);
+            rows.addAndGet(page.getPositionCount());
+        });
+        return rows.get();
     }
 
     private Page withPartitionValues(SourcePage page, AddFile file) {

@@ -44,14 +44,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Turns blocks of a query's types into blocks of {@link ParquetSchemas#storageType}. Most need no work. */
-final class StorageConversions {
-
-    private final TypeOperators operators;
-
-    StorageConversions(TypeOperators operators) {
-        this.operators = operators;
-    }
-
+record StorageConversions(TypeOperators operators) {
     /** @param name the column or field, for errors */
     Conversion of(String name, DeltaType type, Type input) {
         if (!ParquetSchemas.isStored(type)) {

@@ -16,7 +16,6 @@ import dev.sluice.log.snapshot.PartitionKeys;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.log.table.DeltaTable;
 import io.trino.spi.TrinoException;
 import java.util.List;
 import java.util.Map;
@@ -24,27 +23,18 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** The changes of a range of versions, in the schema of its last. The whole range is checked before any is passed on. */
-public final class ChangeFeed {
+/**
+ * The changes of a range of versions, in the schema of its last. The whole range is checked before any is passed on.
+ *
+ * Both ends are inclusive.
+ */
+public record ChangeFeed(long firstVersion, Snapshot end, Snapshot latest, Snapshots snapshots, Parallel parallel) {
     private static final int COMMITS_AT_ONCE = 16;
     /** Each commit is read several times, so small ones are fetched once. */
     private static final long MAX_HELD_BYTES = 16 << 20;
 
-    private final Snapshot end;
-    private final Snapshot latest;
-    private final DeltaTable table;
-    private final long firstVersion;
-    private final Snapshots snapshots;
-    private final Parallel parallel;
-
-    /** Both ends are inclusive. */
-    public ChangeFeed(long firstVersion, Snapshot end, Snapshot latest, Snapshots snapshots, Parallel parallel) {
-        this.end = end;
-        this.latest = latest;
-        this.table = end.table();
-        this.firstVersion = firstVersion;
-        this.snapshots = snapshots;
-        this.parallel = parallel.withParallelism(COMMITS_AT_ONCE);
+    public ChangeFeed {
+        parallel = parallel.withParallelism(COMMITS_AT_ONCE);
     }
 
     /** Passes on the changes from several threads and in no order. */
@@ -54,8 +44,8 @@ public final class ChangeFeed {
         }
         CommitTimes times = new CommitTimes(latest, firstVersion);
         List<CommitSummary> commits = parallel.map(
-                DeltaPrefetch.fetch(table, commitFiles(times), MAX_HELD_BYTES, parallel),
-                file -> CommitSummary.read(table, file, times));
+                DeltaPrefetch.fetch(end.table(), commitFiles(times), MAX_HELD_BYTES, parallel),
+                file -> CommitSummary.read(end.table(), file, times));
         check(commits);
         Map<Long, Map<String, RemoveFile>> ended = EndedFiles.find(end, commits, snapshots, parallel);
         PartitionKeys keys = new PartitionKeys(end.schema());
@@ -85,7 +75,7 @@ public final class ChangeFeed {
         }
         for (long version = firstVersion; version <= end.version(); version++) {
             if (!commits.containsKey(version)) {
-                throw DamagedLogException.gap(table.storage(), version);
+                throw DamagedLogException.gap(end.table().storage(), version);
             }
         }
         return List.copyOf(commits.values());
@@ -93,20 +83,20 @@ public final class ChangeFeed {
 
     private void check(List<CommitSummary> commits) {
         TableHeader header = commits.stream().skip(1).anyMatch(CommitSummary::redefinesTable)
-                ? snapshots.at(table, firstVersion).header()
+                ? snapshots.at(end.table(), firstVersion).header()
                 : end.header();
         checkSchema(header);
         CommitSummary first = commits.getFirst();
         // The files that a replacement removes were written under the schema before it.
         if (firstVersion > 0 && first.redefinesTable() && first.source() == CommitSummary.Source.ADDS_AND_REMOVES) {
-            checkSchema(snapshots.at(table, firstVersion - 1).header());
+            checkSchema(snapshots.at(end.table(), firstVersion - 1).header());
         }
         for (CommitSummary commit : commits) {
             if (commit.redefinesTable()) {
                 HeaderBuilder next = new HeaderBuilder(Optional.of(header));
                 commit.metadata().ifPresent(next::apply);
                 commit.protocol().ifPresent(next::apply);
-                header = next.build(table.storage(), commit.version());
+                header = next.build(end.table().storage(), commit.version());
                 checkSchema(header);
             }
             // Without the feed, nothing tells a changed row from one that was only copied to a new file.

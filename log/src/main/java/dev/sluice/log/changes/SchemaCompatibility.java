@@ -16,15 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Whether rows written under one schema can be shown whole, and under the same names, in a later one. */
-final class SchemaCompatibility {
-    private final TableSchema earlier;
-    private final TableSchema later;
-
-    private SchemaCompatibility(TableSchema earlier, TableSchema later) {
-        this.earlier = earlier;
-        this.later = later;
-    }
-
+record SchemaCompatibility(TableSchema earlier, TableSchema later) {
     /** What stands in the way, if anything. */
     static Optional<String> obstacle(TableSchema earlier, TableSchema later) {
         if ((earlier.mappingMode() == ColumnMappingMode.ID) != (later.mappingMode() == ColumnMappingMode.ID)) {

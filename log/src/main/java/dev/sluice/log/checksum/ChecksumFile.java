@@ -1,6 +1,5 @@
 package dev.sluice.log.checksum;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static dev.sluice.log.snapshot.VersionChecksum.TRANSACTION_ID;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -19,7 +18,6 @@ import dev.sluice.log.snapshot.VersionChecksum;
 import dev.sluice.log.table.DeltaTable;
 import dev.sluice.log.transaction.CommitNotice;
 import dev.sluice.log.transaction.LiveFiles;
-import io.trino.spi.TrinoException;
 import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -65,10 +63,7 @@ final class ChecksumFile {
         } catch (FileNotFoundException | JsonProcessingException _) {
             return Optional.empty();
         } catch (IOException e) {
-            throw new TrinoException(
-                    SLUICE_FILESYSTEM_ERROR,
-                    "Cannot read %s: %s".formatted(table.logFile(name), Failures.reason(e)),
-                    e);
+            throw Failures.storeFailure("read", table.logFile(name), e);
         }
     }
 

@@ -20,15 +20,9 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Writes a commit's version checksum. Other engines trust it instead of the log, so it is exact or not written. */
-public final class Checksums {
+public record Checksums(Snapshots snapshots) {
     /** So soon after its commit, a table is rarely gone. */
     private static final Duration FRESH = Duration.ofSeconds(1);
-
-    private final Snapshots snapshots;
-
-    public Checksums(Snapshots snapshots) {
-        this.snapshots = snapshots;
-    }
 
     /**
      * Returns whether it was written.

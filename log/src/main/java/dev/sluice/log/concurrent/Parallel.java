@@ -9,15 +9,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Spreads one job over threads. The executor must not queue: each job bounds itself. */
-public final class Parallel {
-    private final Executor executor;
-    private final int parallelism;
-
-    public Parallel(Executor executor, int parallelism) {
-        this.executor = executor;
-        this.parallelism = parallelism;
-    }
-
+public record Parallel(Executor executor, int parallelism) {
     /** For jobs that mostly wait for storage. */
     public Parallel withParallelism(int tasks) {
         return new Parallel(executor, tasks);

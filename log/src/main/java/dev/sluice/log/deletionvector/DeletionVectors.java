@@ -56,6 +56,11 @@ public final class DeletionVectors {
         }
     }
 
+    /** A file without a vector has no deleted rows. */
+    public static DeletionVector read(TableStorage storage, Optional<DeletionVectorDescriptor> descriptor) {
+        return descriptor.map(vector -> read(storage, vector)).orElse(DeletionVector.EMPTY);
+    }
+
     private static DeletionVector stored(TableStorage storage, Location location, DeletionVectorDescriptor descriptor)
             throws IOException {
         CachedFile file = storage.cache()

@@ -12,6 +12,7 @@ import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.security.AccessDeniedException;
 import java.io.FileNotFoundException;
+import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -78,6 +79,27 @@ public final class Failures {
     public static TrinoException storeFailure(String verb, Object file, Exception cause) {
         return new TrinoException(
                 SLUICE_FILESYSTEM_ERROR, "Cannot %s %s: %s".formatted(verb, file, reason(cause)), cause);
+    }
+
+    /** Makes a request to the store, and reports its failure as {@link #storeFailure} does. */
+    public static <T> T ask(String verb, Object file, StorageException.Request<T> request) {
+        try {
+            return request.run();
+        } catch (IOException e) {
+            throw storeFailure(verb, file, e);
+        }
+    }
+
+    public static void attempt(String verb, Object file, Step request) {
+        try {
+            request.run();
+        } catch (IOException e) {
+            throw storeFailure(verb, file, e);
+        }
+    }
+
+    public interface Step {
+        void run() throws IOException;
     }
 
     /** Whether a failure comes down to a file that is not there. */

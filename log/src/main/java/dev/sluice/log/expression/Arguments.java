@@ -2,7 +2,6 @@ package dev.sluice.log.expression;
 
 import io.airlift.slice.Slice;
 import java.math.BigDecimal;
-import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.List;
@@ -32,7 +31,7 @@ final class Arguments {
     }
 
     BigDecimal decimal(int index) {
-        return (BigDecimal) values[index];
+        return Casts.exact((Number) values[index]);
     }
 
     String text(int index) {
@@ -49,10 +48,6 @@ final class Arguments {
 
     ZoneId zone(int index) {
         return (ZoneId) values[index];
-    }
-
-    LocalDate date(int index) {
-        return (LocalDate) values[index];
     }
 
     LocalDateTime time(int index) {

@@ -29,60 +29,33 @@ final class Arithmetic {
     private Arithmetic() {}
 
     static void define(FunctionTable table) {
-        table.define("+", 2, 2, terms -> {
+        table.define("+", 2, terms -> {
             List<Term> timeFirst = SparkTypes.isTime(terms.get(0).type()) ? terms : terms.reversed();
             if (SparkTypes.isTime(timeFirst.get(0).type())) {
                 return TimeDistances.plus(table, timeFirst.get(0), timeFirst.get(1));
             }
             return binary(terms, Math::addExact, Double::sum, BigDecimal::add, Arithmetic::sumType);
         });
-        table.define(
-                "-",
-                2,
-                2,
-                terms -> SparkTypes.isTime(terms.get(0).type())
-                        ? TimeDistances.minus(table, terms.get(0), terms.get(1))
-                        : binary(
-                                terms,
-                                Math::subtractExact,
-                                (left, right) -> left - right,
-                                BigDecimal::subtract,
-                                Arithmetic::sumType));
+        table.define("-", 2, terms -> {
+            if (SparkTypes.isTime(terms.get(0).type())) {
+                return TimeDistances.minus(table, terms.get(0), terms.get(1));
+            }
+            return binary(terms, Math::subtractExact, (a, b) -> a - b, BigDecimal::subtract, Arithmetic::sumType);
+        });
         table.define(
                 "*",
                 2,
-                2,
                 terms -> binary(
-                        terms,
-                        Math::multiplyExact,
-                        (left, right) -> left * right,
-                        BigDecimal::multiply,
-                        (left, right) ->
-                                bounded(left.precision() + right.precision() + 1, left.scale() + right.scale())));
-        table.define("/", 2, 2, terms -> divide(operands(terms)));
-        table.define(
-                "% mod",
-                2,
-                2,
-                terms -> binary(
-                        divisible(terms),
-                        (left, right) -> left % right,
-                        (left, right) -> left % right,
-                        BigDecimal::remainder,
-                        Arithmetic::remainderType));
-        table.define(
+                        terms, Math::multiplyExact, (a, b) -> a * b, BigDecimal::multiply, Arithmetic::productType));
+        table.define("/", 2, terms -> divide(operands(terms)));
+        modulo(table, "% mod", (a, b) -> a % b, (a, b) -> a % b, BigDecimal::remainder);
+        modulo(
+                table,
                 "pmod",
-                2,
-                2,
-                terms -> binary(
-                        divisible(terms),
-                        (left, right) -> left % right < 0 ? (left % right + right) % right : left % right,
-                        (left, right) -> left % right < 0 ? (left % right + right) % right : left % right,
-                        (left, right) -> left.remainder(right).signum() < 0
-                                ? left.remainder(right).add(right).remainder(right)
-                                : left.remainder(right),
-                        Arithmetic::remainderType));
-        table.define("div", 2, 2, arguments -> {
+                (a, b) -> a % b < 0 ? (a % b + b) % b : a % b,
+                (a, b) -> a % b < 0 ? (a % b + b) % b : a % b,
+                (a, b) -> a.remainder(b).signum() < 0 ? a.remainder(b).add(b).remainder(b) : a.remainder(b));
+        table.define("div", 2, arguments -> {
             List<Term> terms = divisible(arguments);
             if (SparkTypes.isFloating(terms.getFirst().type())) {
                 throw Errors.unsupported("div needs whole numbers or decimals");
@@ -90,18 +63,11 @@ final class Arithmetic {
             return Term.strict(
                     LONG,
                     terms,
-                    values -> Casts.number(
-                            Casts.exact((Number) values.get(0))
-                                    .divideToIntegralValue(Casts.exact((Number) values.get(1))),
-                            LONG));
+                    values -> Casts.number(values.decimal(0).divideToIntegralValue(values.decimal(1)), LONG));
         });
-        table.define("positive", 1, 1, terms -> number(terms.getFirst()));
-        table.define(
-                "negative",
-                1,
-                1,
-                terms -> unary(terms.getFirst(), Math::negateExact, value -> -value, BigDecimal::negate));
-        table.define("abs", 1, 1, terms -> unary(terms.getFirst(), Math::absExact, Math::abs, BigDecimal::abs));
+        table.unary("positive", term -> number(term));
+        table.unary("negative", term -> unary(term, Math::negateExact, value -> -value, BigDecimal::negate));
+        table.unary("abs", term -> unary(term, Math::absExact, Math::abs, BigDecimal::abs));
         bitwise(table, "&", (left, right) -> left & right);
         bitwise(table, "|", (left, right) -> left | right);
         bitwise(table, "^", (left, right) -> left ^ right);
@@ -217,8 +183,17 @@ final class Arithmetic {
         });
     }
 
+    private static void modulo(
+            FunctionTable table,
+            String names,
+            LongBinaryOperator wholes,
+            DoubleBinaryOperator reals,
+            BinaryOperator<BigDecimal> decimals) {
+        table.define(names, 2, terms -> binary(divisible(terms), wholes, reals, decimals, Arithmetic::remainderType));
+    }
+
     private static void bitwise(FunctionTable table, String name, LongBinaryOperator operator) {
-        table.define(name, 2, 2, terms -> {
+        table.define(name, 2, terms -> {
             DeltaType type = SparkTypes.common(terms);
             if (!SparkTypes.isWhole(type)) {
                 throw Errors.unsupported(name + " needs whole numbers");
@@ -229,7 +204,7 @@ final class Arithmetic {
     }
 
     private static void shift(FunctionTable table, String name, IntBinaryOperator ints, LongBinaryOperator longs) {
-        table.define(name, 2, 2, terms -> {
+        table.define(name, 2, terms -> {
             if (!SparkTypes.isWhole(terms.get(0).type())) {
                 throw Errors.unsupported(name + " needs whole numbers");
             }
@@ -244,7 +219,7 @@ final class Arithmetic {
     }
 
     private static void attempt(FunctionTable table, String name, String operator) {
-        table.define(name, 2, 2, terms -> {
+        table.define(name, 2, terms -> {
             if (!terms.stream().map(Term::type).allMatch(SparkTypes::isNumber)) {
                 throw Errors.unsupported(name + " needs numbers");
             }
@@ -255,6 +230,10 @@ final class Arithmetic {
     private static DeltaDecimal sumType(DeltaDecimal left, DeltaDecimal right) {
         int scale = Math.max(left.scale(), right.scale());
         return bounded(Math.max(left.precision() - left.scale(), right.precision() - right.scale()) + scale + 1, scale);
+    }
+
+    private static DeltaDecimal productType(DeltaDecimal left, DeltaDecimal right) {
+        return bounded(left.precision() + right.precision() + 1, left.scale() + right.scale());
     }
 
     private static DeltaDecimal remainderType(DeltaDecimal left, DeltaDecimal right) {

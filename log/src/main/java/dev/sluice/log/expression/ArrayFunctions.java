@@ -26,25 +26,22 @@ final class ArrayFunctions {
     private ArrayFunctions() {}
 
     static void define(FunctionTable table) {
-        table.define("array_min", 1, 1, terms -> extreme(terms.getFirst(), Logic::compare));
-        table.define("array_max", 1, 1, terms -> extreme(terms.getFirst(), descending()));
+        table.unary("array_min", term -> extreme(term, Logic::compare));
+        table.unary("array_max", term -> extreme(term, descending()));
         table.define(
                 "array_contains",
                 2,
-                2,
-                terms -> Term.strict(BOOLEAN, withElement(table, terms), values -> {
-                    if (indexOf(values.list(0), values.get(1)) >= 0) {
-                        return true;
-                    }
-                    return hasNull(values.list(0)) ? null : false;
-                }));
+                terms -> Term.strict(
+                        BOOLEAN,
+                        withElement(table, terms),
+                        values ->
+                                Logic.decide(values.list(0), element -> Logic.isEqual(values.get(1), element), true)));
         table.define(
                 "array_position",
                 2,
-                2,
                 terms -> Term.strict(
                         LONG, withElement(table, terms), values -> indexOf(values.list(0), values.get(1)) + 1L));
-        table.define("array_remove", 2, 2, arguments -> {
+        table.define("array_remove", 2, arguments -> {
             List<Term> terms = withElement(table, arguments);
             return Term.strict(
                     terms.getFirst().type(),
@@ -53,14 +50,9 @@ final class ArrayFunctions {
                             .filter(element -> Logic.compare(element, values.get(1)) != 0)
                             .toList());
         });
-        table.define(
-                "array_compact",
-                1,
-                1,
-                terms -> rearrange(terms.getFirst(), elements -> elements.filter(Objects::nonNull)));
+        table.unary("array_compact", term -> rearrange(term, elements -> elements.filter(Objects::nonNull)));
         table.define(
                 "array_sort",
-                1,
                 1,
                 terms -> rearrange(
                         plain(terms).getFirst(), elements -> elements.sorted(Comparator.nullsLast(Logic::compare))));
@@ -71,17 +63,12 @@ final class ArrayFunctions {
                     plain(terms.subList(0, 1)).getFirst(),
                     elements -> elements.sorted(ascending ? Logic::compare : descending()));
         });
-        table.define(
-                "slice",
-                3,
-                3,
-                terms -> Term.strict(
-                        ContainerFunctions.arrayType(terms.get(0)),
-                        List.of(
-                                terms.get(0),
-                                Casts.implicit(terms.get(1), INTEGER),
-                                Casts.implicit(terms.get(2), INTEGER)),
-                        values -> slice(values.list(0), values.whole(1), values.whole(2))));
+        table.define("slice", 3, terms -> {
+            DeltaType type = ContainerFunctions.arrayType(terms.get(0));
+            List<Term> inputs =
+                    List.of(terms.get(0), Casts.implicit(terms.get(1), INTEGER), Casts.implicit(terms.get(2), INTEGER));
+            return Term.strict(type, inputs, values -> slice(values.list(0), values.whole(1), values.whole(2)));
+        });
         table.define("array_join", 2, 3, terms -> {
             if (ContainerFunctions.arrayType(terms.getFirst()).elementType() != STRING) {
                 throw Errors.unsupported("array_join needs an array of strings");
@@ -100,13 +87,12 @@ final class ArrayFunctions {
     }
 
     private static void defineSets(FunctionTable table) {
-        table.define("array_distinct", 1, 1, terms -> rearrange(plain(terms).getFirst(), ArrayFunctions::distinct));
+        table.define("array_distinct", 1, terms -> rearrange(plain(terms).getFirst(), ArrayFunctions::distinct));
         combine(table, "array_union", (first, second) -> Stream.concat(first.stream(), second.stream()));
         combine(table, "array_intersect", (first, second) -> first.stream().filter(set(second)::contains));
         combine(table, "array_except", (first, second) -> first.stream().filter(Predicate.not(set(second)::contains)));
         table.define(
                 "arrays_overlap",
-                2,
                 2,
                 terms -> Term.strict(BOOLEAN, plain(terms), values -> {
                     List<?> first = values.list(0);
@@ -168,7 +154,7 @@ final class ArrayFunctions {
     }
 
     private static void combine(FunctionTable table, String name, BiFunction<List<?>, List<?>, Stream<?>> elements) {
-        table.define(name, 2, 2, arguments -> {
+        table.define(name, 2, arguments -> {
             List<Term> terms = plain(arguments);
             return Term.strict(
                     terms.getFirst().type(),

@@ -56,7 +56,7 @@ final class Casts {
                 "binary",
                 "date",
                 "timestamp")) {
-            table.define(name, 1, 1, terms -> cast(terms.getFirst(), SparkTypes.named(name)));
+            table.unary(name, term -> cast(term, SparkTypes.named(name)));
         }
     }
 
@@ -94,6 +94,10 @@ final class Casts {
             return cast(term, to);
         }
         throw Errors.unsupported("%s is given where %s is needed".formatted(from.shortName(), to.shortName()));
+    }
+
+    static List<Term> implicitAll(List<Term> terms, DeltaType to) {
+        return terms.stream().map(term -> implicit(term, to)).toList();
     }
 
     private static Term convert(Term term, DeltaType to, BiFunction<Object, ZoneId, Object> conversion) {

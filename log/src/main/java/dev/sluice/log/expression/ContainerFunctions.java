@@ -11,9 +11,11 @@ import dev.sluice.log.schema.DeltaMap;
 import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.DeltaType;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -31,59 +33,29 @@ final class ContainerFunctions {
                     terms,
                     row -> terms.stream().map(term -> term.evaluate(row)).toList());
         });
-        table.define(
+        table.unary(
                 "size cardinality array_size",
-                1,
-                1,
-                terms -> terms.getFirst().type() instanceof DeltaMap
-                        ? terms.getFirst().map(INTEGER, value -> (long) ((Map<?, ?>) value).size())
-                        : array(terms.getFirst()).map(INTEGER, value -> (long) ((List<?>) value).size()));
-        table.define("[]", 2, 2, terms -> element(terms, (index, _) -> index, true));
-        table.define(
-                "get", 2, 2, terms -> element(List.of(array(terms.get(0)), terms.get(1)), (index, _) -> index, false));
-        table.define("element_at", 2, 2, terms -> element(terms, ContainerFunctions::countedFromOne, true));
-        table.define("try_element_at", 2, 2, terms -> element(terms, ContainerFunctions::countedFromOne, false));
+                term -> term.type() instanceof DeltaMap
+                        ? term.map(INTEGER, value -> (long) ((Map<?, ?>) value).size())
+                        : array(term).map(INTEGER, value -> (long) ((List<?>) value).size()));
+        table.define("[]", 2, terms -> element(terms, (index, _) -> index, true));
+        table.binary("get", (array, index) -> element(List.of(array(array), index), (offset, _) -> offset, false));
+        table.define("element_at", 2, terms -> element(terms, ContainerFunctions::countedFromOne, true));
+        table.define("try_element_at", 2, terms -> element(terms, ContainerFunctions::countedFromOne, false));
         table.define("map", 2, FunctionTable.ANY, terms -> map(everyOther(terms, 0), everyOther(terms, 1)));
-        table.define(
-                "map_keys",
-                1,
-                1,
-                terms -> terms.getFirst()
-                        .map(
-                                new DeltaArray(mapType(terms.getFirst()).keyType(), true),
-                                value -> List.copyOf(((Map<?, ?>) value).keySet())));
-        table.define(
-                "map_values",
-                1,
-                1,
-                terms -> terms.getFirst()
-                        .map(
-                                new DeltaArray(mapType(terms.getFirst()).valueType(), true),
-                                value -> new ArrayList<>(((Map<?, ?>) value).values())));
-        table.define(
-                "map_contains_key",
-                2,
-                2,
-                terms -> table.call("array_contains", table.call("map_keys", terms.get(0)), terms.get(1)));
-        table.define(
-                "named_struct",
-                2,
-                FunctionTable.ANY,
-                terms -> struct(
-                        everyOther(terms, 0).stream()
-                                .map(name -> Patterns.text(name, "a field's name"))
-                                .toList(),
-                        everyOther(terms, 1)));
+        table.unary("map_keys", map -> entries(map, mapType(map).keyType(), Map::keySet));
+        table.unary("map_values", map -> entries(map, mapType(map).valueType(), Map::values));
+        table.binary("map_contains_key", (map, key) -> table.call("array_contains", table.call("map_keys", map), key));
+        table.define("named_struct", 2, FunctionTable.ANY, terms -> {
+            Stream<String> names = everyOther(terms, 0).stream().map(name -> Patterns.text(name, "a field's name"));
+            return struct(names, everyOther(terms, 1));
+        });
         // Spark names these fields after the text of their values. Here they have numbers, so none is read by mistake.
         table.define(
                 "struct",
                 1,
                 FunctionTable.ANY,
-                terms -> struct(
-                        IntStream.range(0, terms.size())
-                                .mapToObj(Integer::toString)
-                                .toList(),
-                        terms));
+                terms -> struct(IntStream.range(0, terms.size()).mapToObj(Integer::toString), terms));
     }
 
     static DeltaArray arrayType(Term term) {
@@ -106,6 +78,10 @@ final class ContainerFunctions {
         return map;
     }
 
+    private static Term entries(Term map, DeltaType type, Function<Map<?, ?>, Collection<?>> part) {
+        return map.map(new DeltaArray(type, true), value -> new ArrayList<>(part.apply((Map<?, ?>) value)));
+    }
+
     private static List<Term> everyOther(List<Term> terms, int first) {
         if (terms.size() % 2 != 0) {
             throw Errors.unsupported("each key or name needs a value");
@@ -113,10 +89,9 @@ final class ContainerFunctions {
         return Lists.partition(terms, 2).stream().map(pair -> pair.get(first)).toList();
     }
 
-    private static Term struct(List<String> names, List<Term> terms) {
-        DeltaStruct type =
-                new DeltaStruct(Streams.zip(names.stream(), terms.stream().map(Term::type), DeltaField::new)
-                        .toList());
+    private static Term struct(Stream<String> names, List<Term> terms) {
+        DeltaStruct type = new DeltaStruct(Streams.zip(names, terms.stream().map(Term::type), DeltaField::new)
+                .toList());
         return Term.of(
                 type,
                 terms,

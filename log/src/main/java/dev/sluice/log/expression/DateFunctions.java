@@ -1,5 +1,9 @@
 package dev.sluice.log.expression;
 
+import static dev.sluice.log.expression.Operand.DAY;
+import static dev.sluice.log.expression.Operand.INSTANT;
+import static dev.sluice.log.expression.Operand.INT;
+import static dev.sluice.log.expression.Operand.TEXT;
 import static dev.sluice.log.schema.DeltaPrimitive.DATE;
 import static dev.sluice.log.schema.DeltaPrimitive.INTEGER;
 import static dev.sluice.log.schema.DeltaPrimitive.LONG;
@@ -37,9 +41,9 @@ final class DateFunctions {
         defineParts(table);
         defineArithmetic(table);
         defineConversions(table);
-        table.define("current_timestamp now", 0, 0, _ -> Term.varying(TIMESTAMP, Row::now));
-        table.define("localtimestamp", 0, 0, _ -> Casts.cast(table.call("now"), TIMESTAMP_NTZ));
-        table.define("current_date curdate", 0, 0, _ -> Casts.cast(table.call("now"), DATE));
+        table.define("current_timestamp now", 0, _ -> Term.varying(TIMESTAMP, Row::now));
+        table.define("localtimestamp", 0, _ -> Casts.cast(table.call("now"), TIMESTAMP_NTZ));
+        table.define("current_date curdate", 0, _ -> Casts.cast(table.call("now"), DATE));
     }
 
     private static void defineParts(FunctionTable table) {
@@ -54,21 +58,10 @@ final class DateFunctions {
         clockPart(table, "hour", LocalDateTime::getHour);
         clockPart(table, "minute", LocalDateTime::getMinute);
         clockPart(table, "second", LocalDateTime::getSecond);
-        table.strict(
-                "dayname",
-                STRING,
-                List.of(DATE),
-                values -> values.date(0).getDayOfWeek().getDisplayName(TextStyle.SHORT, Locale.US));
-        table.strict(
-                "monthname",
-                STRING,
-                List.of(DATE),
-                values -> values.date(0).getMonth().getDisplayName(TextStyle.SHORT, Locale.US));
-        table.define(
-                "date_part datepart",
-                2,
-                2,
-                terms -> extract(table, field(Patterns.text(terms.get(0), "the field")), terms.get(1)));
+        table.strict("dayname", STRING, DAY, day -> day.getDayOfWeek().getDisplayName(TextStyle.SHORT, Locale.US));
+        table.strict("monthname", STRING, DAY, day -> day.getMonth().getDisplayName(TextStyle.SHORT, Locale.US));
+        table.binary(
+                "date_part datepart", (field, time) -> extract(table, field(Patterns.text(field, "the field")), time));
     }
 
     private static String field(String name) {
@@ -115,55 +108,25 @@ final class DateFunctions {
 
     /** Text is read as a date, so its time and zone do not count. */
     private static void part(FunctionTable table, String names, ToIntFunction<LocalDateTime> part) {
-        table.strict(names, INTEGER, List.of(DATE), values ->
-                (long) part.applyAsInt(values.date(0).atStartOfDay()));
+        table.strict(names, INTEGER, DAY, day -> (long) part.applyAsInt(day.atStartOfDay()));
     }
 
     private static void clockPart(FunctionTable table, String name, ToIntFunction<LocalDateTime> part) {
-        table.define(
-                name,
-                1,
-                1,
-                terms -> local(terms.getFirst()).map(INTEGER, value -> (long) part.applyAsInt((LocalDateTime) value)));
+        table.unary(name, term -> local(term).map(INTEGER, value -> (long) part.applyAsInt((LocalDateTime) value)));
     }
 
     private static void defineArithmetic(FunctionTable table) {
-        table.strict(
-                "date_add dateadd",
-                DATE,
-                List.of(DATE, INTEGER),
-                values -> values.date(0).plusDays(values.whole(1)));
-        table.strict(
-                "date_sub",
-                DATE,
-                List.of(DATE, INTEGER),
-                values -> values.date(0).minusDays(values.whole(1)));
-        table.strict(
-                "add_months",
-                DATE,
-                List.of(DATE, INTEGER),
-                values -> values.date(0).plusMonths(values.whole(1)));
-        table.strict(
-                "datediff date_diff",
-                INTEGER,
-                List.of(DATE, DATE),
-                values -> values.date(0).toEpochDay() - values.date(1).toEpochDay());
-        table.strict(
-                "last_day", DATE, List.of(DATE), values -> values.date(0).with(TemporalAdjusters.lastDayOfMonth()));
-        table.strict(
-                "make_date",
-                DATE,
-                List.of(INTEGER, INTEGER, INTEGER),
-                values -> LocalDate.of((int) values.whole(0), (int) values.whole(1), (int) values.whole(2)));
-        table.strict(
-                "next_day",
-                DATE,
-                List.of(DATE, STRING),
-                values -> values.date(0).with(TemporalAdjusters.next(dayOfWeek(values.text(1)))));
+        table.strict("date_add dateadd", DATE, DAY, INT, LocalDate::plusDays);
+        table.strict("date_sub", DATE, DAY, INT, LocalDate::minusDays);
+        table.strict("add_months", DATE, DAY, INT, LocalDate::plusMonths);
+        table.strict("datediff date_diff", INTEGER, DAY, DAY, (end, start) -> ChronoUnit.DAYS.between(start, end));
+        table.strict("last_day", DATE, DAY, day -> day.with(TemporalAdjusters.lastDayOfMonth()));
+        table.strict("make_date", DATE, INT, INT, INT, DateFunctions::makeDate);
+        table.strict("next_day", DATE, DAY, TEXT, (day, name) -> day.with(TemporalAdjusters.next(dayOfWeek(name))));
         table.strict(
                 "make_timestamp_ntz",
                 TIMESTAMP_NTZ,
-                List.of(INTEGER, INTEGER, INTEGER, INTEGER, INTEGER, new DeltaDecimal(16, 6)),
+                List.of(INT, INT, INT, INT, INT, Operand.of(new DeltaDecimal(16, 6), BigDecimal.class)),
                 DateFunctions::makeTimestamp);
         table.define("make_timestamp make_timestamp_ltz", 6, 7, terms -> {
             Term local = table.call("make_timestamp_ntz", terms.subList(0, 6));
@@ -186,29 +149,29 @@ final class DateFunctions {
                             .withZoneSameInstant(TimeValues.zone(values.text(1)))
                             .toLocalDateTime());
         });
-        table.define("date_trunc", 2, 2, terms -> {
-            UnaryOperator<ZonedDateTime> truncation = truncation(Patterns.text(terms.get(0), "the unit"));
-            return Casts.implicit(terms.get(1), TIMESTAMP)
+        table.binary("date_trunc", (unit, time) -> {
+            UnaryOperator<ZonedDateTime> truncation = truncation(Patterns.text(unit, "the unit"));
+            return Casts.implicit(time, TIMESTAMP)
                     .mapInZone(
                             TIMESTAMP,
                             (value, zone) ->
                                     TimeValues.toUtc(truncation.apply(TimeValues.inZone((LocalDateTime) value, zone))));
         });
-        table.define("trunc", 2, 2, terms -> {
-            UnaryOperator<LocalDate> truncation = dateTruncation(Patterns.text(terms.get(1), "the unit"));
-            return Casts.implicit(terms.get(0), DATE).map(DATE, value -> truncation.apply((LocalDate) value));
+        table.binary("trunc", (day, unit) -> {
+            UnaryOperator<LocalDate> truncation = dateTruncation(Patterns.text(unit, "the unit"));
+            return Casts.implicit(day, DATE).map(DATE, value -> truncation.apply((LocalDate) value));
         });
-        table.strict(
-                "from_utc_timestamp",
-                TIMESTAMP,
-                List.of(TIMESTAMP, STRING),
-                values -> TimeValues.inZone(values.time(0), TimeValues.zone(values.text(1)))
-                        .toLocalDateTime());
+        table.strict("from_utc_timestamp", TIMESTAMP, INSTANT, TEXT, DateFunctions::fromUtc);
         table.strict(
                 "to_utc_timestamp",
                 TIMESTAMP,
-                List.of(TIMESTAMP, STRING),
-                values -> TimeValues.toUtc(values.time(0), TimeValues.zone(values.text(1))));
+                INSTANT,
+                TEXT,
+                (time, zone) -> TimeValues.toUtc(time, TimeValues.zone(zone)));
+    }
+
+    private static LocalDateTime fromUtc(LocalDateTime time, String zone) {
+        return TimeValues.inZone(time, TimeValues.zone(zone)).toLocalDateTime();
     }
 
     private static DayOfWeek dayOfWeek(String name) {
@@ -223,25 +186,29 @@ final class DateFunctions {
                 .orElseThrow(() -> Errors.invalidArgument("'%s' is not a day of the week".formatted(name)));
     }
 
+    private static LocalDate makeDate(long year, long month, long day) {
+        return LocalDate.of((int) year, (int) month, (int) day);
+    }
+
     /** Second 60 is the start of the next minute. */
     private static LocalDateTime makeTimestamp(Arguments values) {
         long micros = values.decimal(5).movePointRight(6).longValueExact();
         if (micros < 0 || micros > MICROS_PER_MINUTE) {
             throw Errors.invalidArgument("a minute has no second " + values.decimal(5));
         }
-        return LocalDate.of((int) values.whole(0), (int) values.whole(1), (int) values.whole(2))
+        return makeDate(values.whole(0), values.whole(1), values.whole(2))
                 .atTime((int) values.whole(3), (int) values.whole(4))
                 .plus(micros, ChronoUnit.MICROS);
     }
 
     private static void defineConversions(FunctionTable table) {
-        table.strict("date_from_unix_date", DATE, List.of(INTEGER), values -> LocalDate.ofEpochDay(values.whole(0)));
-        table.define("to_timestamp_ltz", 1, 1, terms -> Casts.cast(terms.getFirst(), TIMESTAMP));
-        table.define("to_timestamp_ntz", 1, 1, terms -> Casts.cast(terms.getFirst(), TIMESTAMP_NTZ));
-        table.define("try_to_timestamp", 1, 1, terms -> Casts.tryCast(terms.getFirst(), TIMESTAMP));
-        table.define("date_format", 2, 2, terms -> {
-            Function<ZonedDateTime, String> printer = DatePatterns.printer(Patterns.text(terms.get(1), "the pattern"));
-            return Casts.implicit(terms.get(0), TIMESTAMP)
+        table.strict("date_from_unix_date", DATE, INT, LocalDate::ofEpochDay);
+        table.unary("to_timestamp_ltz", term -> Casts.cast(term, TIMESTAMP));
+        table.unary("to_timestamp_ntz", term -> Casts.cast(term, TIMESTAMP_NTZ));
+        table.unary("try_to_timestamp", term -> Casts.tryCast(term, TIMESTAMP));
+        table.binary("date_format", (time, pattern) -> {
+            Function<ZonedDateTime, String> printer = DatePatterns.printer(Patterns.text(pattern, "the pattern"));
+            return Casts.implicit(time, TIMESTAMP)
                     .mapInZone(STRING, (value, zone) -> printer.apply(TimeValues.inZone((LocalDateTime) value, zone)));
         });
         table.define("to_date", 1, 2, terms -> Casts.cast(terms.size() == 1 ? terms.getFirst() : parse(terms), DATE));
@@ -264,22 +231,16 @@ final class DateFunctions {
         epoch(table, "seconds", 1_000_000);
         epoch(table, "millis", 1000);
         epoch(table, "micros", 1);
-        table.strict(
-                "unix_date", INTEGER, List.of(DATE), values -> values.date(0).toEpochDay());
+        table.strict("unix_date", INTEGER, DAY, LocalDate::toEpochDay);
     }
 
     private static void epoch(FunctionTable table, String unit, long micros) {
-        table.strict(
-                "unix_" + unit,
-                LONG,
-                List.of(TIMESTAMP),
-                values -> floorDiv(TimeValues.toMicros(values.time(0)), micros));
-        table.define("timestamp_" + unit, 1, 1, terms -> {
-            if (!SparkTypes.isWhole(terms.getFirst().type())) {
+        table.strict("unix_" + unit, LONG, INSTANT, time -> floorDiv(TimeValues.toMicros(time), micros));
+        table.unary("timestamp_" + unit, term -> {
+            if (!SparkTypes.isWhole(term.type())) {
                 throw Errors.unsupported("timestamp_%s needs a whole number".formatted(unit));
             }
-            return terms.getFirst()
-                    .map(TIMESTAMP, value -> TimeValues.ofMicros(Math.multiplyExact((long) (Long) value, micros)));
+            return term.map(TIMESTAMP, value -> TimeValues.ofMicros(Math.multiplyExact((long) (Long) value, micros)));
         });
     }
 

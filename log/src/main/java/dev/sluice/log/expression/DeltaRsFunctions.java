@@ -21,10 +21,10 @@ import dev.sluice.log.schema.DeltaType;
 import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** What delta-rs stores in a constraint, where Spark does not know it or gives it another meaning. */
 final class DeltaRsFunctions {
@@ -38,27 +38,18 @@ final class DeltaRsFunctions {
     static final String MATCHES = "~";
 
     /** What to write for Spark in place of each. */
-    static final ImmutableMap<String, String> SPARK_SPELLINGS = ImmutableMap.of(
-            GET_FIELD,
-            "column.field",
-            DECODE_HEX,
-            "unhex",
-            MATCHES,
-            "RLIKE",
-            "arrow_cast",
-            "CAST",
-            "strpos",
-            "instr",
-            "starts_with",
-            "startswith",
-            "ends_with",
-            "endswith",
-            "array_length",
-            "size",
-            "array_has",
-            "array_contains",
-            "array_element",
-            "try_element_at");
+    static final ImmutableMap<String, String> SPARK_SPELLINGS = ImmutableMap.<String, String>builder()
+            .put(GET_FIELD, "column.field")
+            .put(DECODE_HEX, "unhex")
+            .put(MATCHES, "RLIKE")
+            .put("arrow_cast", "CAST")
+            .put("strpos", "instr")
+            .put("starts_with", "startswith")
+            .put("ends_with", "endswith")
+            .put("array_length", "size")
+            .put("array_has", "array_contains")
+            .put("array_element", "try_element_at")
+            .buildOrThrow();
 
     private static final String OWN = "delta-rs:";
     private static final ImmutableSet<String> WITH_OTHER_MEANING = ImmutableSet.of(
@@ -89,77 +80,52 @@ final class DeltaRsFunctions {
 
     static void define(FunctionTable table) {
         defineOtherMeanings(table);
-        table.define("array_has", 2, 2, terms -> table.call("array_contains", terms));
-        table.define("arrow_cast", 2, 2, terms -> cast(terms.get(0), Patterns.text(terms.get(1), "the type")));
-        table.define("strpos", 2, 2, terms -> table.call("instr", terms));
-        table.define("starts_with", 2, 2, terms -> table.call("startswith", terms));
-        table.define("ends_with", 2, 2, terms -> table.call("endswith", terms));
-        table.define("array_length", 1, 1, terms -> table.call("size", terms));
-        table.define(
+        for (String synonym : List.of("array_has", "strpos", "starts_with", "ends_with")) {
+            table.define(synonym, 2, terms -> table.call(SPARK_SPELLINGS.get(synonym), terms));
+        }
+        table.binary("arrow_cast", (value, type) -> cast(value, Patterns.text(type, "the type")));
+
+        table.unary("array_length", term -> table.call("size", term));
+        table.binary(
                 "array_element",
-                2,
-                2,
-                terms -> table.call("try_element_at", terms.get(0), table.call("nullifzero", terms.get(1))));
-        table.define(
-                DECODE_HEX, 1, 1, terms -> Literals.typed("x", Patterns.text(terms.getFirst(), "the text to decode")));
-        table.define(
+                (array, index) -> table.call("try_element_at", array, table.call("nullifzero", index)));
+        table.unary(DECODE_HEX, term -> Literals.typed("x", Patterns.text(term, "the text to decode")));
+        table.binary(
                 MATCHES,
-                2,
-                2,
-                terms -> table.call(
-                        "rlike",
-                        terms.get(0),
-                        Term.literal(STRING, javaRegex(Patterns.text(terms.get(1), "the pattern")))));
+                (text, pattern) -> table.call(
+                        "rlike", text, Term.literal(STRING, javaRegex(Patterns.text(pattern, "the pattern")))));
     }
 
     private static void defineOtherMeanings(FunctionTable table) {
         Term zero = Term.literal(INTEGER, 0L);
         Term one = Term.literal(INTEGER, 1L);
-        table.define(OWN + "/", 2, 2, terms -> divide(table, terms));
+        table.define(OWN + "/", 2, terms -> divide(table, terms));
         table.define(OWN + "log", 1, 2, terms -> table.call(terms.size() == 1 ? "log10" : "log", terms));
-        table.define(
-                OWN + "concat",
-                1,
-                FunctionTable.ANY,
-                terms -> table.call(
-                        "concat_ws",
-                        Stream.concat(
-                                        Stream.of(Term.literal(STRING, "")),
-                                        terms.stream().map(term -> Casts.implicit(term, STRING)))
-                                .toList()));
+        table.define(OWN + "concat", 1, FunctionTable.ANY, arguments -> {
+            List<Term> terms = new ArrayList<>(Casts.implicitAll(arguments, STRING));
+            terms.addFirst(Term.literal(STRING, ""));
+            return table.call("concat_ws", terms);
+        });
         // The positions before the first are empty, but count towards the length.
         table.define(OWN + "substr", 2, 3, terms -> {
             Term start = table.call("if", table.call("<", terms.get(1), one), one, terms.get(1));
-            return terms.size() == 2
-                    ? table.call("substr", terms.get(0), start)
-                    : table.call(
-                            "substr",
-                            terms.get(0),
-                            start,
-                            table.call("-", terms.get(2), table.call("-", start, terms.get(1))));
+            if (terms.size() == 2) {
+                return table.call("substr", terms.get(0), start);
+            }
+            Term length = table.call("-", terms.get(2), table.call("-", start, terms.get(1)));
+            return table.call("substr", terms.get(0), start, length);
         });
         for (String end : List.of("left", "right")) {
             // A negative count is that of the characters to leave out.
-            table.define(
-                    OWN + end,
-                    2,
-                    2,
-                    terms -> table.call(
-                            end,
-                            terms.get(0),
-                            table.call(
-                                    "+",
-                                    terms.get(1),
-                                    table.call(
-                                            "if",
-                                            table.call("<", terms.get(1), zero),
-                                            table.call("length", terms.get(0)),
-                                            zero))));
+            table.binary(OWN + end, (text, count) -> {
+                Term whole = table.call("if", table.call("<", count, zero), table.call("length", text), zero);
+                return table.call(end, text, table.call("+", count, whole));
+            });
         }
         for (String trim : List.of("ltrim", "rtrim")) {
             table.define(OWN + trim, 1, 2, terms -> table.call(trim, terms.reversed()));
         }
-        table.define(OWN + "date_part", 2, 2, terms -> switch (Patterns.text(terms.get(0), "the part")
+        table.define(OWN + "date_part", 2, terms -> switch (Patterns.text(terms.get(0), "the part")
                 .toLowerCase(ENGLISH)) {
             case "dow" -> table.call("-", table.call("dayofweek", terms.get(1)), one);
             case "second" -> table.call("second", terms.get(1));
@@ -184,9 +150,7 @@ final class DeltaRsFunctions {
                 result,
                 terms,
                 values -> Casts.fit(
-                        Casts.exact((Number) values.get(0))
-                                .divide(Casts.exact((Number) values.get(1)), result.scale(), RoundingMode.DOWN),
-                        result));
+                        values.decimal(0).divide(values.decimal(1), result.scale(), RoundingMode.DOWN), result));
     }
 
     /** Only the casts on which Arrow and Spark agree, and those of times, which Arrow does in UTC. */

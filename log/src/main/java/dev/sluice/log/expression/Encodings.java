@@ -1,6 +1,9 @@
 package dev.sluice.log.expression;
 
 import static dev.sluice.log.expression.FunctionTable.ANY;
+import static dev.sluice.log.expression.Operand.BIGINT;
+import static dev.sluice.log.expression.Operand.BYTES;
+import static dev.sluice.log.expression.Operand.TEXT;
 import static dev.sluice.log.schema.DeltaPrimitive.BINARY;
 import static dev.sluice.log.schema.DeltaPrimitive.DOUBLE;
 import static dev.sluice.log.schema.DeltaPrimitive.INTEGER;
@@ -30,42 +33,35 @@ final class Encodings {
     private Encodings() {}
 
     static void define(FunctionTable table) {
-        table.define(
+        table.unary(
                 "hex",
-                1,
-                1,
-                terms -> SparkTypes.isWhole(terms.getFirst().type())
-                        ? terms.getFirst().map(STRING, value -> digits((Long) value, 16))
-                        : Casts.implicit(terms.getFirst(), BINARY)
-                                .map(STRING, value -> HEX.formatHex(((Slice) value).getBytes())));
-        table.strict("unhex", BINARY, List.of(STRING), values -> unhex(values.text(0)));
-        table.strict("bin", STRING, List.of(LONG), values -> digits(values.whole(0), 2));
-        table.define("conv", 3, 3, terms -> {
+                term -> SparkTypes.isWhole(term.type())
+                        ? term.map(STRING, value -> digits((Long) value, 16))
+                        : Casts.implicit(term, BINARY).map(STRING, value -> HEX.formatHex(((Slice) value).getBytes())));
+        table.strict("unhex", BINARY, TEXT, Encodings::unhex);
+        table.strict("bin", STRING, BIGINT, value -> digits(value, 2));
+        table.define("conv", 3, terms -> {
             int from = radix(terms.get(1));
             int to = radix(terms.get(2));
             return Casts.implicit(terms.get(0), STRING).map(STRING, value -> convert((String) value, from, to));
         });
-        table.strict(
-                "base64",
-                STRING,
-                List.of(BINARY),
-                values -> Base64.getMimeEncoder().encodeToString(values.bytes(0)));
-        table.strict("unbase64", BINARY, List.of(STRING), values -> {
+        table.strict("base64", STRING, BYTES, bytes -> Base64.getMimeEncoder().encodeToString(bytes.getBytes()));
+        table.strict("unbase64", BINARY, TEXT, text -> {
             try {
-                return wrappedBuffer(Base64.getMimeDecoder().decode(values.text(0)));
+                return wrappedBuffer(Base64.getMimeDecoder().decode(text));
             } catch (IllegalArgumentException e) {
                 throw Errors.invalidArgument("the text is not Base64: " + e.getMessage());
             }
         });
-        table.define("encode", 2, 2, terms -> {
-            requireUtf8(terms.get(1));
-            return Casts.cast(Casts.implicit(terms.get(0), STRING), BINARY);
+        table.binary("encode", (text, charset) -> {
+            requireUtf8(charset);
+            return Casts.cast(Casts.implicit(text, STRING), BINARY);
         });
-        table.define("decode", 2, 2, terms -> {
-            requireUtf8(terms.get(1));
-            return Casts.cast(Casts.implicit(terms.get(0), BINARY), STRING);
+        table.binary("decode", (bytes, charset) -> {
+            requireUtf8(charset);
+            return Casts.cast(Casts.implicit(bytes, BINARY), STRING);
         });
-        table.strict("url_encode", STRING, List.of(STRING), values -> URLEncoder.encode(values.text(0), UTF_8));
+        table.strict("url_encode", STRING, TEXT, text -> URLEncoder.encode(text, UTF_8));
         table.define(
                 "format_string printf",
                 1,

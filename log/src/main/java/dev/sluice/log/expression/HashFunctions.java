@@ -1,7 +1,8 @@
 package dev.sluice.log.expression;
 
 import static dev.sluice.log.expression.FunctionTable.ANY;
-import static dev.sluice.log.schema.DeltaPrimitive.BINARY;
+import static dev.sluice.log.expression.Operand.BYTES;
+import static dev.sluice.log.expression.Operand.INT;
 import static dev.sluice.log.schema.DeltaPrimitive.FLOAT;
 import static dev.sluice.log.schema.DeltaPrimitive.INTEGER;
 import static dev.sluice.log.schema.DeltaPrimitive.LONG;
@@ -9,6 +10,7 @@ import static dev.sluice.log.schema.DeltaPrimitive.STRING;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.airlift.slice.Slices.wrappedBuffer;
 
+import com.google.common.hash.Hashing;
 import dev.sluice.log.schema.DeltaArray;
 import dev.sluice.log.schema.DeltaDecimal;
 import dev.sluice.log.schema.DeltaStruct;
@@ -25,12 +27,10 @@ import java.time.LocalDateTime;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
-import java.util.zip.CRC32;
 
 /** Digests, and the two hashes by which Spark tables are put in buckets. */
 final class HashFunctions {
     private static final long SEED = 42;
-    private static final int MAX_SHORT_DECIMAL_PRECISION = 18;
 
     private HashFunctions() {}
 
@@ -41,22 +41,22 @@ final class HashFunctions {
     static void define(FunctionTable table) {
         table.define("hash", 1, ANY, terms -> hash(INTEGER, terms, HashFunctions::murmur3));
         table.define("xxhash64", 1, ANY, terms -> hash(LONG, terms, XxHash64::hash));
-        table.strict("crc32", LONG, List.of(BINARY), values -> {
-            CRC32 checksum = new CRC32();
-            checksum.update(values.bytes(0));
-            return checksum.getValue();
-        });
-        table.strict("md5", STRING, List.of(BINARY), values -> digest("MD5", values));
-        table.strict("sha sha1", STRING, List.of(BINARY), values -> digest("SHA-1", values));
-        table.strict("sha2", STRING, List.of(BINARY, INTEGER), values -> {
-            long bits = values.whole(1) == 0 ? 256 : values.whole(1);
-            return Set.of(224L, 256L, 384L, 512L).contains(bits) ? digest("SHA-" + bits, values) : null;
+        table.strict(
+                "crc32",
+                LONG,
+                BYTES,
+                bytes -> Hashing.crc32().hashBytes(bytes.getBytes()).padToLong());
+        table.strict("md5", STRING, BYTES, bytes -> digest("MD5", bytes));
+        table.strict("sha sha1", STRING, BYTES, bytes -> digest("SHA-1", bytes));
+        table.strict("sha2", STRING, BYTES, INT, (bytes, length) -> {
+            long bits = length == 0 ? 256 : length;
+            return Set.of(224L, 256L, 384L, 512L).contains(bits) ? digest("SHA-" + bits, bytes) : null;
         });
     }
 
-    private static String digest(String algorithm, Arguments values) {
+    private static String digest(String algorithm, Slice bytes) {
         try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance(algorithm).digest(values.bytes(0)));
+            return HexFormat.of().formatHex(MessageDigest.getInstance(algorithm).digest(bytes.getBytes()));
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }
@@ -102,9 +102,7 @@ final class HashFunctions {
             case BigDecimal number -> {
                 DeltaDecimal decimal = (DeltaDecimal) type;
                 BigInteger unscaled = number.setScale(decimal.scale()).unscaledValue();
-                yield decimal.precision() <= MAX_SHORT_DECIMAL_PRECISION
-                        ? eightBytes(unscaled.longValueExact())
-                        : wrappedBuffer(unscaled.toByteArray());
+                yield decimal.isShort() ? eightBytes(unscaled.longValueExact()) : wrappedBuffer(unscaled.toByteArray());
             }
             case LocalDate date -> fourBytes(date.toEpochDay());
             case LocalDateTime time -> eightBytes(TimeValues.toMicros(time));

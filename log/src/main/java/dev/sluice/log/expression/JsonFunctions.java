@@ -33,9 +33,9 @@ final class JsonFunctions {
     }
 
     static void define(FunctionTable table) {
-        table.define("get_json_object", 2, 2, terms -> {
-            List<Step> path = path(Patterns.text(terms.get(1), "the JSON path"));
-            return Casts.implicit(terms.get(0), STRING).map(STRING, value -> extract((String) value, path));
+        table.binary("get_json_object", (json, steps) -> {
+            List<Step> path = path(Patterns.text(steps, "the JSON path"));
+            return Casts.implicit(json, STRING).map(STRING, value -> extract((String) value, path));
         });
     }
 

@@ -45,20 +45,15 @@ final class Lambdas {
 
     static Term call(String function, Term array, int level, Term body) {
         return switch (function) {
-            case "exists" ->
-                over(
+            case "exists", "forall" -> {
+                boolean decisive = function.equals("exists");
+                yield over(
                         BOOLEAN,
                         array,
                         level,
                         Casts.implicit(body, BOOLEAN),
-                        (elements, test) -> Logic.decide(elements, test, true));
-            case "forall" ->
-                over(
-                        BOOLEAN,
-                        array,
-                        level,
-                        Casts.implicit(body, BOOLEAN),
-                        (elements, test) -> Logic.decide(elements, test, false));
+                        (elements, test) -> Logic.decide(elements, test, decisive));
+            }
             case "filter" ->
                 over(
                         array.type(),

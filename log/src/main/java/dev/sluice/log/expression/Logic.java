@@ -13,6 +13,7 @@ import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -31,7 +32,7 @@ final class Logic {
         comparison(table, "<=", order -> order <= 0);
         comparison(table, ">", order -> order > 0);
         comparison(table, ">=", order -> order >= 0);
-        table.define("<=> equal_null", 2, 2, arguments -> {
+        table.define("<=> equal_null", 2, arguments -> {
             List<Term> terms = comparable(Arithmetic.narrowLiterals(arguments));
             return Term.of(
                     BOOLEAN,
@@ -40,44 +41,29 @@ final class Logic {
         });
         table.define("and", 2, ANY, terms -> connect(terms, false));
         table.define("or", 2, ANY, terms -> connect(terms, true));
-        table.strict("not", BOOLEAN, List.of(BOOLEAN), values -> !(Boolean) values.get(0));
+        table.strict("not", BOOLEAN, Operand.of(BOOLEAN, Boolean.class), truth -> !truth);
         table.define(
                 "between",
-                3,
                 3,
                 terms -> table.call(
                         "and",
                         table.call(">=", terms.get(0), terms.get(1)),
                         table.call("<=", terms.get(0), terms.get(2))));
         table.define("in", 2, ANY, arguments -> in(comparable(arguments)));
-        table.define(
-                "isnull",
-                1,
-                1,
-                terms -> Term.of(BOOLEAN, terms, row -> terms.getFirst().evaluate(row) == null));
-        table.define("isnotnull", 1, 1, terms -> table.call("not", table.call("isnull", terms)));
+        table.unary("isnull", term -> Term.of(BOOLEAN, List.of(term), row -> term.evaluate(row) == null));
+        table.unary("isnotnull", term -> table.call("not", table.call("isnull", term)));
         table.define("case", 3, ANY, Logic::choose);
-        table.define("if iff", 3, 3, Logic::choose);
+        table.define("if iff", 3, Logic::choose);
         table.define(
-                "nvl2",
-                3,
-                3,
-                terms -> table.call("if", table.call("isnull", terms.get(0)), terms.get(2), terms.get(1)));
+                "nvl2", 3, terms -> table.call("if", table.call("isnull", terms.get(0)), terms.get(2), terms.get(1)));
         table.define(
-                "nullif",
-                2,
-                2,
-                terms -> table.call("if", table.call("=", terms), Term.literal(VOID, null), terms.get(0)));
-        table.define("nullifzero", 1, 1, terms -> table.call("nullif", terms.getFirst(), Term.literal(INTEGER, 0L)));
-        table.define("zeroifnull", 1, 1, terms -> table.call("nvl", terms.getFirst(), Term.literal(INTEGER, 0L)));
+                "nullif", 2, terms -> table.call("if", table.call("=", terms), Term.literal(VOID, null), terms.get(0)));
+        table.unary("nullifzero", term -> table.call("nullif", term, Term.literal(INTEGER, 0L)));
+        table.unary("zeroifnull", term -> table.call("nvl", term, Term.literal(INTEGER, 0L)));
         table.define("coalesce", 1, ANY, Logic::coalesce);
-        table.define("nvl ifnull", 2, 2, Logic::coalesce);
+        table.define("nvl ifnull", 2, Logic::coalesce);
         table.define("greatest", 2, ANY, terms -> extreme(comparable(terms), Logic::compare));
-        table.define(
-                "least",
-                2,
-                ANY,
-                terms -> extreme(comparable(terms), (first, second) -> -Integer.signum(compare(first, second))));
+        table.define("least", 2, ANY, terms -> extreme(comparable(terms), Collections.reverseOrder(Logic::compare)));
     }
 
     /** Orders two values of one type. NaN is above all numbers, the zeros are equal, and strings go by code point. */
@@ -112,7 +98,6 @@ final class Logic {
         table.define(
                 names,
                 2,
-                2,
                 terms -> Term.strict(
                         BOOLEAN,
                         comparable(Arithmetic.narrowLiterals(terms)),
@@ -120,8 +105,7 @@ final class Logic {
     }
 
     private static Term connect(List<Term> arguments, boolean decisive) {
-        List<Term> terms =
-                arguments.stream().map(term -> Casts.implicit(term, BOOLEAN)).toList();
+        List<Term> terms = Casts.implicitAll(arguments, BOOLEAN);
         return Term.of(BOOLEAN, terms, row -> decide(terms, term -> term.evaluate(row), decisive));
     }
 
@@ -139,21 +123,16 @@ final class Logic {
     }
 
     private static Term in(List<Term> terms) {
+        List<Term> candidates = terms.subList(1, terms.size());
         return Term.of(BOOLEAN, terms, row -> {
             Object value = terms.getFirst().evaluate(row);
-            if (value == null) {
-                return null;
-            }
-            boolean unknown = false;
-            for (Term term : terms.subList(1, terms.size())) {
-                Object candidate = term.evaluate(row);
-                if (compare(value, candidate) == 0) {
-                    return true;
-                }
-                unknown |= candidate == null;
-            }
-            return unknown ? null : false;
+            return value == null ? null : decide(candidates, term -> isEqual(value, term.evaluate(row)), true);
         });
+    }
+
+    /** NULL if the other is. */
+    static Boolean isEqual(Object value, Object other) {
+        return other == null ? null : compare(value, other) == 0;
     }
 
     /** Takes conditions and results in turn, and last the result for when no condition holds. */

@@ -1,5 +1,7 @@
 package dev.sluice.log.expression;
 
+import static dev.sluice.log.expression.Operand.INT;
+import static dev.sluice.log.expression.Operand.REAL;
 import static dev.sluice.log.schema.DeltaPrimitive.BOOLEAN;
 import static dev.sluice.log.schema.DeltaPrimitive.DOUBLE;
 import static dev.sluice.log.schema.DeltaPrimitive.FLOAT;
@@ -20,72 +22,49 @@ final class MathFunctions {
     static void define(FunctionTable table) {
         table.define("round", 1, 2, terms -> round(terms, RoundingMode.HALF_UP));
         table.define("bround", 1, 2, terms -> round(terms, RoundingMode.HALF_EVEN));
-        table.define("floor", 1, 1, terms -> whole(terms.getFirst(), RoundingMode.FLOOR, Math::floor));
-        table.define("ceil ceiling", 1, 1, terms -> whole(terms.getFirst(), RoundingMode.CEILING, Math::ceil));
-        real(table, "sqrt", Math::sqrt);
-        real(table, "exp", StrictMath::exp);
-        table.strict(
-                "pow power", DOUBLE, List.of(DOUBLE, DOUBLE), values -> StrictMath.pow(values.real(0), values.real(1)));
-        real(table, "expm1", StrictMath::expm1);
-        real(table, "rint", Math::rint);
-        real(table, "radians", Math::toRadians);
-        real(table, "degrees", Math::toDegrees);
-        real(table, "asin", StrictMath::asin);
-        real(table, "acos", StrictMath::acos);
-        real(table, "atan", StrictMath::atan);
+        table.unary("floor", term -> whole(term, RoundingMode.FLOOR, Math::floor));
+        table.unary("ceil ceiling", term -> whole(term, RoundingMode.CEILING, Math::ceil));
+        table.strict("sqrt", DOUBLE, REAL, Math::sqrt);
+        table.strict("exp", DOUBLE, REAL, StrictMath::exp);
+        table.strict("pow power", DOUBLE, REAL, REAL, StrictMath::pow);
+        table.strict("expm1", DOUBLE, REAL, StrictMath::expm1);
+        table.strict("rint", DOUBLE, REAL, Math::rint);
+        table.strict("radians", DOUBLE, REAL, Math::toRadians);
+        table.strict("degrees", DOUBLE, REAL, Math::toDegrees);
+        table.strict("asin", DOUBLE, REAL, StrictMath::asin);
+        table.strict("acos", DOUBLE, REAL, StrictMath::acos);
+        table.strict("atan", DOUBLE, REAL, StrictMath::atan);
         logarithm(table, "ln", 0, StrictMath::log);
         logarithm(table, "log10", 0, StrictMath::log10);
         logarithm(table, "log2", 0, value -> StrictMath.log(value) / StrictMath.log(2));
         logarithm(table, "log1p", -1, StrictMath::log1p);
-        table.define(
-                "log",
-                1,
-                2,
-                terms -> terms.size() == 1
-                        ? table.call("ln", terms)
-                        : Term.strict(
-                                DOUBLE,
-                                List.of(table.call("ln", terms.get(0)), table.call("ln", terms.get(1))),
-                                values -> values.real(1) / values.real(0)));
+        table.define("log", 1, 2, terms -> {
+            List<Term> logs = terms.stream().map(term -> table.call("ln", term)).toList();
+            return logs.size() == 1
+                    ? logs.getFirst()
+                    : Term.strict(DOUBLE, logs, values -> values.real(1) / values.real(0));
+        });
         // Adding zero turns -0.0 into 0.0.
-        table.strict(
-                "atan2",
-                DOUBLE,
-                List.of(DOUBLE, DOUBLE),
-                values -> StrictMath.atan2(values.real(0) + 0.0, values.real(1) + 0.0));
-        table.strict(
-                "hypot", DOUBLE, List.of(DOUBLE, DOUBLE), values -> StrictMath.hypot(values.real(0), values.real(1)));
-        table.strict("pi", DOUBLE, List.of(), _ -> Math.PI);
-        table.strict("e", DOUBLE, List.of(), _ -> Math.E);
-        table.strict(
-                "factorial",
-                LONG,
-                List.of(INTEGER),
-                values ->
-                        values.whole(0) < 0 || values.whole(0) > 20 ? null : LongMath.factorial((int) values.whole(0)));
-        table.define("nanvl", 2, 2, arguments -> {
+        table.strict("atan2", DOUBLE, REAL, REAL, (y, x) -> StrictMath.atan2(y + 0.0, x + 0.0));
+        table.strict("hypot", DOUBLE, REAL, REAL, StrictMath::hypot);
+        table.define("pi", 0, _ -> Term.literal(DOUBLE, Math.PI));
+        table.define("e", 0, _ -> Term.literal(DOUBLE, Math.E));
+        table.strict("factorial", LONG, INT, n -> n < 0 || n > 20 ? null : LongMath.factorial(n.intValue()));
+        table.define("nanvl", 2, arguments -> {
             DeltaType type = arguments.stream().allMatch(term -> term.type() == FLOAT) ? FLOAT : DOUBLE;
             Term value = Casts.implicit(arguments.get(0), type);
             return table.call("if", table.call("isnan", value), Casts.implicit(arguments.get(1), type), value);
         });
-        real(table, "sign signum", Math::signum);
-        table.define("isnan", 1, 1, terms -> {
-            Term real = Casts.implicit(terms.getFirst(), DOUBLE);
-            return Term.of(BOOLEAN, terms, row -> real.evaluate(row) instanceof Double value && value.isNaN());
+        table.strict("sign signum", DOUBLE, REAL, Math::signum);
+        table.unary("isnan", term -> {
+            Term real = Casts.implicit(term, DOUBLE);
+            return Term.of(BOOLEAN, List.of(term), row -> real.evaluate(row) instanceof Double value && value.isNaN());
         });
-    }
-
-    private static void real(FunctionTable table, String names, DoubleUnaryOperator function) {
-        table.strict(names, DOUBLE, List.of(DOUBLE), values -> function.applyAsDouble(values.real(0)));
     }
 
     /** NULL up to the asymptote. */
     private static void logarithm(FunctionTable table, String name, double asymptote, DoubleUnaryOperator function) {
-        table.strict(
-                name,
-                DOUBLE,
-                List.of(DOUBLE),
-                values -> values.real(0) <= asymptote ? null : function.applyAsDouble(values.real(0)));
+        table.strict(name, DOUBLE, REAL, value -> value <= asymptote ? null : function.applyAsDouble(value));
     }
 
     private static Term round(List<Term> terms, RoundingMode mode) {

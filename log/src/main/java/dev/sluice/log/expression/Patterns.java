@@ -8,6 +8,7 @@ import static java.lang.Math.toIntExact;
 import com.google.common.base.Strings;
 import dev.sluice.log.schema.DeltaArray;
 import dev.sluice.log.schema.DeltaType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.PrimitiveIterator;
@@ -16,7 +17,6 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
-import java.util.stream.Stream;
 
 /** LIKE and the regular expressions, which in Spark are Java's. */
 final class Patterns {
@@ -34,45 +34,19 @@ final class Patterns {
                     pattern -> like(pattern, escape.charAt(0)),
                     (matcher, _) -> matcher.matches());
         });
-        table.define(
-                "ilike",
-                2,
-                3,
-                terms -> table.call(
-                        "like",
-                        Stream.concat(
-                                        terms.stream().limit(2).map(term -> table.call("lower", term)),
-                                        terms.stream().skip(2))
-                                .toList()));
-        table.define(
-                "rlike regexp regexp_like",
-                2,
-                2,
-                terms -> matching(BOOLEAN, terms, Patterns::regex, (matcher, _) -> matcher.find()));
+        table.define("ilike", 2, 3, arguments -> {
+            List<Term> terms = new ArrayList<>(arguments);
+            terms.subList(0, 2).replaceAll(term -> table.call("lower", term));
+            return table.call("like", terms);
+        });
+        searching(table, "rlike regexp regexp_like", BOOLEAN, Matcher::find);
         table.define(
                 "regexp_replace",
                 3,
-                3,
                 terms -> matching(
                         STRING, terms, Patterns::regex, (matcher, values) -> matcher.replaceAll(values.text(2))));
-        table.define(
-                "regexp_count",
-                2,
-                2,
-                terms -> matching(
-                        INTEGER,
-                        terms,
-                        Patterns::regex,
-                        (matcher, _) -> matcher.results().count()));
-        table.define(
-                "regexp_substr",
-                2,
-                2,
-                terms -> matching(
-                        STRING,
-                        terms,
-                        Patterns::regex,
-                        (matcher, _) -> matcher.find() ? Strings.emptyToNull(matcher.group()) : null));
+        searching(table, "regexp_count", INTEGER, found -> found.results().count());
+        searching(table, "regexp_substr", STRING, found -> found.find() ? Strings.emptyToNull(found.group()) : null);
         table.define("regexp_extract_all", 2, 3, terms -> {
             int group = group(terms);
             return matching(
@@ -105,6 +79,10 @@ final class Patterns {
         });
     }
 
+    private static void searching(FunctionTable table, String names, DeltaType type, Function<Matcher, Object> result) {
+        table.define(names, 2, terms -> matching(type, terms, Patterns::regex, (matcher, _) -> result.apply(matcher)));
+    }
+
     private static int group(List<Term> terms) {
         return terms.size() == 3
                 ? toIntExact((Long) Casts.implicit(terms.get(2), INTEGER).requireConstant("the group"))
@@ -121,8 +99,7 @@ final class Patterns {
             List<Term> arguments,
             Function<String, Pattern> compiler,
             BiFunction<Matcher, Arguments, Object> function) {
-        List<Term> terms =
-                arguments.stream().map(term -> Casts.implicit(term, STRING)).toList();
+        List<Term> terms = Casts.implicitAll(arguments, STRING);
         Optional<Pattern> fixed = Optional.of(terms.get(1))
                 .filter(Term::constant)
                 .map(term -> (String) term.evaluate(null))

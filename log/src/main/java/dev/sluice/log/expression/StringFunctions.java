@@ -1,6 +1,10 @@
 package dev.sluice.log.expression;
 
 import static dev.sluice.log.expression.FunctionTable.ANY;
+import static dev.sluice.log.expression.Operand.BYTES;
+import static dev.sluice.log.expression.Operand.CHARS;
+import static dev.sluice.log.expression.Operand.INT;
+import static dev.sluice.log.expression.Operand.TEXT;
 import static dev.sluice.log.schema.DeltaPrimitive.BINARY;
 import static dev.sluice.log.schema.DeltaPrimitive.BOOLEAN;
 import static dev.sluice.log.schema.DeltaPrimitive.INTEGER;
@@ -9,140 +13,70 @@ import static io.airlift.slice.Slices.wrappedBuffer;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Streams;
 import com.google.common.primitives.Bytes;
 import dev.sluice.log.schema.DeltaArray;
-import dev.sluice.log.schema.DeltaType;
-import io.airlift.slice.Slice;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Lengths and positions count code points, from 1. */
 final class StringFunctions {
     private static final int MAX_LENGTH = 16 << 20;
+    private static final long REST = Integer.MAX_VALUE;
+    private static final Operand<String> FILLER = TEXT.orElse(" ");
+    private static final Splitter COMMA = Splitter.on(',');
 
     private StringFunctions() {}
 
     static void define(FunctionTable table) {
-        table.define(
+        table.unary(
                 "length len char_length character_length",
-                1,
-                1,
-                terms -> terms.getFirst().type() == BINARY
-                        ? table.call("octet_length", terms)
-                        : Casts.implicit(terms.getFirst(), STRING)
-                                .map(INTEGER, value -> (long) length((String) value)));
-        table.strict("octet_length", INTEGER, List.of(BINARY), values -> (long) ((Slice) values.get(0)).length());
-        table.strict(
-                "upper ucase", STRING, List.of(STRING), values -> values.text(0).toUpperCase(Locale.ROOT));
-        table.strict(
-                "lower lcase", STRING, List.of(STRING), values -> values.text(0).toLowerCase(Locale.ROOT));
+                term -> term.type() == BINARY
+                        ? table.call("octet_length", term)
+                        : Casts.implicit(term, STRING).map(INTEGER, value -> (long) length((String) value)));
+        table.strict("octet_length", INTEGER, BYTES, bytes -> (long) bytes.length());
+        table.strict("upper ucase", STRING, TEXT, text -> text.toUpperCase(Locale.ROOT));
+        table.strict("lower lcase", STRING, TEXT, text -> text.toLowerCase(Locale.ROOT));
         trim(table, "trim", true, true);
         trim(table, "ltrim", true, false);
         trim(table, "rtrim", false, true);
-        text(
-                table,
-                "substring substr",
-                STRING,
-                List.of(STRING, INTEGER, INTEGER),
-                2,
-                values -> substring(
-                        values.text(0), values.whole(1), values.count() == 3 ? values.whole(2) : Integer.MAX_VALUE));
-        text(
-                table,
-                "left",
-                STRING,
-                List.of(STRING, INTEGER),
-                2,
-                values -> substring(values.text(0), 1, values.whole(1)));
+        table.strict("substring substr", STRING, CHARS, INT, INT.orElse(REST), StringFunctions::substring);
+        table.strict("left", STRING, CHARS, INT, StringFunctions::left);
+        table.strict("right", STRING, TEXT, INT, (text, count) -> count <= 0 ? "" : substring(text, -count, REST));
         table.strict(
-                "right",
-                STRING,
-                List.of(STRING, INTEGER),
-                values -> values.whole(1) <= 0 ? "" : substring(values.text(0), -values.whole(1), Integer.MAX_VALUE));
-        text(
-                table,
-                "lpad",
-                STRING,
-                List.of(STRING, INTEGER, STRING),
-                2,
-                values -> padding(values) + substring(values.text(0), 1, values.whole(1)));
-        text(
-                table,
-                "rpad",
-                STRING,
-                List.of(STRING, INTEGER, STRING),
-                2,
-                values -> substring(values.text(0), 1, values.whole(1)) + padding(values));
+                "lpad", STRING, CHARS, INT, FILLER, (text, size, fill) -> padding(text, size, fill) + left(text, size));
         table.strict(
-                "replace",
-                STRING,
-                List.of(STRING, STRING, STRING),
-                2,
-                values -> values.text(1).isEmpty()
-                        ? values.text(0)
-                        : values.text(0).replace(values.text(1), values.count() == 3 ? values.text(2) : ""));
-        table.define(
-                "bit_length",
-                1,
-                1,
-                terms -> table.call("*", table.call("octet_length", terms), Term.literal(INTEGER, 8L)));
+                "rpad", STRING, CHARS, INT, FILLER, (text, size, fill) -> left(text, size) + padding(text, size, fill));
+        table.strict("replace", STRING, TEXT, TEXT, TEXT.orElse(""), StringFunctions::replace);
+        table.unary("bit_length", term -> table.call("*", table.call("octet_length", term), Term.literal(INTEGER, 8L)));
         table.define("btrim", 1, 2, terms -> table.call("trim", terms.reversed()));
-        table.define(
-                "reverse",
-                1,
-                1,
-                terms -> terms.getFirst().type() instanceof DeltaArray array
-                        ? terms.getFirst().map(array, value -> ((List<?>) value).reversed())
-                        : Casts.implicit(terms.getFirst(), STRING)
-                                .map(
-                                        STRING,
-                                        value -> new StringBuilder((String) value)
-                                                .reverse()
-                                                .toString()));
+        table.unary("reverse", term -> {
+            if (term.type() instanceof DeltaArray array) {
+                return term.map(array, value -> ((List<?>) value).reversed());
+            }
+            return Casts.implicit(term, STRING)
+                    .map(STRING, text -> String.valueOf(new StringBuilder((String) text).reverse()));
+        });
         defineSearches(table);
         defineJoins(table);
     }
 
     private static void defineSearches(FunctionTable table) {
-        table.strict("instr", INTEGER, List.of(STRING, STRING), values -> position(values.text(0), values.text(1), 1));
-        text(
-                table,
-                "contains",
-                BOOLEAN,
-                List.of(STRING, STRING),
-                2,
-                values -> values.text(0).contains(values.text(1)));
-        text(
-                table,
-                "startswith",
-                BOOLEAN,
-                List.of(STRING, STRING),
-                2,
-                values -> values.text(0).startsWith(values.text(1)));
-        text(
-                table,
-                "endswith",
-                BOOLEAN,
-                List.of(STRING, STRING),
-                2,
-                values -> values.text(0).endsWith(values.text(1)));
-        table.strict("split_part", STRING, List.of(STRING, STRING, INTEGER), StringFunctions::splitPart);
-        table.strict(
-                "substring_index",
-                STRING,
-                List.of(STRING, STRING, INTEGER),
-                values -> upToDelimiter(values.text(0), values.text(1), values.whole(2)));
+        table.strict("instr", INTEGER, TEXT, TEXT, (text, sought) -> position(text, sought, 1));
+        table.strict("contains", BOOLEAN, CHARS, TEXT, String::contains);
+        table.strict("startswith", BOOLEAN, CHARS, TEXT, String::startsWith);
+        table.strict("endswith", BOOLEAN, CHARS, TEXT, String::endsWith);
+        table.strict("split_part", STRING, TEXT, TEXT, INT, StringFunctions::splitPart);
+        table.strict("substring_index", STRING, TEXT, TEXT, INT, StringFunctions::upToDelimiter);
         table.strict(
                 "find_in_set",
                 INTEGER,
-                List.of(STRING, STRING),
-                values -> Splitter.on(',').splitToList(values.text(1)).indexOf(values.text(0)) + 1L);
+                TEXT,
+                TEXT,
+                (item, set) -> COMMA.splitToList(set).indexOf(item) + 1L);
         table.define("locate position", 2, 3, terms -> {
             Term start = terms.size() == 3 ? Casts.implicit(terms.get(2), INTEGER) : Term.literal(INTEGER, 1L);
             Term found = Term.strict(
@@ -192,13 +126,13 @@ final class StringFunctions {
                                     .collect(joining(separator))
                             : null);
         });
-        table.strict("repeat", STRING, List.of(STRING, INTEGER), values -> repeat(values.text(0), values.whole(1)));
-        table.strict("space", STRING, List.of(INTEGER), values -> repeat(" ", values.whole(0)));
-        text(table, "overlay", STRING, List.of(STRING, STRING, INTEGER, INTEGER), 3, values -> {
+        table.strict("repeat", STRING, TEXT, INT, StringFunctions::repeat);
+        table.strict("space", STRING, INT, count -> repeat(" ", count));
+        table.strict("overlay", STRING, List.of(CHARS, TEXT, INT, INT.orElse(-1L)), values -> {
             long replaced = values.count() == 4 && values.whole(3) >= 0 ? values.whole(3) : length(values.text(1));
             return substring(values.text(0), 1, values.whole(2) - 1)
                     + values.text(1)
-                    + substring(values.text(0), Casts.fit(values.whole(2) + replaced, INTEGER), Integer.MAX_VALUE);
+                    + substring(values.text(0), Casts.fit(values.whole(2) + replaced, INTEGER), REST);
         });
         table.define("elt", 2, ANY, terms -> {
             if (terms.stream().anyMatch(term -> term.type() == BINARY)) {
@@ -217,33 +151,12 @@ final class StringFunctions {
                         return choices.get(chosen.intValue() - 1).evaluate(row);
                     });
         });
-        table.define(
-                "uuid", 0, 0, _ -> Term.varying(STRING, _ -> UUID.randomUUID().toString()));
-    }
-
-    /** For the functions that Spark computes on bytes when it is given binary. */
-    private static void text(
-            FunctionTable table,
-            String names,
-            DeltaType result,
-            List<DeltaType> parameters,
-            int required,
-            Function<Arguments, Object> function) {
-        table.define(names, required, parameters.size(), terms -> {
-            if (terms.getFirst().type() == BINARY) {
-                throw Errors.unsupported(names.replace(' ', '/') + " of a binary value is not supported");
-            }
-            return Term.strict(
-                    result,
-                    Streams.zip(terms.stream(), parameters.stream(), Casts::implicit)
-                            .toList(),
-                    function);
-        });
+        table.define("uuid", 0, _ -> Term.varying(STRING, _ -> UUID.randomUUID().toString()));
     }
 
     /** The characters to remove, if given, come first. */
     private static void trim(FunctionTable table, String name, boolean leading, boolean trailing) {
-        table.strict(name, STRING, List.of(STRING, STRING), 1, values -> {
+        table.strict(name, STRING, List.of(TEXT, FILLER), values -> {
             String removed = values.count() == 2 ? values.text(0) : " ";
             String text = values.text(values.count() - 1);
             int start = 0;
@@ -256,6 +169,14 @@ final class StringFunctions {
             }
             return text.substring(start, end);
         });
+    }
+
+    private static String left(String text, long count) {
+        return substring(text, 1, count);
+    }
+
+    private static String replace(String text, String old, String replacement) {
+        return old.isEmpty() ? text : text.replace(old, replacement);
     }
 
     private static int length(String text) {
@@ -300,9 +221,8 @@ final class StringFunctions {
         return text.repeat((int) Math.max(0, count));
     }
 
-    private static String padding(Arguments values) {
-        String filler = values.count() == 3 ? values.text(2) : " ";
-        long missing = values.whole(1) - length(values.text(0));
+    private static String padding(String text, long size, String filler) {
+        long missing = size - length(text);
         if (missing > MAX_LENGTH) {
             throw Errors.invalidArgument("the padded string is too long");
         }
@@ -311,11 +231,9 @@ final class StringFunctions {
                 : substring(filler.repeat((int) missing / length(filler) + 1), 1, missing);
     }
 
-    private static Object splitPart(Arguments values) {
-        List<String> parts = values.text(1).isEmpty()
-                ? List.of(values.text(0))
-                : Splitter.on(values.text(1)).splitToList(values.text(0));
-        long number = values.whole(2);
+    private static Object splitPart(String text, String delimiter, long number) {
+        List<String> parts =
+                delimiter.isEmpty() ? List.of(text) : Splitter.on(delimiter).splitToList(text);
         if (number == 0) {
             throw Errors.invalidArgument("the parts of split_part are counted from 1");
         }

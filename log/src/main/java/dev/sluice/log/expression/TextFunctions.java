@@ -1,15 +1,15 @@
 package dev.sluice.log.expression;
 
+import static dev.sluice.log.expression.Operand.BIGINT;
+import static dev.sluice.log.expression.Operand.TEXT;
 import static dev.sluice.log.schema.DeltaPrimitive.BOOLEAN;
 import static dev.sluice.log.schema.DeltaPrimitive.INTEGER;
-import static dev.sluice.log.schema.DeltaPrimitive.LONG;
 import static dev.sluice.log.schema.DeltaPrimitive.STRING;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
-import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
@@ -24,32 +24,17 @@ final class TextFunctions {
         table.strict(
                 "initcap",
                 STRING,
-                List.of(STRING),
-                values -> Splitter.on(' ')
-                        .splitToStream(values.text(0))
+                TEXT,
+                text -> Splitter.on(' ')
+                        .splitToStream(text)
                         .map(TextFunctions::capitalize)
                         .collect(joining(" ")));
-        table.strict("ascii", INTEGER, List.of(STRING), values ->
-                (long) values.text(0).codePoints().findFirst().orElse(0));
-        table.strict(
-                "chr char",
-                STRING,
-                List.of(LONG),
-                values -> values.whole(0) < 0 ? "" : Character.toString((int) (values.whole(0) % 256)));
-        table.strict(
-                "translate",
-                STRING,
-                List.of(STRING, STRING, STRING),
-                values -> translate(values.text(0), values.text(1), values.text(2)));
-        table.strict(
-                "levenshtein",
-                INTEGER,
-                List.of(STRING, STRING),
-                values -> editDistance(
-                        values.text(0).codePoints().toArray(),
-                        values.text(1).codePoints().toArray()));
-        table.strict("soundex", STRING, List.of(STRING), values -> soundex(values.text(0)));
-        table.strict("luhn_check", BOOLEAN, List.of(STRING), values -> passesLuhn(values.text(0)));
+        table.strict("ascii", INTEGER, TEXT, text -> text.isEmpty() ? 0L : (long) text.codePointAt(0));
+        table.strict("chr char", STRING, BIGINT, code -> code < 0 ? "" : Character.toString((int) (code % 256)));
+        table.strict("translate", STRING, TEXT, TEXT, TEXT, TextFunctions::translate);
+        table.strict("levenshtein", INTEGER, TEXT, TEXT, TextFunctions::editDistance);
+        table.strict("soundex", STRING, TEXT, TextFunctions::soundex);
+        table.strict("luhn_check", BOOLEAN, TEXT, TextFunctions::passesLuhn);
     }
 
     private static String capitalize(String word) {
@@ -103,9 +88,10 @@ final class TextFunctions {
         return result.toString();
     }
 
-    private static long editDistance(int[] first, int[] second) {
+    private static long editDistance(String from, String to) {
+        int[] second = to.codePoints().toArray();
         int[] costs = IntStream.rangeClosed(0, second.length).toArray();
-        for (int character : first) {
+        for (int character : from.codePoints().toArray()) {
             int diagonal = costs[0]++;
             for (int index = 1; index < costs.length; index++) {
                 int replaced = diagonal + (character == second[index - 1] ? 0 : 1);

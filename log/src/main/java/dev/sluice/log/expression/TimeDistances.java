@@ -52,12 +52,12 @@ final class TimeDistances {
     private TimeDistances() {}
 
     static void define(FunctionTable table) {
-        table.define("timestampadd", 3, 3, terms -> {
+        table.define("timestampadd", 3, terms -> {
             String name = Patterns.text(terms.get(0), "the unit");
             TemporalUnit unit = name.equalsIgnoreCase("dayofyear") ? ChronoUnit.DAYS : unit(name);
             return move(terms.get(2), Casts.implicit(terms.get(1), LONG), (time, amount) -> time.plus(amount, unit));
         });
-        table.define("timestampdiff", 3, 3, terms -> {
+        table.define("timestampdiff", 3, terms -> {
             TemporalUnit unit = unit(Patterns.text(terms.get(0), "the unit"));
             return Term.strict(
                     LONG,

@@ -29,4 +29,9 @@ public final class LogJson {
     public static ObjectNode newObject() {
         return MAPPER.createObjectNode();
     }
+
+    /** Of a list, a map or a record. */
+    public static String toText(Object value) {
+        return MAPPER.valueToTree(value).toString();
+    }
 }

@@ -76,14 +76,9 @@ public record FieldPath(List<String> names) {
                 .toList();
     }
 
-    /** The schema with the type at this path changed, and all else as it was. */
-    private DeltaStruct changeType(DeltaStruct schema, UnaryOperator<DeltaType> change) {
-        return (DeltaStruct) change(schema, 0, change);
-    }
-
     /** The schema with the fields of the struct at this path changed. */
     public DeltaStruct changeFields(DeltaStruct schema, UnaryOperator<List<DeltaField>> change) {
-        return changeType(schema, type -> {
+        return (DeltaStruct) change(schema, 0, type -> {
             if (type instanceof DeltaStruct struct) {
                 return new DeltaStruct(change.apply(struct.fields()));
             }

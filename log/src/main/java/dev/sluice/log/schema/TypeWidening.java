@@ -61,7 +61,7 @@ public final class TypeWidening {
                         .anyMatch(change -> change.path("fromType").asText().equals("float"));
     }
 
-    static JsonNode changes(DeltaField field) {
+    public static JsonNode changes(DeltaField field) {
         return field.metadata().getOrDefault(TYPE_CHANGES, MissingNode.getInstance());
     }
 }

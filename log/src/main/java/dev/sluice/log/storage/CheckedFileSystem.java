@@ -1,6 +1,5 @@
 package dev.sluice.log.storage;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static dev.sluice.log.storage.ClientCalls.call;
 import static dev.sluice.log.storage.ClientCalls.run;
 
@@ -11,7 +10,6 @@ import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.filesystem.TrinoOutputFile;
-import io.trino.spi.TrinoException;
 import jakarta.annotation.Nullable;
 import java.io.IOException;
 import java.time.Instant;
@@ -25,15 +23,7 @@ import java.util.function.Supplier;
  * Trino's storage clients, made to behave alike. A failure of the store is an IOException, a file that is not found is
  * absent, a delete that returns has deleted, and a listing holds files only and can start at any name.
  */
-final class CheckedFileSystem implements TrinoFileSystem {
-    private final TrinoFileSystem client;
-    private final LocalFiles localFiles;
-
-    CheckedFileSystem(TrinoFileSystem client, LocalFiles localFiles) {
-        this.client = client;
-        this.localFiles = localFiles;
-    }
-
+record CheckedFileSystem(TrinoFileSystem client, LocalFiles localFiles) implements TrinoFileSystem {
     @Override
     public TrinoInputFile newInputFile(Location location) {
         return new CheckedInputFile(reach(location, () -> client.newInputFile(location)), localFiles);
@@ -57,12 +47,7 @@ final class CheckedFileSystem implements TrinoFileSystem {
 
     /** Makes no request, but fails for a location that no client of the catalog takes. */
     private static <T> T reach(Location location, Supplier<T> file) {
-        try {
-            return call(file::get);
-        } catch (IOException e) {
-            throw new TrinoException(
-                    SLUICE_FILESYSTEM_ERROR, "Cannot reach %s: %s".formatted(location, Failures.reason(e)), e);
-        }
+        return Failures.ask("reach", location, () -> call(file::get));
     }
 
     @Override

@@ -5,6 +5,7 @@ import static dev.sluice.log.storage.ClientCalls.checked;
 import static dev.sluice.log.storage.ClientCalls.run;
 
 import dev.sluice.log.error.Failures;
+import dev.sluice.log.error.StorageException;
 import io.airlift.slice.Slice;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoInput;
@@ -17,15 +18,7 @@ import java.nio.file.AccessDeniedException;
 import java.time.Instant;
 
 /** A file to read through a {@link CheckedFileSystem}. */
-final class CheckedInputFile implements TrinoInputFile {
-    private final TrinoInputFile file;
-    private final LocalFiles localFiles;
-
-    CheckedInputFile(TrinoInputFile file, LocalFiles localFiles) {
-        this.file = file;
-        this.localFiles = localFiles;
-    }
-
+record CheckedInputFile(TrinoInputFile file, LocalFiles localFiles) implements TrinoInputFile {
     @Override
     public TrinoInput newInput() throws IOException {
         return new Input(open(file::newInput));
@@ -37,7 +30,7 @@ final class CheckedInputFile implements TrinoInputFile {
     }
 
     /** A local file that cannot be opened, as for lack of rights or of file handles, is reported as not found. */
-    private <T> T open(ClientCalls.Call<T> opener) throws IOException {
+    private <T> T open(StorageException.Request<T> opener) throws IOException {
         try {
             return call(opener);
         } catch (FileNotFoundException e) {

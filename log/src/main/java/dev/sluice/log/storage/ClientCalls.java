@@ -1,5 +1,7 @@
 package dev.sluice.log.storage;
 
+import dev.sluice.log.error.Failures;
+import dev.sluice.log.error.StorageException;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -8,15 +10,7 @@ import java.io.UncheckedIOException;
 final class ClientCalls {
     private ClientCalls() {}
 
-    interface Call<T> {
-        T run() throws IOException;
-    }
-
-    interface Step {
-        void run() throws IOException;
-    }
-
-    static <T> T call(Call<T> call) throws IOException {
+    static <T> T call(StorageException.Request<T> call) throws IOException {
         try {
             return call.run();
         } catch (RuntimeException e) {
@@ -24,7 +18,7 @@ final class ClientCalls {
         }
     }
 
-    static void run(Step step) throws IOException {
+    static void run(Failures.Step step) throws IOException {
         try {
             step.run();
         } catch (RuntimeException e) {

@@ -1,9 +1,6 @@
 package dev.sluice.log.storage;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
-
 import dev.sluice.log.error.Failures;
-import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -35,8 +32,7 @@ public final class LocalDisk {
             } catch (NoSuchFileException _) {
                 // Deleted just now, so the next round stops higher up.
             } catch (IOException e) {
-                throw new TrinoException(
-                        SLUICE_FILESYSTEM_ERROR, "Cannot resolve %s: %s".formatted(absolute, Failures.reason(e)), e);
+                throw Failures.storeFailure("resolve", absolute, e);
             }
         }
         // Links in a circle lead to no folder.

@@ -11,13 +11,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.UUID;
 
 /** The log on a local disk. Trino's local file system has no atomic create. */
-final class LocalLogStore implements LogStore {
-    private final Path directory;
-
-    LocalLogStore(Path directory) {
-        this.directory = directory;
-    }
-
+record LocalLogStore(Path directory) implements LogStore {
     @Override
     public void createExclusive(String name, byte[] content) throws IOException {
         // A hard link is the one step that both fails on an existing name and shows the content whole.

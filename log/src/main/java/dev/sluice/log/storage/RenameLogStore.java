@@ -9,15 +9,7 @@ import java.nio.file.Path;
 import java.util.UUID;
 
 /** The log on HDFS, where the commit is the rename of a whole file to a name that is still free. */
-final class RenameLogStore implements LogStore {
-    private final TrinoFileSystem fileSystem;
-    private final Location directory;
-
-    RenameLogStore(TrinoFileSystem fileSystem, Location directory) {
-        this.fileSystem = fileSystem;
-        this.directory = directory;
-    }
-
+record RenameLogStore(TrinoFileSystem fileSystem, Location directory) implements LogStore {
     @Override
     public void createExclusive(String name, byte[] content) throws IOException {
         create(name, output -> output.write(content));

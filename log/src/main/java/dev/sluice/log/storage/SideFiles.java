@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sluice.log.concurrent.Interrupts;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.json.LogJson;
 import io.airlift.log.Logger;
@@ -70,11 +71,7 @@ public final class SideFiles {
     }
 
     public void replace(String name, byte[] content) {
-        try {
-            storage.logStore().replace(prefix + name, content);
-        } catch (IOException e) {
-            throw storeFailure("write", location(name), e);
-        }
+        Failures.attempt("write", location(name), () -> storage.logStore().replace(prefix + name, content));
     }
 
     /** Returns false if a file has that name, which after a lost reply may be this one. */
@@ -91,33 +88,22 @@ public final class SideFiles {
 
     /** The files directly in a folder, sorted by their names in it. */
     public List<ListedFile> list(String folder) {
-        try {
-            return storage.list(location(folder));
-        } catch (IOException e) {
-            throw storeFailure("list", location(folder), e);
-        }
+        return Failures.ask("list", location(folder), () -> storage.list(location(folder)));
     }
 
     public void delete(String name) {
-        try {
-            storage.fileSystem().deleteFile(location(name));
-        } catch (IOException e) {
-            throw storeFailure("delete", location(name), e);
-        }
+        Failures.attempt("delete", location(name), () -> storage.fileSystem().deleteFile(location(name)));
     }
 
     /** For a file that does no harm if it stays. Never fails, and works on a cancelled thread. */
     public void deleteQuietly(String name) {
-        boolean interrupted = Thread.interrupted();
-        try {
-            delete(name);
-        } catch (RuntimeException e) {
-            LOG.warn(e, "Cannot delete %s", location(name));
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
+        Interrupts.setAside(() -> {
+            try {
+                delete(name);
+            } catch (RuntimeException e) {
+                LOG.warn(e, "Cannot delete %s", location(name));
             }
-        }
+        });
     }
 
     /** The start of every note. */

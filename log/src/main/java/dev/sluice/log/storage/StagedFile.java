@@ -1,5 +1,6 @@
 package dev.sluice.log.storage;
 
+import dev.sluice.log.concurrent.Interrupts;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
@@ -60,15 +61,12 @@ public final class StagedFile implements Closeable {
         if (published) {
             return;
         }
-        boolean interrupted = Thread.interrupted();
-        try (Closeable _ = () -> fileSystem.deleteFile(staged)) {
-            output.close();
-        } catch (IOException | RuntimeException e) {
-            LOG.warn(e, "%s may be left behind", staged);
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
+        Interrupts.setAside(() -> {
+            try (Closeable _ = () -> fileSystem.deleteFile(staged)) {
+                output.close();
+            } catch (IOException | RuntimeException e) {
+                LOG.warn(e, "%s may be left behind", staged);
             }
-        }
+        });
     }
 }

@@ -1,6 +1,5 @@
 package dev.sluice.log.table;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -141,10 +140,7 @@ public final class StoreGuard {
         } catch (UnsupportedOperationException e) {
             throw notAtomic(storage, e);
         } catch (IOException e) {
-            throw new TrinoException(
-                    SLUICE_FILESYSTEM_ERROR,
-                    "Cannot test conditional writes with %s: %s".formatted(storage.logFile(name), Failures.reason(e)),
-                    e);
+            throw Failures.storeFailure("test conditional writes with", storage.logFile(name), e);
         } finally {
             try {
                 storage.fileSystem().deleteFile(storage.logFile(name));

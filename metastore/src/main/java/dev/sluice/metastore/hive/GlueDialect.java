@@ -26,18 +26,14 @@ import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
 import software.amazon.awssdk.services.glue.model.TableInput;
 
 /** AWS Glue. It never moves files, and has no rename and no check that a schema is empty. */
-public final class GlueDialect implements Dialect {
+public record GlueDialect(GlueClient glue) implements Dialect {
     private static final Logger LOG = Logger.get(GlueDialect.class);
     private static final int MAX_PARAMETER_BYTES = 512_000;
     private static final int MAX_DESCRIPTION_LENGTH = 2048;
     private static final int UPDATE_ATTEMPTS = 3;
 
-    private final GlueClient glue;
-
     @Inject
-    public GlueDialect(GlueClient glue) {
-        this.glue = glue;
-    }
+    public GlueDialect {}
 
     @Override
     public boolean isDenial(Throwable cause) {

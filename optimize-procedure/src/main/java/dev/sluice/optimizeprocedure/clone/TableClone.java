@@ -32,29 +32,16 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
-/** Makes a folder's table a clone of one version of another, in one commit. */
-public final class TableClone {
-    private final Snapshot source;
-    private final TableFolder target;
-    private final String tableId;
-    private final CloneMode mode;
-    private final Translation translation;
-    private final Job job;
-
+/**
+ * Makes a folder's table a clone of one version of another, in one commit.
+ *
+ * @param tableId the target's, whether it exists or not
+ */
+public record TableClone(Snapshot source, TableFolder target, String tableId, CloneMode mode, Job job) {
     /** How the commit reaches the target's log. */
     public interface Target {
         /** @param replaced empty if the operation is to be version 0 */
         void commit(Optional<Snapshot> replaced, StagedOperation operation);
-    }
-
-    /** @param tableId the target's, whether it exists or not */
-    public TableClone(Snapshot source, TableFolder target, String tableId, CloneMode mode, Job job) {
-        this.source = source;
-        this.target = target;
-        this.tableId = tableId;
-        this.mode = mode;
-        this.translation = new Translation(source, target, mode);
-        this.job = job;
     }
 
     /** Refuses a version that has been vacuumed, or a target that cannot be replaced. It writes nothing. */
@@ -95,6 +82,7 @@ public final class TableClone {
             return;
         }
         Map<IndexedFile, IndexedFile> names = new ConcurrentHashMap<>();
+        Translation translation = translation();
         source.scanAll(chunk -> chunk.liveActions()
                 .forEach(file -> names.put(IndexedFile.of(file), IndexedFile.of(translation.apply(file)))));
         indexes.copy(source, target.storage(), names);
@@ -138,6 +126,7 @@ public final class TableClone {
     }
 
     private FileActions allFiles() {
+        Translation translation = translation();
         return FileActions.ofNewTable(consumer -> source.scanAll(chunk -> {
             job.check();
             consumer.accept(chunk.liveActions().stream().map(translation).toList());
@@ -150,23 +139,22 @@ public final class TableClone {
     }
 
     private FileActions difference(Snapshot replaced) {
-        return new FileDifference(replaced, source, translation, false, job).actionsKeepingRowIds();
+        return new FileDifference(replaced, source, translation(), false, job).actionsKeepingRowIds();
     }
 
     private Map<String, Long> metrics(FileActions files) {
         FileTotals totals = source.loadTotals();
-        return ImmutableMap.of(
-                "source_table_size",
-                totals.bytes(),
-                "source_num_of_files",
-                totals.files(),
-                "num_removed_files",
-                files.removed().count(),
-                "removed_files_size",
-                files.removed().bytes(),
-                Copies.COPIED_FILES,
-                job.total(Copies.COPIED_FILES),
-                Copies.COPIED_BYTES,
-                job.total(Copies.COPIED_BYTES));
+        return ImmutableMap.<String, Long>builder()
+                .put("source_table_size", totals.bytes())
+                .put("source_num_of_files", totals.files())
+                .put("num_removed_files", files.removed().count())
+                .put("removed_files_size", files.removed().bytes())
+                .put(Copies.COPIED_FILES, job.total(Copies.COPIED_FILES))
+                .put(Copies.COPIED_BYTES, job.total(Copies.COPIED_BYTES))
+                .buildOrThrow();
+    }
+
+    private Translation translation() {
+        return new Translation(source, target, mode);
     }
 }

@@ -2,6 +2,7 @@ package dev.sluice.optimizeprocedure.clustering;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Lists;
 import dev.sluice.datafile.sort.OrderColumn;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.DomainMetadata;
@@ -74,12 +75,9 @@ public record LiquidClustering(List<OrderColumn> keys, TableSchema schema) {
     }
 
     public String keysAsJson() {
-        ArrayNode names = LogJson.MAPPER.createArrayNode();
-        for (OrderColumn key : keys) {
-            names.add(ColumnNames.format(List.of(key.find(schema).orElseThrow().path().stream()
-                    .map(FieldName::name)
-                    .toList())));
-        }
-        return names.toString();
+        return LogJson.toText(Lists.transform(keys, key -> {
+            List<FieldName> path = key.find(schema).orElseThrow().path();
+            return ColumnNames.format(List.of(Lists.transform(path, FieldName::name)));
+        }));
     }
 }

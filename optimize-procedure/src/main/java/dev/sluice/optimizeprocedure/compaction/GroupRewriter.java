@@ -1,6 +1,7 @@
 package dev.sluice.optimizeprocedure.compaction;
 
 import com.google.common.base.Suppliers;
+import dev.sluice.log.concurrent.Interrupts;
 import dev.sluice.optimizeprocedure.clustering.Placement;
 import dev.sluice.optimizeprocedure.clustering.Tiling;
 import io.trino.spi.Page;
@@ -73,15 +74,7 @@ public final class GroupRewriter {
     /** Removes what was written, also after {@link #finish}. */
     public void abort() {
         reader.close();
-        // A cancelled statement arrives as an interrupt, under which storage would refuse to delete.
-        boolean interrupted = Thread.interrupted();
-        try {
-            destination.abort();
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }
+        Interrupts.setAside(destination::abort);
     }
 
     public GroupReader reader() {

@@ -85,7 +85,7 @@ public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> repla
         boolean isSort =
                 goal.arrangement().withinFiles().equals(goal.arrangement().keys())
                         && goal.arrangement().dimensions().size() == 1;
-        String keysAsJson = LogJson.MAPPER.valueToTree(keys).toString();
+        String keysAsJson = LogJson.toText(keys);
         Operation operation = new Operation(OperationKind.OPTIMIZE)
                 .withParameter("auto", Boolean.toString(goal.scope() == Goal.Scope.AFTER_WRITE))
                 .withParameter(
@@ -103,23 +103,16 @@ public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> repla
     }
 
     public Map<String, Long> metrics() {
-        return ImmutableMap.of(
-                "num_partitions",
-                (long) replaced.size(),
-                REMOVED_FILES,
-                sum(_ -> 1),
-                "num_added_files",
-                (long) written.files().size(),
-                "removed_files_size",
-                sum(SourceFile::size),
-                "added_files_size",
-                addedBytes(),
-                "num_rewritten_rows",
-                sum(SourceFile::liveRows),
-                "num_purged_rows",
-                sum(SourceFile::deletedRows),
-                "spilled_size",
-                written.spilledBytes());
+        return ImmutableMap.<String, Long>builder()
+                .put("num_partitions", (long) replaced.size())
+                .put(REMOVED_FILES, sum(_ -> 1))
+                .put("num_added_files", (long) written.files().size())
+                .put("removed_files_size", sum(SourceFile::size))
+                .put("added_files_size", addedBytes())
+                .put("num_rewritten_rows", sum(SourceFile::liveRows))
+                .put("num_purged_rows", sum(SourceFile::deletedRows))
+                .put("spilled_size", written.spilledBytes())
+                .buildOrThrow();
     }
 
     private long addedBytes() {

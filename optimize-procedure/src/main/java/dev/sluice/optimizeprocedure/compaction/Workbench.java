@@ -1,16 +1,14 @@
 package dev.sluice.optimizeprocedure.compaction;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
-
 import dev.sluice.datafile.read.DataFileRange;
 import dev.sluice.datafile.read.DataFileReader;
+import dev.sluice.datafile.read.FilePages;
 import dev.sluice.datafile.read.ReadRequest;
 import dev.sluice.datafile.sort.SortSettings;
 import dev.sluice.datafile.write.WriterSettings;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.deletionvector.DeletionVector;
 import dev.sluice.log.deletionvector.DeletionVectors;
-import dev.sluice.log.error.Failures;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
@@ -18,12 +16,10 @@ import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.Location;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.PageIndexerFactory;
-import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.MemoryContext;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -63,16 +59,7 @@ public record Workbench(
                 .orElse(DeletionVector.EMPTY);
         DataFileRange range = new DataFileRange(
                 location, file.size(), file.modificationTime(), start, length, deleted, file.rowCount());
-        try (ConnectorPageSource source = DataFileReader.open(storage.fileSystem(), range, request, memory)) {
-            while (!source.isFinished()) {
-                SourcePage page = source.getNextSourcePage();
-                if (page != null) {
-                    consumer.accept(page);
-                }
-            }
-        } catch (IOException e) {
-            throw Failures.readFailure("data file", location, SLUICE_BAD_DATA, e);
-        }
+        new FilePages(storage.fileSystem(), request, memory).forEach(range, () -> false, consumer);
     }
 
     ReadRequest request(TableSchema schema, List<ColumnRef> columns, boolean withPositions) {

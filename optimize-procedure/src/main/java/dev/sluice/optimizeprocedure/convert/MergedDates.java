@@ -1,15 +1,11 @@
 package dev.sluice.optimizeprocedure.convert;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
-
 import dev.sluice.datafile.footer.FileField;
 import dev.sluice.datafile.footer.Footer;
 import dev.sluice.datafile.read.DataFileRange;
-import dev.sluice.datafile.read.DataFileReader;
+import dev.sluice.datafile.read.FilePages;
 import dev.sluice.datafile.read.ReadRequest;
 import dev.sluice.log.concurrent.Parallel;
-import dev.sluice.log.deletionvector.DeletionVector;
-import dev.sluice.log.error.Failures;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.DeltaPrimitive;
@@ -20,10 +16,8 @@ import dev.sluice.log.schema.TypeWidening;
 import io.trino.filesystem.Location;
 import io.trino.parquet.metadata.BlockMetadata;
 import io.trino.parquet.metadata.ColumnChunkMetadata;
-import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.MemoryContext;
 import io.trino.spi.connector.SourcePage;
-import io.trino.spi.predicate.TupleDomain;
 import java.io.IOException;
 import java.util.List;
 import java.util.OptionalLong;
@@ -85,31 +79,16 @@ final class MergedDates {
 
     private void read(ParquetFolder.Entry file, ColumnRef column) {
         Location location = footers.folder().locate(file);
-        DataFileRange range = new DataFileRange(
-                location,
-                file.size(),
-                file.modifiedMillis(),
-                0,
-                file.size(),
-                DeletionVector.EMPTY,
-                OptionalLong.empty());
-        ReadRequest request = new ReadRequest(
-                ColumnMappingMode.NONE, List.of(column), false, TupleDomain.all(), types, footers.options(), 1);
-        try (ConnectorPageSource source =
-                DataFileReader.open(footers.folder().storage().fileSystem(), range, request, MemoryContext.NO_LIMIT)) {
-            while (!source.isFinished()) {
-                SourcePage page = source.getNextSourcePage();
-                if (page != null) {
-                    var _ = page.getBlock(0);
-                }
-            }
+        DataFileRange range = DataFileRange.whole(location, file.size(), file.modifiedMillis(), OptionalLong.empty());
+        ReadRequest request = ReadRequest.of(ColumnMappingMode.NONE, List.of(column), types, footers.options());
+        try {
+            new FilePages(footers.folder().storage().fileSystem(), request, MemoryContext.NO_LIMIT)
+                    .forEach(range, () -> false, SourcePage::getPage);
         } catch (TimeOutOfRangeException e) {
             throw Footers.misfit(
                     location,
                     "%s holds timestamps in another file, and here the date %s, which no timestamp can hold"
                             .formatted(column.displayName(), e.value()));
-        } catch (IOException e) {
-            throw Failures.readFailure("Parquet file", location, SLUICE_BAD_DATA, e);
         }
     }
 }

@@ -3,7 +3,6 @@ package dev.sluice.optimizeprocedure.convert;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.DeltaArray;
@@ -40,9 +39,7 @@ final class SchemaMerge {
     /** Readers widen a file's values only where the field records that they must. */
     private static DeltaField merge(DeltaField field, DeltaType other, String name) {
         Set<JsonNode> changes = new LinkedHashSet<>();
-        field.metadata()
-                .getOrDefault(TypeWidening.TYPE_CHANGES, MissingNode.getInstance())
-                .forEach(changes::add);
+        TypeWidening.changes(field).forEach(changes::add);
         DeltaField merged = field.withType(merge(field.type(), other, name, "", changes));
         return changes.isEmpty()
                 ? merged

@@ -1,10 +1,8 @@
 package dev.sluice.optimizeprocedure.folder;
 
-import static dev.sluice.log.error.Failures.storeFailure;
-
+import dev.sluice.log.error.Failures;
 import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.Location;
-import java.io.IOException;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -43,10 +41,9 @@ public record CreateMark(String statement) {
     }
 
     public void write(TableStorage storage) {
-        try {
-            storage.fileSystem().newOutputFile(in(storage)).createOrOverwrite(new byte[0]);
-        } catch (IOException e) {
-            throw storeFailure("write", in(storage), e);
-        }
+        Failures.attempt(
+                "write",
+                in(storage),
+                () -> storage.fileSystem().newOutputFile(in(storage)).createOrOverwrite(new byte[0]));
     }
 }

@@ -16,17 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** Reads from a shallow clone's log which files of its source it needs. */
-final class CloneReader {
-    private final TableFolder source;
-    private final long cutoffMillis;
-    private final Job job;
-
-    CloneReader(TableFolder source, long cutoffMillis, Job job) {
-        this.source = source;
-        this.cutoffMillis = cutoffMillis;
-        this.job = job;
-    }
-
+record CloneReader(TableFolder source, long cutoffMillis, Job job) {
     /**
      * Passes on, from several threads, the absolute paths that may be the source's. Empty only with proof that none is.
      *

@@ -8,7 +8,6 @@ import dev.sluice.datafile.index.IndexedFile;
 import dev.sluice.datafile.read.DataFileRange;
 import dev.sluice.datafile.read.DataFileReader;
 import dev.sluice.datafile.read.ReadRequest;
-import dev.sluice.log.deletionvector.DeletionVector;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.ColumnRef;
@@ -18,7 +17,6 @@ import dev.sluice.log.storage.TableStorage;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.SourcePage;
-import io.trino.spi.predicate.TupleDomain;
 import jakarta.annotation.Nullable;
 import java.io.Closeable;
 import java.io.IOException;
@@ -49,7 +47,7 @@ public final class BatchIndexer implements Closeable {
         List<ColumnRef> columns =
                 batch.indexes().stream().map(IndexDefinition::column).toList();
         this.storage = storage;
-        this.request = new ReadRequest(mappingMode, columns, false, TupleDomain.all(), exact, options, 1);
+        this.request = ReadRequest.of(mappingMode, columns, exact, options);
         this.files = batch.files().iterator();
         this.builder = new IndexBuilder(
                 storage,
@@ -76,14 +74,8 @@ public final class BatchIndexer implements Closeable {
 
     /** Deleted rows are read too, since time travel and a restore bring them back. */
     private OpenFile open(IndexBatch.File file) {
-        DataFileRange whole = new DataFileRange(
-                storage.resolve(file.path()),
-                file.size(),
-                file.modificationTime(),
-                0,
-                file.size(),
-                DeletionVector.EMPTY,
-                file.rowCount());
+        DataFileRange whole = DataFileRange.whole(
+                storage.resolve(file.path()), file.size(), file.modificationTime(), file.rowCount());
         return new OpenFile(
                 file, DataFileReader.open(storage.fileSystem(), whole, request, bytes -> readerBytes = bytes));
     }

@@ -32,17 +32,11 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
 /** The upkeep of a table's indexes. None of it commits anything, and all of it is safe beside any other statement. */
-public final class IndexMaintenance {
+public record IndexMaintenance(Indexes indexes) {
     private static final Logger LOG = Logger.get(IndexMaintenance.class);
     private static final int MAX_MERGE_ROUNDS = 4;
     private static final int BATCH_FILES = 256;
     private static final long BATCH_BYTES = 2L << 30;
-
-    private final Indexes indexes;
-
-    public IndexMaintenance(Indexes indexes) {
-        this.indexes = indexes;
-    }
 
     public List<IndexCoverage> coverage(Snapshot snapshot) {
         List<IndexCoverage> coverage = new ArrayList<>();

@@ -13,20 +13,10 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Merges one index's small segments, and leaves out the files that are no longer live. */
-final class SegmentMerger {
+record SegmentMerger(SegmentStore store, IndexDefinition index, FileSet live) {
     private static final long SMALL_BYTES = 16 << 20;
     /** A larger segment joins only once the smaller ones come to this part of it, so that each byte is rewritten seldom. */
     private static final int GROWTH = 4;
-
-    private final SegmentStore store;
-    private final SegmentWriter writer;
-    private final FileSet live;
-
-    SegmentMerger(SegmentStore store, IndexDefinition index, FileSet live) {
-        this.store = store;
-        this.writer = new SegmentWriter(store, index);
-        this.live = live;
-    }
 
     /** The segments that would become fewer. One without a live file may be a running statement's, and is left to vacuum. */
     List<Segment> choose(IndexView view) {
@@ -45,13 +35,15 @@ final class SegmentMerger {
             smaller += size;
         }
         List<Segment> chosen = candidates.subList(0, count);
-        return count > 1 && writer.countRewritten(chosen, this::keep) < count ? chosen : List.of();
+        return count > 1 && new SegmentWriter(store, index).countRewritten(chosen, this::keep) < count
+                ? chosen
+                : List.of();
     }
 
     /** Returns how many fewer segments there are. */
     int merge(List<Segment> segments) {
         List<SegmentFile> old = segments.stream().map(Segment::file).toList();
-        List<SegmentFile> merged = writer.rewrite(store, segments, this::keep);
+        List<SegmentFile> merged = new SegmentWriter(store, index).rewrite(store, segments, this::keep);
         if (!Set.copyOf(store.list()).containsAll(old)) {
             // Another merge was first, or a vacuum, whose erasure this one must not undo.
             store.deleteSegments(merged);

@@ -13,7 +13,6 @@ import dev.sluice.log.storage.SideFiles;
 import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -132,11 +131,10 @@ public final class LoadRecords {
                 .filter(id -> id < oldestHead.get() && !used.contains(id))
                 .map(id -> LoadSegment.location(storage, id))
                 .toList();
-        try {
-            storage.fileSystem().deleteFiles(unused);
-        } catch (IOException e) {
-            throw Failures.storeFailure("clean up", files.location(LoadSegment.FOLDER), e);
-        }
+        Failures.attempt(
+                "clean up",
+                files.location(LoadSegment.FOLDER),
+                () -> storage.fileSystem().deleteFiles(unused));
         return unused.size();
     }
 

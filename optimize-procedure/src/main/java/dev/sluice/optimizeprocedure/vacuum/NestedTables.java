@@ -1,11 +1,9 @@
 package dev.sluice.optimizeprocedure.vacuum;
 
-import static dev.sluice.log.error.Failures.storeFailure;
-
+import dev.sluice.log.error.Failures;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.job.FolderListing;
 import dev.sluice.optimizeprocedure.job.Job;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -28,11 +26,12 @@ public final class NestedTables {
 
     /** Deletes the outer table's log and files, and leaves the others' folders. */
     public void deleteAround() {
-        try {
-            folder.storage().fileSystem().deleteDirectory(folder.storage().logDirectory());
-        } catch (IOException e) {
-            throw storeFailure("delete", folder.storage().logDirectory(), e);
-        }
+        Failures.attempt(
+                "delete",
+                folder.storage().logDirectory(),
+                () -> folder.storage()
+                        .fileSystem()
+                        .deleteDirectory(folder.storage().logDirectory()));
         Deleter deleter = new Deleter(folder, job);
         List<String> folders = new ArrayList<>();
         try (Spool found = new Spool()) {

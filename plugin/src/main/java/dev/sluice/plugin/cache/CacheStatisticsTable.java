@@ -3,7 +3,6 @@ package dev.sluice.plugin.cache;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
-import com.google.inject.Inject;
 import dev.sluice.cache.statistics.TierStatistics;
 import io.trino.spi.Node;
 import io.trino.spi.connector.ColumnMetadata;
@@ -19,7 +18,7 @@ import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 
 /** {@code system.cache_stats}: a row for each node and tier, and none while the cache is off. */
-final class CacheStatisticsTable implements SystemTable {
+record CacheStatisticsTable(CatalogCache cache, Node node) implements SystemTable {
     private static final ConnectorTableMetadata METADATA = new ConnectorTableMetadata(
             new SchemaTableName("system", "cache_stats"),
             List.of(
@@ -36,15 +35,6 @@ final class CacheStatisticsTable implements SystemTable {
                     new ColumnMetadata("dropped_fills", BIGINT),
                     new ColumnMetadata("faults", BIGINT),
                     new ColumnMetadata("problem", VARCHAR)));
-
-    private final CatalogCache cache;
-    private final String nodeId;
-
-    @Inject
-    CacheStatisticsTable(CatalogCache cache, Node node) {
-        this.cache = cache;
-        this.nodeId = node.getNodeIdentifier();
-    }
 
     @Override
     public Distribution getDistribution() {
@@ -69,7 +59,7 @@ final class CacheStatisticsTable implements SystemTable {
 
     private void addRow(InMemoryRecordSet.Builder rows, String name, TierStatistics tier) {
         rows.addRow(
-                nodeId,
+                node.getNodeIdentifier(),
                 name,
                 tier.sizeBytes(),
                 tier.maxSizeBytes(),

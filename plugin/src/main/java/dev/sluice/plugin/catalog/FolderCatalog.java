@@ -1,6 +1,5 @@
 package dev.sluice.plugin.catalog;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_FILESYSTEM_ERROR;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 
 import com.google.common.base.Ascii;
@@ -20,29 +19,19 @@ import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
-import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A metastore that knows only each table's folder. The log is what lies there, and the catalog file has the credentials. */
-final class FolderCatalog implements TableCatalog {
+record FolderCatalog(MetastoreFactory metastores, Storage storage, StoreGuard guard, CatalogConfig config)
+        implements TableCatalog {
     private static final Escaper FOLDER_NAME = new PercentEscaper("-_", false);
     private static final int MAX_FOLDER_NAME = 160;
 
-    private final MetastoreFactory metastores;
-    private final Storage storage;
-    private final StoreGuard guard;
-    private final boolean uniqueFolders;
-
     @Inject
-    FolderCatalog(MetastoreFactory metastores, Storage storage, StoreGuard guard, CatalogConfig config) {
-        this.guard = guard;
-        this.metastores = metastores;
-        this.storage = storage;
-        this.uniqueFolders = config.isUniqueTableLocation();
-    }
+    FolderCatalog {}
 
     @Override
     public MetastoreFactory names() {
@@ -65,7 +54,7 @@ final class FolderCatalog implements TableCatalog {
                 .orElseThrow(() -> new TrinoException(
                         INVALID_TABLE_PROPERTY,
                         "The schema %s has no location, so the table needs one".formatted(schema.name())));
-        String folder = uniqueFolders
+        String folder = config.isUniqueTableLocation()
                 ? uniquePrefix(name) + UUID.randomUUID().toString().replace("-", "")
                 : FOLDER_NAME.escape(name.getTableName());
         String location = CharMatcher.is('/').trimTrailingFrom(parent) + "/" + folder;
@@ -74,29 +63,27 @@ final class FolderCatalog implements TableCatalog {
 
     @Override
     public List<TableEntry> earlierReservations(ConnectorSession session, TableEntry reserved) {
-        if (!uniqueFolders) {
+        if (!config.isUniqueTableLocation()) {
             return List.of(reserved);
         }
         TableStorage chosen = open(session, reserved).storage();
         Pattern folderName =
                 Pattern.compile("(?:.*/)?(" + Pattern.quote(uniquePrefix(reserved.name())) + "[0-9a-f]{32})/?");
         Location parent = chosen.root().parentDirectory();
-        try {
-            return chosen.fileSystem().listDirectories(parent).stream()
-                    .map(folder -> folderName.matcher(folder.path()))
-                    .filter(Matcher::matches)
-                    .map(folder -> chosen.root().sibling(folder.group(1)))
-                    .map(folder -> new TableEntry(reserved.name(), folder.toString(), true))
-                    .toList();
-        } catch (IOException e) {
-            throw new TrinoException(
-                    SLUICE_FILESYSTEM_ERROR, "Cannot list %s: %s".formatted(parent, Failures.reason(e)), e);
-        }
+        return Failures.ask(
+                "list",
+                parent,
+                () -> chosen.fileSystem().listDirectories(parent).stream()
+                        .map(folder -> folderName.matcher(folder.path()))
+                        .filter(Matcher::matches)
+                        .map(folder -> chosen.root().sibling(folder.group(1)))
+                        .map(folder -> new TableEntry(reserved.name(), folder.toString(), true))
+                        .toList());
     }
 
     @Override
     public boolean isPrivate(TableEntry table) {
-        return table.managed() && uniqueFolders;
+        return table.managed() && config.isUniqueTableLocation();
     }
 
     private static String uniquePrefix(SchemaTableName name) {

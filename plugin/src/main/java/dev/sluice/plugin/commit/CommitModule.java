@@ -4,7 +4,6 @@ import static io.airlift.configuration.ConfigBinder.configBinder;
 
 import com.google.inject.Binder;
 import com.google.inject.Provides;
-import com.google.inject.Scopes;
 import com.google.inject.Singleton;
 import com.google.inject.multibindings.Multibinder;
 import com.google.inject.multibindings.ProvidesIntoSet;
@@ -19,9 +18,9 @@ import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.table.StoreGuard;
 import dev.sluice.plugin.catalog.CatalogThreads;
+import dev.sluice.plugin.config.Services;
 import dev.sluice.plugin.config.WriteConfig;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
-import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.NodeVersion;
 import org.weakref.jmx.guice.ExportBinder;
 
@@ -35,13 +34,9 @@ public final class CommitModule extends AbstractConfigurationAwareModule {
                         buildConfigObject(CommitConfig.class).isConditionalWrites(),
                         HadoopClients.unsafeSchemes(getProperties())));
         binder.bind(AlarmClock.class).toInstance(AlarmClock.SYSTEM);
-        binder.bind(Leftovers.class).in(Scopes.SINGLETON);
-        binder.bind(TableTransactions.class).in(Scopes.SINGLETON);
+        Services.bind(binder, Leftovers.class, TableTransactions.class, CatalogStatistics.class);
+        Services.bind(binder, CommitSessionProperties.class);
 
-        Multibinder.newSetBinder(binder, SessionPropertiesProvider.class)
-                .addBinding()
-                .toInstance(new CommitSessionProperties());
-        binder.bind(CatalogStatistics.class).in(Scopes.SINGLETON);
         ExportBinder.newExporter(binder).export(CatalogStatistics.class).withGeneratedName();
     }
 

@@ -6,6 +6,7 @@ import com.google.inject.Inject;
 import dev.sluice.datafile.index.SegmentStore;
 import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.background.WorkQueue;
+import dev.sluice.log.concurrent.Interrupts;
 import dev.sluice.log.storage.LocalWalk;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
@@ -57,17 +58,14 @@ public final class Leftovers {
     /** Deletes data files that will never be committed, with their entries in indexes. Never fails. */
     public static void discard(TableStorage storage, List<Location> files) {
         // A cancelled statement arrives as an interrupt, under which storage would refuse to delete.
-        boolean interrupted = Thread.interrupted();
-        try {
-            storage.fileSystem().deleteFiles(files);
-            new SegmentStore(storage).discard(files);
-        } catch (IOException | RuntimeException e) {
-            LOG.warn(e, "Files of a statement that committed nothing are left under %s", storage.root());
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
+        Interrupts.setAside(() -> {
+            try {
+                storage.fileSystem().deleteFiles(files);
+                new SegmentStore(storage).discard(files);
+            } catch (IOException | RuntimeException e) {
+                LOG.warn(e, "Files of a statement that committed nothing are left under %s", storage.root());
             }
-        }
+        });
     }
 
     private static void remove(List<TableStorage> statements) {

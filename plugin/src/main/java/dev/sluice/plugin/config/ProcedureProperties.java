@@ -1,6 +1,5 @@
 package dev.sluice.plugin.config;
 
-import com.google.inject.Inject;
 import dev.sluice.optimizeprocedure.handshake.Claim;
 import io.airlift.units.Duration;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
@@ -9,17 +8,10 @@ import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
 
 /** The session properties of clone and vacuum. */
-public final class ProcedureProperties implements SessionPropertiesProvider {
+public record ProcedureProperties(ProcedureConfig config) implements SessionPropertiesProvider {
     public static final String MIN_RETENTION = "vacuum_min_retention";
 
     private static final String ALLOW_UNPROTECTED = "allow_unprotected_clones";
-
-    private final ProcedureConfig config;
-
-    @Inject
-    ProcedureProperties(ProcedureConfig config) {
-        this.config = config;
-    }
 
     @Override
     public List<PropertyMetadata<?>> getSessionProperties() {

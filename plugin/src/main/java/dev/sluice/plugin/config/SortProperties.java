@@ -1,6 +1,5 @@
 package dev.sluice.plugin.config;
 
-import com.google.inject.Inject;
 import dev.sluice.datafile.memory.WriteMemory;
 import dev.sluice.datafile.sort.SortSettings;
 import io.airlift.units.DataSize;
@@ -9,17 +8,10 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
 
-public final class SortProperties implements SessionPropertiesProvider {
+public record SortProperties(OptimizeConfig config) implements SessionPropertiesProvider {
     static final String MIN_SORT_BUFFER = "64kB";
 
     private static final String SORT_BUFFER_SIZE = "writer_sort_buffer_size";
-
-    private final OptimizeConfig config;
-
-    @Inject
-    SortProperties(OptimizeConfig config) {
-        this.config = config;
-    }
 
     @Override
     public List<PropertyMetadata<?>> getSessionProperties() {

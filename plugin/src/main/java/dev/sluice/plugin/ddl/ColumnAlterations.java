@@ -233,7 +233,7 @@ public final class ColumnAlterations {
     }
 
     private static String asJson(FieldPath path) {
-        return LogJson.MAPPER.createArrayNode().add(path.toString()).toString();
+        return LogJson.toText(List.of(path.toString()));
     }
 
     private static TrinoException refuse(String verb, FieldPath path, String reason) {

@@ -1,17 +1,13 @@
 package dev.sluice.plugin.ddl;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
 import static io.trino.spi.type.DateType.DATE;
 
 import com.google.inject.Inject;
 import dev.sluice.datafile.read.DataFileRange;
-import dev.sluice.datafile.read.DataFileReader;
+import dev.sluice.datafile.read.FilePages;
 import dev.sluice.datafile.read.ReadRequest;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.concurrent.Parallel;
-import dev.sluice.log.deletionvector.DeletionVector;
-import dev.sluice.log.deletionvector.DeletionVectors;
-import dev.sluice.log.error.Failures;
 import dev.sluice.log.pruning.FileColumn;
 import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.schema.ColumnMappingMode;
@@ -27,10 +23,8 @@ import dev.sluice.log.schema.TypeWidening;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.plugin.config.SessionProperties;
-import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
-import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.MemoryContext;
 import io.trino.spi.connector.SourcePage;
@@ -38,11 +32,9 @@ import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.predicate.ValueSet;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -51,25 +43,19 @@ import java.util.stream.Stream;
  * A date can lie further from today than any timestamp, which makes it the one widening that can fail. This reads
  * dates as the timestamps that they would become, wherever the log and the files' footers do not prove them near enough.
  */
-public final class DateRangeCheck {
+public record DateRangeCheck(TypeMapping types, SessionProperties sessionProperties, Parallel parallel) {
     private static final Domain TOO_FAR = Domain.create(
             ValueSet.ofRanges(
                     Range.lessThan(DATE, -TypeWidening.LAST_TIMESTAMP_DAY),
                     Range.greaterThan(DATE, TypeWidening.LAST_TIMESTAMP_DAY)),
             false);
 
-    private final TypeMapping types;
-    private final SessionProperties sessionProperties;
-    private final Parallel parallel;
-
     /** A column, or a field reached through structs, that is a date or has dates in its arrays and maps. */
     record Widened(ColumnRef before, ColumnRef after) {}
 
     @Inject
-    DateRangeCheck(TypeMapping types, SessionProperties sessionProperties, Parallel parallel) {
-        this.types = types.exact();
-        this.sessionProperties = sessionProperties;
-        this.parallel = parallel;
+    public DateRangeCheck {
+        types = types.exact();
     }
 
     /** Where a change of a column's type turns dates into timestamps. */
@@ -135,26 +121,11 @@ public final class DateRangeCheck {
     }
 
     private static void read(TableStorage storage, AddFile file, ReadRequest request, Thread statement) {
-        Location location = storage.resolve(file.path());
-        DeletionVector deleted = file.deletionVector()
-                .map(vector -> DeletionVectors.read(storage, vector))
-                .orElse(DeletionVector.EMPTY);
-        DataFileRange range = new DataFileRange(
-                location, file.size(), file.modificationTime(), 0, file.size(), deleted, OptionalLong.empty());
-        try (ConnectorPageSource source =
-                DataFileReader.open(storage.fileSystem(), range, request, MemoryContext.NO_LIMIT)) {
-            while (!source.isFinished()) {
-                // Trino cancels a statement by interrupting its thread.
-                if (statement.isInterrupted()) {
-                    throw new TrinoException(StandardErrorCode.USER_CANCELED, "The check of the dates was cancelled");
-                }
-                SourcePage page = source.getNextSourcePage();
-                if (page != null) {
-                    var _ = page.getBlock(0);
-                }
-            }
-        } catch (IOException e) {
-            throw Failures.readFailure("data file", location, SLUICE_BAD_DATA, e);
+        // Trino cancels a statement by interrupting its thread.
+        new FilePages(storage.fileSystem(), request, MemoryContext.NO_LIMIT)
+                .forEach(DataFileRange.of(storage, file), statement::isInterrupted, SourcePage::getPage);
+        if (statement.isInterrupted()) {
+            throw new TrinoException(StandardErrorCode.USER_CANCELED, "The check of the dates was cancelled");
         }
     }
 }

@@ -67,9 +67,7 @@ public final class TableAlterations {
     private static Operation operation(Map<String, Optional<String>> changes) {
         if (!changes.isEmpty() && changes.values().stream().allMatch(Optional::isEmpty)) {
             return new Operation(OperationKind.UNSET_PROPERTIES)
-                    .withParameter(
-                            "properties",
-                            LogJson.MAPPER.valueToTree(changes.keySet()).toString());
+                    .withParameter("properties", LogJson.toText(changes.keySet()));
         }
         ObjectNode values = LogJson.newObject();
         changes.forEach((key, value) -> values.put(key, value.orElse(null)));

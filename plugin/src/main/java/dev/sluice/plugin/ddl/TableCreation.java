@@ -216,16 +216,8 @@ public record TableCreation(
 
     private static Operation operation(NewTable table, OperationKind ifNew, OperationKind ifReplacing) {
         return new Operation(table.replacedVersion().isPresent() ? ifReplacing : ifNew)
-                .withParameter(
-                        "partitionBy",
-                        LogJson.MAPPER
-                                .valueToTree(table.metadata().partitionColumns())
-                                .toString())
-                .withParameter(
-                        "properties",
-                        LogJson.MAPPER
-                                .valueToTree(table.metadata().configuration())
-                                .toString());
+                .withParameter("partitionBy", LogJson.toText(table.metadata().partitionColumns()))
+                .withParameter("properties", LogJson.toText(table.metadata().configuration()));
     }
 
     private void commit(

@@ -16,14 +16,8 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Views, kept in the metastore in the form that Trino's own connectors use. */
-public final class Views {
+public record Views(Metastore metastore) {
     private static final Logger LOG = Logger.get(Views.class);
-
-    private final Metastore metastore;
-
-    public Views(Metastore metastore) {
-        this.metastore = metastore;
-    }
 
     public List<SchemaTableName> list(Optional<String> schema) {
         return schema.map(List::of).orElseGet(metastore::listSchemas).stream()

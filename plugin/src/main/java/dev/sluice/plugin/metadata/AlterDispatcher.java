@@ -3,7 +3,6 @@ package dev.sluice.plugin.metadata;
 import static dev.sluice.plugin.metadata.BrokenTable.entry;
 import static dev.sluice.plugin.metadata.BrokenTable.readable;
 
-import com.google.inject.Inject;
 import dev.sluice.log.schema.FieldPath;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.plugin.ddl.Alteration;
@@ -26,10 +25,7 @@ import java.util.Optional;
 
 /** {@code DROP TABLE}, {@code COMMENT} and the forms of {@code ALTER TABLE} that change a definition. */
 interface AlterDispatcher extends Dispatcher {
-    record Alterations(TableRemoval removal, TableSettings settings, TypeMapping types, DateRangeCheck dates) {
-        @Inject
-        public Alterations {}
-    }
+    record Alterations(TableRemoval removal, TableSettings settings, TypeMapping types, DateRangeCheck dates) {}
 
     Alterations alterations();
 

@@ -5,24 +5,18 @@ import com.google.inject.Module;
 import com.google.inject.Provides;
 import com.google.inject.Scopes;
 import com.google.inject.Singleton;
+import dev.sluice.plugin.config.Services;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.execute.ProcedureRegistry;
 import io.trino.spi.connector.ConnectorPageSinkProvider;
 import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorSplitManager;
-import java.util.List;
 
 public final class MetadataModule implements Module {
     @Override
     public void configure(Binder binder) {
-        for (Class<?> service : List.of(
-                TableDescriptions.class,
-                Listings.class,
-                ScanDispatcher.Readers.class,
-                WriteDispatcher.Writers.class,
-                AlterDispatcher.Alterations.class)) {
-            binder.bind(service).in(Scopes.SINGLETON);
-        }
+        Services.bind(binder, TableDescriptions.class, Listings.class, ScanDispatcher.Readers.class);
+        Services.bind(binder, WriteDispatcher.Writers.class, AlterDispatcher.Alterations.class);
         binder.bind(ConnectorSplitManager.class).to(SplitRouter.class).in(Scopes.SINGLETON);
         binder.bind(ConnectorPageSinkProvider.class).to(PageSinkRouter.class).in(Scopes.SINGLETON);
         // One for each scan.

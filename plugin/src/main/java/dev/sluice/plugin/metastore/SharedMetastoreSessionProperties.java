@@ -1,6 +1,5 @@
 package dev.sluice.plugin.metastore;
 
-import com.google.inject.Inject;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.session.PropertyMetadata;
@@ -10,9 +9,6 @@ import java.util.Optional;
 record SharedMetastoreSessionProperties(SharedMetastoreConfig config) implements SessionPropertiesProvider {
     private static final String HIVE_CATALOG = "hive_catalog_name";
     private static final String STORE_METADATA = "store_table_metadata";
-
-    @Inject
-    SharedMetastoreSessionProperties {}
 
     @Override
     public List<PropertyMetadata<?>> getSessionProperties() {

@@ -1,6 +1,5 @@
 package dev.sluice.plugin.security;
 
-import com.google.inject.Inject;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.plugin.handle.SluiceColumn;
@@ -14,16 +13,7 @@ import java.util.Collection;
 import java.util.List;
 
 /** Guards the two ways in which a query's plan could show something of a column past its rule. */
-public final class ColumnLeaks {
-    private final EngineAccessControl accessControl;
-    private final TypeMapping types;
-
-    @Inject
-    ColumnLeaks(EngineAccessControl accessControl, TypeMapping types) {
-        this.accessControl = accessControl;
-        this.types = types;
-    }
-
+public record ColumnLeaks(EngineAccessControl accessControl, TypeMapping types) {
     /** {@code "$path"} spells out partition values, so a query that uses it must be allowed to see those. */
     public void checkPath(
             ConnectorSession session,

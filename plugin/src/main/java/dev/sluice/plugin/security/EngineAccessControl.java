@@ -2,7 +2,6 @@ package dev.sluice.plugin.security;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
-import com.google.inject.Inject;
 import io.trino.spi.TrinoException;
 import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -15,16 +14,7 @@ import java.lang.reflect.Field;
  * the one place that reaches into the engine, which is safe because the plugin starts only on the version that it was built
  * for. Where it cannot be reached, what asked for it is refused.
  */
-final class EngineAccessControl {
-    private final MetadataProvider engine;
-    private final String catalog;
-
-    @Inject
-    EngineAccessControl(MetadataProvider engine, CatalogName catalog) {
-        this.engine = engine;
-        this.catalog = catalog.toString();
-    }
-
+record EngineAccessControl(MetadataProvider engine, CatalogName catalog) {
     /** The system's rules and the catalog's together, for the session's user. */
     ConnectorAccessControl of(ConnectorSession session) {
         try {
@@ -32,7 +22,7 @@ final class EngineAccessControl {
             Object user = call(call(session, "getSession"), "toSecurityContext");
             return (ConnectorAccessControl) engineClass("InjectedConnectorAccessControl")
                     .getConstructor(engineClass("AccessControl"), engineClass("SecurityContext"), String.class)
-                    .newInstance(rules, user, catalog);
+                    .newInstance(rules, user, catalog.toString());
         } catch (ReflectiveOperationException e) {
             throw new TrinoException(
                     NOT_SUPPORTED, "This build of Trino does not let Sluice check the rights that the query needs", e);

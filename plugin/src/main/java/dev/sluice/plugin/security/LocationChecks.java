@@ -2,7 +2,6 @@ package dev.sluice.plugin.security;
 
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 
-import com.google.inject.Inject;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
@@ -27,18 +26,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Rights go with a table's name, so a location that a user types must not lead to the files behind another name. */
-public final class LocationChecks {
-    private final Relations relations;
-    private final TypeMapping types;
-    private final boolean checkOtherNames;
-
-    @Inject
-    LocationChecks(Relations relations, TypeMapping types, CatalogConfig config) {
-        this.relations = relations;
-        this.types = types;
-        this.checkOtherNames = config.isRegisterTableChecksOtherNames();
-    }
-
+public record LocationChecks(Relations relations, TypeMapping types, CatalogConfig config) {
     /** A table in there could vacuum the outer table's files, or stand in the way of its commits. */
     public static void checkOutsideTables(TableStorage storage) {
         List<String> segments = TableLocation.of(storage).segments();
@@ -91,7 +79,7 @@ public final class LocationChecks {
             SluiceTransaction transaction,
             SchemaTableName name,
             TableStorage storage) {
-        if (!checkOtherNames) {
+        if (!config.isRegisterTableChecksOtherNames()) {
             return;
         }
         for (Relation other : overlapping(session, transaction, storage)) {

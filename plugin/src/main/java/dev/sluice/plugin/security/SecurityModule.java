@@ -1,8 +1,8 @@
 package dev.sluice.plugin.security;
 
 import com.google.inject.Binder;
-import com.google.inject.Scopes;
 import dev.sluice.plugin.config.CatalogConfig;
+import dev.sluice.plugin.config.Services;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.trino.plugin.base.security.AllowAllSecurityModule;
 import io.trino.plugin.base.security.ConnectorAccessControlModule;
@@ -12,9 +12,7 @@ import io.trino.plugin.base.security.ReadOnlySecurityModule;
 public final class SecurityModule extends AbstractConfigurationAwareModule {
     @Override
     protected void setup(Binder binder) {
-        binder.bind(LocationChecks.class).in(Scopes.SINGLETON);
-        binder.bind(ColumnLeaks.class).in(Scopes.SINGLETON);
-        binder.bind(EngineAccessControl.class).in(Scopes.SINGLETON);
+        Services.bind(binder, LocationChecks.class, ColumnLeaks.class, EngineAccessControl.class);
         install(new ConnectorAccessControlModule());
         switch (buildConfigObject(CatalogConfig.class).getSecurity()) {
             case ALLOW_ALL -> install(new AllowAllSecurityModule());

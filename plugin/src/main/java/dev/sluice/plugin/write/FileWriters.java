@@ -1,6 +1,5 @@
 package dev.sluice.plugin.write;
 
-import com.google.inject.Inject;
 import dev.sluice.datafile.write.FileKind;
 import dev.sluice.datafile.write.SortingWriter;
 import dev.sluice.datafile.write.TableWriter;
@@ -22,9 +21,6 @@ public record FileWriters(
         SessionProperties properties,
         SortProperties sorting,
         PageIndexerFactory pageIndexers) {
-    @Inject
-    public FileWriters {}
-
     public TableStorage storage(ConnectorSession session, Destination destination) {
         return catalog.open(session, destination.table()).storage();
     }

@@ -35,16 +35,9 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 
-public final class Inserts {
-    private final TypeMapping types;
-
-    private final ZoneCheck zoneCheck;
-
+public record Inserts(TypeMapping types, ZoneCheck zoneCheck) {
     @Inject
-    Inserts(TypeMapping types, ZoneCheck zoneCheck) {
-        this.zoneCheck = zoneCheck;
-        this.types = types;
-    }
+    public Inserts {}
 
     /** Sends a partition's rows to few writers, so that it gets few files. */
     public static Optional<ConnectorTableLayout> layout(TableSchema schema) {

@@ -39,7 +39,8 @@ import java.util.Set;
  * Brings the manifests up to date after a commit. A note in the log's folder says which version they show. So they also
  * catch up with commits of writers that keep no manifests, or that were killed before they could.
  */
-public final class SymlinkManifests implements CommitHook {
+public record SymlinkManifests(Snapshots snapshots, Parallel parallel, BackgroundFailures failures)
+        implements CommitHook {
     private static final Logger LOG = Logger.get(SymlinkManifests.class);
     private static final String WORK = "symlink manifests";
     private static final String NOTE = "symlink-manifests.json";
@@ -48,18 +49,12 @@ public final class SymlinkManifests implements CommitHook {
     /** Beyond this many, writing all manifests is quicker than finding those that changed. */
     private static final int MAX_COMMITS_READ = 100;
 
-    private final Snapshots snapshots;
-    private final Parallel parallel;
-    private final BackgroundFailures failures;
-
     /** A version that the manifests show, or a later one. */
     private record Shown(String tableId, String partitionColumns, long version) {
         Shown(Snapshot snapshot) {
             this(
                     snapshot.header().metadata().id(),
-                    LogJson.MAPPER
-                            .valueToTree(ManifestFolder.partitionColumns(snapshot))
-                            .toString(),
+                    LogJson.toText(ManifestFolder.partitionColumns(snapshot)),
                     snapshot.version());
         }
 
@@ -82,12 +77,6 @@ public final class SymlinkManifests implements CommitHook {
                     && partitionColumns.equals(later.partitionColumns)
                     && version <= later.version;
         }
-    }
-
-    public SymlinkManifests(Snapshots snapshots, Parallel parallel, BackgroundFailures failures) {
-        this.snapshots = snapshots;
-        this.parallel = parallel;
-        this.failures = failures;
     }
 
     /** With column mapping no manifest can be right, and the table's rules let no commit change files. */

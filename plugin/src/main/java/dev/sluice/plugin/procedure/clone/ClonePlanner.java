@@ -2,7 +2,6 @@ package dev.sluice.plugin.procedure.clone;
 
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
-import com.google.inject.Inject;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.metastore.Relation;
@@ -33,9 +32,6 @@ import java.util.UUID;
 
 /** Checks a clone's arguments and the caller's rights, and chooses its folder. It writes nothing. */
 record ClonePlanner(TableCatalog catalog, TableLocations locations, TypeMapping types, Jobs jobs) {
-    @Inject
-    ClonePlanner {}
-
     /** The version to clone, if the caller may read it and make the target. */
     Snapshot authorize(Invocation invocation, CloneRequest request) {
         invocation

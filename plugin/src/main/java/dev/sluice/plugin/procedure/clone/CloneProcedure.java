@@ -8,7 +8,6 @@ import static dev.sluice.plugin.procedure.clone.CloneRequest.SOURCE_TABLE;
 import static dev.sluice.plugin.procedure.clone.CloneRequest.TARGET_SCHEMA;
 import static dev.sluice.plugin.procedure.clone.CloneRequest.TARGET_TABLE;
 
-import com.google.inject.Inject;
 import dev.sluice.optimizeprocedure.clone.FileCopy;
 import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.execute.CallProcedure;
@@ -37,9 +36,6 @@ record CloneProcedure(ClonePlanner planner, Clones clones, TableCatalog catalog)
         implements DistributedProcedure<ClonePlan, CloneProcedure.Batches>, CallProcedure {
     private static final int FILES_PER_SPLIT = 16;
     private static final long BYTES_PER_SPLIT = 128 << 20;
-
-    @Inject
-    CloneProcedure {}
 
     @Override
     public Signature callSignature() {

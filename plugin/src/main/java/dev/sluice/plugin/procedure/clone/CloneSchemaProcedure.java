@@ -6,7 +6,6 @@ import static dev.sluice.plugin.procedure.clone.CloneRequest.SOURCE_SCHEMA;
 import static dev.sluice.plugin.procedure.clone.CloneRequest.TARGET_SCHEMA;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
-import com.google.inject.Inject;
 import dev.sluice.log.history.TimeTravel;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.metastore.SchemaEntry;
@@ -44,9 +43,6 @@ record CloneSchemaProcedure(Transactions transactions, ClonePlanner planner, Clo
 
     /** @param kept the targets that count as made */
     private record Work(List<CloneRequest> remaining, List<TableEntry> kept) {}
-
-    @Inject
-    CloneSchemaProcedure {}
 
     @Override
     public Signature callSignature() {

@@ -2,7 +2,6 @@ package dev.sluice.plugin.procedure.clone;
 
 import static java.util.Locale.ENGLISH;
 
-import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.log.transaction.TableTransaction;
@@ -44,9 +43,6 @@ record Clones(
         Jobs jobs,
         ProcedureConfig config) {
     private static final Logger LOG = Logger.get(Clones.class);
-
-    @Inject
-    Clones {}
 
     /** The run is cancelled by interrupting the calling thread. */
     Run start(ConnectorSession session, SluiceTransaction transaction, ClonePlan plan) {

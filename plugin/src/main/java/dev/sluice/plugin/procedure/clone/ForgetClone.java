@@ -1,6 +1,5 @@
 package dev.sluice.plugin.procedure.clone;
 
-import com.google.inject.Inject;
 import dev.sluice.log.storage.LogPaths;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.metastore.TableEntry;
@@ -29,9 +28,6 @@ import java.util.Set;
 record ForgetClone(CloneSearch search, Jobs jobs) implements CallProcedure {
     private static final Parameter<String> CLONE_LOCATION =
             Parameter.text("clone_location", "The clone's folder").required();
-
-    @Inject
-    ForgetClone {}
 
     @Override
     public Signature callSignature() {

@@ -2,7 +2,6 @@ package dev.sluice.plugin.procedure.constraint;
 
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
-import com.google.inject.Inject;
 import dev.sluice.datafile.rules.ConditionScan;
 import dev.sluice.datafile.rules.RowRules;
 import dev.sluice.log.action.Action;
@@ -60,9 +59,6 @@ public record AddConstraint(
 
     public record Plan(TableEntry table, long readVersion, String name, String expression)
             implements ConnectorTableExecuteHandle {}
-
-    @Inject
-    public AddConstraint {}
 
     @Override
     public Signature signature() {

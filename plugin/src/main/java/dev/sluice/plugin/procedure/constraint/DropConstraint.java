@@ -1,7 +1,6 @@
 package dev.sluice.plugin.procedure.constraint;
 
 import com.google.common.collect.Maps;
-import com.google.inject.Inject;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.text.Nearest;
@@ -26,9 +25,6 @@ import java.util.Set;
 public record DropConstraint(TableTransactions commits) implements CoordinatorProcedure<DropConstraint.Plan> {
     public record Plan(TableEntry table, long readVersion, String name, Set<String> keys)
             implements ConnectorTableExecuteHandle {}
-
-    @Inject
-    public DropConstraint {}
 
     @Override
     public Signature signature() {

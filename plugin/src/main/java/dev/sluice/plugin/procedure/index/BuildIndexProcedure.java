@@ -1,7 +1,6 @@
 package dev.sluice.plugin.procedure.index;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.inject.Inject;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
@@ -39,9 +38,6 @@ public record BuildIndexProcedure(
         SessionProperties sessionProperties)
         implements DistributedProcedure<BuildIndexProcedure.Plan, List<IndexBatch>> {
     public record Plan(TableEntry table, ColumnMappingMode mappingMode) implements ConnectorTableExecuteHandle {}
-
-    @Inject
-    public BuildIndexProcedure {}
 
     @Override
     public Signature signature() {

@@ -3,7 +3,6 @@ package dev.sluice.plugin.procedure.load;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 
-import com.google.inject.Inject;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.replay.LoggedCommit;
@@ -38,45 +37,29 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.type.TypeManager;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** {@code CALL system.convert_to_delta}: the log first, then the name, so that a second call finishes an interrupted one. */
-final class ConvertToDelta implements CallProcedure {
+record ConvertToDelta(
+        TableTransactions commits,
+        SessionProperties sessionProperties,
+        TypeManager typeManager,
+        TypeMapping types,
+        Parallel parallel,
+        LocationChecks locations,
+        CatalogConfig config)
+        implements CallProcedure {
     static final int FOOTERS_AT_ONCE = 16;
     private static final Parameter<String> LOCATION =
             Parameter.text("table_location", "The folder of Parquet files").required();
     private static final Parameter<List<String>> PARTITIONED_BY =
             Parameter.texts("partitioned_by", "The partition columns, each with its type");
 
-    private final LocationChecks locations;
-    private final TableTransactions commits;
-    private final SessionProperties sessionProperties;
-    private final TypeManager typeManager;
-    private final TypeMapping types;
-    private final Parallel parallel;
-    private final boolean enabled;
-    private final ZoneId zone;
-
-    @Inject
-    ConvertToDelta(
-            TableTransactions commits,
-            SessionProperties sessionProperties,
-            TypeManager typeManager,
-            TypeMapping types,
-            Parallel parallel,
-            LocationChecks locations,
-            CatalogConfig config) {
-        this.locations = locations;
-        this.commits = commits;
-        this.sessionProperties = sessionProperties;
-        this.typeManager = typeManager;
-        this.types = types.exact();
-        this.parallel = parallel.withParallelism(FOOTERS_AT_ONCE);
-        this.zone = config.getExpressionTimeZone();
-        this.enabled = config.isRegisterTableEnabled();
+    ConvertToDelta {
+        types = types.exact();
+        parallel = parallel.withParallelism(FOOTERS_AT_ONCE);
     }
 
     @Override
@@ -86,7 +69,7 @@ final class ConvertToDelta implements CallProcedure {
 
     @Override
     public void call(Invocation invocation) {
-        if (!enabled) {
+        if (!config.isRegisterTableEnabled()) {
             throw new TrinoException(
                     PERMISSION_DENIED,
                     "convert_to_delta is disabled. Set delta.register-table-procedure.enabled=true in the catalog to allow it");
@@ -142,15 +125,11 @@ final class ConvertToDelta implements CallProcedure {
     private void adopt(
             ConnectorSession session, TableEntry table, DeltaTable folder, Optional<List<String>> partitionedBy) {
         Footers footers = new Footers(new ParquetFolder(folder.storage()), sessionProperties.readerOptions(session));
-        Adoption.FirstVersion first = new Adoption(footers, types, zone, parallel)
+        Adoption.FirstVersion first = new Adoption(footers, types, config.getExpressionTimeZone(), parallel)
                 .adopt(partitionedBy, this::parseType, folder.clock().instant());
         Operation operation = new Operation(OperationKind.CONVERT)
                 .withParameter("numFiles", Integer.toString(first.files().size()))
-                .withParameter(
-                        "partitionedBy",
-                        LogJson.MAPPER
-                                .valueToTree(first.metadata().partitionColumns())
-                                .toString())
+                .withParameter("partitionedBy", LogJson.toText(first.metadata().partitionColumns()))
                 .withParameter("sourceFormat", "parquet")
                 .withMetric("numConvertedFiles", first.files().size());
         // The files are the user's, so the transaction does not own them.

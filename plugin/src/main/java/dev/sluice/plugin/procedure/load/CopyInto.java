@@ -3,7 +3,6 @@ package dev.sluice.plugin.procedure.load;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.inject.Inject;
 import dev.sluice.datafile.read.DataFileRange;
 import dev.sluice.datafile.read.DataFileReader;
 import dev.sluice.datafile.read.ReadRequest;
@@ -46,7 +45,6 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorTableLayout;
 import io.trino.spi.connector.MemoryContext;
-import io.trino.spi.predicate.TupleDomain;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -82,7 +80,6 @@ record CopyInto(
     /** About where Trino gives a statement its second writer. */
     private static final long MAX_GATHERED_BYTES = 128 << 20;
 
-    @Inject
     CopyInto {
         exact = exact.exact();
         parallel = parallel.withParallelism(ConvertToDelta.FOOTERS_AT_ONCE);
@@ -224,14 +221,8 @@ record CopyInto(
                         split.length(),
                         DeletionVector.EMPTY,
                         OptionalLong.of(split.rowCount())),
-                new ReadRequest(
-                        ColumnMappingMode.NONE,
-                        rows.columnsToRead(),
-                        false,
-                        TupleDomain.all(),
-                        exact,
-                        sessionProperties.readerOptions(session),
-                        1),
+                ReadRequest.of(
+                        ColumnMappingMode.NONE, rows.columnsToRead(), exact, sessionProperties.readerOptions(session)),
                 memory);
         return new LoadPageSource(
                 stored,
@@ -259,14 +250,11 @@ record CopyInto(
         boolean committed = (files > 0 || !pending.confirmed().isEmpty())
                 && commits.commit(
                         session, load, read(session, transaction, load), folder(session, load), handed, fragments);
-        return ImmutableMap.of(
-                "loaded_files",
-                committed ? files : 0L,
-                "loaded_rows",
-                committed ? handed.rows() : 0,
-                "skipped_files",
-                pending.skipped() + (committed ? 0 : files),
-                "skipped_files_changed",
-                pending.changed());
+        return ImmutableMap.<String, Long>builder()
+                .put("loaded_files", committed ? files : 0L)
+                .put("loaded_rows", committed ? handed.rows() : 0)
+                .put("skipped_files", pending.skipped() + (committed ? 0 : files))
+                .put("skipped_files_changed", pending.changed())
+                .buildOrThrow();
     }
 }

@@ -5,7 +5,6 @@ import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
-import com.google.inject.Inject;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.SetTransaction;
@@ -33,9 +32,6 @@ import java.util.Map;
 
 /** Commits a load's rows together with the record of its files, and settles a race with another load. */
 record LoadCommits(TableTransactions commits, Snapshots snapshots) {
-    @Inject
-    LoadCommits {}
-
     void checkCanCommit(Invocation invocation) {
         commits.begin(invocation.session(), invocation.name(), invocation.snapshot())
                 .checkCanCommit(OperationKind.COPY_INTO);

@@ -3,7 +3,6 @@ package dev.sluice.plugin.procedure.load;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 
-import com.google.inject.Inject;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.optimizeprocedure.convert.ParquetFolder;
 import dev.sluice.plugin.config.CatalogConfig;
@@ -19,9 +18,6 @@ import java.util.Map;
 
 /** Which folders a caller may load from. Trino grants rights on tables only, and the catalog's credentials reach far more. */
 record LoadSources(ProcedureConfig load, CatalogConfig catalog, LocationChecks locations) {
-    @Inject
-    LoadSources {}
-
     ParquetFolder open(Invocation invocation, String location) {
         List<String> allowedLocations = load.getLoadLocations();
         if (allowedLocations.isEmpty()) {

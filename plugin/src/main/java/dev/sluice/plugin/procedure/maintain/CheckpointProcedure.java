@@ -1,6 +1,5 @@
 package dev.sluice.plugin.procedure.maintain;
 
-import com.google.inject.Inject;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.catalog.TableErrors;
@@ -12,9 +11,6 @@ import dev.sluice.plugin.transaction.SluiceTransaction;
 
 /** {@code CALL system.checkpoint}. */
 record CheckpointProcedure(CheckpointScheduler checkpoints) implements CallProcedure {
-    @Inject
-    CheckpointProcedure {}
-
     @Override
     public Signature callSignature() {
         return Signature.of("checkpoint", Parameter.SCHEMA_NAME, Parameter.TABLE_NAME);

@@ -1,6 +1,5 @@
 package dev.sluice.plugin.procedure.maintain;
 
-import com.google.inject.Inject;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.execute.CallProcedure;
@@ -11,9 +10,6 @@ import dev.sluice.plugin.read.statistics.StatisticsFiles;
 
 /** {@code CALL system.drop_extended_stats}. */
 record DropExtendedStatistics(StatisticsFiles files) implements CallProcedure {
-    @Inject
-    DropExtendedStatistics {}
-
     @Override
     public Signature callSignature() {
         return Signature.of("drop_extended_stats", Parameter.SCHEMA_NAME, Parameter.TABLE_NAME);

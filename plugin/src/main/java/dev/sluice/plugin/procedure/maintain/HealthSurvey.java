@@ -1,7 +1,6 @@
 package dev.sluice.plugin.procedure.maintain;
 
 import com.google.common.collect.Maps;
-import com.google.inject.Inject;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.log.checkpoint.LogTail;
 import dev.sluice.log.snapshot.Snapshot;
@@ -18,9 +17,6 @@ import java.util.Optional;
 /** Finds out what a table needs, by the tests that the procedures themselves apply. */
 record HealthSurvey(
         Compactions compactions, IndexMaintenance indexes, Vacuums vacuums, CheckpointScheduler checkpoints) {
-    @Inject
-    HealthSurvey {}
-
     TableHealth of(ConnectorSession session, Snapshot latest) {
         OptimizeSurvey files = compactions.survey(session, latest);
         LogTail tail = LogTail.of(latest);

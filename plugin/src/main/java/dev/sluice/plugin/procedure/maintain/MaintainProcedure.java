@@ -2,7 +2,6 @@ package dev.sluice.plugin.procedure.maintain;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.inject.Inject;
 import dev.sluice.metastore.Metastore;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.execute.CallProcedure;
@@ -33,9 +32,6 @@ public record MaintainProcedure(Transactions transactions, Maintenance maintenan
     private static final Logger LOG = Logger.get(MaintainProcedure.class);
 
     public record Plan(TableEntry table) implements ConnectorTableExecuteHandle {}
-
-    @Inject
-    public MaintainProcedure {}
 
     @Override
     public Signature signature() {

@@ -1,6 +1,5 @@
 package dev.sluice.plugin.procedure.optimize;
 
-import com.google.inject.Inject;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.transaction.OperationKind;
@@ -26,22 +25,11 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
 /** Bounded compaction on the coordinator, in the caller's thread. */
-public final class Compactions {
+public record Compactions(Workbenches workbenches, RewriteCommits commits, Transactions transactions) {
     /** Bounds the list of files and the size of the commit. */
     private static final int MAX_FILES = 10_000;
 
     private static final int FILES_AHEAD = 4;
-
-    private final Workbenches workbenches;
-    private final RewriteCommits commits;
-    private final Transactions transactions;
-
-    @Inject
-    Compactions(Workbenches workbenches, RewriteCommits commits, Transactions transactions) {
-        this.workbenches = workbenches;
-        this.commits = commits;
-        this.transactions = transactions;
-    }
 
     /** A table that only another engine may write can still be vacuumed and checkpointed here. */
     public static boolean canRewrite(Snapshot snapshot) {

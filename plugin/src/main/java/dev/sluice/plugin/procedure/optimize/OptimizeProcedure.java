@@ -2,7 +2,6 @@ package dev.sluice.plugin.procedure.optimize;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
-import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.transaction.OperationKind;
@@ -46,9 +45,6 @@ record OptimizeProcedure(TableCatalog catalog, Workbenches workbenches, RewriteP
         implements DistributedProcedure<Optimization, List<FileGroup>> {
     /** Enough to hide the latency of an object store behind the writing of small files. */
     private static final int FILES_AHEAD = 16;
-
-    @Inject
-    OptimizeProcedure {}
 
     @Override
     public Signature signature() {

@@ -1,6 +1,5 @@
 package dev.sluice.plugin.procedure.optimize;
 
-import com.google.inject.Inject;
 import dev.sluice.datafile.index.IndexDefinitions;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
@@ -16,9 +15,6 @@ import java.util.Map;
 /** Begins and ends the transactions of rewrites. */
 record RewriteCommits(TableTransactions transactions, Snapshots snapshots, IndexMaintenance indexes) {
     private static final Logger LOG = Logger.get(RewriteCommits.class);
-
-    @Inject
-    RewriteCommits {}
 
     TableTransaction begin(ConnectorSession session, SchemaTableName table, Snapshot read) {
         return transactions.begin(session, table, read);

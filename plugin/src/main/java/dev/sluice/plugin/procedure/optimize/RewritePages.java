@@ -59,7 +59,7 @@ final class RewritePages {
         Block[] fields = nulls(count);
         fields[ExactRow.BUCKET] = placed.buckets();
         fields[ExactRow.POSITION] = placed.positions();
-        Slice note = utf8Slice(LogJson.MAPPER.valueToTree(output).toString());
+        Slice note = utf8Slice(LogJson.toText(output));
         BlockBuilder notes = VARCHAR.createBlockBuilder(null, count, 0);
         for (int row = 0; row < count; row++) {
             if (described.add(BIGINT.getLong(placed.buckets(), row))) {

@@ -27,9 +27,6 @@ record SwitchSetting(String name, String key, String description) implements Tab
     /** Other engines have further values, which are shown among the extra properties. */
     @Override
     public Optional<Object> describe(TableHeader header) {
-        return header.configuration()
-                .get(key)
-                .filter(value -> value.equalsIgnoreCase("true") || value.equalsIgnoreCase("false"))
-                .map(Boolean::valueOf);
+        return header.configuration().flag(key).map(Object.class::cast);
     }
 }

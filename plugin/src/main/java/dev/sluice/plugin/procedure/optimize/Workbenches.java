@@ -1,6 +1,5 @@
 package dev.sluice.plugin.procedure.optimize;
 
-import com.google.inject.Inject;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
@@ -18,7 +17,6 @@ record Workbenches(
         SortProperties optimizeProperties,
         PageIndexerFactory pageIndexers,
         CatalogThreads threads) {
-    @Inject
     Workbenches {
         types = types.exact();
     }

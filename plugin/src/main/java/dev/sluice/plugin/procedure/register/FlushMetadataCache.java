@@ -3,7 +3,6 @@ package dev.sluice.plugin.procedure.register;
 import static dev.sluice.plugin.execute.Parameter.SCHEMA_NAME;
 import static dev.sluice.plugin.execute.Parameter.TABLE_NAME;
 
-import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.table.DeltaTable;
 import dev.sluice.plugin.catalog.TableCatalog;
@@ -16,9 +15,6 @@ import io.trino.spi.connector.SchemaTableName;
 /** {@code CALL system.flush_metadata_cache}: forgets what is held of one table, or of all. */
 record FlushMetadataCache(TableCatalog catalog, Snapshots snapshots, StatisticsFiles statistics)
         implements CallProcedure {
-
-    @Inject
-    FlushMetadataCache {}
 
     @Override
     public Signature callSignature() {

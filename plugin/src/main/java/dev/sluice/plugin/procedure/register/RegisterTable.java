@@ -6,7 +6,6 @@ import static dev.sluice.plugin.execute.Parameter.TABLE_NAME;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 
-import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
@@ -38,9 +37,6 @@ record RegisterTable(LocationChecks locations, Snapshots snapshots, Jobs jobs, C
         implements CallProcedure {
     private static final Parameter<String> LOCATION =
             Parameter.text("table_location", "The folder that holds _delta_log").required();
-
-    @Inject
-    RegisterTable {}
 
     @Override
     public Signature callSignature() {

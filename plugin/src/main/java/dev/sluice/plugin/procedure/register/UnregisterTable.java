@@ -3,7 +3,6 @@ package dev.sluice.plugin.procedure.register;
 import static dev.sluice.plugin.execute.Parameter.SCHEMA_NAME;
 import static dev.sluice.plugin.execute.Parameter.TABLE_NAME;
 
-import com.google.inject.Inject;
 import dev.sluice.plugin.ddl.TableRemoval;
 import dev.sluice.plugin.execute.CallProcedure;
 import dev.sluice.plugin.execute.Invocation;
@@ -12,9 +11,6 @@ import io.trino.spi.connector.SchemaTableName;
 
 /** {@code CALL system.unregister_table}: removes a name and keeps the files. */
 record UnregisterTable(TableRemoval removal) implements CallProcedure {
-
-    @Inject
-    UnregisterTable {}
 
     @Override
     public Signature callSignature() {

@@ -2,7 +2,6 @@ package dev.sluice.plugin.procedure.restore;
 
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
-import com.google.inject.Inject;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.metastore.TableEntry;
@@ -34,9 +33,6 @@ public record RestoreProcedure(TableTransactions commits, TypeMapping types, Job
     /** @param readVersion the version that the commit must directly follow */
     public record Plan(TableEntry table, long readVersion, long version, Optional<String> timestamp)
             implements ConnectorTableExecuteHandle {}
-
-    @Inject
-    public RestoreProcedure {}
 
     @Override
     public Signature callSignature() {

@@ -1,6 +1,5 @@
 package dev.sluice.plugin.procedure.vacuum;
 
-import com.google.inject.Inject;
 import dev.sluice.plugin.execute.CallProcedure;
 import dev.sluice.plugin.execute.CoordinatorProcedure;
 import dev.sluice.plugin.execute.Invocation;
@@ -14,9 +13,6 @@ import java.util.Map;
 record VacuumProcedure(Vacuums vacuums) implements CoordinatorProcedure<VacuumRequest>, CallProcedure {
     private static final Parameter<Boolean> DRY_RUN =
             Parameter.flag("dry_run", "Count the files without deleting them");
-
-    @Inject
-    VacuumProcedure {}
 
     @Override
     public Signature callSignature() {

@@ -1,7 +1,6 @@
 package dev.sluice.plugin.procedure.vacuum;
 
 import com.google.common.collect.Comparators;
-import com.google.inject.Inject;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.log.cleanup.LogCleanup;
 import dev.sluice.log.features.TableConfiguration;
@@ -42,9 +41,6 @@ public record Vacuums(
     public static final String DELETED_LOG_FILES = "deleted_log_files";
 
     private static final String CANDIDATE_LOG_FILES = "candidate_log_files";
-
-    @Inject
-    public Vacuums {}
 
     public static void checkCanVacuum(ConnectorAccessControl accessControl, SchemaTableName table) {
         accessControl.checkCanInsertIntoTable(null, table, Optional.empty());

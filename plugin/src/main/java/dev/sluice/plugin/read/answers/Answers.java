@@ -1,6 +1,5 @@
 package dev.sluice.plugin.read.answers;
 
-import com.google.inject.Inject;
 import dev.sluice.log.bounds.OrderKeys;
 import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.snapshot.Snapshot;
@@ -31,16 +30,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Pushes aggregations, limits and top-N into a scan. */
-public final class Answers {
+public record Answers(SplitCutters cutters) {
     /** Finding the files of a top-N keeps a key for up to each row. */
     private static final long MAX_TOP_ROWS = 1_000_000;
-
-    private final SplitCutters cutters;
-
-    @Inject
-    Answers(SplitCutters cutters) {
-        this.cutters = cutters;
-    }
 
     public Optional<AggregationApplicationResult<ConnectorTableHandle>> applyAggregation(
             ConnectorSession session,

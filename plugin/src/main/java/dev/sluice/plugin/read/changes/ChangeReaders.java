@@ -6,7 +6,6 @@ import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
-import com.google.inject.Inject;
 import dev.sluice.datafile.read.DataFileRange;
 import dev.sluice.datafile.read.DataFileReader;
 import dev.sluice.datafile.read.ReadRequest;
@@ -64,9 +63,6 @@ record ChangeReaders(
     private static final ColumnRef CHANGE_TYPE = ColumnRef.of(
             new DeltaField(TableChangesFunction.CHANGE_TYPE, DeltaPrimitive.STRING), ColumnMappingMode.NONE);
 
-    @Inject
-    ChangeReaders {}
-
     @Override
     public Class<TableChanges> handleType() {
         return TableChanges.class;
@@ -104,9 +100,7 @@ record ChangeReaders(
     private TableFunctionSplitProcessor open(
             ConnectorSession session, TableChanges changes, TableStorage folder, ChangeSplit split) {
         ChangedRows rows = split.rows();
-        DeletionVector skipped = rows.skipped()
-                .map(vector -> DeletionVectors.read(folder, vector))
-                .orElse(DeletionVector.EMPTY);
+        DeletionVector skipped = DeletionVectors.read(folder, rows.skipped());
         Optional<DeletionVector> only = rows.only().map(vector -> DeletionVectors.read(folder, vector));
         if (only.isPresent() && covers(skipped, only.get())) {
             return () -> TableFunctionProcessorState.Finished.FINISHED;

@@ -1,6 +1,5 @@
 package dev.sluice.plugin.read.changes;
 
-import com.google.inject.Inject;
 import dev.sluice.log.changes.ChangeFeed;
 import dev.sluice.log.changes.ChangedRows;
 import dev.sluice.log.concurrent.Parallel;
@@ -26,9 +25,6 @@ import java.util.function.Consumer;
 record ChangeSplits(
         Transactions transactions, Snapshots snapshots, Parallel parallel, CatalogThreads threads, ScanConfig config) {
     private static final int SPLITS_AHEAD = 1000;
-
-    @Inject
-    ChangeSplits {}
 
     ConnectorSplitSource create(
             ConnectorTransactionHandle transactionHandle,

@@ -2,22 +2,14 @@ package dev.sluice.plugin.read.changes;
 
 import com.google.inject.Binder;
 import com.google.inject.Module;
-import com.google.inject.Scopes;
-import com.google.inject.multibindings.Multibinder;
+import com.google.inject.TypeLiteral;
+import dev.sluice.plugin.config.Services;
 import dev.sluice.plugin.execute.FunctionSource;
-import io.trino.spi.function.table.ConnectorTableFunction;
 
 public final class ChangesModule implements Module {
     @Override
     public void configure(Binder binder) {
-        binder.bind(ChangeSplits.class).in(Scopes.SINGLETON);
-        Multibinder.newSetBinder(binder, ConnectorTableFunction.class)
-                .addBinding()
-                .to(TableChangesFunction.class)
-                .in(Scopes.SINGLETON);
-        Multibinder.newSetBinder(binder, FunctionSource.class)
-                .addBinding()
-                .to(ChangeReaders.class)
-                .in(Scopes.SINGLETON);
+        Services.bind(binder, ChangeSplits.class, ChangeReaders.class, TableChangesFunction.class);
+        Services.offer(binder, TypeLiteral.get(FunctionSource.class), ChangeReaders.class);
     }
 }

@@ -20,15 +20,9 @@ import java.util.stream.Stream;
  * Prunes by the conditions that no single {@link TupleDomain} can hold: an OR across columns, or an IN over a function
  * of a time. Each becomes a list of domains, one of which every matching row satisfies.
  */
-public final class Alternatives {
+public record Alternatives(Map<String, ColumnHandle> columns) {
     private static final int MAX_ALTERNATIVES = 64;
     private static final List<TupleDomain<ColumnHandle>> ANY_ROW = List.of(TupleDomain.all());
-
-    private final Map<String, ColumnHandle> columns;
-
-    private Alternatives(Map<String, ColumnHandle> columns) {
-        this.columns = columns;
-    }
 
     public static FilePruner narrow(FilePruner pruner, Constraint constraint) {
         Alternatives translator = new Alternatives(constraint.getAssignments());

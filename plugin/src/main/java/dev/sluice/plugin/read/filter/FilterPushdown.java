@@ -1,6 +1,5 @@
 package dev.sluice.plugin.read.filter;
 
-import com.google.inject.Inject;
 import dev.sluice.log.pruning.Verdict;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.catalog.TableErrors;
@@ -29,14 +28,7 @@ import java.util.Optional;
  * Moves a filter into a table handle. What matches each file wholly or not at all is enforced, so that Trino drops its
  * own filter and can offer an aggregation, a limit or a delete of whole files.
  */
-public final class FilterPushdown {
-    private final ConnectorExpressionEvaluator evaluator;
-
-    @Inject
-    FilterPushdown(ConnectorExpressionEvaluator evaluator) {
-        this.evaluator = evaluator;
-    }
-
+public record FilterPushdown(ConnectorExpressionEvaluator evaluator) {
     public Optional<ConstraintApplicationResult<ConnectorTableHandle>> apply(
             ConnectorSession session, SluiceTransaction transaction, SluiceTable table, Constraint constraint) {
         if (table.limit().isPresent()) {

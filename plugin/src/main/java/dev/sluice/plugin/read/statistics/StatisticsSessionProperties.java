@@ -1,6 +1,5 @@
 package dev.sluice.plugin.read.statistics;
 
-import com.google.inject.Inject;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.session.PropertyMetadata;
@@ -9,9 +8,6 @@ import java.util.List;
 record StatisticsSessionProperties(ExtendedStatisticsConfig config) implements SessionPropertiesProvider {
     private static final String ENABLED = "extended_statistics_enabled";
     private static final String COLLECT_ON_WRITE = "extended_statistics_collect_on_write";
-
-    @Inject
-    StatisticsSessionProperties {}
 
     @Override
     public List<PropertyMetadata<?>> getSessionProperties() {

@@ -4,15 +4,14 @@ import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.OptionalBinder;
+import dev.sluice.plugin.config.Services;
 import dev.sluice.plugin.write.FileWriters;
 import io.trino.spi.connector.ConnectorNodePartitioningProvider;
 
 public final class MergeModule implements Module {
     @Override
     public void configure(Binder binder) {
-        binder.bind(RowChanges.class).in(Scopes.SINGLETON);
-        binder.bind(FileWriters.class).in(Scopes.SINGLETON);
-        binder.bind(MergeSinks.class).in(Scopes.SINGLETON);
+        Services.bind(binder, RowChanges.class, FileWriters.class, MergeSinks.class);
         OptionalBinder.newOptionalBinder(binder, ConnectorNodePartitioningProvider.class)
                 .setBinding()
                 .to(WriterBuckets.class)

@@ -1,5 +1,6 @@
 package dev.sluice.plugin.write.merge;
 
+import dev.sluice.log.concurrent.Interrupts;
 import dev.sluice.plugin.catalog.TableErrors;
 import io.airlift.log.Logger;
 import io.airlift.slice.Slice;
@@ -81,11 +82,7 @@ final class MergeSink implements ConnectorMergeSink {
             return TableErrors.naming(table, work);
         } catch (RuntimeException e) {
             // A cancelled statement arrives as an interrupt, under which storage would refuse to delete.
-            boolean interrupted = Thread.interrupted();
-            abort();
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
+            Interrupts.setAside(this::abort);
             throw e;
         } finally {
             Reference.reachabilityFence(this);

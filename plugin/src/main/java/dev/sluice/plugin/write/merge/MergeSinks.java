@@ -1,6 +1,5 @@
 package dev.sluice.plugin.write.merge;
 
-import com.google.inject.Inject;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.plugin.write.FileWriters;
@@ -9,9 +8,6 @@ import io.trino.spi.connector.ConnectorSession;
 
 /** Opens the sinks that change rows. */
 public record MergeSinks(FileWriters writers) {
-    @Inject
-    public MergeSinks {}
-
     public ConnectorMergeSink open(ConnectorSession session, Merge merge) {
         TypeMapping types = writers.types();
         TableStorage folder = writers.storage(session, merge.destination());

@@ -95,8 +95,7 @@ record Outcome(List<Changed> changed, List<Action> written, long insertedRows) {
         return kind == OperationKind.TRUNCATE
                 ? operation
                 : operation.withParameter(
-                        "predicate",
-                        LogJson.MAPPER.valueToTree(predicate.stream().toList()).toString());
+                        "predicate", LogJson.toText(predicate.stream().toList()));
     }
 
     private FileCounts counts() {

@@ -1,0 +1,17 @@
+package dev.sluice.log.concurrent;
+
+public final class Interrupts {
+    private Interrupts() {}
+
+    /** For cleaning up. A cancelled statement arrives as an interrupt, under which storage would refuse to delete. */
+    public static void setAside(Runnable cleanup) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            cleanup.run();
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}
