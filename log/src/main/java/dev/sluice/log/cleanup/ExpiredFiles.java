@@ -25,7 +25,6 @@ final class ExpiredFiles {
     private static final Pattern LOG_FILE = Pattern.compile(VERSION
             + "\\.(?:json|crc|(?<compaction>\\d{20}\\.compacted\\.json)"
             + "|(?<checkpoint>checkpoint\\.(?:(?:\\d{10}\\.\\d{10}\\.)?parquet|" + ID + "\\.(?:json|parquet))))");
-    private static final Pattern STAGED_COMMIT = Pattern.compile(VERSION + "\\." + ID + "\\.json");
 
     private ExpiredFiles() {}
 
@@ -51,14 +50,10 @@ final class ExpiredFiles {
         return Stream.concat(first.stream(), last.stream()).map(table::logFile).toList();
     }
 
-    static List<Location> stagedCommits(DeltaTable table, long keptVersion) throws IOException {
-        return table.storage().list(table.logFile(LogFile.STAGED_COMMITS)).stream()
-                .map(ListedFile::name)
-                .filter(name -> {
-                    Matcher staged = STAGED_COMMIT.matcher(name);
-                    return staged.matches() && Long.parseLong(staged.group(1)) <= keptVersion;
-                })
-                .map(name -> table.logFile(LogFile.STAGED_COMMITS + name))
+    static List<Location> stagedCommits(DeltaTable table, long keptVersion) {
+        return StagedCommits.list(table).stream()
+                .filter(file -> file.version() <= keptVersion)
+                .map(file -> table.logFile(file.name()))
                 .toList();
     }
 

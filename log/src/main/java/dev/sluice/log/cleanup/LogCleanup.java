@@ -54,6 +54,15 @@ public final class LogCleanup {
      * @param vacuumRetention how long the files of old versions are kept, which are of no use without their commits
      */
     public long run(Snapshot snapshot, Duration vacuumRetention) {
+        try {
+            return delete(snapshot, supersededStaged(snapshot, vacuumRetention))
+                    + deleteExpired(snapshot, vacuumRetention);
+        } catch (IOException e) {
+            throw failure(snapshot.table(), e);
+        }
+    }
+
+    private long deleteExpired(Snapshot snapshot, Duration vacuumRetention) throws IOException {
         DeltaTable table = snapshot.table();
         Optional<Expiry> expiry = expiry(snapshot, vacuumRetention);
         if (expiry.isEmpty()) {
@@ -63,20 +72,33 @@ public final class LogCleanup {
         // Its catalog may still send readers to the staged files.
         table.log().publish(version);
         checkCanStandIn(snapshot, expiry.get().listing(), version);
-        try {
-            return delete(snapshot, expiry.get().files())
-                    + delete(snapshot, ExpiredFiles.stagedCommits(table, version))
-                    + delete(snapshot, ExpiredFiles.sidecars(table, parallel));
-        } catch (IOException e) {
-            throw failure(table, e);
-        }
+        return delete(snapshot, expiry.get().files())
+                + delete(snapshot, ExpiredFiles.stagedCommits(table, version))
+                + delete(snapshot, ExpiredFiles.sidecars(table, parallel));
     }
 
     /** How many commits, checkpoints, compactions and checksums {@link #run} would delete. */
     public static long countExpired(Snapshot snapshot, Duration vacuumRetention) {
-        return expiry(snapshot, vacuumRetention)
-                .map(expiry -> expiry.files().size())
-                .orElse(0);
+        return (long) supersededStaged(snapshot, vacuumRetention).size()
+                + expiry(snapshot, vacuumRetention)
+                        .map(expiry -> expiry.files().size())
+                        .orElse(0);
+    }
+
+    /** They are no history, so they need not wait for the log's retention. */
+    private static List<Location> supersededStaged(Snapshot snapshot, Duration vacuumRetention) {
+        DeltaTable table = snapshot.table();
+        if (!table.log().isManaged() || !isAllowed(snapshot)) {
+            return List.of();
+        }
+        Protocols.checkMaintainable(snapshot.header().protocol());
+        return Lists.transform(StagedCommits.superseded(snapshot, vacuumRetention), file -> table.logFile(file.name()));
+    }
+
+    private static boolean isAllowed(Snapshot snapshot) {
+        TableConfiguration configuration = snapshot.header().configuration();
+        return (configuration.get(LOG_CLEANUP).isEmpty() || configuration.isEnabled(LOG_CLEANUP))
+                && snapshot.table().log().allows(Maintenance.METADATA_CLEANUP);
     }
 
     private record Expiry(LogListing listing, long keptVersion, List<Location> files) {}
@@ -87,15 +109,11 @@ public final class LogCleanup {
         // A setting that cannot be parsed keeps everything.
         Duration retention =
                 configuration.retention(LOG_RETENTION).orElse(Comparators.max(DEFAULT_RETENTION, vacuumRetention));
-        if (retention.equals(TableConfiguration.FOR_EVER)
-                || (configuration.get(LOG_CLEANUP).isPresent() && !configuration.isEnabled(LOG_CLEANUP))) {
+        if (retention.equals(TableConfiguration.FOR_EVER) || !isAllowed(snapshot)) {
             return Optional.empty();
         }
         Protocols.checkMaintainable(header.protocol());
         DeltaTable table = snapshot.table();
-        if (!table.log().allows(Maintenance.METADATA_CLEANUP)) {
-            return Optional.empty();
-        }
         LogListing listing = table.log().list(0, snapshot.version());
         long cutoffCommit = cutoffCommit(
                 snapshot, listing, table.clock().instant().minus(retention).truncatedTo(ChronoUnit.DAYS));

@@ -46,9 +46,32 @@ public record TableHeader(
         }
     }
 
-    /** What the table's catalog demands of the next version, if a catalog manages it. */
-    public Optional<TableRequirements> requirements(DeltaTable table) {
-        return table.log().requirements().map(all -> all.metBy(protocol, metadata));
+    /**
+     * What a table's catalog demands of the next version, if a catalog manages it.
+     *
+     * @param current empty for a new table
+     */
+    public static Optional<TableRequirements> requirements(DeltaTable table, Optional<TableHeader> current) {
+        return table.log()
+                .requirements()
+                .map(all -> current.map(header -> all.metBy(header.protocol, header.metadata))
+                        .orElse(all));
+    }
+
+    /** Without what ties it to the catalog that manages its table, if one does. */
+    public TableHeader apartFromCatalog(DeltaTable table) {
+        return table.log()
+                .requirements()
+                .map(required -> with(required.removeTiesFrom(protocol), required.removeTiesFrom(metadata)))
+                .orElse(this);
+    }
+
+    public TableHeader meeting(TableRequirements required) {
+        return with(required.addTo(protocol), required.addTo(metadata));
+    }
+
+    private TableHeader with(Protocol otherProtocol, Metadata otherMetadata) {
+        return new TableHeader(version, otherProtocol, otherMetadata, schema, transactions, domains);
     }
 
     /** An estimate: the parsed schema takes a few times the room of its text. */

@@ -40,9 +40,18 @@ public record TableRequirements(Set<String> features, Map<String, String> proper
                 Maps.filterEntries(properties, entry -> has(metadata, entry.getKey(), entry.getValue())));
     }
 
-    /** The keys by which the catalog knows this one table, and that no other table may carry. */
-    public Set<String> ownKeys() {
-        return Sets.filter(properties.keySet(), key -> !SettableProperties.isDeltaKey(key));
+    /** The catalog knows this one table by its keys that are not Delta's, so no other table may carry them. */
+    public Metadata removeTiesFrom(Metadata metadata) {
+        return metadata.withConfiguration(Maps.filterKeys(
+                metadata.configuration(), key -> SettableProperties.isDeltaKey(key) || !properties.containsKey(key)));
+    }
+
+    public Protocol removeTiesFrom(Protocol protocol) {
+        return new Protocol(
+                protocol.minReaderVersion(),
+                protocol.minWriterVersion(),
+                Sets.filter(protocol.readerFeatures(), name -> !name.equalsIgnoreCase(CATALOG_MANAGED.protocolName())),
+                Sets.filter(protocol.writerFeatures(), name -> !name.equalsIgnoreCase(CATALOG_MANAGED.protocolName())));
     }
 
     public Metadata addTo(Metadata metadata) {

@@ -17,6 +17,7 @@ import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.table.CommitOutcome;
 import dev.sluice.log.table.CommitSpool;
 import dev.sluice.log.table.CommitText;
+import dev.sluice.log.table.DefinitionChange;
 import dev.sluice.log.table.DeltaTable;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
@@ -135,7 +136,7 @@ public final class CommitLoop {
             StagedOperation change,
             Author author) {
         CommitContent content = CommitContent.of(table, previous, readVersion, change, author);
-        TableRules.check(previous, change, content.header());
+        TableRules.check(table, previous, change, content.header());
         if (change.streamed().isEmpty() && content.actions().size() <= SpooledCommit.MAX_ACTIONS_IN_MEMORY) {
             return publish(table, previous, change, content, CommitText.of(content.bytes()));
         }
@@ -166,7 +167,9 @@ public final class CommitLoop {
         // Worked out first, since nothing may fail after the commit.
         Optional<LiveFiles> growth = CommitNotice.growthOf(content, change);
         Optional<LogFile> predecessor = previous.map(Snapshot::lastFile).filter(LogFile::isCommit);
-        return switch (table.log().commit(content.header().version(), text)) {
+        DefinitionChange definition = DefinitionChange.of(
+                content.actions(), previous.map(snapshot -> snapshot.header().metadata()));
+        return switch (table.log().commit(content.header().version(), text.changing(definition))) {
             case CommitOutcome.Lost _ -> Optional.empty();
             case CommitOutcome.Won won ->
                 Optional.of(new CommitNotice(
@@ -181,8 +184,11 @@ public final class CommitLoop {
             case CommitOutcome.Unknown(Location commit, Throwable cause) ->
                 throw new CommitMayStandException(
                         SLUICE_COMMIT_OUTCOME_UNKNOWN,
-                        "Storage did not say whether the commit %s was written (%s). Check the table's history before running the statement again"
-                                .formatted(commit, Failures.reason(cause)),
+                        "%s did not say whether the commit %s was written (%s). Check the table's history before running the statement again"
+                                .formatted(
+                                        table.log().isManaged() ? "The catalog" : "Storage",
+                                        commit,
+                                        Failures.reason(cause)),
                         cause);
         };
     }

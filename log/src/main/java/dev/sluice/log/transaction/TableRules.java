@@ -8,6 +8,8 @@ import dev.sluice.log.features.Protocols;
 import dev.sluice.log.manifest.ManifestRules;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.table.Maintenance;
 import io.trino.spi.TrinoException;
 import java.util.Optional;
 
@@ -26,6 +28,15 @@ public final class TableRules {
                 || kind == OperationKind.DELETE
                 || kind == OperationKind.TRUNCATE) {
             checkRemovals(table, kind, 1);
+        }
+    }
+
+    /** Refuses maintenance that the table's catalog keeps to itself. */
+    static void checkAllowed(DeltaTable table, OperationKind kind) {
+        if (kind == OperationKind.OPTIMIZE) {
+            Maintenance.DATA_REORGANIZATION.checkAllowed(table);
+        } else if (kind == OperationKind.VACUUM_START) {
+            Maintenance.DATA_CLEANUP.checkAllowed(table);
         }
     }
 
@@ -54,12 +65,16 @@ public final class TableRules {
     }
 
     /** @param previous the version that the commit follows; empty for a new table */
-    static void check(Optional<Snapshot> previous, StagedOperation change, TableHeader after) {
+    static void check(DeltaTable table, Optional<Snapshot> previous, StagedOperation change, TableHeader after) {
         previous.map(Snapshot::header).ifPresent(before -> {
             check(before, change.kind());
             checkRemovals(before, change.kind(), change.removalsOfData());
         });
         checkProtocol(after, change.kind());
+        checkAllowed(table, change.kind());
+        after.checkReachedRightly(table);
+        TableHeader.requirements(table, previous.map(Snapshot::header))
+                .ifPresent(required -> required.check(after.protocol(), after.metadata()));
         if (after.configuration().isEnabled(SYMLINK_MANIFEST)) {
             ManifestRules.check(previous, change, after);
         }

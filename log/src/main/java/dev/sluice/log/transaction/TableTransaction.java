@@ -83,6 +83,7 @@ public final class TableTransaction implements AutoCloseable {
         try {
             read.ifPresent(snapshot -> TableRules.check(snapshot.header(), kind));
             var _ = batch(kind);
+            TableRules.checkAllowed(table, kind);
             table.log().checkWritable();
         } catch (TrinoException e) {
             throw context.explain(e);

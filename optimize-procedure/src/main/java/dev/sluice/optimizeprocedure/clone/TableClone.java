@@ -7,6 +7,7 @@ import dev.sluice.log.action.Action;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.snapshot.FileTotals;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.transaction.FileActions;
 import dev.sluice.log.transaction.Operation;
 import dev.sluice.log.transaction.OperationKind;
@@ -22,6 +23,7 @@ import dev.sluice.optimizeprocedure.load.LoadRecords;
 import dev.sluice.optimizeprocedure.origin.CloneMode;
 import dev.sluice.optimizeprocedure.origin.Origin;
 import dev.sluice.optimizeprocedure.restore.FileDifference;
+import dev.sluice.optimizeprocedure.restore.Redefinition;
 import dev.sluice.optimizeprocedure.restore.Restore;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -135,7 +137,8 @@ public record TableClone(Snapshot source, TableFolder target, String tableId, Cl
     }
 
     private List<Action> definition(Optional<Snapshot> replaced) {
-        return CloneDefinition.actions(source.header(), tableId, replaced, mode, target.now(), job);
+        TableHeader wanted = Redefinition.headerFor(source, target.table(), replaced.map(Snapshot::header));
+        return CloneDefinition.actions(wanted, tableId, replaced, mode, target.now(), job);
     }
 
     private FileActions difference(Snapshot replaced) {

@@ -8,9 +8,12 @@ import com.google.common.collect.Sets;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.ActionKind;
 import dev.sluice.log.action.AddFile;
+import dev.sluice.log.action.Protocol;
 import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.checkpoint.read.CheckpointReader;
+import dev.sluice.log.cleanup.StagedCommits;
 import dev.sluice.log.error.SluiceErrorCode;
+import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.segment.Checkpoint;
 import dev.sluice.log.segment.LogFile;
@@ -31,13 +34,15 @@ import java.util.concurrent.ConcurrentHashMap;
  * the bare actions, so that a table which Sluice cannot open, or whose log is damaged, still shows whose files it needs.
  *
  * @param folders as absolute paths of a log, each with a slash at its end
- * @param readUpTo the log's last file; empty if there is no log, or if damage may hide further folders
+ * @param readUpTo the log's last file; empty if there is no log, or if damage or another catalog's commits may hide further folders
  */
 public record ForeignFolders(Set<String> folders, Optional<LogFile> readUpTo) {
     public static final ForeignFolders UNKNOWN = new ForeignFolders(Set.of(), Optional.empty());
 
     private static final Logger LOG = Logger.get(ForeignFolders.class);
     private static final ImmutableSet<ActionKind> KINDS = Sets.immutableEnumSet(ActionKind.ADD, ActionKind.REMOVE);
+    private static final ImmutableSet<ActionKind> COMMIT_KINDS =
+            Sets.immutableEnumSet(ActionKind.ADD, ActionKind.REMOVE, ActionKind.PROTOCOL);
 
     /** Takes one listing if the log has not changed, and else reads the new commits. What is known outlives a lost log. */
     public ForeignFolders update(TableFolder table, Job job) {
@@ -53,9 +58,13 @@ public record ForeignFolders(Set<String> folders, Optional<LogFile> readUpTo) {
             }
         }
         Reading reading = new Reading(table, table.table().log().listAll(), job);
-        return reading.readCommitsAfter(reading.readCheckpoint())
-                ? reading.complete()
-                : new ForeignFolders(ImmutableSet.copyOf(Sets.union(folders, reading.found)), Optional.empty());
+        if (reading.readCommitsAfter(reading.readCheckpoint())) {
+            return reading.complete();
+        }
+        if (reading.isManagedElsewhere) {
+            reading.readStagedCommits();
+        }
+        return new ForeignFolders(ImmutableSet.copyOf(Sets.union(folders, reading.found)), Optional.empty());
     }
 
     /** With the deepest folders giving way to their parents, for as long as there are too many. */
@@ -85,6 +94,7 @@ public record ForeignFolders(Set<String> folders, Optional<LogFile> readUpTo) {
         private final LogListing log;
         private final Job job;
         private final Set<String> found = ConcurrentHashMap.newKeySet();
+        private volatile boolean isManagedElsewhere;
 
         Reading(TableFolder table, LogListing log, Job job) {
             this.table = table;
@@ -102,9 +112,10 @@ public record ForeignFolders(Set<String> folders, Optional<LogFile> readUpTo) {
             for (Checkpoint checkpoint : log.checkpoints()) {
                 CheckpointReader reader = new CheckpointReader(table.table(), checkpoint, job.parallel());
                 if (isWhole(() -> KINDS.forEach(kind -> reader.readFileActions(kind, batch -> {
-                    job.check();
-                    batch.forEach(this::take);
-                })))) {
+                            job.check();
+                            batch.forEach(this::take);
+                        })))
+                        && isWhole(() -> reader.readTableActions().forEach(this::take))) {
                     return checkpoint.version();
                 }
             }
@@ -115,11 +126,25 @@ public record ForeignFolders(Set<String> folders, Optional<LogFile> readUpTo) {
         boolean readCommitsAfter(long version) {
             List<LogFile> commits =
                     List.copyOf(log.commits().tailMap(version, false).values());
+            return read(commits)
+                    && !isManagedElsewhere
+                    && log.latestVersion().equals(OptionalLong.of(version + commits.size()));
+        }
+
+        /** Only the table's catalog knows which of them stand, so all count. */
+        void readStagedCommits() {
+            long published = log.latestVersion().orElseThrow();
+            var _ = read(StagedCommits.list(table.table()).stream()
+                    .filter(commit -> commit.version() > published)
+                    .toList());
+        }
+
+        private boolean read(List<LogFile> commits) {
             List<Boolean> whole = job.parallel().map(commits, commit -> {
                 job.check();
-                return isWhole(() -> JsonActionReader.readAll(table.table(), commit, KINDS, this::take));
+                return isWhole(() -> JsonActionReader.readAll(table.table(), commit, COMMIT_KINDS, this::take));
             });
-            return !whole.contains(false) && log.latestVersion().equals(OptionalLong.of(version + commits.size()));
+            return !whole.contains(false);
         }
 
         private boolean isWhole(Runnable reading) {
@@ -142,6 +167,8 @@ public record ForeignFolders(Set<String> folders, Optional<LogFile> readUpTo) {
                 table.forEachPath(file.path(), file.deletionVector(), this::take);
             } else if (action instanceof RemoveFile file) {
                 table.forEachPath(file.path(), file.deletionVector(), this::take);
+            } else if (action instanceof Protocol protocol && TableFeature.CATALOG_MANAGED.isIn(protocol)) {
+                isManagedElsewhere = !table.table().log().isManaged();
             }
         }
 

@@ -22,7 +22,9 @@ import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.SettableProperties;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
+import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
+import dev.sluice.log.table.DeltaTable;
 import io.trino.spi.TrinoException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,6 +43,17 @@ public final class Redefinition {
             ForeignFeature.UNIVERSAL_FORMATS);
 
     private Redefinition() {}
+
+    /**
+     * A version's definition as a table can take it: without the ties to its own catalog, and with all that the
+     * table's catalog requires.
+     *
+     * @param current empty for a new table
+     */
+    public static TableHeader headerFor(Snapshot version, DeltaTable table, Optional<TableHeader> current) {
+        TableHeader free = version.header().apartFromCatalog(version.table());
+        return TableHeader.requirements(table, current).map(free::meeting).orElse(free);
+    }
 
     /** The wanted properties, as a table may have them after its current version, or as a new table may. */
     public static Map<String, String> properties(Optional<TableHeader> current, TableHeader wanted) {

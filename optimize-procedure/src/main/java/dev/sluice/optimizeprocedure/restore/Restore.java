@@ -7,6 +7,7 @@ import dev.sluice.log.action.Metadata;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.snapshot.FileTotals;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.transaction.FileActions;
 import dev.sluice.log.transaction.Operation;
 import dev.sluice.log.transaction.OperationKind;
@@ -39,8 +40,9 @@ public final class Restore {
 
     /** The actions that take the schema, the properties and the clustering columns back. */
     public List<Action> definition() {
-        Metadata old = wanted.header().metadata();
-        Map<String, String> properties = Redefinition.properties(Optional.of(current.header()), wanted.header());
+        TableHeader header = Redefinition.headerFor(wanted, current.table(), Optional.of(current.header()));
+        Metadata old = header.metadata();
+        Map<String, String> properties = Redefinition.properties(Optional.of(current.header()), header);
         for (String key : List.of(TableConfiguration.ROW_ID_COLUMN, TableConfiguration.ROW_COMMIT_VERSION_COLUMN)) {
             // Files that were written meanwhile may be restored later, and keep their row ids under these names.
             Redefinition.set(
@@ -53,7 +55,7 @@ public final class Restore {
         }
         return Redefinition.actions(
                 current.header(),
-                wanted.header(),
+                header,
                 new Metadata(
                         current.header().metadata().id(),
                         old.name(),

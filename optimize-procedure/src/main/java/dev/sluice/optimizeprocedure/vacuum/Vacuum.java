@@ -4,6 +4,7 @@ import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.table.Maintenance;
 import dev.sluice.log.transaction.Operation;
 import dev.sluice.log.transaction.OperationKind;
 import dev.sluice.optimizeprocedure.folder.StoredFile;
@@ -76,6 +77,7 @@ public final class Vacuum {
 
     /** @param history commits an entry to the table's history */
     public Map<String, Long> run(IndexMaintenance indexes, Consumer<Operation> history) {
+        Maintenance.DATA_CLEANUP.checkAllowed(start.table());
         try (Plan plan = new Plan()) {
             Deleter deleter = new Deleter(folder, job);
             Announcement announcement = Announcement.make(folder, plan.retained.cutoffVersion(), job);

@@ -11,6 +11,7 @@ import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.testing.ManagedTable;
 import dev.sluice.log.testing.MemoryStore;
 import dev.sluice.log.testing.TestingTables;
 import dev.sluice.optimizeprocedure.job.CloneFinder;
@@ -25,8 +26,10 @@ import java.lang.reflect.InvocationTargetException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -37,6 +40,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 public final class MemoryLake {
     private final MemoryStore store = new MemoryStore();
     private final Snapshots snapshots = TestingTables.snapshots();
+    private final Map<Location, ManagedTable> managed = new ConcurrentHashMap<>();
     private final List<Trap> traps = new CopyOnWriteArrayList<>();
     private final Queue<String> requests = new ConcurrentLinkedQueue<>();
     private final List<CloneFinder.Candidate> named = new CopyOnWriteArrayList<>();
@@ -73,9 +77,26 @@ public final class MemoryLake {
         return new MemoryTable(this, name, open(Location.of("memory:///" + name)));
     }
 
+    /** Gives a table that does not exist yet a catalog that owns its commits. */
+    public ManagedTable manage(String name) {
+        return managed.computeIfAbsent(
+                Location.of("memory:///" + name), root -> new ManagedTable(storage(root), store.clock()));
+    }
+
+    /** From now on the table is reached by its folder alone. */
+    public void forgetCatalog(String name) {
+        managed.remove(Location.of("memory:///" + name));
+    }
+
     private DeltaTable open(Location root) {
-        return new DeltaTable(
-                store.table(root).log(), new TableStorage(fileSystem, root, Optional.empty()), store.clock());
+        TableStorage storage = storage(root);
+        return Optional.ofNullable(managed.get(storage.root()))
+                .map(ManagedTable::open)
+                .orElseGet(() -> new DeltaTable(store.table(root).log(), storage, store.clock()));
+    }
+
+    private TableStorage storage(Location root) {
+        return new TableStorage(fileSystem, root, Optional.empty());
     }
 
     public Job job(String description) {

@@ -13,6 +13,7 @@ import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.log.checkpoint.Checkpoints;
 import dev.sluice.log.cleanup.LogCleanup;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.managed.ManagedLogs;
 import dev.sluice.log.manifest.write.SymlinkManifests;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshots;
@@ -48,6 +49,12 @@ public final class CommitModule extends AbstractConfigurationAwareModule {
     @Singleton
     static BackgroundWork backgroundWork(AlarmClock clock, CatalogThreads threads) {
         return new BackgroundWork(clock, threads.background(), threads.executor());
+    }
+
+    @Provides
+    @Singleton
+    static ManagedLogs managedLogs(StoreGuard guard, BackgroundWork background) {
+        return new ManagedLogs(guard, background);
     }
 
     @Provides

@@ -1,5 +1,6 @@
 package dev.sluice.plugin.ddl;
 
+import com.google.common.collect.Maps;
 import dev.sluice.datafile.rules.RowRules;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.Metadata;
@@ -23,7 +24,9 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** One {@code ALTER TABLE} or {@code COMMENT}: the version that it read, and the definition that it will commit. */
@@ -57,6 +60,14 @@ public final class Alteration {
 
     TableHeader before() {
         return read.header();
+    }
+
+    /** The properties but for those that the table's catalog requires. */
+    Map<String, String> optionalProperties() {
+        Set<String> required = TableHeader.requirements(read.table(), Optional.of(before()))
+                .map(needs -> needs.properties().keySet())
+                .orElse(Set.of());
+        return Maps.filterKeys(before().metadata().configuration(), key -> !required.contains(key));
     }
 
     TableSettings settings() {

@@ -30,8 +30,8 @@ public final class TableAlterations {
     }
 
     public static void setProperties(Alteration table, Map<String, Optional<Object>> properties) {
-        Map<String, Optional<String>> changes = TableProperties.toChanges(
-                table.settings().others(properties), table.before().metadata().configuration());
+        Map<String, Optional<String>> changes =
+                TableProperties.toChanges(table.settings().others(properties), table.optionalProperties());
         if (changes.keySet().stream().anyMatch(SettableProperties::isConstraint)) {
             throw new TrinoException(
                     StandardErrorCode.INVALID_TABLE_PROPERTY,

@@ -25,6 +25,7 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.table.TableRequirements;
 import dev.sluice.log.transaction.AllFiles;
 import dev.sluice.log.transaction.Operation;
 import dev.sluice.log.transaction.OperationKind;
@@ -61,6 +62,7 @@ import io.trino.spi.type.Type;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** {@code CREATE [OR REPLACE] TABLE [AS]}: the log first, then the name, so that a name never leads to half a table. */
@@ -98,7 +100,7 @@ public record TableCreation(
     }
 
     public Optional<ConnectorTableLayout> layout(ConnectorTableMetadata table) {
-        Draft draft = define(table, Optional.empty());
+        Draft draft = define(table, Optional.empty(), Map.of());
         return Inserts.layout(
                 new TableSchema(draft.schema(), draft.configuration().columnMappingMode(), draft.partitionColumns()),
                 draft.configuration().properties());
@@ -157,10 +159,16 @@ public record TableCreation(
             Replacement.check(session, transaction, table, snapshot);
         });
         Optional<TableHeader> replaced = old.map(Snapshot::header);
-        Draft draft = define(table, replaced);
-        Metadata metadata = draft.metadata();
-        Protocol protocol = draft.protocol(replaced.map(TableHeader::protocol));
+        // Refuses a wrong definition before a place is reserved.
+        var _ = define(table, replaced, Map.of()).metadata();
         TableEntry entry = existing.orElseGet(() -> reserve(session, transaction, table));
+        Optional<TableRequirements> required = TableHeader.requirements(transaction.open(session, entry), replaced);
+        Draft draft = define(
+                table, replaced, required.map(TableRequirements::properties).orElse(Map.of()));
+        Metadata metadata = draft.metadata();
+        Protocol lowest = draft.protocol(replaced.map(TableHeader::protocol));
+        Protocol protocol = required.map(needs -> needs.addTo(lowest)).orElse(lowest);
+        required.ifPresent(needs -> needs.check(protocol, metadata));
 
         HeaderBuilder builder = new HeaderBuilder(config.getExpressionTimeZone());
         List.of(protocol, metadata).forEach(builder::apply);
@@ -190,9 +198,9 @@ public record TableCreation(
                 written);
     }
 
-    private Draft define(ConnectorTableMetadata table, Optional<TableHeader> replaced) {
+    private Draft define(ConnectorTableMetadata table, Optional<TableHeader> replaced, Map<String, String> required) {
         Draft draft = TableDefinitions.define(
-                table, properties.forNewTable(settings.others(table.getProperties())), types, replaced);
+                table, properties.forNewTable(settings.others(table.getProperties()), required), types, replaced);
         replaced.stream()
                 .flatMap(old -> Replacement.domainChanges(old).stream())
                 .forEach(draft::setDomain);

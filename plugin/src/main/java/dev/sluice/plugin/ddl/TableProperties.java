@@ -155,13 +155,16 @@ public final class TableProperties {
         return names(PARTITIONED_BY, properties.getOrDefault(PARTITIONED_BY, List.of()));
     }
 
-    /** The Delta properties of a new table: the statement's, then the catalog's defaults. */
-    public Map<String, Optional<String>> forNewTable(Map<String, Object> properties) {
+    /** The Delta properties of a new table: the statement's, then those that its catalog requires, then the defaults. */
+    public Map<String, Optional<String>> forNewTable(Map<String, Object> properties, Map<String, String> required) {
         Map<String, Optional<String>> changes = toChanges(
                 Maps.transformValues(
                         Maps.filterKeys(properties, name -> !name.equals(LOCATION) && !name.equals(PARTITIONED_BY)),
                         Optional::of),
                 Map.of());
+        // A catalog's own keys, as in a statement that was copied, are those of another table.
+        changes.keySet().removeIf(key -> required.containsKey(key) && !SettableProperties.isDeltaKey(key));
+        required.forEach((key, value) -> changes.putIfAbsent(key, Optional.of(value)));
         changes.putIfAbsent(
                 TableConfiguration.COLUMN_MAPPING_MODE, Optional.of(text(defaults.getDefaultColumnMappingMode())));
         changes.putIfAbsent(

@@ -23,7 +23,7 @@ record DropExtendedStatistics(StatisticsFiles files) implements CallProcedure {
                 table.name(),
                 () -> files.drop(invocation
                         .transaction()
-                        .open(invocation.session(), table)
+                        .latest(invocation.session(), table)
                         .storage()));
     }
 }

@@ -98,7 +98,7 @@ public final class AutoCompaction implements StatementHook {
         TableStorage storage = request.table().storage();
         try {
             Snapshot latest = snapshots.latest(request.table());
-            if (!isEnabled(latest.header())) {
+            if (!isEnabled(latest.header()) || !Compactions.canRewrite(latest)) {
                 return;
             }
             long targetBytes = Math.min(

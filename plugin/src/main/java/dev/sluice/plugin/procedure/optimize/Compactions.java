@@ -2,6 +2,7 @@ package dev.sluice.plugin.procedure.optimize;
 
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.table.Maintenance;
 import dev.sluice.log.transaction.OperationKind;
 import dev.sluice.log.transaction.TableTransaction;
 import dev.sluice.optimizeprocedure.compaction.FileGroup;
@@ -31,10 +32,11 @@ public record Compactions(Workbenches workbenches, RewriteCommits commits, Trans
 
     private static final int FILES_AHEAD = 4;
 
-    /** A table that only another engine may write can still be vacuumed and checkpointed here. */
+    /** A table that only another engine may write, or that only its catalog may optimize, can still be vacuumed and checkpointed here. */
     public static boolean canRewrite(Snapshot snapshot) {
         return Protocols.isWritable(
-                snapshot.header().protocol(), snapshot.header().metadata());
+                        snapshot.header().protocol(), snapshot.header().metadata())
+                && snapshot.table().log().allows(Maintenance.DATA_REORGANIZATION);
     }
 
     public OptimizeSurvey survey(ConnectorSession session, Snapshot snapshot) {

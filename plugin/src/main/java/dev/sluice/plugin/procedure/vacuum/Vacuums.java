@@ -6,6 +6,7 @@ import dev.sluice.log.cleanup.LogCleanup;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.log.table.Maintenance;
 import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.folder.StoredFile;
@@ -52,6 +53,9 @@ public record Vacuums(
      * retention that cannot be parsed a vacuum is always due, so that its refusal is seen.
      */
     public boolean isDue(ConnectorSession session, Snapshot latest) {
+        if (!latest.table().log().allows(Maintenance.DATA_CLEANUP)) {
+            return false;
+        }
         TableConfiguration table = latest.header().configuration();
         return Retentions.isUnknown(table)
                 || VacuumSchedule.isDue(
@@ -80,6 +84,9 @@ public record Vacuums(
     }
 
     private long cleanUpLog(Snapshot latest, Duration retention) {
+        if (!latest.table().log().allows(Maintenance.METADATA_CLEANUP)) {
+            return 0;
+        }
         // The table may have raised its retention since the statement was planned.
         Duration kept =
                 Comparators.max(retention, latest.header().configuration().deletedFileRetention());
