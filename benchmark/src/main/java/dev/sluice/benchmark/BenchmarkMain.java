@@ -2,6 +2,7 @@ package dev.sluice.benchmark;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.io.Closer;
 import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.Report;
@@ -15,9 +16,12 @@ import dev.sluice.benchmark.workload.CloneWorkload;
 import dev.sluice.benchmark.workload.ClusteringWorkload;
 import dev.sluice.benchmark.workload.ColumnsWorkload;
 import dev.sluice.benchmark.workload.CommitsWorkload;
+import dev.sluice.benchmark.workload.FanOutWorkload;
 import dev.sluice.benchmark.workload.GrowthWorkload;
+import dev.sluice.benchmark.workload.HugeWorkload;
 import dev.sluice.benchmark.workload.IndexWorkload;
 import dev.sluice.benchmark.workload.JoinWorkload;
+import dev.sluice.benchmark.workload.MergeWorkload;
 import dev.sluice.benchmark.workload.PartitionsWorkload;
 import dev.sluice.benchmark.workload.ScanWorkload;
 import dev.sluice.benchmark.workload.StructStatisticsWorkload;
@@ -49,9 +53,15 @@ public final class BenchmarkMain {
             new ClusteringWorkload(),
             new CloneWorkload(),
             new CommitsWorkload(),
-            new WritesWorkload());
+            new MergeWorkload(),
+            new WritesWorkload(),
+            new FanOutWorkload());
     private static final List<Workload> OPTIONAL_WORKLOADS =
-            List.of(new StructStatisticsWorkload(), new GrowthWorkload(), new TpcdsWorkload());
+            List.of(new HugeWorkload(), new StructStatisticsWorkload(), new GrowthWorkload(), new TpcdsWorkload());
+
+    private interface Measurement {
+        void take(Workload workload, Report report) throws IOException, SQLException;
+    }
 
     private BenchmarkMain() {}
 
@@ -100,21 +110,23 @@ public final class BenchmarkMain {
                         options.heap());
         ResultFolder results = new ResultFolder(options.results());
         StringBuilder table = new StringBuilder(Report.header());
-        try (Builds builds = options.against().isPresent()
-                ? Builds.start(options, options.against().get())
-                : null) {
+        try (Closer servers = Closer.create()) {
+            Measurement measurement = (workload, report) -> workload.run(options, report);
+            if (options.against().isPresent()) {
+                Builds builds = Builds.start(options, options.against().get());
+                servers.register(builds::close);
+                measurement = (workload, report) -> {
+                    builds.begin(workload.name());
+                    workload.compare(options, builds, report);
+                };
+            }
             for (Workload workload : workloads) {
                 String heading = workload.name() + ": " + workload.description();
                 Report.progress(heading);
                 Report report = new Report(
                         new WorkloadResult(workload.name(), machine, options.given(), false, List.of()), results::save);
                 try {
-                    if (builds == null) {
-                        workload.run(options, report);
-                    } else {
-                        builds.begin(workload.name());
-                        workload.compare(options, builds, report);
-                    }
+                    measurement.take(workload, report);
                     report.finish();
                 } finally {
                     table.append('\n').append(heading).append('\n').append(report.render());

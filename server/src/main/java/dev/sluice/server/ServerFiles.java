@@ -16,7 +16,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
 /** Lays out a server's folder. */
-final class ServerFiles {
+public final class ServerFiles {
     private ServerFiles() {}
 
     static void writeProperties(Path file, Map<String, String> values) throws IOException {
@@ -39,7 +39,7 @@ final class ServerFiles {
         writeProperties(file, values);
     }
 
-    static void unzip(Path archive, Path directory) throws IOException {
+    public static void unzip(Path archive, Path directory) throws IOException {
         try (ZipFile zip = new ZipFile(archive.toFile())) {
             for (ZipEntry entry : Collections.list(zip.entries())) {
                 Path file = directory.resolve(entry.getName()).normalize();

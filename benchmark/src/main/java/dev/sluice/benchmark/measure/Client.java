@@ -1,6 +1,7 @@
 package dev.sluice.benchmark.measure;
 
 import io.trino.jdbc.TrinoResultSet;
+import io.trino.jdbc.TrinoStatement;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -8,15 +9,27 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A connection to one engine, with its own session properties. */
 public final class Client implements AutoCloseable {
+    private final Engine engine;
     private final String name;
     private final Connection connection;
 
-    Client(String name, Connection connection) {
+    Client(Engine engine, String name, Connection connection) {
+        this.engine = engine;
         this.name = name;
         this.connection = connection;
+    }
+
+    public Engine engine() {
+        return engine;
+    }
+
+    /** Makes the session's catalog forget all its tables. */
+    public void flush() throws SQLException {
+        execute("CALL system.flush_metadata_cache()");
     }
 
     public void execute(String sql) throws SQLException {
@@ -30,6 +43,16 @@ public final class Client implements AutoCloseable {
         long start = System.nanoTime();
         execute(sql);
         return new Run(name, List.of(), (System.nanoTime() - start) / 1e9, 0);
+    }
+
+    /** Runs a statement, and gives the rows that its scans produced. */
+    public long rowsReadBy(String sql) throws SQLException {
+        AtomicLong rows = new AtomicLong();
+        try (Statement statement = connection.createStatement()) {
+            statement.unwrap(TrinoStatement.class).setProgressMonitor(stats -> rows.set(stats.getProcessedRows()));
+            statement.execute(sql);
+        }
+        return rows.get();
     }
 
     public Run query(Query query) throws SQLException {
@@ -60,7 +83,7 @@ public final class Client implements AutoCloseable {
 
     /** Times a query whose table is not held. */
     public Run queryFlushed(Query query) throws SQLException {
-        execute("CALL system.flush_metadata_cache()");
+        flush();
         return query(query);
     }
 

@@ -50,7 +50,7 @@ public final class Engine {
         Connection connection = server.connect();
         connection.setCatalog(prefix + catalog);
         connection.setSchema("benchmark");
-        return new Client(catalog.equals("lake") ? name : name + " " + catalog, connection);
+        return new Client(this, catalog.equals("lake") ? name : name + " " + catalog, connection);
     }
 
     /** Creates a Delta catalog on the local disk, and registers the tables in its schema {@code benchmark}. */
@@ -75,7 +75,9 @@ public final class Engine {
         }
     }
 
+    /** Once the server has loaded whatever it loads in the background. */
     public long retainedHeap() throws IOException {
+        Quiet.awaitBackgroundWork(this::processorTime);
         return server.retainedHeap();
     }
 

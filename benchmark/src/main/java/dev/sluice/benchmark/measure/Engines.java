@@ -1,9 +1,10 @@
 package dev.sluice.benchmark.measure;
 
+import static com.google.common.collect.ImmutableMultiset.toImmutableMultiset;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Multiset;
 import com.google.common.io.Closer;
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.server.BuildOutput;
 import dev.sluice.server.TrinoProcess;
 import java.io.IOException;
@@ -18,52 +19,51 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Sluice and the peer, freshly started with the same heap and the same tables in the catalog {@code lake}. */
 public final class Engines implements AutoCloseable {
-    private static final Duration QUIET_WINDOW = Duration.ofMillis(100);
-    private static final Duration QUIET_PROCESSOR_TIME = Duration.ofMillis(20);
-    private static final int QUIET_ATTEMPTS = 15;
+    private static final int FIRST_QUERY_ROUNDS = 3;
     private static final Query CONTROL = new Query(
             "SELECT orderpriority, count(*), sum(custkey) FROM memory.default.control GROUP BY orderpriority", 5);
 
     private final Closer servers;
     private final Engine sluice;
     private final Optional<Engine> peer;
+    private final Options options;
     private boolean profiling;
 
-    private Engines(Closer servers, Engine sluice, Optional<Engine> peer, boolean profiling) {
+    private Engines(Closer servers, Engine sluice, Optional<Engine> peer, Options options) {
         this.servers = servers;
         this.sluice = sluice;
         this.peer = peer;
-        this.profiling = profiling;
+        this.options = options;
+        this.profiling = options.profile();
     }
 
     public static Engines start(Options options, Map<String, Path> tables) throws IOException, SQLException {
-        return start(options, tables, Map.of(), true);
+        return start(options, options.heap(), tables, Map.of(), true);
     }
 
     /** With these lines in the {@code config.properties} of Sluice's server. */
     public static Engines startConfigured(Options options, Map<String, String> config)
             throws IOException, SQLException {
-        return start(options, Map.of(), config, true);
+        return start(options, options.heap(), Map.of(), config, true);
     }
 
     /** For work that is not compared with the peer. */
     public static Engines startSluice(Options options, Map<String, Path> tables) throws IOException, SQLException {
-        return start(options, tables, Map.of(), false);
+        return startSluice(options, options.heap(), tables);
     }
 
-    /** Sluice alone, with these lines in its {@code config.properties}. */
-    public static Engines startSluiceConfigured(Options options, Map<String, String> config)
+    /** Sluice alone, with a heap of this size. */
+    public static Engines startSluice(Options options, String heap, Map<String, Path> tables)
             throws IOException, SQLException {
-        return start(options, Map.of(), config, false);
+        return start(options, heap, tables, Map.of(), false);
     }
 
     private static Engines start(
-            Options options, Map<String, Path> tables, Map<String, String> config, boolean withPeer)
+            Options options, String heap, Map<String, Path> tables, Map<String, String> config, boolean withPeer)
             throws IOException, SQLException {
         Report.progress(withPeer ? "Starting Sluice and the peer" : "Starting Sluice");
         Path directory = options.directory().resolve("servers");
@@ -72,13 +72,13 @@ public final class Engines implements AutoCloseable {
         Closer servers = Closer.create();
         try {
             TrinoProcess.Builder builder =
-                    server(directory.resolve("sluice"), options).plugin(BuildOutput.pluginZip());
+                    server(directory.resolve("sluice"), options, heap).plugin(BuildOutput.pluginZip());
             config.forEach(builder::config);
             TrinoProcess ours = builder.launch();
             servers.register(ours::kill);
             Optional<Engine> peer = Optional.empty();
             if (withPeer) {
-                TrinoProcess theirs = server(directory.resolve("peer"), options)
+                TrinoProcess theirs = server(directory.resolve("peer"), options, heap)
                         .distribution(options.peerHome())
                         .launch();
                 servers.register(theirs::kill);
@@ -89,7 +89,7 @@ public final class Engines implements AutoCloseable {
             ours.awaitReady();
             Engine sluice = new Engine("Sluice", "sluice", ours, directory.resolve("sluice/metastore"), "");
             sluice.createCatalog("lake", Map.of(), tables);
-            return new Engines(servers, sluice, peer, options.profile());
+            return new Engines(servers, sluice, peer, options);
         } catch (SQLException | RuntimeException e) {
             servers.close();
             throw e;
@@ -104,21 +104,43 @@ public final class Engines implements AutoCloseable {
         return peer.orElseThrow();
     }
 
-    /** Repeats the query in turn, untimed, until each client has spent the same time on it. */
+    /** Repeats the query, untimed, until each server has spent the same time on it, however many clients it has. */
     public void warmUp(Duration each, Query query, Client... clients) throws SQLException {
         warmUp(each, List.of(query), clients);
     }
 
     public void warmUp(Duration each, List<Query> queries, Client... clients) throws SQLException {
-        Report.progress("Warming up for " + each.toSeconds() * clients.length + " s");
+        warmUpWork(each, client -> client.queryAll(queries), clients);
+    }
+
+    public void warmUpWork(Duration each, Work.Action action, Client... clients) throws SQLException {
+        long span = options.warmUp(each).toSeconds();
+        Report.progress("Warming up each server for " + span + " s");
+        Multiset<Engine> sharing = Stream.of(clients).map(Client::engine).collect(toImmutableMultiset());
         double[] seconds = new double[clients.length];
-        for (int second = 1; second <= each.toSeconds(); second++) {
-            for (int client = 0; client < clients.length; client++) {
-                while (seconds[client] < second) {
-                    seconds[client] += clients[client].queryAll(queries).seconds();
+        for (int second = 1; second <= span; second++) {
+            for (int index = 0; index < clients.length; index++) {
+                while (seconds[index] * sharing.count(clients[index].engine()) < second) {
+                    seconds[index] += action.perform(clients[index]).seconds();
                 }
             }
         }
+    }
+
+    /** Times a query whose table the engines have just forgotten. What it leaves to the background ends untimed. */
+    public List<Series> measureFirst(String work, Query query, Client... clients) throws SQLException {
+        Work first = new Work(query.sql(), client -> {
+            Run run = client.queryFlushed(query);
+            Quiet.awaitBackgroundWork(this::processorTime);
+            return run;
+        });
+        return measureWork(work, FIRST_QUERY_ROUNDS, _ -> first, clients);
+    }
+
+    /** Times the first runs of some work, which must not have been warmed up, and gives the {@link Series#early} ones. */
+    public List<Series> measureEarly(String work, IntFunction<List<Query>> queriesOfRound, Client... clients)
+            throws SQLException {
+        return Series.early(measureAll(work + ", early", Series.EARLY_ROUNDS, queriesOfRound, clients));
     }
 
     /** Times each round's query on each client in turn, and checks that they agree. Gives a series for each client. */
@@ -200,23 +222,15 @@ public final class Engines implements AutoCloseable {
         }
     }
 
-    /** The engines share the cores, so one's compiler or collector must not run on the other's time. */
     public void awaitQuiet() {
-        awaitQuiet(() ->
-                sluice.processorTime().plus(peer.map(Engine::processorTime).orElse(Duration.ZERO)));
+        Quiet.await(this::processorTime);
     }
 
-    static void awaitQuiet(Supplier<Duration> processorTime) {
-        for (int attempt = 0; attempt < QUIET_ATTEMPTS; attempt++) {
-            Duration before = processorTime.get();
-            Uninterruptibles.sleepUninterruptibly(QUIET_WINDOW);
-            if (processorTime.get().minus(before).compareTo(QUIET_PROCESSOR_TIME) <= 0) {
-                return;
-            }
-        }
+    private Duration processorTime() {
+        return sluice.processorTime().plus(peer.map(Engine::processorTime).orElse(Duration.ZERO));
     }
 
-    static TrinoProcess.Builder server(Path directory, Options options) {
+    static TrinoProcess.Builder server(Path directory, Options options, String heap) {
         TrinoProcess.Builder server = TrinoProcess.builder(directory);
         if (options.profile()) {
             server.jvmOption("-XX:+UnlockDiagnosticVMOptions")
@@ -225,9 +239,9 @@ public final class Engines implements AutoCloseable {
                     .jvmOption("-XX:StartFlightRecording:name=benchmark,settings=profile");
         }
         return server.fullSpeed()
-                .heap(options.heap())
+                .heap(heap)
                 // A fixed size, so that measuring the heap does not shrink it for the next query.
-                .jvmOption("-Xms" + options.heap())
+                .jvmOption("-Xms" + heap)
                 // A full collection then leaves no garbage to be counted as used.
                 .jvmOption("-XX:MarkSweepDeadRatio=0")
                 .config("catalog.management", "dynamic")

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -23,6 +24,7 @@ public record Options(
         double scale,
         Set<Integer> queries,
         int rounds,
+        int warmUpPercent,
         boolean tunedPeer,
         String heap,
         boolean profile,
@@ -36,6 +38,7 @@ public record Options(
               --scale N        scale factor of the tables of tpch, tpcds and growth (1)
               --queries N,N    only these TPC queries
               --rounds N       timed runs of each TPC query, listing and growth step (3)
+              --warm-up N      percent of the usual warm-up before the steady figures (100)
               --no-tuned-peer  leaves the tuned peer out of tpch
               --against ZIP    compares with that build of Sluice, not the peer, to show what a change costs
               --heap SIZE      heap of each server (7g)
@@ -55,6 +58,7 @@ public record Options(
         double scale = 1;
         Set<Integer> queries = Set.of();
         int rounds = 3;
+        int warmUpPercent = 100;
         boolean tunedPeer = true;
         boolean profile = false;
         boolean plans = false;
@@ -78,6 +82,7 @@ public record Options(
                             .collect(toUnmodifiableSet());
                 case "--rounds" ->
                     rounds = Integer.parseInt(value(word, words, "[1-9][0-9]?", "a number from 1 to 99"));
+                case "--warm-up" -> warmUpPercent = Integer.parseInt(value(word, words, "[0-9]{1,3}", "a percentage"));
                 case "--no-tuned-peer" -> tunedPeer = false;
                 case "--profile" -> profile = true;
                 case "--plans" -> plans = true;
@@ -99,6 +104,7 @@ public record Options(
                 scale,
                 queries,
                 rounds,
+                warmUpPercent,
                 tunedPeer,
                 heap,
                 profile,
@@ -110,6 +116,10 @@ public record Options(
                         arguments.stream()
                                 .filter(word -> !workloads.contains(word))
                                 .toList()));
+    }
+
+    public Duration warmUp(Duration usual) {
+        return usual.multipliedBy(warmUpPercent).dividedBy(100);
     }
 
     public boolean includesQuery(int number) {

@@ -1,6 +1,7 @@
 package dev.sluice.benchmark.measure;
 
 import com.google.common.math.Stats;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -12,6 +13,34 @@ record Pairs(List<Run> ours, List<Run> theirs) {
 
     private static final int FEWEST = 6;
     private static final double STANDARD_ERRORS = 2;
+
+    Pairs() {
+        this(new ArrayList<>(), new ArrayList<>());
+    }
+
+    /** Side 0 is this build. */
+    void add(int side, Run run) {
+        (side == 0 ? ours : theirs).add(run);
+    }
+
+    /** The pairs at one place in a cycle of this length. */
+    Pairs every(int cycle, int place) {
+        Pairs chosen = new Pairs();
+        for (int pair = place; pair < ours.size(); pair += cycle) {
+            chosen.ours.add(ours.get(pair));
+            chosen.theirs.add(theirs.get(pair));
+        }
+        return chosen;
+    }
+
+    void report(Report report, String work) {
+        report.ratio(
+                "%s (%s)".formatted(work, describe()),
+                new Series(ours).describe(),
+                new Series(theirs).describe(),
+                ratio(),
+                TARGET);
+    }
 
     /** How many times faster this build is: the geometric mean over the pairs. */
     double ratio() {

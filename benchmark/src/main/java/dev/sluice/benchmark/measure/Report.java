@@ -4,7 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.benchmark.result.Figure;
 import dev.sluice.benchmark.result.WorkloadResult;
+import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
 import java.util.function.Consumer;
 
 /**
@@ -41,6 +44,26 @@ public final class Report {
     /** The target is how many times faster than the peer Sluice should be. */
     public void comparison(String work, Series sluice, Series peer, double target) {
         ratio(work, sluice.describe(), peer.describe(), peer.medianSeconds() / sluice.medianSeconds(), target);
+    }
+
+    /** Two rows, from Sluice's series and the peer's, which are the first two of each list. */
+    public void earlyAndSteady(
+            String work, List<Series> early, double earlyTarget, List<Series> steady, double target) {
+        comparison(work + ", early", early.get(0), early.get(1), earlyTarget);
+        comparison(work, steady.get(0), steady.get(1), target);
+    }
+
+    /** Sluice beside itself: the work may take so many times as long as another. */
+    public void within(String work, Series times, double factor, String otherWork, Series other) {
+        double measured = times.medianSeconds() / other.medianSeconds();
+        figure(
+                work,
+                String.format(Locale.ROOT, "%s, %.2fx", times.describe(), measured),
+                "",
+                "at most %sx %s"
+                        .formatted(
+                                BigDecimal.valueOf(factor).stripTrailingZeros().toPlainString(), otherWork),
+                measured <= factor);
     }
 
     /** A comparison of something else than two medians. A target of 0 is none. */

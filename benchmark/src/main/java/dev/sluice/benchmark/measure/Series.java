@@ -7,6 +7,17 @@ import java.util.Locale;
 
 /** One client's timed runs of the same work. */
 public record Series(List<Run> runs) {
+    public static final int EARLY_ROUNDS = 7;
+
+    private static final int RUNS_BEFORE_EARLY = 2;
+
+    /** Runs 3 to 7 of each: what a user sees on the first day, before the JVM has compiled the work. */
+    public static List<Series> early(List<Series> firstRuns) {
+        return firstRuns.stream()
+                .map(series -> new Series(series.runs.subList(RUNS_BEFORE_EARLY, EARLY_ROUNDS)))
+                .toList();
+    }
+
     public double medianSeconds() {
         return Quantiles.median().compute(runs.stream().map(Run::seconds).toList());
     }

@@ -1,6 +1,7 @@
 package dev.sluice.benchmark.table;
 
 import dev.sluice.benchmark.measure.Folders;
+import dev.sluice.benchmark.measure.Query;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -42,6 +43,14 @@ public record EventTables(Path events, Path watchlist, long eventRows) {
                 Folders.generateOnce(
                         parent.resolve("watchlist" + suffix), directory -> generateWatchlist(directory, rows)),
                 rows);
+    }
+
+    /** Sums over a table of events, which a {@code WHERE} may follow. The hashes of checksum() belong to a version of Trino. */
+    public static Query fingerprint(String relation) {
+        return new Query("""
+            SELECT count(*), sum(id), sum(id % 97 * user_id), sum(id % 89 * amount), sum(CAST(to_unixtime(ts) * 1000 AS bigint) % 1000003),
+                   sum(crc32(to_utf8(token))), sum(id % 83 * length(kind)), max(country)
+            FROM\s""" + relation, 1);
     }
 
     private static void generateEvents(Path directory, int files) throws IOException {

@@ -37,7 +37,11 @@ public final class ListedTable {
             writer.append(version, files.subList((version - 1) * FILES_PER_COMMIT, version * FILES_PER_COMMIT));
         }
         writer.writeCheckpoint(
-                CHECKPOINT_VERSION, CHECKPOINT_VERSION * FILES_PER_COMMIT, files::get, StatisticsFormat.JSON);
+                CHECKPOINT_VERSION,
+                CHECKPOINT_VERSION * FILES_PER_COMMIT,
+                files::get,
+                StatisticsFormat.JSON,
+                ParquetFile.USUAL_ROW_GROUPS);
     }
 
     private static Column column(int number) {

@@ -5,6 +5,7 @@ import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.TimestampType.TIMESTAMP_MICROS;
 
 import com.google.common.collect.Maps;
+import io.airlift.units.DataSize;
 import io.trino.parquet.writer.ParquetSchemaConverter;
 import io.trino.parquet.writer.ParquetWriter;
 import io.trino.parquet.writer.ParquetWriterOptions;
@@ -36,11 +37,13 @@ import org.apache.parquet.schema.MessageTypeParser;
 
 /** Writes plain Java values with Spark's usual choices: Snappy, and dictionary or plain encoding. */
 final class ParquetFile implements Closeable {
+    static final DataSize USUAL_ROW_GROUPS = DataSize.of(128, DataSize.Unit.MEGABYTE);
+
     private final List<Type> types;
     private final PageBuilder page;
     private final ParquetWriter writer;
 
-    ParquetFile(Path file, RowType rowType) throws IOException {
+    ParquetFile(Path file, RowType rowType, DataSize rowGroups) throws IOException {
         types = rowType.getTypeParameters();
         page = new PageBuilder(types);
         List<String> names = rowType.getFields().stream()
@@ -56,6 +59,7 @@ final class ParquetFile implements Closeable {
                 Maps.transformValues(
                         converter.getPrimitiveTypes(), type -> type.equals(TIMESTAMP_MICROS) ? BIGINT : type),
                 ParquetWriterOptions.builder()
+                        .setMaxBlockSize(rowGroups)
                         .setUseDeltaLengthByteArrayEncoding(false)
                         .build(),
                 CompressionCodec.SNAPPY,

@@ -4,6 +4,7 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
+import io.airlift.units.DataSize;
 import io.trino.spi.type.RowType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -40,7 +41,8 @@ final class TableWriter {
         Path file = directory.resolve(fileName(firstId));
         try {
             Files.createDirectories(file.getParent());
-            try (ParquetFile parquet = new ParquetFile(file, CheckpointSchema.dataRow(columns))) {
+            try (ParquetFile parquet =
+                    new ParquetFile(file, CheckpointSchema.dataRow(columns), ParquetFile.USUAL_ROW_GROUPS)) {
                 for (long id = firstId; id < firstId + rows; id++) {
                     long row = id;
                     parquet.write(column -> statistics.generate(column, row));
@@ -81,10 +83,12 @@ final class TableWriter {
         writeCommit(version, adds(files));
     }
 
-    void writeCheckpoint(long version, int files, IntFunction<DataFile> fileAt, StatisticsFormat format)
+    void writeCheckpoint(
+            long version, int files, IntFunction<DataFile> fileAt, StatisticsFormat format, DataSize rowGroups)
             throws IOException {
         RowType schema = CheckpointSchema.of(columns, partitionColumns, format);
-        try (ParquetFile parquet = new ParquetFile(logFile("%020d.checkpoint.parquet".formatted(version)), schema)) {
+        try (ParquetFile parquet =
+                new ParquetFile(logFile("%020d.checkpoint.parquet".formatted(version)), schema, rowGroups)) {
             writeAction(parquet, schema, Actions.protocol());
             writeAction(parquet, schema, Actions.metadata(columns, partitionColumns, format));
             for (int index = 0; index < files; index++) {

@@ -130,7 +130,7 @@ public final class WideTable {
     }
 
     private void generate(StatisticsFormat format) throws IOException {
-        writer.writeCheckpoint(CHECKPOINT_VERSION, files, this::file, format);
+        writer.writeCheckpoint(CHECKPOINT_VERSION, files, this::file, format, ParquetFile.USUAL_ROW_GROUPS);
         // Log cleanup keeps the checkpoint's own commit, which added its last file.
         for (int commit = 0; commit <= LATER_COMMITS; commit++) {
             writer.append(CHECKPOINT_VERSION + commit, List.of(file(files + commit - 1)));

@@ -33,7 +33,8 @@ final class AnalyzedTables {
         try (Client client = peer.connect("analyzing")) {
             for (Map.Entry<String, Path> table : generated.entrySet()) {
                 Path objects = s3.bucketDirectory().resolve(table.getKey());
-                Path analyzed = table.getValue().resolveSibling(table.getValue().getFileName() + "-analyzed");
+                Path analyzed =
+                        table.getValue().resolveSibling(table.getValue().getFileName() + "-analyzed-by-" + peer.name());
                 if (Files.exists(analyzed)) {
                     Folders.link(analyzed, objects);
                 } else {

@@ -12,6 +12,7 @@ import dev.sluice.benchmark.table.EventTables;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -22,7 +23,8 @@ public final class AnswersWorkload implements Workload {
     private static final Duration WARM_UP = Duration.ofSeconds(40);
 
     private static final int ROUNDS = 7;
-    private static final double TARGET = 15;
+    private static final double TARGET = 30;
+    private static final double EARLY_TARGET = 15;
 
     /** The engines show times in different precisions, so the rows hold none. */
     private static final ImmutableMap<String, Query> QUERIES = ImmutableMap.of(
@@ -47,11 +49,17 @@ public final class AnswersWorkload implements Workload {
         try (Engines engines = Engines.start(options, Map.of("events", tables.events()));
                 Client sluice = engines.sluice().connect();
                 Client peer = engines.peer().connect()) {
+            Map<String, List<Series>> early = new HashMap<>();
+            for (Map.Entry<String, Query> query : QUERIES.entrySet()) {
+                early.put(
+                        query.getKey(),
+                        engines.measureEarly(query.getKey(), _ -> List.of(query.getValue()), sluice, peer));
+            }
             engines.warmUp(WARM_UP, QUERIES.values().asList(), sluice, peer);
             report.figure("rows", String.format(Locale.ROOT, "%,d", tables.eventRows()));
             for (Map.Entry<String, Query> query : QUERIES.entrySet()) {
                 List<Series> times = engines.measure(query.getKey(), ROUNDS, _ -> query.getValue(), sluice, peer);
-                report.comparison(query.getKey(), times.get(0), times.get(1), TARGET);
+                report.earlyAndSteady(query.getKey(), early.get(query.getKey()), EARLY_TARGET, times, TARGET);
             }
             engines.reportControl(report);
         }

@@ -3,6 +3,7 @@ package dev.sluice.benchmark.workload;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engine;
 import dev.sluice.benchmark.measure.Folders;
+import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.Query;
 import dev.sluice.server.S3Server;
 import java.io.IOException;
@@ -30,6 +31,13 @@ final class BucketCatalog implements AutoCloseable {
         this.client = connect();
     }
 
+    /** A store that answers without delay, and has nothing from earlier runs. */
+    static S3Server emptyStore(Options options) throws IOException {
+        Path home = options.directory().resolve("writes");
+        Folders.delete(home);
+        return S3Server.start(home);
+    }
+
     /** @param name starts the names of its tables */
     static BucketCatalog create(S3Server s3, Engine engine, String name) throws SQLException {
         engine.createCatalog(CATALOG, s3.catalogProperties(), Map.of());
@@ -38,12 +46,7 @@ final class BucketCatalog implements AutoCloseable {
 
     /** The same catalog with a session property, given as {@code name = value}. */
     BucketCatalog tuned(String setting) throws SQLException {
-        return tuned("tuned", setting);
-    }
-
-    /** @param prefix keeps its tables apart from those of another setting */
-    BucketCatalog tuned(String prefix, String setting) throws SQLException {
-        return new BucketCatalog(s3, engine, prefix + "_" + name, List.of(setting));
+        return new BucketCatalog(s3, engine, "tuned_" + name, List.of(setting));
     }
 
     String name() {

@@ -83,7 +83,7 @@ public final class ColumnsWorkload implements Workload {
             }
             List<Client> both = builds.connect(engine -> open(engine, "listed", Map.of(), s3, tables));
             builds.compare(report, "the first time", Duration.ofSeconds(10), both, (client, _) -> {
-                client.execute("CALL system.flush_metadata_cache()");
+                client.flush();
                 return listing(tables).action().perform(client);
             });
             builds.compare(
@@ -106,8 +106,8 @@ public final class ColumnsWorkload implements Workload {
         try (Client sluice = open(engines.sluice(), "few", Map.of(), s3, tables);
                 Client peer = open(engines.peer(), "few", Map.of(), s3, tables)) {
             for (int round = 0; round < WARM_UP_ROUNDS; round++) {
-                sluice.execute("CALL system.flush_metadata_cache()");
-                peer.execute("CALL system.flush_metadata_cache()");
+                sluice.flush();
+                peer.flush();
                 engines.measureWork("warming up", 1, _ -> listing(tables), sluice, peer);
             }
         }

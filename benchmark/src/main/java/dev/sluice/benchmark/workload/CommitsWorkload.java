@@ -53,10 +53,12 @@ public final class CommitsWorkload implements Workload {
                 BucketCatalog sluice = BucketCatalog.create(s3, engines.sluice(), "sluice");
                 BucketCatalog peer = BucketCatalog.create(s3, engines.peer(), "peer");
                 BucketCatalog tunedPeer = peer.tuned("extended_statistics_collect_on_write = false")) {
+            List<Series> early = Turns.measureEarly(
+                    engines, INSERTS + " inserts", CommitsWorkload::insertInOrder, List.of(sluice, peer));
             // In turn, or the first would pay for the start of the S3 server and of the other engine.
             for (int turn = 0; turn < WARM_UP_TURNS; turn++) {
-                warmUp(sluice);
-                warmUp(peer);
+                warmUp(sluice, options.warmUp(WARM_UP));
+                warmUp(peer, options.warmUp(WARM_UP));
             }
 
             List<Series> times = Turns.measure(
@@ -65,7 +67,7 @@ public final class CommitsWorkload implements Workload {
                     ROUNDS,
                     CommitsWorkload::insertInOrder,
                     List.of(sluice, peer, tunedPeer));
-            report.comparison(INSERTS + " inserts: both by default", times.get(0), times.get(1), 2);
+            report.earlyAndSteady(INSERTS + " inserts: both by default", early, 0, times, 2);
             report.comparison(INSERTS + " inserts: the peer keeps no statistics", times.get(0), times.get(2));
             reportRates(report, "1 writer", rates(times.get(0)), rates(times.get(1)));
 
@@ -107,13 +109,13 @@ public final class CommitsWorkload implements Workload {
     }
 
     /** One writer would mostly wait, and leave the code cold. Each has its own table, so that none fails. */
-    private static void warmUp(BucketCatalog catalog) throws SQLException {
-        Report.progress("Warming up %s for %d s".formatted(catalog.name(), WARM_UP.toSeconds()));
+    private static void warmUp(BucketCatalog catalog, Duration span) throws SQLException {
+        Report.progress("Warming up %s for %d s".formatted(catalog.name(), span.toSeconds()));
         List<String> tables = new ArrayList<>();
         while (tables.size() < WARM_UP_WRITERS) {
             tables.add(Inserters.createTable(catalog));
         }
-        Report.progress(Inserters.run(catalog, tables, WARM_UP).commits() + " commits");
+        Report.progress(Inserters.run(catalog, tables, span).commits() + " commits");
     }
 
     private static Turns.Trial insertInOrder(BucketCatalog catalog) throws SQLException {

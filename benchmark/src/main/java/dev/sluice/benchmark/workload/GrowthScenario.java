@@ -18,7 +18,6 @@ final class GrowthScenario {
     private static final double MERGED_SHARE = 0.015;
 
     private static final int LIVE_FILES_PER_ORPHAN = 10;
-    private static final String FLUSH = "CALL system.flush_metadata_cache()";
 
     private final Path parent;
     private final int logFiles;
@@ -46,7 +45,7 @@ final class GrowthScenario {
         WideTable table = WideTable.createEmpty(parent, "growth", logFiles, StatisticsFormat.JSON);
         table.fill();
         client.register("wide", table.directory());
-        client.execute(FLUSH);
+        client.flush();
         Query lookup = WideLookups.lookup("wide", table.lookupId());
         meter.measure("planning", logFiles, lookup.sql());
         Run answer = client.query(lookup);
@@ -94,7 +93,7 @@ final class GrowthScenario {
 
     private static void forget(Client client, String table) throws SQLException {
         client.execute("CALL system.unregister_table('benchmark', '%s')".formatted(table));
-        client.execute(FLUSH);
+        client.flush();
     }
 
     /** Runs a step's statement, and takes its time or its memory. */

@@ -1,5 +1,6 @@
 package dev.sluice.benchmark.workload;
 
+import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Options;
@@ -23,10 +24,6 @@ public final class GrowthWorkload implements Workload {
     private static final int LOG_FILES = 100_000;
     private static final int VACUUM_FILES = 10_000;
     private static final int EVENT_FILES = 200;
-    /** By default Trino gives up on the larger merge's keys, and the whole table is read. */
-    private static final Map<String, String> KEEP_DYNAMIC_FILTER =
-            Map.of("dynamic-filtering.partitioned.range-row-limit-per-driver", "10000000");
-
     private static final Query NO_WORK = new Query("SELECT 1", 1);
     /** The engine's own heap drifts by this much, so less counts as this. */
     private static final long HEAP_RESOLUTION = 10_000_000;
@@ -45,7 +42,7 @@ public final class GrowthWorkload implements Workload {
     public void run(Options options, Report report) throws IOException, SQLException {
         Size usual = new Size(options, 1);
         Size tenfold = new Size(options, FACTOR);
-        try (Engines engines = Engines.startSluiceConfigured(options, KEEP_DYNAMIC_FILTER);
+        try (Engines engines = Engines.startSluice(options, Map.of());
                 Client client = engines.sluice().connect()) {
             Report.progress("Warming up");
             usual.scenario.run(client, (_, _, sql) -> client.time(sql));
@@ -61,10 +58,19 @@ public final class GrowthWorkload implements Workload {
                             .getFirst()
                             .describe());
         }
-        usual.steps.forEach((name, step) -> compare(report, name, step, tenfold.steps.get(name)));
+        usual.steps.forEach((name, step) -> reportStep(report, name, step, tenfold.steps.get(name)));
     }
 
-    private static void compare(Report report, String name, Step usual, Step tenfold) {
+    @Override
+    public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
+        GrowthScenario scenario = new Size(options, 1).scenario;
+        builds.compareSteps(
+                report,
+                builds.connect("lake", Map.of(), Map.of()),
+                (client, record) -> scenario.run(client, (step, _, sql) -> record.accept(step, client.time(sql))));
+    }
+
+    private static void reportStep(Report report, String name, Step usual, Step tenfold) {
         Series before = new Series(usual.runs());
         Series after = new Series(tenfold.runs());
         report.figure(String.format(Locale.ROOT, "%s: %,d files", name, usual.files()), before.describe());

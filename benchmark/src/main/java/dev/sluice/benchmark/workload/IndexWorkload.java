@@ -31,9 +31,8 @@ import java.util.stream.IntStream;
 
 /** A lookup by a key that every file's bounds include, with each kind of index, and what the indexes cost. */
 public final class IndexWorkload implements Workload {
-    private static final Duration WARM_UP = Duration.ofSeconds(15);
+    private static final Duration WARM_UP = Duration.ofSeconds(30);
     private static final int ROUNDS = 7;
-    private static final int WARM_UP_KEYS = 2;
     private static final int INSERT_ROUNDS = 3;
     private static final int COPIES = 10;
     private static final String BLOOM = "bloom_filter_columns = ARRAY['token']";
@@ -71,10 +70,12 @@ public final class IndexWorkload implements Workload {
                 // Each timed round asks for a key that no engine has seen.
                 List<Query> queries =
                         lookups.stream().map(sql -> new Query(sql, 1)).toList();
-                engines.warmUp(WARM_UP, queries.subList(ROUNDS, queries.size()), bloom, sorted, peer, peer);
-                List<Series> times = engines.measure("token = ?", ROUNDS, queries::get, bloom, sorted, peer);
-                report.comparison("token = ?, Bloom index", times.get(0), times.get(2), 15);
-                report.comparison("token = ?, sorted index", times.get(1), times.get(2), 15);
+                List<Series> early = engines.measureEarly(
+                        "token = ?", round -> List.of(queries.get(ROUNDS + round)), bloom, peer, sorted);
+                engines.warmUp(WARM_UP, queries.subList(ROUNDS, queries.size()), bloom, peer, sorted);
+                List<Series> times = engines.measure("token = ?", ROUNDS, queries::get, bloom, peer, sorted);
+                report.earlyAndSteady("token = ?, Bloom index", early, 15, times, 30);
+                report.earlyAndSteady("token = ?, sorted index", early.reversed(), 15, times.reversed(), 30);
                 reportRequests(report, "Bloom index", bloom, lookups.getFirst());
                 reportRequests(report, "sorted index", sorted, lookups.getFirst());
                 reportInserts(report, bloom, "insert of 1 row", 1);
@@ -110,9 +111,20 @@ public final class IndexWorkload implements Workload {
             builds.compare(
                     report,
                     "token = ?, %s index".formatted(index.getKey()),
-                    WARM_UP.dividedBy(2),
+                    WARM_UP.dividedBy(4),
                     both,
                     (client, round) -> client.query(new Query(lookups.get(round % lookups.size()), 1)));
+            builds.compareSteps(report, both, (client, record) -> {
+                client.execute("CREATE TABLE built AS TABLE events WITH NO DATA");
+                String insert = "INSERT INTO built SELECT * FROM events WHERE id < " + tables.eventRows() / 4;
+                client.execute(insert);
+                client.execute("ALTER TABLE built SET PROPERTIES " + index.getValue());
+                record.accept(
+                        "build, %s index".formatted(index.getKey()),
+                        client.time("ALTER TABLE built EXECUTE build_index"));
+                record.accept("insert, %s index".formatted(index.getKey()), client.time(insert));
+                client.execute("DROP TABLE built");
+            });
         }
     }
 
@@ -137,7 +149,7 @@ public final class IndexWorkload implements Workload {
     }
 
     private static List<String> lookups(Client client, long rows) throws SQLException {
-        int count = ROUNDS + WARM_UP_KEYS;
+        int count = ROUNDS + Series.EARLY_ROUNDS;
         String ids = IntStream.range(0, count)
                 .mapToObj(key -> Long.toString(rows / count * key + 1))
                 .collect(joining(", "));

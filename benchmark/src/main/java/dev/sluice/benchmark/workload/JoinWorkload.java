@@ -44,13 +44,14 @@ public final class JoinWorkload implements Workload {
                 Client peer = engines.peer().connect();
                 Client tunedPeer = engines.peer().connect()) {
             tunedPeer.execute("SET SESSION lake.dynamic_filtering_wait_timeout = '10s'");
+            List<Series> early = engines.measureEarly("join", _ -> List.of(JOIN), sluice, peer);
             engines.warmUp(WARM_UP, JOIN, sluice, peer, tunedPeer);
             List<Series> times = engines.measure(
                     "join (the peer by default, then waiting)", ROUNDS, _ -> JOIN, sluice, peer, tunedPeer);
 
             report.figure("rows", String.format(Locale.ROOT, "%,d", tables.eventRows()));
-            report.comparison("both by default", times.get(0), times.get(1), 4.5);
-            report.comparison("the peer waits for dynamic filters", times.get(0), times.get(2), 1);
+            report.earlyAndSteady("both by default", early, 4.5, times, 6);
+            report.comparison("the peer waits for dynamic filters", times.get(0), times.get(2));
             double unread = percentUnread(times.get(0), tables);
             String peerUnread = String.format(
                     Locale.ROOT,

@@ -25,7 +25,7 @@ import java.util.Map;
 /** Five queries that spend their time reading, on an object store that is slow to answer. */
 public final class ScanWorkload implements Workload {
     private static final Duration LATENCY = Duration.ofMillis(20);
-    private static final Duration WARM_UP = Duration.ofSeconds(40);
+    private static final Duration WARM_UP = Duration.ofSeconds(80);
     private static final int ROUNDS = 7;
     private static final int SHORT_ROUNDS = 3;
     private static final int COLD_ROUNDS = 5;
@@ -62,31 +62,44 @@ public final class ScanWorkload implements Workload {
             Client uncachedPeer = catalogs.uncached(engines.peer());
             Client cachedPeer = catalogs.cached(engines.peer(), "cached", DISK_BYTES, Map.of());
 
-            // Sluice is named twice, so that its server gets as long as the peer's, which has two clients.
-            engines.warmUp(WARM_UP, QUERIES, cached, uncachedPeer, cached, cachedPeer);
-            List<Series> warm = engines.measureAll("warm", ROUNDS, _ -> QUERIES, cached, uncachedPeer, cachedPeer);
-            report.comparison("warm; the peer uncached", warm.get(0), warm.get(1), 3);
-            report.comparison("warm; the peer cached", warm.get(0), warm.get(2), 2);
-
             Client disk =
                     catalogs.cached(engines.sluice(), "disk", DISK_BYTES, Map.of("fs.cache.memory.max-size", "0B"));
-            engines.warmUp(WARM_UP.dividedBy(4), QUERIES, disk);
+
+            List<Series> earlyWarm = engines.measureEarly("warm", _ -> QUERIES, cached, uncachedPeer, cachedPeer);
+            List<Series> earlyBytes = engines.measureEarly("SSD tier alone", _ -> QUERIES, disk, cachedPeer);
+            List<Series> earlyCold = engines.measureEarly(
+                    "cold",
+                    catalogs.copies("early", Series.EARLY_ROUNDS, cached, uncachedPeer)::get,
+                    cached,
+                    uncachedPeer);
+
+            engines.warmUp(WARM_UP, QUERIES, cached, disk, uncachedPeer, cachedPeer);
+            List<Series> warm = engines.measureAll("warm", ROUNDS, _ -> QUERIES, cached, uncachedPeer, cachedPeer);
+            report.earlyAndSteady("warm; the peer uncached", earlyWarm, 3, warm, 3.7);
+            report.comparison("warm; the peer cached, early", earlyWarm.get(0), earlyWarm.get(2), 2);
+            report.comparison("warm; the peer cached", warm.get(0), warm.get(2), 2.7);
+
             List<Series> bytes =
-                    engines.measureAll("SSD tier alone", SHORT_ROUNDS, _ -> QUERIES, disk, uncachedPeer, cachedPeer);
-            report.comparison("SSD tier alone; the peer uncached", bytes.get(0), bytes.get(1));
-            report.comparison("SSD tier alone; the peer cached", bytes.get(0), bytes.get(2));
+                    engines.measureAll("SSD tier alone", SHORT_ROUNDS, _ -> QUERIES, disk, cachedPeer, uncachedPeer);
+            report.earlyAndSteady("SSD tier alone; the peer cached", earlyBytes, 0, bytes, 1.5);
+            report.comparison("SSD tier alone; the peer uncached", bytes.get(0), bytes.get(2));
 
             long diskSet = heldBytes(disk, "disk");
             long memorySet = heldBytes(cached, "memory");
             report.figure("working set on SSD, in memory", "%d MB, %d MB".formatted(diskSet >> 20, memorySet >> 20));
             Client small = catalogs.cached(
                     engines.sluice(), "small", diskSet / 10, Map.of("fs.cache.memory.max-size", memorySet / 10 + "B"));
-            engines.warmUp(WARM_UP.dividedBy(4), QUERIES, small);
+            engines.warmUp(WARM_UP.dividedBy(8), QUERIES, small, uncachedPeer);
             List<Series> overfull = engines.measureAll("a tenth fits", SHORT_ROUNDS, _ -> QUERIES, small, uncachedPeer);
             report.comparison("ten times the cache; the peer uncached", overfull.get(0), overfull.get(1));
 
-            List<Series> cold = measureCold(engines, catalogs, cached, uncachedPeer);
-            report.comparison("cold; the peer uncached", cold.get(0), cold.get(1), 1);
+            List<Series> cold = engines.measureAll(
+                    "cold",
+                    COLD_ROUNDS,
+                    catalogs.copies("steady", COLD_ROUNDS, cached, uncachedPeer)::get,
+                    cached,
+                    uncachedPeer);
+            report.earlyAndSteady("cold; the peer uncached", earlyCold, 0, cold, 1.5);
             engines.reportControl(report);
         }
     }
@@ -101,39 +114,22 @@ public final class ScanWorkload implements Workload {
         try (S3Server s3 = S3Server.start(home.resolve("s3"), LATENCY);
                 Catalogs catalogs = new Catalogs(s3, lineitem, home.resolve("caches"))) {
             List<Client> cached = builds.onBoth(engine -> catalogs.cached(engine, "cached", DISK_BYTES, Map.of()));
-            builds.compare(report, "warm", WARM_UP.dividedBy(2), cycle, cached, scan);
+            builds.compare(report, "warm", WARM_UP.dividedBy(4), cycle, cached, scan);
             List<Client> disk = builds.onBoth(
                     engine -> catalogs.cached(engine, "disk", DISK_BYTES, Map.of("fs.cache.memory.max-size", "0B")));
-            builds.compare(report, "SSD tier alone", WARM_UP.dividedBy(4), cycle, disk, scan);
+            builds.compare(report, "SSD tier alone", WARM_UP.dividedBy(8), cycle, disk, scan);
 
             long diskSet = heldBytes(disk.getFirst(), "disk");
             Map<String, String> memory =
                     Map.of("fs.cache.memory.max-size", heldBytes(cached.getFirst(), "memory") / 10 + "B");
             List<Client> small = builds.onBoth(engine -> catalogs.cached(engine, "small", diskSet / 10, memory));
-            builds.compare(report, "ten times the cache", WARM_UP.dividedBy(4), cycle, small, scan);
-            builds.compare(report, "cold", WARM_UP.dividedBy(8), cycle, cached, (client, round) -> {
+            builds.compare(report, "ten times the cache", WARM_UP.dividedBy(8), cycle, small, scan);
+            builds.compare(report, "cold", WARM_UP.dividedBy(16), cycle, cached, (client, round) -> {
                 Query query = QUERIES.get(round % QUERIES.size());
                 catalogs.addCopy("copy_" + round, client);
                 return client.query(new Query(query.sql().replace(TABLE, "copy_" + round), query.rowCount()));
             });
         }
-    }
-
-    /** Every query reads a copy of its own, so none gains from the one before. The first round only warms the code up. */
-    private static List<Series> measureCold(Engines engines, Catalogs catalogs, Client... clients)
-            throws IOException, SQLException {
-        List<List<Query>> rounds = new ArrayList<>();
-        for (int round = 0; round <= COLD_ROUNDS; round++) {
-            List<Query> queries = new ArrayList<>();
-            for (Query query : QUERIES) {
-                String copy = "copy_%d_%d".formatted(round, queries.size());
-                catalogs.addCopy(copy, clients);
-                queries.add(new Query(query.sql().replace(TABLE, copy), query.rowCount()));
-            }
-            rounds.add(queries);
-        }
-        engines.measureAll("cold, untimed", 1, _ -> rounds.getLast(), clients);
-        return engines.measureAll("cold", COLD_ROUNDS, rounds::get, clients);
     }
 
     private static long heldBytes(Client client, String tier) throws SQLException {
@@ -166,6 +162,21 @@ public final class ScanWorkload implements Workload {
             settings.put("fs.cache.directories", directory.toString());
             settings.put("fs.cache.max-sizes", diskBytes + "B");
             return open(engine, catalog, settings);
+        }
+
+        /** Each round's queries. Every query reads a copy of its own, so none gains from the one before. */
+        List<List<Query>> copies(String prefix, int count, Client... users) throws IOException, SQLException {
+            List<List<Query>> rounds = new ArrayList<>();
+            for (int round = 0; round < count; round++) {
+                List<Query> queries = new ArrayList<>();
+                for (Query query : QUERIES) {
+                    String copy = "%s_%d_%d".formatted(prefix, round, queries.size());
+                    addCopy(copy, users);
+                    queries.add(new Query(query.sql().replace(TABLE, copy), query.rowCount()));
+                }
+                rounds.add(queries);
+            }
+            return rounds;
         }
 
         /** Registers the table's files under another location, and has each client load that log. */

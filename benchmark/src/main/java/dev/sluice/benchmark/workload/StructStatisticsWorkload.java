@@ -29,6 +29,7 @@ public final class StructStatisticsWorkload implements Workload {
         try (Engines engines = Engines.start(options, lookups.locations());
                 Client sluice = engines.sluice().connect();
                 Client peer = engines.peer().connect()) {
+            lookups.fill(sluice, peer);
             lookups.warmUp(engines, sluice, peer);
             report.figure(
                     "files", String.format(Locale.ROOT, "%,d", lookups.table().files()));

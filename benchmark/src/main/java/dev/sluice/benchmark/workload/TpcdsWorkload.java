@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingDouble;
 
 import com.google.common.io.Resources;
+import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Options;
@@ -18,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,6 +31,8 @@ public final class TpcdsWorkload implements Workload {
     private static final int QUERIES = 99;
     private static final int TIMED = 15;
     private static final int REPORTED = 10;
+    private static final List<String> MOST_PRUNED =
+            List.of("q32", "q37", "q42", "q52", "q55", "q56", "q61", "q77", "q82", "q98");
     private static final int LIMIT_ROWS = 100;
     private static final String LIMIT = "LIMIT " + LIMIT_ROWS;
     /** Trino 483 keeps more digits of a quotient of decimals than 476 does, which would change answers. */
@@ -91,12 +95,34 @@ public final class TpcdsWorkload implements Workload {
         }
     }
 
-    /** This run also warms the engines up. */
-    private static Checked check(String name, Sessions sessions) throws IOException, SQLException {
+    @Override
+    public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
+        Map<String, Query> queries = new LinkedHashMap<>();
+        for (String name : MOST_PRUNED) {
+            queries.put(name, query(name));
+        }
+        List<Client> both = builds.connect("lake", Map.of(), Map.of());
+        Map<String, Path> tables = TpcdsTables.open(options.tables(), options.scale(), both.getLast());
+        for (Client client : both) {
+            for (Map.Entry<String, Path> table : tables.entrySet()) {
+                client.register(table.getKey(), table.getValue());
+            }
+            client.queryAll(List.copyOf(queries.values()));
+        }
+        builds.compareQueries(report, queries, both);
+    }
+
+    private static Query query(String name) throws IOException {
         String sql = Resources.toString(Resources.getResource("sql/presto/tpcds/" + name + ".sql"), UTF_8)
                 .replace("${database}.${schema}.", "")
                 .strip();
-        Query query = new Query(sql, Query.ANY_ROWS);
+        return new Query(sql, Query.ANY_ROWS);
+    }
+
+    /** This run also warms the engines up. */
+    private static Checked check(String name, Sessions sessions) throws IOException, SQLException {
+        Query query = query(name);
+        String sql = query.sql();
         Run ours = sessions.sluice().query(query);
         Run unpruned = sessions.unpruned().query(query);
         Run theirs = sessions.peer().query(query);

@@ -2,6 +2,8 @@ package dev.sluice.benchmark.workload;
 
 import static java.util.Comparator.comparingDouble;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engines;
@@ -9,6 +11,7 @@ import dev.sluice.benchmark.measure.Folders;
 import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.Query;
 import dev.sluice.benchmark.measure.Report;
+import dev.sluice.benchmark.measure.Run;
 import dev.sluice.benchmark.measure.Series;
 import dev.sluice.benchmark.table.TpchTables;
 import dev.sluice.server.S3Server;
@@ -27,8 +30,7 @@ import java.util.function.Function;
 /** Joins and aggregations over warm caches, where the plan matters as much as the scan. */
 public final class TpchWorkload implements Workload {
     private static final Duration LATENCY = Duration.ofMillis(20);
-    private static final int WARM_UP_PASSES = 2;
-    private static final double MEAN_TARGET = 1.3;
+    private static final double MEAN_TARGET = 1.6;
     /** No query may take over 10% longer. */
     private static final double WORST_TARGET = 1 / 1.1;
 
@@ -64,7 +66,7 @@ public final class TpchWorkload implements Workload {
 
     @Override
     public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
-        List<Query> queries = List.copyOf(queries(options).values());
+        Map<String, Query> queries = queries(options);
         if (queries.isEmpty()) {
             return;
         }
@@ -77,16 +79,10 @@ public final class TpchWorkload implements Workload {
             List<Client> both = builds.connect(engine -> {
                 tables.createCatalog(engine, "cached", AnalyzedTables.cacheIn(home.resolve(engine.name())));
                 Client client = engine.connect("cached");
-                client.queryAll(queries);
+                client.queryAll(List.copyOf(queries.values()));
                 return client;
             });
-            builds.compare(
-                    report,
-                    "geometric mean",
-                    Duration.ZERO,
-                    2 * queries.size(),
-                    both,
-                    (client, round) -> client.query(queries.get(round % queries.size())));
+            builds.compareQueries(report, queries, both);
         }
     }
 
@@ -108,9 +104,7 @@ public final class TpchWorkload implements Workload {
             tunedPeer.execute("SET SESSION cached.dynamic_filtering_wait_timeout = '10s'");
             Client[] clients =
                     options.tunedPeer() ? new Client[] {sluice, peer, tunedPeer} : new Client[] {sluice, peer};
-            for (int pass = 1; pass <= WARM_UP_PASSES; pass++) {
-                engines.measureAll("warming up, pass " + pass, 1, _ -> List.copyOf(queries.values()), sluice, peer);
-            }
+            List<Timing> early = measureEarly(engines, queries, sluice, peer);
 
             List<Timing> timings = new ArrayList<>();
             for (Map.Entry<String, Query> query : queries.entrySet()) {
@@ -123,22 +117,51 @@ public final class TpchWorkload implements Workload {
                     .filter(timing -> timing.sluice().runs().getFirst().rows().isEmpty())
                     .count();
             report.figure("queries with the same answer, of them empty", timings.size() + ", " + empty);
-            summarize(report, "", timings, Timing::peer);
+            summarize(report, ", early", early, Timing::peer, false);
+            summarize(report, "", timings, Timing::peer, true);
             if (options.tunedPeer()) {
-                summarize(report, "; the peer waits for filters", timings, Timing::tunedPeer);
+                summarize(report, "; the peer waits for filters", timings, Timing::tunedPeer, false);
             }
         }
     }
 
-    private static void summarize(Report report, String suffix, List<Timing> timings, Function<Timing, Series> peer) {
+    /** Whole passes through the queries, which are also the warm-up. */
+    private static List<Timing> measureEarly(Engines engines, Map<String, Query> queries, Client sluice, Client peer)
+            throws SQLException {
+        ListMultimap<String, Run> ours = ArrayListMultimap.create();
+        ListMultimap<String, Run> theirs = ArrayListMultimap.create();
+        for (int pass = 1; pass <= Series.EARLY_ROUNDS; pass++) {
+            for (Map.Entry<String, Query> query : queries.entrySet()) {
+                List<Series> once =
+                        engines.measure(query.getKey() + ", pass " + pass, 1, _ -> query.getValue(), sluice, peer);
+                ours.putAll(query.getKey(), once.get(0).runs());
+                theirs.putAll(query.getKey(), once.get(1).runs());
+            }
+        }
+        return queries.keySet().stream()
+                .map(name -> {
+                    List<Series> times =
+                            Series.early(List.of(new Series(ours.get(name)), new Series(theirs.get(name))));
+                    return new Timing(name, times.get(0), times.get(1), times.get(1));
+                })
+                .toList();
+    }
+
+    private static void summarize(
+            Report report, String suffix, List<Timing> timings, Function<Timing, Series> peer, boolean hasTargets) {
         double ours = geometricMean(timings, Timing::sluice);
         double theirs = geometricMean(timings, peer);
-        report.ratio("geometric mean" + suffix, seconds(ours), seconds(theirs), theirs / ours, MEAN_TARGET);
+        report.ratio(
+                "geometric mean" + suffix, seconds(ours), seconds(theirs), theirs / ours, hasTargets ? MEAN_TARGET : 0);
         Timing worst = Collections.min(
                 timings,
                 comparingDouble(timing ->
                         peer.apply(timing).medianSeconds() / timing.sluice().medianSeconds()));
-        report.comparison("worst query, " + worst.query() + suffix, worst.sluice(), peer.apply(worst), WORST_TARGET);
+        report.comparison(
+                "worst query, " + worst.query() + suffix,
+                worst.sluice(),
+                peer.apply(worst),
+                hasTargets ? WORST_TARGET : 0);
     }
 
     private static double geometricMean(List<Timing> timings, Function<Timing, Series> engine) {

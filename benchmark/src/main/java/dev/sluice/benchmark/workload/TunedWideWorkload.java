@@ -34,6 +34,7 @@ public final class TunedWideWorkload implements Workload {
             engines.peer().createCatalog("tuned", HOLD_FILES, lookups.locations());
             try (Client sluice = engines.sluice().connect();
                     Client peer = engines.peer().connect("tuned")) {
+                lookups.fill(sluice, peer);
                 lookups.warmUp(engines, sluice, peer);
                 long ourHeap = engines.sluice().retainedHeap();
                 long theirHeap = engines.peer().retainedHeap();

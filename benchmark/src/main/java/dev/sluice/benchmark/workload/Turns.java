@@ -34,6 +34,13 @@ final class Turns {
         Trial prepare(BucketCatalog catalog) throws IOException, SQLException;
     }
 
+    /** The {@link Series#early} runs of work that has not been warmed up. */
+    static List<Series> measureEarly(
+            Engines engines, String work, Preparation preparation, List<BucketCatalog> catalogs)
+            throws IOException, SQLException {
+        return Series.early(measure(engines, work + ", early", Series.EARLY_ROUNDS, preparation, catalogs));
+    }
+
     /** Gives a series for each catalog. */
     static List<Series> measure(
             Engines engines, String work, int rounds, Preparation preparation, List<BucketCatalog> catalogs)

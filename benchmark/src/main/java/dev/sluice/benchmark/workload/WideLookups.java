@@ -37,18 +37,20 @@ final class WideLookups {
         return Map.of("wide", wide.directory(), "small", small.directory());
     }
 
-    void fill() throws IOException {
+    /** Registering a table may load it, so the tables get their files only now. */
+    void fill(Client... clients) throws IOException, SQLException {
         wide.fill();
         small.fill();
+        for (Client client : clients) {
+            client.flush();
+        }
     }
 
-    /** Registering a table may load it, so the tables get their files only now. */
-    void warmUp(Engines engines, Client sluice, Client peer) throws IOException, SQLException {
-        fill();
-        for (Client client : List.of(sluice, peer)) {
-            client.execute("CALL system.flush_metadata_cache()");
-        }
-        engines.warmUp(WARM_UP, lookup("small", small.lookupId()), sluice, peer);
+    /** Half the time the small table is new to the engines, or the first query would time code that has hardly run. */
+    void warmUp(Engines engines, Client... clients) throws SQLException {
+        Query query = lookup("small", small.lookupId());
+        engines.warmUpWork(WARM_UP, client -> client.queryFlushed(query), clients);
+        engines.warmUp(WARM_UP, query, clients);
     }
 
     /** The lookup in the wide table. */
@@ -56,8 +58,13 @@ final class WideLookups {
         return lookup("wide", wide.lookupId());
     }
 
+    /** Commits a file, and gives the lookup that needs it. */
+    Query queryOfNewCommit() {
+        return lookup("wide", wide.commitNewFile());
+    }
+
     List<Series> first(Engines engines, Client... clients) throws SQLException {
-        return engines.measure("first query", 1, _ -> query(), clients);
+        return engines.measureFirst("first query", query(), clients);
     }
 
     List<Series> again(Engines engines, Client... clients) throws SQLException {
@@ -65,7 +72,7 @@ final class WideLookups {
     }
 
     List<Series> afterCommit(Engines engines, Client... clients) throws SQLException {
-        return engines.measure("after a commit", ROUNDS, _ -> lookup("wide", wide.commitNewFile()), clients);
+        return engines.measure("after a commit", ROUNDS, _ -> queryOfNewCommit(), clients);
     }
 
     String perFile(long bytes) {

@@ -1,14 +1,11 @@
 package dev.sluice.benchmark.workload;
 
-import static dev.sluice.benchmark.workload.WideLookups.lookup;
-
 import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.Query;
 import dev.sluice.benchmark.measure.Report;
-import dev.sluice.benchmark.measure.Run;
 import dev.sluice.benchmark.measure.Series;
 import dev.sluice.benchmark.table.StatisticsFormat;
 import dev.sluice.benchmark.table.WideTable;
@@ -22,7 +19,7 @@ import java.util.Map;
 
 /** Planning time and memory on a table of very many files. */
 public final class WideWorkload implements Workload {
-    private static final int TARGET_BYTES_PER_FILE = 300;
+    private static final int TARGET_BYTES_PER_FILE = 220;
     private static final Duration WARM_UP = Duration.ofSeconds(5);
 
     @Override
@@ -42,18 +39,20 @@ public final class WideWorkload implements Workload {
         try (Engines engines = Engines.start(options, lookups.locations());
                 Client sluice = engines.sluice().connect();
                 Client peer = engines.peer().connect()) {
-            lookups.warmUp(engines, sluice, peer);
             report.figure("files", String.format(Locale.ROOT, "%,d", table.files()));
+            lookups.fill(sluice, peer);
+            List<Series> earlyFirst = lookups.first(engines, sluice, peer);
+            List<Series> earlyAgain = engines.measureEarly("again", _ -> List.of(lookups.query()), sluice, peer);
+            List<Series> earlyChanged =
+                    engines.measureEarly("after a commit", _ -> List.of(lookups.queryOfNewCommit()), sluice, peer);
 
+            lookups.warmUp(engines, sluice, peer);
             long emptyHeap = engines.sluice().retainedHeap();
-            List<Series> first = lookups.first(engines, sluice, peer);
-            report.comparison("first query", first.get(0), first.get(1), 3);
-
+            report.earlyAndSteady("first query", earlyFirst, 0, lookups.first(engines, sluice, peer), 10);
             List<Series> again = lookups.again(engines, sluice, peer);
-            report.comparison("the same again", again.get(0), again.get(1), 50);
-
-            List<Series> changed = lookups.afterCommit(engines, sluice, peer);
-            report.comparison("after another writer's commit", changed.get(0), changed.get(1), 50);
+            report.earlyAndSteady("the same again", earlyAgain, 50, again, 100);
+            report.earlyAndSteady(
+                    "after another writer's commit", earlyChanged, 50, lookups.afterCommit(engines, sluice, peer), 100);
 
             long size = engines.sluice().retainedHeap() - emptyHeap;
             report.figure(
@@ -74,12 +73,7 @@ public final class WideWorkload implements Workload {
                             .getFirst()
                             .describe());
 
-            overTheCap(
-                    engines,
-                    lookups,
-                    Math.max(size / 10, 1),
-                    first.get(1).runs().getFirst(),
-                    report);
+            overTheCap(engines, lookups, again.get(0), report);
             engines.reportControl(report);
         }
     }
@@ -91,45 +85,65 @@ public final class WideWorkload implements Workload {
         List<Client> both = builds.connect("lake", Map.of(), lookups.locations());
         builds.compare(report, "first query", WARM_UP, both, (client, _) -> client.queryFlushed(lookups.query()));
         builds.compare(report, "the same again", WARM_UP, both, (client, _) -> client.query(lookups.query()));
-        Map<Integer, Long> newIds = new HashMap<>();
+        compareHeap(builds, report, lookups);
+        Map<Integer, Query> afterCommits = new HashMap<>();
         builds.compare(
                 report,
                 "after another writer's commit",
                 WARM_UP,
                 both,
-                (client, round) -> client.query(lookup(
-                        "wide",
-                        newIds.computeIfAbsent(round, _ -> lookups.table().commitNewFile()))));
+                (client, round) -> client.query(afterCommits.computeIfAbsent(round, _ -> lookups.queryOfNewCommit())));
 
         // Without those commits, which every query would replay.
         WideLookups fresh = new WideLookups(options, StatisticsFormat.JSON);
         fresh.fill();
-        String cap = (long) fresh.table().files() * TARGET_BYTES_PER_FILE / 10 + "B";
-        List<Client> capped =
-                builds.connect("capped", Map.of("delta.metadata.cache-max-retained-size", cap), fresh.locations());
+        List<Client> capped = builds.connect("capped", smallCap(fresh.table()), fresh.locations());
         builds.compare(report, "over the cap", WARM_UP, capped, (client, _) -> client.query(fresh.query()));
     }
 
-    private static void overTheCap(Engines engines, WideLookups lookups, long cap, Run peerAnswer, Report report)
+    private static void overTheCap(Engines engines, WideLookups lookups, Series held, Report report)
             throws IOException, SQLException {
-        engines.sluice()
-                .createCatalog(
-                        "capped", Map.of("delta.metadata.cache-max-retained-size", cap + "B"), lookups.locations());
-        Query lookup = lookup("capped.benchmark.wide", lookups.table().lookupId());
-        try (Client sluice = engines.sluice().connect()) {
-            sluice.execute("CALL lake.system.flush_metadata_cache()");
-            sluice.execute("CALL capped.system.flush_metadata_cache()");
+        engines.sluice().createCatalog("capped", smallCap(lookups.table()), lookups.locations());
+        try (Client uncapped = engines.sluice().connect();
+                Client sluice = engines.sluice().connect("capped")) {
+            uncapped.flush();
+            sluice.flush();
             long emptyHeap = engines.sluice().retainedHeap();
-            Series times = engines.measure("over the cap", WideLookups.ROUNDS, _ -> lookup, sluice)
-                    .getFirst();
-            times.runs().forEach(run -> run.checkSameAnswer(peerAnswer, lookup.sql()));
-            report.figure("over a cap of " + megabytes(cap) + ": the same answer", times.describe());
             report.figure(
-                    "over the cap: heap retained", megabytes(engines.sluice().retainedHeap() - emptyHeap));
+                    "over the cap: first query",
+                    lookups.first(engines, sluice).getFirst().describe());
+            Series early = engines.measureEarly("over the cap", _ -> List.of(lookups.query()), sluice)
+                    .getFirst();
+            report.figure("over the cap: again, early", early.describe());
+            engines.warmUp(WARM_UP, lookups.query(), sluice);
+            Series steady = lookups.again(engines, sluice).getFirst();
+            steady.runs()
+                    .forEach(run -> run.checkSameAnswer(
+                            held.runs().getFirst(), lookups.query().sql()));
+            report.within("over the cap: again", steady, 3, "a held one", held);
+            report.figure(
+                    "over the cap: heap retained",
+                    String.format(Locale.ROOT, "%.1f MB", (engines.sluice().retainedHeap() - emptyHeap) / 1e6));
         }
     }
 
-    private static String megabytes(long bytes) {
-        return String.format(Locale.ROOT, "%.1f MB", bytes / 1e6);
+    /** A tenth of what the table needs. */
+    private static Map<String, String> smallCap(WideTable table) {
+        return Map.of(
+                "delta.metadata.cache-max-retained-size", (long) table.files() * TARGET_BYTES_PER_FILE / 10 + "B");
+    }
+
+    /** What each build holds after a lookup. */
+    private static void compareHeap(Builds builds, Report report, WideLookups lookups)
+            throws IOException, SQLException {
+        List<Long> bytes = builds.onBoth(engine -> {
+            try (Client client = engine.connect()) {
+                client.flush();
+                long before = engine.retainedHeap();
+                client.query(lookups.query());
+                return engine.retainedHeap() - before;
+            }
+        });
+        report.figure("heap for each file", lookups.perFile(bytes.getFirst()), lookups.perFile(bytes.getLast()));
     }
 }
