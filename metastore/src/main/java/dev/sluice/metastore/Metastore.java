@@ -31,6 +31,11 @@ public interface Metastore {
     /** Those of a schema's relations that the metastore can give in a few requests: all, some or none. */
     List<Relation> getRelationsInBulk(String schema);
 
+    /** What the table's log says, if reading the entry has shown that for certain. Makes no request. */
+    default Optional<TableDescription> currentDescription(TableEntry table) {
+        return Optional.empty();
+    }
+
     /** Does nothing if the name now stands for another table, or the metastore has no room for the description. */
     void storeDescription(TableEntry table, TableDescription description);
 

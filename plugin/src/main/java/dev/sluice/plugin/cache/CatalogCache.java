@@ -49,18 +49,24 @@ public final class CatalogCache implements SessionPropertiesProvider {
     public TableCache forSession(ConnectorSession session) {
         return new TableCache(
                 new CacheView(
-                        node.filter(_ -> session.getProperty(CACHE_ENABLED, Boolean.class)), permits(session), true),
+                        node.filter(_ -> session.getProperty(CACHE_ENABLED, Boolean.class)),
+                        permits(session.getIdentity(), session.getQueryId()),
+                        true),
                 holdsLog,
                 Optional.empty());
     }
 
+    /** Keeps and serves no file, but still tells whose credentials read. */
+    public TableCache unused(ConnectorIdentity user, String queryId) {
+        return new TableCache(new CacheView(Optional.empty(), permits(user, queryId), false), false, Optional.empty());
+    }
+
     /** Held snapshots need these too, so they do not depend on the cache being on. */
-    private Optional<ReadPermits> permits(ConnectorSession session) {
-        ConnectorIdentity identity = session.getIdentity();
+    private Optional<ReadPermits> permits(ConnectorIdentity identity, String queryId) {
         if (!checksEveryone && identity.getExtraCredentials().isEmpty()) {
             return Optional.empty();
         }
-        return Optional.of(permits.get(new Reader(session.getQueryId(), scope(identity))));
+        return Optional.of(permits.get(new Reader(queryId, scope(identity))));
     }
 
     private static AccessScope scope(ConnectorIdentity identity) {

@@ -4,6 +4,7 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_TABLE;
 
 import com.google.inject.Inject;
 import dev.sluice.log.storage.FileIds;
+import dev.sluice.log.storage.TableCache;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.plugin.cache.CatalogCache;
 import io.trino.filesystem.Location;
@@ -11,12 +12,13 @@ import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoFileSystemFactory;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.security.ConnectorIdentity;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Tables' folders, with the credentials of a session's user. */
-final class Storage {
+public final class Storage {
     private final TrinoFileSystemFactory fileSystems;
     private final Options options;
     private final CatalogCache cache;
@@ -32,14 +34,25 @@ final class Storage {
     }
 
     TableStorage open(ConnectorSession session, String location) {
-        TrinoFileSystem fileSystem = options.decorator().apply(fileSystems.create(session));
+        return open(session, location, UnaryOperator.identity());
+    }
+
+    /** @param client gives the file system to use, in place of the one that the catalog file sets up */
+    public TableStorage open(ConnectorSession session, String location, UnaryOperator<TrinoFileSystem> client) {
+        return open(
+                client.apply(fileSystems.create(session)), location, session.getQueryId(), cache.forSession(session));
+    }
+
+    /** For a caller that has no session. It reads past the node's cache. */
+    public TableStorage open(
+            ConnectorIdentity user, String queryId, String location, UnaryOperator<TrinoFileSystem> client) {
+        return open(client.apply(fileSystems.create(user)), location, queryId, cache.unused(user, queryId));
+    }
+
+    private TableStorage open(TrinoFileSystem client, String location, String queryId, TableCache files) {
+        TrinoFileSystem fileSystem = options.decorator().apply(client);
         try {
-            return new TableStorage(
-                    fileSystem,
-                    parse(location),
-                    options.localRoot(),
-                    FileIds.of(session.getQueryId()),
-                    cache.forSession(session));
+            return new TableStorage(fileSystem, parse(location), options.localRoot(), FileIds.of(queryId), files);
         } catch (IllegalArgumentException e) {
             throw new TrinoException(
                     SLUICE_INVALID_TABLE, "The location '%s' is not valid: %s".formatted(location, e.getMessage()), e);

@@ -99,7 +99,7 @@ public record TableRemoval(Snapshots snapshots, BackgroundWork background, Jobs 
             }
             if (nested.exist()) {
                 nested.deleteAround();
-            } else {
+            } else if (!table.catalogDeletesFiles()) {
                 // Not every metastore deletes files, or can reach them.
                 deleteFolder(folder.storage());
             }

@@ -27,7 +27,7 @@ public final class Jobs {
         return new Job(
                 "%s (query %s)".formatted(description, session.getQueryId()),
                 snapshots,
-                root -> catalog.openFolder(session, root.toString()),
+                catalog.tablesByFolder(session),
                 (source, retention, job) -> clones.find(session, source, retention, job),
                 parallel);
     }

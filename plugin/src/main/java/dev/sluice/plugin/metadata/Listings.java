@@ -4,9 +4,9 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
 import com.google.inject.Inject;
 import dev.sluice.log.concurrent.Parallel;
-import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.Relation;
+import dev.sluice.metastore.TableDescription;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.metastore.ViewEntry;
 import dev.sluice.plugin.config.CatalogConfig;
@@ -71,7 +71,13 @@ public final class Listings {
                 transaction,
                 schema,
                 filter,
-                (name, header) -> RelationColumnsMetadata.forTable(name, descriptions.columns(header)),
+                table -> RelationColumnsMetadata.forTable(
+                        table.name(),
+                        transaction
+                                .metastore()
+                                .currentDescription(table)
+                                .map(descriptions::columns)
+                                .orElseGet(() -> descriptions.columns(transaction.header(session, table)))),
                 (name, view) -> RelationColumnsMetadata.forView(name, view.getColumns()),
                 RelationColumnsMetadata::forRedirectedTable,
                 _ -> Optional.empty());
@@ -88,8 +94,16 @@ public final class Listings {
                 transaction,
                 schema,
                 filter,
-                (name, header) -> RelationCommentMetadata.forRelation(
-                        name, header.metadata().description()),
+                table -> RelationCommentMetadata.forRelation(
+                        table.name(),
+                        transaction
+                                .metastore()
+                                .currentDescription(table)
+                                .map(TableDescription::comment)
+                                .orElseGet(() -> transaction
+                                        .header(session, table)
+                                        .metadata()
+                                        .description())),
                 (name, view) -> RelationCommentMetadata.forRelation(name, view.getComment()),
                 RelationCommentMetadata::forRedirectedTable,
                 name -> Optional.of(RelationCommentMetadata.forRelation(name, Optional.empty())));
@@ -100,7 +114,7 @@ public final class Listings {
             SluiceTransaction transaction,
             Optional<String> schema,
             UnaryOperator<Set<SchemaTableName>> filter,
-            BiFunction<SchemaTableName, TableHeader, T> ofTable,
+            Function<TableEntry, T> ofTable,
             BiFunction<SchemaTableName, ConnectorViewDefinition, T> ofView,
             Function<SchemaTableName, T> ofRedirected,
             Function<SchemaTableName, Optional<T>> ofBroken) {
@@ -110,7 +124,7 @@ public final class Listings {
             SchemaTableName name = relation.name();
             try {
                 return switch (relation) {
-                    case TableEntry table -> Optional.of(ofTable.apply(name, transaction.header(session, table)));
+                    case TableEntry table -> Optional.of(ofTable.apply(table));
                     case ViewEntry _ -> transaction.metastore().getView(name).map(view -> ofView.apply(name, view));
                     case ForeignTable _ ->
                         Optional.of(name)

@@ -6,22 +6,26 @@ import com.google.inject.Inject;
 import dev.sluice.log.expression.Defaults;
 import dev.sluice.log.expression.FieldRules;
 import dev.sluice.log.schema.DeltaField;
+import dev.sluice.log.schema.SchemaJson;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.TableHeader;
+import dev.sluice.metastore.TableDescription;
 import dev.sluice.metastore.TableEntry;
+import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.ddl.TableProperties;
 import dev.sluice.plugin.handle.ExactRow;
 import dev.sluice.plugin.handle.SluiceColumn;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorTableMetadata;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A table's header as Trino's metadata. */
-record TableDescriptions(TypeMapping types, TableProperties properties) {
+record TableDescriptions(TypeMapping types, TableProperties properties, CatalogConfig config) {
 
     @Inject
     TableDescriptions {}
@@ -36,8 +40,16 @@ record TableDescriptions(TypeMapping types, TableProperties properties) {
 
     List<ColumnMetadata> columns(TableHeader header) {
         return Stream.concat(
-                        header.schema().struct().fields().stream().map(field -> describe(header, field)),
+                        header.schema().struct().fields().stream()
+                                .map(field -> describe(field, header.schema().zone())),
                         hidden(header).map(TableDescriptions::describeHidden))
+                .toList();
+    }
+
+    /** Without the hidden ones, which no listing shows. */
+    List<ColumnMetadata> columns(TableDescription table) {
+        return SchemaJson.parseSchema(table.schema()).fields().stream()
+                .map(field -> describe(field, config.getExpressionTimeZone()))
                 .toList();
     }
 
@@ -53,7 +65,7 @@ record TableDescriptions(TypeMapping types, TableProperties properties) {
         Optional<DeltaField> field = column.ref().path().size() == 1
                 ? header.schema().struct().field(column.ref().displayName())
                 : Optional.empty();
-        return field.map(found -> describe(header, found))
+        return field.map(found -> describe(found, header.schema().zone()))
                 .orElseGet(() -> new ColumnMetadata(column.name(), column.type()));
     }
 
@@ -63,13 +75,13 @@ record TableDescriptions(TypeMapping types, TableProperties properties) {
                 .filter(column -> header.schema().struct().field(column.name()).isEmpty());
     }
 
-    private ColumnMetadata describe(TableHeader header, DeltaField field) {
+    private ColumnMetadata describe(DeltaField field, ZoneId zone) {
         return ColumnMetadata.builder()
                 .setName(field.name())
                 .setType(types.toTrino(field.type()))
                 // Trino must let NULL through to a column that the writer fills in.
                 .setNullable(field.nullable() || FieldRules.isComputed(field))
-                .setDefaultValue(Defaults.toTrino(field, header.schema().zone()))
+                .setDefaultValue(Defaults.toTrino(field, zone))
                 .setComment(field.comment())
                 .build();
     }

@@ -1,8 +1,10 @@
 package dev.sluice.plugin.metastore;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_METASTORE_ERROR;
 import static io.trino.plugin.hive.HiveErrorCode.HIVE_METASTORE_ERROR;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.metastore.Metastore;
@@ -10,6 +12,7 @@ import dev.sluice.metastore.Relation;
 import dev.sluice.plugin.config.CatalogConfig;
 import io.airlift.log.Logger;
 import io.trino.metastore.TableInfo;
+import io.trino.spi.ErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
@@ -25,6 +28,9 @@ public final class Relations {
     private static final Logger LOG = Logger.get(Relations.class);
     /** From here on, reading a schema's entries by the page is likely to take fewer requests. */
     private static final int MIN_BULK = 10;
+
+    private static final ImmutableSet<ErrorCode> METASTORE_FAILURES =
+            ImmutableSet.of(HIVE_METASTORE_ERROR.toErrorCode(), SLUICE_METASTORE_ERROR.toErrorCode());
 
     private final Parallel parallel;
 
@@ -76,7 +82,7 @@ public final class Relations {
                 metastore,
                 names,
                 e -> e instanceof TrinoException known
-                        && known.getErrorCode().equals(HIVE_METASTORE_ERROR.toErrorCode())
+                        && METASTORE_FAILURES.contains(known.getErrorCode())
                         && !isTolerable.test(known));
     }
 

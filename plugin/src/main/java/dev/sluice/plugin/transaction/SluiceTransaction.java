@@ -90,8 +90,11 @@ public final class SluiceTransaction {
         return metastore.getRelation(name).flatMap(relation -> switch (relation) {
             case TableEntry table -> Optional.of(table);
             case ViewEntry _ -> Optional.empty();
-            case ForeignTable _ ->
-                throw new TrinoException(StandardErrorCode.UNSUPPORTED_TABLE_TYPE, name + " is not a Delta Lake table");
+            case ForeignTable other ->
+                throw new TrinoException(
+                        StandardErrorCode.UNSUPPORTED_TABLE_TYPE,
+                        name + " is not a Delta Lake table"
+                                + (other.view() ? ", but a view that is materialized or in another SQL dialect" : ""));
         });
     }
 
@@ -118,7 +121,7 @@ public final class SluiceTransaction {
 
     /** For listings, which must not keep thousands of tables in memory. */
     public TableHeader header(ConnectorSession session, TableEntry table) {
-        return snapshots.latest(open(session, table)).header();
+        return snapshots.latest(catalog.openToLoad(session, metastore, table)).header();
     }
 
     private Snapshot pin(
@@ -132,7 +135,8 @@ public final class SluiceTransaction {
             VersionKey key = new VersionKey(opened.root(), version);
             Snapshot snapshot = pinned.get(key);
             if (snapshot == null) {
-                Snapshot loaded = monitor.snapshot(table.name(), () -> loader.apply(opened));
+                Snapshot loaded = monitor.snapshot(
+                        table.name(), () -> loader.apply(catalog.openToLoad(session, metastore, table)));
                 Snapshot atVersion =
                         pinned.computeIfAbsent(new VersionKey(opened.root(), loaded.version()), _ -> loaded);
                 snapshot = pinned.computeIfAbsent(key, _ -> atVersion);
