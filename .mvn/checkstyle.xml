@@ -28,8 +28,9 @@
     <module name="MemberName"/>
     <module name="ParameterName"/>
     <module name="ConstantName"/>
+    <!-- Delta Lake knows the tests' stand-in for a Spark connector by its package. -->
     <module name="PackageName">
-      <property name="format" value="^dev\.sluice(\.[a-z][a-z0-9]*)+$"/>
+      <property name="format" value="^(dev\.sluice(\.[a-z][a-z0-9]*)+|io\.unitycatalog\.spark)$"/>
     </module>
     <module name="MethodLength">
       <property name="max" value="100"/>

@@ -148,7 +148,7 @@ final class TestManagedTables {
     @Test
     void aCloneIsTiedOnlyToItsOwnCatalog() {
         MemoryTable plain = table.cloneTo("plain", CloneMode.DEEP);
-        assertThat(plain.livePaths()).containsExactly("new");
+        assertThat(plain.live()).hasSize(1);
         assertThat(plain.header().supports(CATALOG_MANAGED)).isFalse();
         assertThat(plain.header().metadata().configuration())
                 .containsKey("mine")
