@@ -24,11 +24,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a BI tool does, through Trino's driver. */
+@Tag("slow")
 final class TestJdbc {
     /** A column, and a value of it as a parameter and as a literal. */
     private record Sample(

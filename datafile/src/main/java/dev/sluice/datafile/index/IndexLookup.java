@@ -101,7 +101,7 @@ public final class IndexLookup {
         try {
             return Optional.of(probe.matches(segment, store.blocks(segment, blocks)));
         } catch (RuntimeException e) {
-            if (!SegmentStore.isGone(e)) {
+            if (!Failures.isMissing(e)) {
                 LOG.warn(
                         "A scan goes without the index segment %s: %s",
                         segment.file().location(), Failures.reason(e));

@@ -9,6 +9,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import dev.sluice.cache.read.AccessScope;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.error.Failures;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.TableStorage;
 import io.airlift.log.Logger;
@@ -125,7 +126,7 @@ public final class Indexes {
             LOG.info("%s", e.getMessage());
             files.put(file, Optional.empty());
         } catch (UncheckedIOException e) {
-            if (!SegmentStore.isGone(e)) {
+            if (!Failures.isMissing(e)) {
                 throw e;
             }
         }

@@ -5,7 +5,6 @@ import static io.airlift.slice.Slices.utf8Slice;
 import static java.lang.Math.toIntExact;
 
 import com.google.common.base.Splitter;
-import com.google.common.base.Throwables;
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterables;
 import dev.sluice.cache.read.AccessScope;
@@ -16,11 +15,9 @@ import io.airlift.slice.Slices;
 import io.airlift.slice.XxHash64;
 import io.trino.filesystem.Location;
 import jakarta.annotation.Nullable;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.NoSuchFileException;
 import java.time.Instant;
 import java.util.BitSet;
 import java.util.Collection;
@@ -195,11 +192,5 @@ public final class SegmentStore {
 
     long bytesRead() {
         return bytesRead.sum();
-    }
-
-    /** Whether a read failed only because a merge or a vacuum has removed the segment. */
-    public static boolean isGone(Throwable failure) {
-        return Throwables.getCausalChain(failure).stream()
-                .anyMatch(cause -> cause instanceof FileNotFoundException || cause instanceof NoSuchFileException);
     }
 }

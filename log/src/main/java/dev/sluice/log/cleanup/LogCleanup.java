@@ -30,18 +30,12 @@ import java.util.List;
 import java.util.Optional;
 
 /** The protocol's metadata cleanup: deletes what lies before the newest checkpoint that is past the log's retention. */
-public final class LogCleanup {
+public record LogCleanup(Parallel parallel) {
     public static final Duration DEFAULT_RETENTION = Duration.ofDays(30);
 
     private static final String PROTECTED_BEFORE = "delta.requireCheckpointProtectionBeforeVersion";
 
     private static final int FILES_PER_REQUEST = 250;
-
-    private final Parallel parallel;
-
-    public LogCleanup(Parallel parallel) {
-        this.parallel = parallel;
-    }
 
     /** Whether the table asks for a cleanup after each checkpoint. Otherwise only a vacuum may give up its history. */
     public static boolean followsCheckpoints(TableConfiguration configuration) {

@@ -104,7 +104,7 @@ public record IndexMaintenance(Indexes indexes) {
             try {
                 fewer += merge(store, index, live);
             } catch (RuntimeException e) {
-                if (!SegmentStore.isGone(e)) {
+                if (!Failures.isMissing(e)) {
                     LOG.warn(e, "The index segments in %s could not be merged", store.folder());
                 }
             }

@@ -11,6 +11,7 @@ import dev.sluice.datafile.index.SegmentStore;
 import dev.sluice.datafile.index.SegmentWriter;
 import dev.sluice.datafile.index.Zone;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.error.Failures;
 import dev.sluice.log.snapshot.Snapshot;
 import io.trino.filesystem.Location;
 import java.io.UncheckedIOException;
@@ -86,7 +87,7 @@ final class IndexVacuum {
             // Nobody can tell whose keys it holds. But a young one without a directory may still be being written.
             return segment != null || !file.lastModified().isAfter(cutoff);
         } catch (UncheckedIOException e) {
-            if (SegmentStore.isGone(e)) {
+            if (Failures.isMissing(e)) {
                 return false;
             }
             throw e;

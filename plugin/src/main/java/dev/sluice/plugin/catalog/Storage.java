@@ -18,20 +18,12 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Tables' folders, with the credentials of a session's user. */
-public final class Storage {
-    private final TrinoFileSystemFactory fileSystems;
-    private final Options options;
-    private final CatalogCache cache;
-
+public record Storage(TrinoFileSystemFactory fileSystems, Options options, CatalogCache cache) {
     /** @param localRoot the catalog's {@code local.location}, if it has a local file system */
     record Options(Optional<Path> localRoot, UnaryOperator<TrinoFileSystem> decorator) {}
 
     @Inject
-    Storage(TrinoFileSystemFactory fileSystems, Options options, CatalogCache cache) {
-        this.cache = cache;
-        this.fileSystems = fileSystems;
-        this.options = options;
-    }
+    public Storage {}
 
     TableStorage open(ConnectorSession session, String location) {
         return open(session, location, UnaryOperator.identity());

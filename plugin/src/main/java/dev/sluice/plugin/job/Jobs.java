@@ -1,6 +1,5 @@
 package dev.sluice.plugin.job;
 
-import com.google.inject.Inject;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.optimizeprocedure.job.Job;
@@ -8,20 +7,7 @@ import dev.sluice.plugin.catalog.TableCatalog;
 import io.trino.spi.connector.ConnectorSession;
 
 /** Starts the jobs of vacuum, clone and restore. */
-public final class Jobs {
-    private final Snapshots snapshots;
-    private final TableCatalog catalog;
-    private final CloneSearch clones;
-    private final Parallel parallel;
-
-    @Inject
-    Jobs(Snapshots snapshots, TableCatalog catalog, CloneSearch clones, Parallel parallel) {
-        this.snapshots = snapshots;
-        this.catalog = catalog;
-        this.clones = clones;
-        this.parallel = parallel;
-    }
-
+public record Jobs(Snapshots snapshots, TableCatalog catalog, CloneSearch clones, Parallel parallel) {
     /** The job is cancelled by interrupting the calling thread. */
     public Job start(ConnectorSession session, String description) {
         return new Job(

@@ -2,7 +2,6 @@ package dev.sluice.plugin.metadata;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
-import com.google.inject.Inject;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.Relation;
@@ -30,30 +29,21 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** Lists of tables, columns and comments. They load no file lists, and a broken table is left out rather than fail them. */
-public final class Listings {
+public record Listings(
+        TableDescriptions descriptions,
+        Relations relations,
+        Parallel parallel,
+        CatalogConfig config,
+        SharedMetastoreConfig sharing) {
     private static final Logger LOG = Logger.get(Listings.class);
 
-    private final TableDescriptions descriptions;
-    private final Relations relations;
-    private final Parallel parallel;
-    private final boolean hideOtherTables;
-
-    @Inject
-    Listings(
-            TableDescriptions descriptions,
-            Relations relations,
-            Parallel parallel,
-            CatalogConfig config,
-            SharedMetastoreConfig sharing) {
-        this.descriptions = descriptions;
-        this.relations = relations;
-        this.parallel = parallel.withParallelism(config.getMetadataParallelism());
-        this.hideOtherTables = sharing.isHideOtherTables();
+    public Listings {
+        parallel = parallel.withParallelism(config.getMetadataParallelism());
     }
 
     Map<SchemaTableName, RelationType> relations(SluiceTransaction transaction, Optional<String> schema) {
         Map<SchemaTableName, RelationType> all = relations.list(transaction.metastore(), schema);
-        if (!hideOtherTables) {
+        if (!sharing.isHideOtherTables()) {
             return all;
         }
         return relations.read(transaction.metastore(), all.keySet()).stream()
@@ -128,7 +118,7 @@ public final class Listings {
                     case ViewEntry _ -> transaction.metastore().getView(name).map(view -> ofView.apply(name, view));
                     case ForeignTable _ ->
                         Optional.of(name)
-                                .filter(_ -> !hideOtherTables && Redirects.applies(session, relation))
+                                .filter(_ -> !sharing.isHideOtherTables() && Redirects.applies(session, relation))
                                 .map(ofRedirected);
                 };
             } catch (RuntimeException e) {

@@ -2,7 +2,6 @@ package dev.sluice.plugin.metadata;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
-import com.google.inject.Inject;
 import dev.sluice.log.expression.Defaults;
 import dev.sluice.log.expression.FieldRules;
 import dev.sluice.log.schema.DeltaField;
@@ -26,9 +25,6 @@ import java.util.stream.Stream;
 
 /** A table's header as Trino's metadata. */
 record TableDescriptions(TypeMapping types, TableProperties properties, CatalogConfig config) {
-
-    @Inject
-    TableDescriptions {}
 
     ConnectorTableMetadata table(TableEntry entry, TableHeader header) {
         return new ConnectorTableMetadata(

@@ -22,6 +22,7 @@ import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -211,6 +212,7 @@ final class TestCommitFaults {
 
     @ParameterizedTest
     @EnumSource(Statement.class)
+    @Tag("slow")
     void aFailureOfAnyRequestLosesNothing(Statement statement) {
         Subject subject = new Subject(statement);
         Set<String> methods = new ConcurrentSkipListSet<>();

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,6 +37,7 @@ final class TestFailedStatements {
     /** Each branch of a union has its own writer. The second fails once the first has handed its file over. */
     @ParameterizedTest
     @ValueSource(strings = {"INSERT INTO $t", "CREATE OR REPLACE TABLE $t WITH (indexed_columns = ARRAY['id']) AS"})
+    @Tag("slow")
     void filesOfFinishedWritersGo(String write) throws IOException {
         String table = "t" + write.length();
         String location = "memory:///" + table;

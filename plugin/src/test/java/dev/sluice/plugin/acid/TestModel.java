@@ -26,6 +26,7 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Random writes, definition changes and procedures against Sluice and against a model, some of them racing. Every version
  * inside the retention, the change feed between them and every clone must match the model.
  */
+@Tag("slow")
 final class TestModel {
     private static final int WRITES = 10;
     private static final int COLUMN_CHANGES = 3;

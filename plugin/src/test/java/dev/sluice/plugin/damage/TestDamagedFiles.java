@@ -21,9 +21,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Damages each kind of file that Sluice writes beside the log. Every read is right or fails by name. */
+@Tag("slow")
 final class TestDamagedFiles {
     private static final int FLIPS = 4 * Integer.getInteger("sluice.seeds", 1);
     private static final String ROWS =

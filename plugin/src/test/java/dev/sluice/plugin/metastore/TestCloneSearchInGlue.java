@@ -10,10 +10,12 @@ import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Glue's client has a cache that the search for clones cannot go around. */
+@Tag("slow")
 final class TestCloneSearchInGlue {
     @Test
     void findsWhatTheCacheHidesAndPassesOverOnlyADenial(@TempDir Path root) throws IOException {

@@ -8,9 +8,11 @@ import dev.sluice.plugin.testing.Lake;
 import io.trino.hive.thrift.metastore.Table;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 final class TestThriftMetastore {
     @Test
     void tablesThatHiveMadeExternalStayManaged(@TempDir Path root) throws Exception {

@@ -23,11 +23,13 @@ import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random tables of awkward values and random queries give the same rows with pruning on and off. */
+@Tag("slow")
 final class TestPruningProperty {
     private static final Lake LAKE = Lake.create();
     private static final int FILES = 20;

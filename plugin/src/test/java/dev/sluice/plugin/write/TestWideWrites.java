@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.plugin.testing.Lake;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A hundred open files of so many columns would take more than Trino allows a query. */
+@Tag("slow")
 final class TestWideWrites {
     private static final int COLUMNS = 700;
 

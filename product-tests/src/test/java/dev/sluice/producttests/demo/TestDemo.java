@@ -23,6 +23,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs {@code bin/demo} as a user without a terminal would, on what this build has already packaged. */
 final class TestDemo {
+    /** As a terminal's shell starts a job: in a process group of its own, and not ignoring Ctrl-C. */
+    private static final String AS_A_JOB = "setpgrp; $SIG{INT} = 'DEFAULT'; exec { $ARGV[0] } @ARGV";
+
     private final int port = Loopback.freePort();
 
     @TempDir
@@ -56,8 +59,14 @@ final class TestDemo {
     }
 
     @ParameterizedTest
-    @CsvSource({"bin/server, Connect with bin/sql", "bin/demo, FROM tpch.sf1.orders"})
-    void sigtermStopsTheServer(String script, String whileRunning) throws IOException, InterruptedException {
+    @CsvSource({
+        "bin/server, Connect with bin/sql, TERM",
+        "bin/server, Connect with bin/sql, INT",
+        "bin/demo, FROM tpch.sf1.orders, TERM",
+        "bin/demo, FROM tpch.sf1.orders, INT"
+    })
+    void aSignalStopsTheServer(String script, String whileRunning, String signal)
+            throws IOException, InterruptedException {
         Process process = start(script);
         try {
             while (!Files.readString(output()).contains(whileRunning)) {
@@ -65,7 +74,12 @@ final class TestDemo {
                         .as(Files.readString(output()))
                         .isFalse();
             }
-            process.destroy();
+            // A terminal sends Ctrl-C to the whole group.
+            String target = (signal.equals("INT") ? "-" : "") + process.pid();
+            assertThat(new ProcessBuilder("bash", "-c", "kill -s $0 -- $1", signal, target)
+                            .start()
+                            .waitFor())
+                    .isZero();
             assertThat(process.waitFor(1, TimeUnit.MINUTES)).isTrue();
             assertThat(output()).content().contains("Stopping Trino");
             assertThatPortIsFree();
@@ -95,6 +109,9 @@ final class TestDemo {
 
     private Process start(String script) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(
+                        "perl",
+                        "-e",
+                        AS_A_JOB,
                         BuildOutput.projectRoot().resolve(script).toString())
                 .directory(directory.toFile())
                 .redirectErrorStream(true)

@@ -34,14 +34,10 @@ import java.util.UUID;
 record ClonePlanner(TableCatalog catalog, TableLocations locations, TypeMapping types, Jobs jobs) {
     /** The version to clone, if the caller may read it and make the target. */
     Snapshot authorize(Invocation invocation, CloneRequest request) {
-        invocation
-                .accessControl()
-                .checkCanCreateTable(
-                        null,
-                        request.target(),
-                        request.location()
-                                .map(location -> Map.<String, Object>of(TableProperties.LOCATION, location))
-                                .orElse(Map.of()));
+        Map<String, Object> properties = request.location()
+                .map(location -> Map.<String, Object>of(TableProperties.LOCATION, location))
+                .orElse(Map.of());
+        invocation.accessControl().checkCanCreateTable(null, request.target(), properties);
         return request.asOf().readable(invocation, invocation.table(request.source()), types);
     }
 

@@ -4,7 +4,6 @@ import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.ImmutableList;
-import com.google.inject.Inject;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.optimizeprocedure.index.IndexCoverage;
@@ -26,9 +25,6 @@ record IndexesTable(IndexMaintenance maintenance) implements MetadataTable.Kind 
             new ColumnMetadata("indexed_files", BIGINT),
             new ColumnMetadata("total_files", BIGINT),
             new ColumnMetadata("coverage", DoubleType.DOUBLE));
-
-    @Inject
-    IndexesTable {}
 
     @Override
     public String suffix() {

@@ -106,7 +106,7 @@ public record MaintainProcedure(Transactions transactions, Maintenance maintenan
         accessControl.checkCanExecuteTableProcedure(null, table, signature().upperCaseName());
     }
 
-    private static TrinoException summary(Map<SchemaTableName, RuntimeException> failures, int transaction) {
+    private static TrinoException summary(Map<SchemaTableName, RuntimeException> failures, int tables) {
         RuntimeException first = failures.values().iterator().next();
         String reasons = failures.entrySet().stream()
                 .map(failure -> "%s: %s".formatted(failure.getKey(), reason(failure.getKey(), failure.getValue())))
@@ -114,7 +114,7 @@ public record MaintainProcedure(Transactions transactions, Maintenance maintenan
         return new TrinoException(
                 first instanceof TrinoException known ? known::getErrorCode : StandardErrorCode.GENERIC_INTERNAL_ERROR,
                 "Maintenance failed for %s of %s tables, and the others are done. %s"
-                        .formatted(failures.size(), transaction, reasons),
+                        .formatted(failures.size(), tables, reasons),
                 first);
     }
 

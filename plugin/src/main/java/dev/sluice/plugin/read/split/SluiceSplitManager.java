@@ -1,6 +1,5 @@
 package dev.sluice.plugin.read.split;
 
-import com.google.inject.Inject;
 import dev.sluice.datafile.index.IndexDefinitions;
 import dev.sluice.datafile.index.Indexes;
 import dev.sluice.log.pruning.FilePruner;
@@ -24,29 +23,14 @@ import io.trino.spi.predicate.TupleDomain;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Executor;
 
 /** Starts the pruning of a scan, whose splits follow as Trino asks for them. */
-public final class SluiceSplitManager {
+public record SluiceSplitManager(
+        ConnectorExpressionEvaluator evaluator, CatalogThreads threads, SplitCutters cutters, Indexes indexes) {
     private static final Duration BRIEF_WAIT = Duration.ofSeconds(1);
     private static final Duration LARGE_TABLE_WAIT = Duration.ofSeconds(5);
     private static final long LARGE_TABLE_FILES = 1_000;
     private static final long LARGE_TABLE_BYTES = 10L << 30;
-
-    private final ConnectorExpressionEvaluator evaluator;
-    private final Executor executor;
-    private final SplitCutters cutters;
-
-    private final Indexes indexes;
-
-    @Inject
-    SluiceSplitManager(
-            ConnectorExpressionEvaluator evaluator, CatalogThreads threads, SplitCutters cutters, Indexes indexes) {
-        this.evaluator = evaluator;
-        this.executor = threads.executor();
-        this.cutters = cutters;
-        this.indexes = indexes;
-    }
 
     public ConnectorSplitSource splits(
             ConnectorSession session,
@@ -86,7 +70,7 @@ public final class SluiceSplitManager {
                 wait,
                 cutters.cutter(session, snapshot, scan),
                 cutters.combiner(session, counts),
-                executor);
+                threads.executor());
     }
 
     /** The join cannot start before its other side is read anyway, so waiting costs little and grows with what it can save. */

@@ -1,6 +1,5 @@
 package dev.sluice.plugin.read.split;
 
-import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.config.SessionProperties;
@@ -10,20 +9,11 @@ import io.trino.spi.NodeManager;
 import io.trino.spi.connector.ConnectorSession;
 
 /** Gives each scan its {@link SplitCutter} and {@link SplitCombiner}. */
-public final class SplitCutters {
-    private final double minWeight;
-    private final NodeManager nodes;
-
-    @Inject
-    SplitCutters(ScanConfig config, NodeManager nodes) {
-        this.minWeight = config.getMinimumAssignedSplitWeight();
-        this.nodes = nodes;
-    }
-
+public record SplitCutters(ScanConfig config, NodeManager nodes) {
     public SplitCutter cutter(ConnectorSession session, Snapshot snapshot, Scan scan) {
         return new SplitCutter(
                 SessionProperties.maxSplitBytes(session),
-                minWeight,
+                config.getMinimumAssignedSplitWeight(),
                 scan.rowIds().flatMap(RowId::tracking).isPresent(),
                 snapshot.storage().cache().isEnabled() && workers() > 1);
     }

@@ -9,7 +9,6 @@ import dev.sluice.log.bounds.ColumnBounds;
 import dev.sluice.log.bounds.ColumnSummary;
 import dev.sluice.log.files.DecodeBudget;
 import dev.sluice.log.files.FileChunk;
-import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.predicate.TupleDomain;
@@ -18,14 +17,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** One row for each live file. */
-final class FilesTable implements MetadataTable {
-    private final Snapshot snapshot;
-    private final BoundsLayout layout;
-
-    FilesTable(Snapshot snapshot, TypeMapping types) {
-        this.snapshot = snapshot;
-        this.layout = new BoundsLayout(snapshot.schema(), types);
-    }
+record FilesTable(Snapshot snapshot, BoundsLayout layout) implements MetadataTable {
 
     @Override
     public List<ColumnMetadata> columns() {

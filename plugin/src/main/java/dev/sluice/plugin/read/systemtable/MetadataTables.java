@@ -53,8 +53,10 @@ public final class MetadataTables {
         kinds.put("properties", (_, _, snapshot) -> new PropertiesTable(snapshot));
         kinds.put("txns", (_, _, snapshot) -> new BatchesTable(snapshot));
         kinds.put("transactions", (_, _, snapshot) -> new TransactionsTable(snapshot, typeManager.fromSqlType("json")));
-        kinds.put("partitions", (_, _, snapshot) -> new PartitionsTable(snapshot, types));
-        kinds.put("files", (_, _, snapshot) -> new FilesTable(snapshot, types));
+        kinds.put(
+                "partitions",
+                (_, _, snapshot) -> new PartitionsTable(snapshot, new BoundsLayout(snapshot.schema(), types)));
+        kinds.put("files", (_, _, snapshot) -> new FilesTable(snapshot, new BoundsLayout(snapshot.schema(), types)));
         kinds.put("clones", (session, transaction, snapshot) -> new ClonesTable(session, transaction, snapshot, jobs));
         further.forEach(kind -> kinds.put(kind.suffix(), (_, _, snapshot) -> kind.of(snapshot)));
     }

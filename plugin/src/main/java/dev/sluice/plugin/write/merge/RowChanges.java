@@ -8,7 +8,6 @@ import static dev.sluice.log.transaction.OperationKind.UPDATE;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import com.google.inject.Inject;
 import dev.sluice.datafile.column.RowTracking;
 import dev.sluice.datafile.write.FileKind;
 import dev.sluice.log.action.Action;
@@ -53,22 +52,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 
 /** {@code UPDATE}, {@code DELETE}, {@code MERGE} and {@code TRUNCATE} on the coordinator. */
-public final class RowChanges {
-
-    private final TypeMapping types;
-
-    private final SessionProperties sessionProperties;
-    private final ZoneCheck zoneCheck;
-
-    @Inject
-    RowChanges(TypeMapping types, SessionProperties sessionProperties, ZoneCheck zoneCheck) {
-
-        this.zoneCheck = zoneCheck;
-        this.types = types;
-
-        this.sessionProperties = sessionProperties;
-    }
-
+public record RowChanges(TypeMapping types, SessionProperties sessionProperties, ZoneCheck zoneCheck) {
     public ColumnHandle rowId(ConnectorSession session, SluiceTransaction transaction, SluiceTable table) {
         return RowId.column(transaction.snapshot(session, table).schema(), types);
     }

@@ -8,9 +8,11 @@ import io.trino.testing.QueryRunner;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Handles and splits travel as JSON only in a real cluster. */
+@Tag("slow")
 final class TestDistributedClone {
     @Test
     void workersCopyTheFiles() throws Exception {

@@ -17,12 +17,14 @@ import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 final class TestClustering {
     private static final int VALUES = 1_000_000;
 
     @Test
+    @Tag("slow")
     void hundredFilesOnFourColumnsSkipMostWhileSpilling() {
         Subject t = Subject.create(
                 Lake.create()
@@ -81,6 +83,7 @@ final class TestClustering {
     }
 
     @Test
+    @Tag("slow")
     void sortsEveryTypeThroughAllFilesAsOrderByDoes() {
         Subject t = Subject.create(Lake.create().with("writer_sort_buffer_size", "64kB"), """
                 AS SELECT n, k %% 2 = 0 AS flag, CAST(k / 5 AS tinyint) AS tiny, CAST(k / 3e0 AS real) AS single,

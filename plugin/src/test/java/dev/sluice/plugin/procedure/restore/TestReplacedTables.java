@@ -10,6 +10,7 @@ import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** {@code CREATE OR REPLACE} gives a table another definition, and leaves it its history. */
@@ -27,6 +28,7 @@ final class TestReplacedTables {
                     .formatted(ROW_TRACKING));
 
     @Test
+    @Tag("slow")
     void everyDefinitionComesBackAfterEveryOther() {
         // CREATE OR REPLACE cannot partition a clustered table, so that one comes last.
         List<Integer> order = List.of(0, 1, 3, 2);
