@@ -42,7 +42,9 @@ final class KeptFiles {
     }
 
     void found(String path) {
-        namesByPath.replace(pathHash(path), FOUND);
+        if (!namesByPath.isEmpty()) {
+            namesByPath.replace(pathHash(path), FOUND);
+        }
     }
 
     /** For once every file of the folder has been {@link #found}. */
@@ -51,7 +53,8 @@ final class KeptFiles {
     }
 
     boolean contains(String path) {
-        return namesByPath.containsKey(pathHash(path)) || strayNames.contains(nameHash(path));
+        return (!namesByPath.isEmpty() && namesByPath.containsKey(pathHash(path)))
+                || (!strayNames.isEmpty() && strayNames.contains(nameHash(path)));
     }
 
     static long pathHash(String path) {

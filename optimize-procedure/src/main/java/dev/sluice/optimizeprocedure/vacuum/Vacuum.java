@@ -159,6 +159,7 @@ public final class Vacuum {
         private final KeptFiles claimed = new KeptFiles(folder);
         private final List<String> oldFolders = new ArrayList<>();
         private final Spool found = new Spool();
+        private final Spool candidates = new Spool();
         private final LongSet retired = LongSets.synchronize(new LongOpenHashSet());
         private long uncommittedFrom = Long.MAX_VALUE;
         private boolean leftSome;
@@ -167,7 +168,7 @@ public final class Vacuum {
             try {
                 find();
             } catch (RuntimeException e) {
-                found.close();
+                close();
                 throw e;
             }
         }
@@ -222,25 +223,29 @@ public final class Vacuum {
 
         private void count(StoredFile file) {
             job.check();
+            if (!file.isFolder() && needed.contains(file.path())) {
+                return;
+            }
             if (isCandidate(file)) {
+                candidates.add(file);
                 job.count(CANDIDATE_FILES, 1);
                 job.count(CANDIDATE_BYTES, file.size());
             } else if (file.isFolder()) {
                 if (file.modifiedMillis() < cutoffMillis && !offLimits.contains(file.path())) {
                     oldFolders.add(file.path());
                 }
-            } else if (!needed.contains(file.path()) && !offLimits.contains(file.path())) {
+            } else if (!offLimits.contains(file.path())) {
                 boolean isClaimed = claimed.contains(file.path());
                 job.count(KEPT_FOR_CLONES, isClaimed ? 1 : 0);
                 leftSome |= isClaimed || mode == VacuumMode.LITE || file.modifiedMillis() < cutoffMillis;
             }
         }
 
+        /** For a file that no retained version needs. */
         private boolean isCandidate(StoredFile file) {
             return !file.isFolder()
                     && file.modifiedMillis() < cutoffMillis
                     && !mayBeUncommitted(file)
-                    && !needed.contains(file.path())
                     && !claimed.contains(file.path())
                     && !offLimits.contains(file.path());
         }
@@ -252,11 +257,9 @@ public final class Vacuum {
         }
 
         void forEachCandidate(Consumer<StoredFile> consumer) {
-            found.forEach(file -> {
+            candidates.forEach(file -> {
                 job.check();
-                if (isCandidate(file)) {
-                    consumer.accept(file);
-                }
+                consumer.accept(file);
             });
         }
 
@@ -272,7 +275,9 @@ public final class Vacuum {
 
         @Override
         public void close() {
-            found.close();
+            try (candidates) {
+                found.close();
+            }
         }
     }
 }
