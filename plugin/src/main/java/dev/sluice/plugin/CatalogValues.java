@@ -12,6 +12,7 @@ import com.google.inject.Binding;
 import com.google.inject.spi.Elements;
 import dev.sluice.log.text.Durations;
 import dev.sluice.log.text.Sizes;
+import dev.sluice.plugin.config.NamesConfig;
 import dev.sluice.plugin.config.PropertyKinds;
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigurationFactory;
@@ -25,7 +26,6 @@ import io.trino.filesystem.s3.S3SecurityMappingConfig;
 import io.trino.metastore.cache.CachingHiveMetastoreConfig;
 import io.trino.metastore.cache.ImpersonationCachingConfig;
 import io.trino.plugin.base.security.FileBasedAccessControlConfig;
-import io.trino.plugin.hive.metastore.MetastoreTypeConfig;
 import io.trino.plugin.hive.metastore.thrift.ThriftMetastoreConfig;
 import io.trino.spi.TrinoException;
 import java.lang.reflect.Method;
@@ -46,7 +46,7 @@ final class CatalogValues {
             FileBasedAccessControlConfig.class,
             GcsFileSystemConfig.class,
             ImpersonationCachingConfig.class,
-            MetastoreTypeConfig.class,
+            NamesConfig.class,
             S3FileSystemConfig.class,
             S3SecurityMappingConfig.class,
             ThriftMetastoreConfig.class);

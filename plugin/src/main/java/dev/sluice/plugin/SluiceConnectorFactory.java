@@ -1,6 +1,5 @@
 package dev.sluice.plugin;
 
-import dev.sluice.metastore.hive.MetastoreModule;
 import dev.sluice.plugin.security.SecurityModule;
 import io.airlift.bootstrap.Bootstrap;
 import io.airlift.json.JsonModule;
@@ -47,7 +46,7 @@ public final class SluiceConnectorFactory implements ConnectorFactory {
                             new TypeDeserializerModule(),
                             new FileSystemModule(catalogName, context, false),
                             new SwitchedOffStores(),
-                            new MetastoreModule(),
+                            new NamesModule(),
                             new SecurityModule(),
                             new SluiceModule(fileSystemDecorator))
                     .doNotInitializeLogging()

@@ -26,6 +26,7 @@ final class TestArchitecture {
                     ".commit",
                     ".transaction",
                     ".metastore",
+                    ".unity..",
                     ".security",
                     ".execute",
                     ".job"),

@@ -24,7 +24,6 @@ public final class CatalogModule extends AbstractConfigurationAwareModule {
                 : Optional.empty();
         binder.bind(Storage.Options.class).toInstance(new Storage.Options(localRoot, fileSystemDecorator));
         binder.bind(Storage.class).in(Scopes.SINGLETON);
-        binder.bind(TableCatalog.class).to(FolderCatalog.class).in(Scopes.SINGLETON);
         binder.bind(CatalogThreads.class).in(Scopes.SINGLETON);
     }
 }

@@ -25,13 +25,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A metastore that knows only each table's folder. The log is what lies there, and the catalog file has the credentials. */
-record FolderCatalog(MetastoreFactory metastores, Storage storage, StoreGuard guard, CatalogConfig config)
+public record FolderCatalog(MetastoreFactory metastores, Storage storage, StoreGuard guard, CatalogConfig config)
         implements TableCatalog {
     private static final Escaper FOLDER_NAME = new PercentEscaper("-_", false);
     private static final int MAX_FOLDER_NAME = 160;
 
     @Inject
-    FolderCatalog {}
+    public FolderCatalog {}
 
     @Override
     public MetastoreFactory names() {

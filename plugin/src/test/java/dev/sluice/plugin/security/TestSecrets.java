@@ -7,6 +7,7 @@ import com.google.common.base.Throwables;
 import dev.sluice.plugin.metastore.GlueServer;
 import dev.sluice.plugin.testing.FileTree;
 import dev.sluice.plugin.testing.Lake;
+import dev.sluice.plugin.testing.LogTexts;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -15,11 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.logging.Handler;
-import java.util.logging.Level;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
-import java.util.logging.SimpleFormatter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,25 +25,8 @@ final class TestSecrets {
     @Test
     void noSecretReachesALogAnErrorAPlanOrAFile(@TempDir Path root) throws IOException {
         List<String> texts = new CopyOnWriteArrayList<>();
-        Handler handler = new Handler() {
-            @Override
-            public void publish(LogRecord entry) {
-                texts.add(new SimpleFormatter().format(entry));
-            }
-
-            @Override
-            public void flush() {}
-
-            @Override
-            public void close() {}
-        };
-        Logger log = Logger.getLogger("");
-        // The report of a catalog's properties, which Trino's test server silences.
-        Logger bootstrap = Logger.getLogger("io.trino.bootstrap.catalog");
-        Level level = bootstrap.getLevel();
-        bootstrap.setLevel(Level.INFO);
-        log.addHandler(handler);
-        try (GlueServer glue = new GlueServer()) {
+        try (LogTexts _ = new LogTexts(texts);
+                GlueServer glue = new GlueServer()) {
             Map<String, String> properties = new HashMap<>(glue.clientProperties());
             properties.putAll(Map.of(
                     "hive.metastore",
@@ -89,9 +68,6 @@ final class TestSecrets {
                     () -> lake.run("CREATE TABLE remote (x int) WITH (location = 's3://lake/remote')"))));
             properties.put("delta.max-split-size", "much");
             texts.add(Throwables.getStackTraceAsString(catchThrowable(() -> Lake.ofCatalog(root, properties))));
-        } finally {
-            log.removeHandler(handler);
-            bootstrap.setLevel(level);
         }
         for (Path file : FileTree.files(root).toList()) {
             texts.add(Files.readString(file, StandardCharsets.ISO_8859_1));

@@ -126,6 +126,10 @@ public final class Lake {
         return start(root, properties, UnaryOperator.identity());
     }
 
+    public static Lake ofCatalog(Path root, Map<String, String> properties, UnaryOperator<TrinoFileSystem> fileSystem) {
+        return start(root, properties, fileSystem);
+    }
+
     private static Lake open(Path root, Map<String, String> properties, UnaryOperator<TrinoFileSystem> fileSystem) {
         return start(
                 root,

@@ -1,0 +1,23 @@
+package dev.sluice.plugin;
+
+import com.google.inject.Binder;
+import com.google.inject.Scopes;
+import dev.sluice.metastore.hive.MetastoreModule;
+import dev.sluice.plugin.catalog.FolderCatalog;
+import dev.sluice.plugin.catalog.TableCatalog;
+import dev.sluice.plugin.config.NamesConfig;
+import dev.sluice.plugin.unity.UnityModule;
+import io.airlift.configuration.AbstractConfigurationAwareModule;
+
+/** Chooses what keeps the catalog's names. */
+final class NamesModule extends AbstractConfigurationAwareModule {
+    @Override
+    protected void setup(Binder binder) {
+        if (buildConfigObject(NamesConfig.class).getMetastore() == NamesConfig.Kind.UNITY) {
+            install(new UnityModule());
+        } else {
+            install(new MetastoreModule());
+            binder.bind(TableCatalog.class).to(FolderCatalog.class).in(Scopes.SINGLETON);
+        }
+    }
+}

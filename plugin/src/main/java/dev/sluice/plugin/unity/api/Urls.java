@@ -1,0 +1,35 @@
+package dev.sluice.plugin.unity.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.net.UrlEscapers;
+import dev.sluice.log.storage.LogPaths;
+import java.net.URLEncoder;
+import java.util.regex.Pattern;
+
+/** The catalog takes a location for a URL, with escapes. To Trino each of its characters stands for itself. */
+final class Urls {
+    private static final Pattern STORE = Pattern.compile("^([^/]+://[^/]*)?");
+
+    private Urls() {}
+
+    static String fromLocation(String location) {
+        String store =
+                STORE.matcher(location).results().findFirst().orElseThrow().group();
+        // It knows S3 by one scheme only.
+        return store.replaceFirst("^s3[an]:", "s3:") + LogPaths.encode(location.substring(store.length()));
+    }
+
+    static String toLocation(String url) {
+        return LogPaths.decode(url).replaceFirst("^file:/(?!/)", "file:///");
+    }
+
+    static String segment(String name) {
+        return UrlEscapers.urlPathSegmentEscaper().escape(name);
+    }
+
+    /** A space is no plus here, which not every server would decode. */
+    static String parameter(String value) {
+        return URLEncoder.encode(value, UTF_8).replace("+", "%20");
+    }
+}
