@@ -79,6 +79,9 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                 ParquetWriterConfig.class)) {
             configBinder(binder).bindConfig(config);
         }
+        configBinder(binder)
+                .bindConfigDefaults(
+                        ParquetWriterConfig.class, config -> config.setRowGroupMaxRowCount(WriteConfig.ROW_GROUP_ROWS));
 
         for (Class<?> service : List.of(
                 SluiceConnector.class,

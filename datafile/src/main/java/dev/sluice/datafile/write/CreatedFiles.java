@@ -4,7 +4,9 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_WRITE;
 
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.storage.LocalDisk;
+import dev.sluice.log.storage.StoreKind;
 import dev.sluice.log.storage.TableStorage;
+import io.airlift.slice.Slice;
 import io.trino.filesystem.Location;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.spi.ErrorType;
@@ -18,11 +20,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The files that one write has made, so that it can make them durable or take them all back. */
 public final class CreatedFiles {
     private final TableStorage storage;
     private final List<Location> locations = new ArrayList<>();
+
+    private boolean holdsBackNext;
+    private @Nullable HeldBackFile heldBack;
 
     public CreatedFiles(TableStorage storage) {
         this.storage = storage;
@@ -32,7 +38,38 @@ public final class CreatedFiles {
         return storage.root().appendPath(relativePath);
     }
 
+    /** Only on an object store is a file worth a journey. */
+    void holdBackSoleFile() {
+        holdsBackNext = StoreKind.of(storage.root()).isObjectStore();
+    }
+
+    Optional<Slice> heldBack() {
+        return Optional.ofNullable(heldBack).flatMap(HeldBackFile::content);
+    }
+
+    /** Writes what {@link TableWriter#heldBackFile} gave. */
+    public static void writeHeldBack(TableStorage storage, String logPath, Slice content) {
+        Location location = storage.resolve(logPath);
+        try (OutputStream output = storage.fileSystem().newOutputFile(location).create()) {
+            output.write(content.byteArray(), content.byteArrayOffset(), content.length());
+        } catch (IOException | RuntimeException e) {
+            throw writeFailure(location, e);
+        }
+    }
+
     OutputStream create(Location location, AggregatedMemoryContext memory) throws IOException {
+        if (holdsBackNext) {
+            holdsBackNext = false;
+            heldBack = new HeldBackFile(() -> open(location, memory));
+            return heldBack;
+        }
+        if (heldBack != null) {
+            heldBack.release();
+        }
+        return open(location, memory);
+    }
+
+    private OutputStream open(Location location, AggregatedMemoryContext memory) throws IOException {
         OutputStream output = storage.fileSystem().newOutputFile(location).create(memory);
         // Only now is the file known to be ours.
         locations.add(location);

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Brings each partition's rows to its file within the memory that writes share. Where that runs out, a file is paused: it
  * ends its row group but stays open, and its further rows are held until the end, like those of partitions that never
- * got a file. So a lack of memory costs a sort, and no more files.
+ * got a file. So a lack of memory, or more partitions than may be open, costs a sort and no more files.
  */
 final class FileRouter {
     /** A file is measured at least this often on its way to the target size. */
@@ -90,7 +90,7 @@ final class FileRouter {
         if (!isOpen) {
             paused.remove(partition);
         }
-        if (held.has(partition) || paused.contains(partition)) {
+        if (held.has(partition) || paused.contains(partition) || (!isOpen && !makePlace(inPage))) {
             return false;
         }
         while (!memory.trySet(needed(partition, bytes))) {
@@ -114,6 +114,17 @@ final class FileRouter {
             }
         }
         return true;
+    }
+
+    /** Only a large file that has no more rows for now gives up its place, so that grouped input need not be sorted again. */
+    private boolean makePlace(Set<Map<String, String>> inPage) {
+        if (files.openCount() >= settings.maxOpenPartitions()) {
+            files.leastRecent((other, file) -> file.writtenBytes() >= settings.idleFileMinBytes()
+                            && !inPage.contains(other)
+                            && !held.has(other))
+                    .ifPresent(files::close);
+        }
+        return files.openCount() < settings.maxOpenPartitions();
     }
 
     private void pause(Map<String, String> partition) {

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
-/** The rows of partitions for whose files there is no memory yet. They wait in a sorter, and so if need be on disk. */
+/** The rows of partitions for whose files there is no memory or no place yet. They wait in a sorter, and so if need be on disk. */
 final class HeldRows {
     private final int[] channels;
     private final ExternalSorter sorter;

@@ -57,6 +57,10 @@ public final class SortingWriter {
                 ImmutableList.<Type>builder().addAll(pageTypes).add(BIGINT).build(), keys, settings);
     }
 
+    public TableWriter files() {
+        return writer;
+    }
+
     public void write(Page page) {
         write(page, Map.of());
     }

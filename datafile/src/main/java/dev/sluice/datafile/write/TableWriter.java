@@ -10,6 +10,7 @@ import dev.sluice.log.parquet.ParquetSchemas;
 import dev.sluice.log.schema.PartitionValues;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
+import io.airlift.slice.Slice;
 import io.trino.spi.Page;
 import io.trino.spi.PageIndexerFactory;
 import io.trino.spi.type.Type;
@@ -17,6 +18,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
@@ -53,6 +55,16 @@ public final class TableWriter {
         this.partitioner = new Partitioner(target.schema(), pageIndexers, types.typeOperators());
         this.files = new OpenFiles(storage, target, kind, settings, types.typeOperators());
         this.router = new FileRouter(files, new HeldRows(storedTypes, sorting), settings, sorting.pool());
+    }
+
+    /** Before the first row. If all rows then make one small file, that is not written but left in {@link #heldBackFile}. */
+    public void holdBackSoleFile() {
+        files.created().holdBackSoleFile();
+    }
+
+    /** After {@link #finish}: the content of the only file, if the caller must write it before a commit names it. */
+    public Optional<Slice> heldBackFile() {
+        return files.created().heldBack();
     }
 
     /** Takes a page with one channel for each column of the table, in the schema's order. */

@@ -19,6 +19,7 @@ import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaStruct;
+import io.trino.parquet.writer.ParquetWriterOptions;
 import io.trino.spi.type.DateTimeEncoding;
 import io.trino.spi.type.RowType;
 import java.io.IOException;
@@ -35,6 +36,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.parquet.format.CompressionCodec;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -148,12 +150,40 @@ final class TestTableWriter {
     }
 
     @Test
-    void theLeastRecentlyUsedFileIsClosed() {
+    void eachOfMorePartitionsThanMayBeOpenGetsOneFile() throws IOException {
+        Random random = new Random(2);
+        TableWriter writer = table.writer(
+                PARTITIONED, COLUMNS, settings(ParquetWriterOptions.builder().build(), CompressionCodec.SNAPPY));
+        List<List<Object>> rows = LongStream.range(0, 3000)
+                .mapToObj(id -> list("p" + random.nextInt(250), id))
+                .toList();
+        Lists.partition(rows, 200).forEach(some -> writer.write(page(COLUMNS, some.toArray(List<?>[]::new))));
+        assertThat(filesOnDisk()).hasSize(100);
+        List<AddFile> files = writer.finish();
+        assertThat(files).hasSize(250);
+        for (AddFile file : files) {
+            assertThat(table.read(file, columns("x bigint")))
+                    .isEqualTo(rows.stream()
+                            .filter(row ->
+                                    row.getFirst().equals(file.partitionValues().get("p")))
+                            .map(row -> list(row.getLast()))
+                            .toList());
+        }
+    }
+
+    @Test
+    void aLargeFileThatIsLeftBehindGivesUpItsPlace() throws IOException {
         TableWriter writer = table.writer(PARTITIONED, COLUMNS, settings(1 << 20, 2));
-        List.of("a", "b", "a", "c", "a").forEach(value -> writer.write(page(COLUMNS, list(value, 1))));
+        writer.write(page(COLUMNS, list("a", 1)));
+        for (String value : List.of("b", "c")) {
+            writer.write(page(
+                    COLUMNS,
+                    LongStream.range(0, 20).mapToObj(id -> list(value, id)).toArray(List<?>[]::new)));
+        }
+        assertThat(filesOnDisk()).hasSize(3);
         assertThat(writer.finish())
                 .extracting(file -> file.partitionValues().get("p"))
-                .containsExactly("b", "c", "a");
+                .containsExactly("b", "a", "c");
     }
 
     @Test
@@ -182,7 +212,7 @@ final class TestTableWriter {
     void abortRemovesOnlyItsOwnFiles() throws IOException {
         AddFile other = table.write(PARTITIONED, COLUMNS, list("a", 1)).getFirst();
         for (boolean finished : List.of(false, true)) {
-            TableWriter writer = table.writer(PARTITIONED, COLUMNS, settings(1 << 20, 1));
+            TableWriter writer = table.writer(PARTITIONED, COLUMNS, settings(1 << 20, 2));
             writer.write(page(COLUMNS, list("a", 1), list("b", 2)));
             if (finished) {
                 writer.finish();

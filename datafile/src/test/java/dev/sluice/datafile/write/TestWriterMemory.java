@@ -41,8 +41,8 @@ class TestWriterMemory {
 
     @Test
     void manyWidePartitionsGetOneFileEach() throws IOException {
-        // Their files would take 64 MB.
-        assertThat(write(40, 300, 100, row -> row % 100)).hasSize(100);
+        // Their files would take 20 MB.
+        assertThat(write(100, 300, 100, row -> row % 100)).hasSize(100);
     }
 
     @Test
@@ -77,12 +77,12 @@ class TestWriterMemory {
 
     @Test
     void writersShareTheMemory() {
-        RowType input = columns("p bigint, " + numbers(40));
+        RowType input = columns("p bigint, " + numbers(200));
         List<TableWriter> writers = IntStream.range(0, 30)
                 .mapToObj(_ -> new WrittenTable(folder).writer(target(input, "p"), input, SETTINGS, pool))
                 .toList();
-        writers.forEach(writer -> writer.write(page(input, row(1, 40), row(2, 40))));
-        // The files would take 39 MB. Each writer may hold a few rows whatever the pool says.
+        writers.forEach(writer -> writer.write(page(input, row(1, 200), row(2, 200))));
+        // The files would take 24 MB. Each writer may hold a few rows whatever the pool says.
         assertThat(pool.peak()).isLessThan(LIMIT + LIMIT / 2);
         writers.forEach(writer -> assertThat(writer.finish()).hasSize(2));
         assertThat(pool.used()).isZero();

@@ -95,7 +95,7 @@ final class WrittenTable {
     }
 
     static WriterSettings settings(ParquetWriterOptions parquet, CompressionCodec codec) {
-        return new WriterSettings(parquet, codec, 1 << 30, 100, 100, "483");
+        return new WriterSettings(parquet, codec, 1 << 30, 16 << 20, 100, "483");
     }
 
     /** Columns as SQL declares them. */

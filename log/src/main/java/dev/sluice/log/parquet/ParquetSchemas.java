@@ -65,7 +65,7 @@ public final class ParquetSchemas {
         this.operators = operators;
     }
 
-    /** A file's schema in the two parts that Trino's Parquet writer takes. */
+    /** A file's schema in Parquet's terms, and the Trino type of each leaf. */
     public record FileSchema(MessageType message, Map<List<String>, Type> primitiveTypes) {}
 
     /** The schema of a file with these columns, less those that are not stored. */

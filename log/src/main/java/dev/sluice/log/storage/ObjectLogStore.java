@@ -34,6 +34,8 @@ final class ObjectLogStore implements LogStore {
         StoreKind kind = StoreKind.of(directory);
         if (kind.streamsExclusively()) {
             upload(content, directory.appendPath(name));
+        } else if (kind.isS3() && Files.size(content) > SpooledPut.MAX_BYTES) {
+            MultipartPut.send(fileSystem, directory.appendPath(name), content);
         } else if (kind.isS3() && Files.size(content) > SMALL_SPOOL_BYTES) {
             SpooledPut.send(fileSystem, directory.appendPath(name), content);
         } else {
@@ -44,10 +46,7 @@ final class ObjectLogStore implements LogStore {
     @Override
     public long maxSpoolBytes() {
         StoreKind kind = StoreKind.of(directory);
-        if (kind.isS3()) {
-            return SpooledPut.MAX_BYTES;
-        }
-        return kind.streamsExclusively() ? Long.MAX_VALUE : MAX_ARRAY_BYTES;
+        return kind.isS3() || kind.streamsExclusively() ? Long.MAX_VALUE : MAX_ARRAY_BYTES;
     }
 
     @Override

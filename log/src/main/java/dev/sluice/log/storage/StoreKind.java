@@ -33,6 +33,10 @@ public enum StoreKind {
         return this == S3 || this == S3_DIRECTORY_BUCKET;
     }
 
+    public boolean isObjectStore() {
+        return this != LOCAL && this != OTHER;
+    }
+
     /** Whether a stream, like a write of one array, refuses to replace a file that appeared meanwhile. */
     boolean streamsExclusively() {
         return this == GCS || this == AZURE;

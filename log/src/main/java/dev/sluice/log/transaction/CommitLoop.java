@@ -19,6 +19,7 @@ import dev.sluice.log.table.CommitSpool;
 import dev.sluice.log.table.CommitText;
 import dev.sluice.log.table.DefinitionChange;
 import dev.sluice.log.table.DeltaTable;
+import io.airlift.concurrent.MoreFutures;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
@@ -29,6 +30,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.Future;
 
 /** Begins a catalog's transactions, and finds each its version: it checks the commits that came first, and tries again after a lost race. */
 public final class CommitLoop {
@@ -74,9 +76,17 @@ public final class CommitLoop {
         }
     }
 
-    /** Empty, with nothing committed, if the table has the batch or a later one. */
+    /**
+     * Empty, with nothing committed, if the table has the batch or a later one.
+     *
+     * @param writing files of the operation that may still be on their way while the log is listed
+     */
     OptionalLong commit(
-            Snapshot read, StagedOperation operation, Optional<SetTransaction> batch, CommitContext context) {
+            Snapshot read,
+            StagedOperation operation,
+            Optional<SetTransaction> batch,
+            CommitContext context,
+            Future<?> writing) {
         if (hasBatch(read, batch)) {
             return OptionalLong.empty();
         }
@@ -93,6 +103,11 @@ public final class CommitLoop {
             while (table.clock().instant().isBefore(deadline)) {
                 CommitQueue.Head head = handedOver.orElseGet(() -> list(table, queue));
                 handedOver = Optional.empty();
+                boolean waits = !writing.isDone();
+                MoreFutures.getFutureValue(writing);
+                if (waits && !head.listing().isRecent(table.clock())) {
+                    continue;
+                }
                 Snapshot latest = head.snapshot();
                 if (hasBatch(latest, batch)) {
                     return OptionalLong.empty();

@@ -27,7 +27,11 @@ final class CommitQueue {
     record Head(Snapshot snapshot, Listing listing) {}
 
     /** @param serves how many commits had joined the queue when it began */
-    record Listing(Instant began, long serves) {}
+    record Listing(Instant began, long serves) {
+        boolean isRecent(InstantSource clock) {
+            return Range.closedOpen(Duration.ZERO, MAX_LISTING_AGE).contains(Duration.between(began, clock.instant()));
+        }
+    }
 
     Listing beginListing(InstantSource clock) {
         return new Listing(clock.instant(), joined.get());
@@ -45,9 +49,8 @@ final class CommitQueue {
         }
         Optional<Head> head = handedOver;
         handedOver = Optional.empty();
-        return head.filter(last -> place <= last.listing().serves()
-                && Range.closedOpen(Duration.ZERO, MAX_LISTING_AGE)
-                        .contains(Duration.between(last.listing().began(), clock.instant())));
+        return head.filter(
+                last -> place <= last.listing().serves() && last.listing().isRecent(clock));
     }
 
     void handOver(Head head) {

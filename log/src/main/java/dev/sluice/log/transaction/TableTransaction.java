@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Changes one table in one commit. It owns the files that were written for it, and removes them unless the commit may
@@ -46,6 +47,7 @@ public final class TableTransaction implements AutoCloseable {
     private final Set<Location> ownFiles = new LinkedHashSet<>();
     private final List<StagedOperation> staged = new ArrayList<>();
 
+    private volatile CompletableFuture<?> writing = CompletableFuture.completedFuture(null);
     private State state = State.OPEN;
     private Optional<Snapshot> view = Optional.empty();
     private Optional<StagedOperation> net = Optional.empty();
@@ -101,6 +103,11 @@ public final class TableTransaction implements AutoCloseable {
         }
         discard(List.copyOf(files));
         checkOpen();
+    }
+
+    /** For files that are still being written to an existing table. No commit and no removal comes before they are done. */
+    public synchronized void awaitBeforeCommit(CompletableFuture<?> files) {
+        writing = CompletableFuture.allOf(writing, files);
     }
 
     /** For actions whose every added file was written for this transaction. */
@@ -184,7 +191,7 @@ public final class TableTransaction implements AutoCloseable {
         return context.observe(
                 kind,
                 () -> read.isPresent()
-                        ? loop.commit(read.get(), operation, batch, context)
+                        ? loop.commit(read.get(), operation, batch, context, writing)
                         : loop.create(table, operation, context));
     }
 
@@ -245,6 +252,7 @@ public final class TableTransaction implements AutoCloseable {
 
     private void discard(List<Location> files) {
         if (!files.isEmpty()) {
+            writing.exceptionally(_ -> null).join();
             context.discard(table.storage(), files);
         }
     }

@@ -8,6 +8,9 @@ import jakarta.validation.constraints.Min;
 
 /** How files and new tables are written. */
 public final class WriteConfig {
+    /** A writer holds a row group in memory. More rows than this make its columns no cheaper to read. */
+    public static final int ROW_GROUP_ROWS = 1 << 20;
+
     public enum Codec {
         NONE,
         SNAPPY,
@@ -63,7 +66,7 @@ public final class WriteConfig {
     }
 
     @Config("delta.max-partitions-per-writer")
-    @ConfigDescription("Files that one writer keeps open")
+    @ConfigDescription("Files that one writer keeps open. Rows of further partitions wait until the end")
     public WriteConfig setMaxPartitionsPerWriter(int value) {
         maxPartitionsPerWriter = value;
         return this;

@@ -130,7 +130,10 @@ interface ScanDispatcher extends Dispatcher {
     @Override
     default ConnectorTableProperties getTableProperties(ConnectorSession session, ConnectorTableHandle table) {
         return new ConnectorTableProperties(
-                readable(table).filter().enforced().transformKeys(ColumnHandle.class::cast),
+                readers()
+                        .statistics()
+                        .certainRanges(session, transaction(), scan(table))
+                        .transformKeys(ColumnHandle.class::cast),
                 Optional.empty(),
                 Optional.empty(),
                 List.of());

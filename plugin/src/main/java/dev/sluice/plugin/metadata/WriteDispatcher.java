@@ -134,8 +134,15 @@ interface WriteDispatcher extends Dispatcher {
         transaction().finishOnce(session, () -> {
             List<Action> written = Fragments.decode(fragments);
             TableEntry table = ((Insert) insert).destination().table();
-            OptionalLong committed =
-                    writers().inserts().finish(session, transaction(), (Insert) insert, rowsRead(sources), written);
+            OptionalLong committed = writers()
+                    .inserts()
+                    .finish(
+                            session,
+                            transaction(),
+                            (Insert) insert,
+                            rowsRead(sources),
+                            written,
+                            Fragments.carried(fragments));
             committed.ifPresent(version ->
                     writers().statistics().recordInsert(session, transaction(), table, version, written, computed));
         });
@@ -156,7 +163,7 @@ interface WriteDispatcher extends Dispatcher {
     /** An updated row arrives whole, with its id and its clause, at the writer of the file that it came from. */
     @Override
     default RowChangeParadigm getRowChangeParadigm(ConnectorSession session, ConnectorTableHandle table) {
-        transaction().statement(session).markUpdateOrMerge();
+        transaction().statement(session).markUpdateOrMerge(readable(table).name());
         return RowChangeParadigm.CHANGE_ONLY_UPDATED_COLUMNS;
     }
 

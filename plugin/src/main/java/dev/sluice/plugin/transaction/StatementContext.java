@@ -31,10 +31,11 @@ public final class StatementContext {
             Multimaps.synchronizedSetMultimap(HashMultimap.create());
     private final Map<SluiceTable, TableStatistics> estimates = new ConcurrentHashMap<>();
     private final Map<AnswerTable, Optional<PlannedAnswer>> answers = new ConcurrentHashMap<>();
+    private final Map<SluiceTable, TupleDomain<SluiceColumn>> sourceBounds = new ConcurrentHashMap<>();
     private final PendingWrite write = new PendingWrite();
     private final AtomicReference<Runnable> rollback = new AtomicReference<>();
     private final AtomicBoolean splitStateTaken = new AtomicBoolean();
-    private volatile boolean updateOrMerge;
+    private volatile Optional<SchemaTableName> updateOrMergeTarget = Optional.empty();
     private volatile boolean sinkFillsDefaults;
     private volatile Supplier<TupleDomain<ColumnHandle>> targetFilter = TupleDomain::all;
     private @Nullable Supplier<PendingFiles> filesToLoad;
@@ -68,6 +69,7 @@ public final class StatementContext {
     public void forgetPlans() {
         readers.clear();
         estimates.clear();
+        sourceBounds.clear();
         answers.clear();
     }
 
@@ -95,12 +97,26 @@ public final class StatementContext {
     }
 
     /** Trino does not name the statement, but it asks for the row change paradigm only in an UPDATE or a MERGE. */
-    public void markUpdateOrMerge() {
-        updateOrMerge = true;
+    public void markUpdateOrMerge(SchemaTableName target) {
+        updateOrMergeTarget = Optional.of(target);
     }
 
     public boolean isUpdateOrMerge() {
-        return updateOrMerge;
+        return updateOrMergeTarget.isPresent();
+    }
+
+    /** Whether it is a scan of an UPDATE or a MERGE, and is known not to be that of the rows to change. */
+    public boolean isSourceOfChanges(SluiceTable scan) {
+        boolean lacksRowIds = scan.projected()
+                .filter(columns -> columns.stream().noneMatch(column -> column.role() == SluiceColumn.Role.ROW_ID))
+                .isPresent();
+        return updateOrMergeTarget
+                .filter(target -> lacksRowIds || !target.equals(scan.name()))
+                .isPresent();
+    }
+
+    public TupleDomain<SluiceColumn> sourceBounds(SluiceTable scan, Supplier<TupleDomain<SluiceColumn>> workOut) {
+        return sourceBounds.computeIfAbsent(scan, _ -> workOut.get());
     }
 
     /** The sink, rather than Trino, supplies the columns that this insert leaves out. */

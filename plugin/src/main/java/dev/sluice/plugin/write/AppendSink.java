@@ -1,12 +1,15 @@
 package dev.sluice.plugin.write;
 
+import com.google.common.collect.Iterables;
 import dev.sluice.datafile.write.SortingWriter;
+import dev.sluice.log.action.AddFile;
 import dev.sluice.plugin.catalog.TableErrors;
 import io.airlift.slice.Slice;
 import io.trino.spi.Page;
 import io.trino.spi.connector.ConnectorPageSink;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Writes new rows. */
@@ -24,7 +27,11 @@ record AppendSink(SchemaTableName table, NewRows rows, SortingWriter writer) imp
 
     @Override
     public CompletableFuture<Collection<Slice>> finish() {
-        return CompletableFuture.completedFuture(Fragments.encode(TableErrors.naming(table, writer::finish)));
+        List<AddFile> files = TableErrors.naming(table, writer::finish);
+        return CompletableFuture.completedFuture(writer.files()
+                .heldBackFile()
+                .map(content -> List.of(Fragments.encode(Iterables.getOnlyElement(files), content)))
+                .orElseGet(() -> Fragments.encode(files)));
     }
 
     @Override

@@ -21,10 +21,12 @@ public record AppendSinks(FileWriters writers) {
     }
 
     public ConnectorPageSink open(ConnectorSession session, Insert insert) {
-        return open(session, insert.destination(), insert.givenColumns());
+        AppendSink sink = open(session, insert.destination(), insert.givenColumns());
+        sink.writer().files().holdBackSoleFile();
+        return sink;
     }
 
-    private ConnectorPageSink open(ConnectorSession session, Destination destination, List<Integer> givenColumns) {
+    private AppendSink open(ConnectorSession session, Destination destination, List<Integer> givenColumns) {
         return new AppendSink(
                 destination.table().name(),
                 new NewRows(destination, givenColumns, writers.types()),

@@ -1,5 +1,6 @@
 package dev.sluice.plugin.write;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.airlift.slice.Slices.utf8Slice;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -8,7 +9,9 @@ import dev.sluice.log.action.Action;
 import dev.sluice.log.action.ActionKind;
 import dev.sluice.log.action.ActionParser;
 import dev.sluice.log.action.ActionWriter;
+import dev.sluice.log.action.AddFile;
 import dev.sluice.log.json.LogJson;
+import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,7 +19,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
-/** Workers tell the coordinator what they wrote in the log's own format, one action a fragment. */
+/** Workers tell the coordinator what they wrote in the log's own format, one action a fragment. A {@linkplain CarriedFiles carried file} follows its action, after a line break. */
 public final class Fragments {
     private Fragments() {}
 
@@ -26,14 +29,35 @@ public final class Fragments {
                 .toList();
     }
 
+    static Slice encode(AddFile file, Slice content) {
+        return new DynamicSliceOutput(content.length())
+                .appendBytes(utf8Slice(ActionWriter.toJson(file) + "\n"))
+                .appendBytes(content)
+                .slice();
+    }
+
+    public static CarriedFiles carried(Collection<Slice> fragments) {
+        return new CarriedFiles(fragments.stream()
+                .filter(fragment -> actionEnd(fragment) < fragment.length())
+                .collect(toImmutableMap(
+                        fragment -> ((AddFile) decode(fragment)).path(),
+                        fragment -> fragment.slice(actionEnd(fragment), fragment.length() - actionEnd(fragment)))));
+    }
+
+    private static int actionEnd(Slice fragment) {
+        int lineBreak = fragment.indexOfByte((byte) '\n');
+        return lineBreak < 0 ? fragment.length() : lineBreak + 1;
+    }
+
     public static List<Action> decode(Collection<Slice> fragments) {
         return fragments.stream().map(Fragments::decode).toList();
     }
 
     private static Action decode(Slice fragment) {
         try {
-            Map.Entry<String, JsonNode> action = Iterables.getOnlyElement(
-                    LogJson.MAPPER.readTree(fragment.getInput()).properties());
+            Map.Entry<String, JsonNode> action = Iterables.getOnlyElement(LogJson.MAPPER
+                    .readTree(fragment.slice(0, actionEnd(fragment)).getInput())
+                    .properties());
             return ActionParser.parse(ActionKind.named(action.getKey()).orElseThrow(), action.getValue());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -19,12 +19,15 @@ import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.transaction.Operation;
 import dev.sluice.log.transaction.OperationKind;
 import dev.sluice.log.transaction.StagedOperation;
+import dev.sluice.log.transaction.TableTransaction;
 import dev.sluice.metastore.TableEntry;
+import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.write.rules.ZoneCheck;
+import io.airlift.concurrent.MoreFutures;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableLayout;
@@ -34,8 +37,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 
-public record Inserts(TypeMapping types, ZoneCheck zoneCheck) {
+public record Inserts(TypeMapping types, ZoneCheck zoneCheck, CatalogThreads threads) {
     @Inject
     public Inserts {}
 
@@ -109,18 +113,26 @@ public record Inserts(TypeMapping types, ZoneCheck zoneCheck) {
             SluiceTransaction transaction,
             Insert insert,
             List<SluiceTable> sources,
-            List<Action> written) {
+            List<Action> written,
+            CarriedFiles carried) {
 
         TableEntry table = insert.destination().table();
         Snapshot read = transaction.at(session, table, insert.readVersion());
-        transaction.write(session, table.name(), read).ownAdded(written);
+        TableTransaction write = transaction.write(session, table.name(), read);
+        CompletableFuture<?> writing = carried.write(read.storage(), threads.executor());
+        write.awaitBeforeCommit(writing);
+        write.ownAdded(written);
         Operation operation = new Operation(OperationKind.WRITE)
                 .withParameter("mode", "Append")
                 .withOutputMetrics(written);
         List<Action> marks = insert.destination()
                 .rules()
                 .finish(read.header(), ImmutableList.copyOf(Iterables.filter(written, AddFile.class)));
-        return transaction.apply(StagedOperation.of(operation, ImmutableList.copyOf(Iterables.concat(marks, written)))
-                .reading(transaction.scansOf(session, read, sources)));
+        OptionalLong version =
+                transaction.apply(StagedOperation.of(operation, ImmutableList.copyOf(Iterables.concat(marks, written)))
+                        .reading(transaction.scansOf(session, read, sources)));
+        // If the rows were only staged, the next statement may read them.
+        TableErrors.run(table.name(), () -> MoreFutures.getFutureValue(writing));
+        return version;
     }
 }

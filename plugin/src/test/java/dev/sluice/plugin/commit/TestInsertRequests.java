@@ -9,6 +9,7 @@ import com.google.common.collect.Multiset;
 import dev.sluice.log.checksum.Checksums;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.ObjectStore;
+import dev.sluice.plugin.write.CarriedFiles;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -28,6 +29,10 @@ final class TestInsertRequests {
             _ -> store.through(request -> {
                 String name =
                         request.location().fileName().replaceAll("\\d{20}", "N").replaceAll(".*\\.parquet", "data");
+                if (isCalledBy(CarriedFiles.class.getName())) {
+                    others.add("beside the listing: " + request.method() + " " + name);
+                    return request.send().call();
+                }
                 (isCalledBy("dev.sluice.plugin.metadata.", "dev.sluice.plugin.write.") ? awaited : others)
                         .add((isCalledBy(Checksums.class.getName()) ? "checksum: " : "") + request.method() + " "
                                 + name);
@@ -41,7 +46,7 @@ final class TestInsertRequests {
     }
 
     @Test
-    void aClientWaitsForFourRequests() {
+    void aClientWaitsForThreeRequests() {
         lake.run("CREATE TABLE t (id bigint) WITH (location = 'memory:///t')");
         lake.run("INSERT INTO t VALUES 0");
         assertEventually(() ->
@@ -62,11 +67,13 @@ final class TestInsertRequests {
         // On a machine that stalls, one may have to read the statistics again.
         assertThat(inserts.count(List.of(
                         "listFilesStartingFrom _delta_log",
-                        "create data",
                         "listFilesStartingFrom _delta_log",
                         "createExclusive N.json")))
                 .as("%s", inserts)
                 .isGreaterThanOrEqualTo(INSERTS - 1);
+        assertThat(others.count("beside the listing: create data"))
+                .as("%s", others)
+                .isEqualTo(INSERTS);
         assertThat(others.count("checksum: createExclusive N.crc"))
                 .as("%s", others)
                 .isEqualTo(INSERTS);

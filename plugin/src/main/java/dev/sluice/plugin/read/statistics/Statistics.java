@@ -23,6 +23,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAnalyzeMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
+import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.statistics.ComputedStatistics;
 import io.trino.spi.statistics.Estimate;
@@ -79,6 +80,21 @@ public final class Statistics {
                                 .map(List::copyOf)
                                 .orElseGet(() -> SluiceColumn.visible(snapshot.schema(), types))))
                 .orElse(fromLog);
+    }
+
+    /** What is certain of a scan's rows. Only a source of an {@code UPDATE} or a {@code MERGE} gets more than its filter. */
+    public TupleDomain<SluiceColumn> certainRanges(ConnectorSession session, SluiceTransaction transaction, Scan scan) {
+        TupleDomain<SluiceColumn> enforced = scan.table().filter().enforced();
+        StatementContext statement = transaction.statement(session);
+        if (!(scan instanceof SluiceTable table)
+                || !statement.isSourceOfChanges(table)
+                || !SessionProperties.isFilePruningEnabled(session)) {
+            return enforced;
+        }
+        return enforced.intersect(statement.sourceBounds(
+                table,
+                () -> TableErrors.naming(
+                        table.name(), () -> SourceBounds.of(transaction.snapshot(session, table), table, types))));
     }
 
     public TableStatisticsMetadata planForWrite(

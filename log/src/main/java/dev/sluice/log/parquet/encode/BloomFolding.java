@@ -1,4 +1,4 @@
-package dev.sluice.log.parquet;
+package dev.sluice.log.parquet.encode;
 
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
