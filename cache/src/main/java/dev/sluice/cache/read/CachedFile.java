@@ -66,9 +66,13 @@ public final class CachedFile {
 
     /** The bytes may be shared: they must not be changed. */
     public Slice read(long position, int length) throws IOException {
-        return start(List.of(new ByteRange(position, length)), SMALL_GAP_BYTES, true)
-                .getFirst()
-                .get();
+        ByteRange range = new ByteRange(position, length);
+        return node == null
+                ? fetch(range)
+                : new RangeReads(this, key, node, fills)
+                        .start(List.of(range), SMALL_GAP_BYTES, true)
+                        .getFirst()
+                        .get();
     }
 
     /**
@@ -77,14 +81,9 @@ public final class CachedFile {
      * @param mergeDistance misses this close to each other share a request
      */
     public List<PendingRead> start(List<ByteRange> ranges, long mergeDistance) {
-        return start(ranges, mergeDistance, false);
-    }
-
-    private List<PendingRead> start(List<ByteRange> ranges, long mergeDistance, boolean awaited) {
-        if (node == null) {
-            return ranges.stream().<PendingRead>map(range -> () -> fetch(range)).toList();
-        }
-        return new RangeReads(this, key, node, fills).start(ranges, mergeDistance, awaited);
+        return node == null
+                ? UncachedReads.start(this, key, ranges, mergeDistance)
+                : new RangeReads(this, key, node, fills).start(ranges, mergeDistance, false);
     }
 
     /** Whether any of its bytes are on the disk, or on their way there. */
@@ -190,7 +189,9 @@ public final class CachedFile {
     }
 
     void lost(Extent extent) {
-        requireNonNull(node).index().drop(extent);
+        if (node != null) {
+            node.index().drop(extent);
+        }
     }
 
     void derivesFrom(long downloadedMillis) {

@@ -16,6 +16,10 @@ import java.util.function.Supplier;
 
 /** One request to storage, for the neighbouring extents that a reader missed. */
 final class Download implements Extent.Holder {
+    static final int MOST_AT_ONCE = Math.max(32, 4 * Runtime.getRuntime().availableProcessors());
+    /** From about this size on, an object store spends more time on a request's bytes than on the request. */
+    private static final int MAX_BYTES = 8 << 20;
+
     private final CachedFile file;
     private final AtomicBoolean started = new AtomicBoolean();
     private final CompletableFuture<Slice> result = new CompletableFuture<>();
@@ -27,10 +31,10 @@ final class Download implements Extent.Holder {
     }
 
     /** Whether an extent after the others is better fetched with them, even if the bytes between are thrown away. */
-    boolean shouldTake(ByteRange range, long mergeDistance, long maxBytes) {
+    boolean shouldTake(ByteRange range, long mergeDistance) {
         return range.offset() >= span().end()
                 && range.offset() - span().end() <= mergeDistance
-                && range.end() - span().offset() <= maxBytes;
+                && range.end() - span().offset() <= MAX_BYTES;
     }
 
     void add(Extent extent) {
@@ -68,6 +72,10 @@ final class Download implements Extent.Holder {
             extents.forEach(file::lost);
             result.completeExceptionally(e);
         }
+    }
+
+    CompletableFuture<?> ended() {
+        return result.handle((_, _) -> null);
     }
 
     /** For the reader that asked for it, who gets its failure too. */

@@ -15,8 +15,7 @@ import java.util.concurrent.TimeUnit;
 
 /** One catalog's cache on one node. */
 public final class NodeCache implements AutoCloseable {
-    private static final int DOWNLOADS_AT_ONCE =
-            Math.max(32, 4 * Runtime.getRuntime().availableProcessors());
+
     private static final long MIN_SWEEP_MILLIS = 500;
     private static final long MAX_SWEEP_MILLIS = 30_000;
 
@@ -26,7 +25,7 @@ public final class NodeCache implements AutoCloseable {
     private final MemoryTier memory;
     private final ExecutorService threads =
             Executors.newCachedThreadPool(Threads.daemonThreadsNamed("sluice-cache-download-%s"));
-    private final Executor downloads = new BoundedExecutor(threads, DOWNLOADS_AT_ONCE);
+    private final Executor downloads = new BoundedExecutor(threads, Download.MOST_AT_ONCE);
     private final ScheduledExecutorService sweeper =
             Executors.newSingleThreadScheduledExecutor(Threads.daemonThreadsNamed("sluice-cache-sweeper-%s"));
 

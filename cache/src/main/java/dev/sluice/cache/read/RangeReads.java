@@ -18,7 +18,6 @@ import java.util.function.Supplier;
 
 /** Puts a file's ranges together from the disk, from others' downloads and from downloads of its own. */
 record RangeReads(CachedFile file, FileKey key, NodeCache node, boolean fills) {
-    private static final int MAX_REQUEST_BYTES = 8 << 20;
 
     /** @param holder the extent's when the read began; empty if it was gone by then */
     private record Part(Extent extent, ByteRange range, Optional<Extent.Holder> holder) {}
@@ -36,7 +35,7 @@ record RangeReads(CachedFile file, FileKey key, NodeCache node, boolean fills) {
                 for (Extent extent : cover(range, mergeDistance, downloads)) {
                     parts.add(new Part(extent, range.intersect(extent.range()), extent.holder()));
                 }
-                reads.put(range, () -> assemble(range, parts));
+                reads.put(range, new DownloadedRead(() -> assemble(range, parts), downloadsOf(parts)));
             }
         } finally {
             // Others may be waiting for them already.
@@ -46,6 +45,16 @@ record RangeReads(CachedFile file, FileKey key, NodeCache node, boolean fills) {
             }
         }
         return ranges.stream().map(reads::get).toList();
+    }
+
+    private static List<Download> downloadsOf(List<Part> parts) {
+        List<Download> downloads = new ArrayList<>();
+        for (Part part : parts) {
+            if (part.holder().orElse(null) instanceof Download download) {
+                downloads.add(download);
+            }
+        }
+        return downloads;
     }
 
     private List<Extent> cover(ByteRange range, long mergeDistance, List<Download> downloads) {
@@ -62,7 +71,7 @@ record RangeReads(CachedFile file, FileKey key, NodeCache node, boolean fills) {
     }
 
     private Extent claim(ByteRange range, long mergeDistance, List<Download> downloads) {
-        if (downloads.isEmpty() || !downloads.getLast().shouldTake(range, mergeDistance, MAX_REQUEST_BYTES)) {
+        if (downloads.isEmpty() || !downloads.getLast().shouldTake(range, mergeDistance)) {
             downloads.add(new Download(file));
         }
         Extent extent = new Extent(key, range, node.settings().lifetime().now(), downloads.getLast());

@@ -29,11 +29,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * A data file's bytes through the cache. Column chunks are fetched ahead; dictionaries, Bloom filters and page indexes,
+ * A data file's bytes through the cache, if there is one. Column chunks are fetched ahead; dictionaries, Bloom filters and page indexes,
  * which every scan with a filter looks at again, stay in memory. It holds nothing open, so readers may share it.
  */
 public final class CachedSource implements CheckedSource {
@@ -41,6 +43,8 @@ public final class CachedSource implements CheckedSource {
     private static final int INDEX_MERGE_DISTANCE = 16 * 1024;
 
     private static final int MAX_RANGE_BYTES = 1 << 30;
+    /** A download may be queued behind those of a slow store. After this long the reader goes on, and makes it itself. */
+    private static final long MAX_WAIT_MILLIS = 500;
 
     private final CachedFile file;
     private final ParquetDataSourceId id;
@@ -49,9 +53,12 @@ public final class CachedSource implements CheckedSource {
     private final AggregatedMemoryContext memory;
     private final Map<ByteRange, PendingRead> expected = new HashMap<>();
     private @Nullable ChunkFetcher chunks;
+    private @Nullable Tail tail;
     private @Nullable Slice content;
     private Optional<FileSeal> seal = Optional.empty();
     private long readNanos;
+
+    private record Tail(ByteRange range, PendingRead read) {}
 
     public CachedSource(CachedFile file, long size, ParquetReaderOptions options, AggregatedMemoryContext memory) {
         this.file = file;
@@ -76,6 +83,29 @@ public final class CachedSource implements CheckedSource {
                 memory.newLocalMemoryContext(ChunkFetcher.class.getSimpleName()));
     }
 
+    /** Comes after the readers are made. Returns a wait for the bytes that their first page needs. */
+    public CompletableFuture<?> beginChunks() {
+        return briefly(requireNonNull(chunks).begin());
+    }
+
+    /** Starts fetching the file's end, and returns a wait for it. A small file costs one request for all of its parts. */
+    public CompletableFuture<?> expectTail() {
+        boolean whole = size <= options.getSmallFileThreshold().toBytes() && !file.hasCachedBytes();
+        ByteRange range = lastBytes(whole ? size : options.getFooterReadSize().toBytes());
+        var _ = memory.newLocalMemoryContext(CachedSource.class.getSimpleName()).setBytes(range.length());
+        PendingRead read = start(List.of(range), 0).getFirst();
+        tail = new Tail(range, read);
+        return briefly(read.downloaded());
+    }
+
+    private static CompletableFuture<?> briefly(CompletableFuture<?> wait) {
+        return wait.completeOnTimeout(null, MAX_WAIT_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    private ByteRange lastBytes(long length) {
+        return ByteRange.between(Math.max(0, size - length), size);
+    }
+
     /** Starts fetching ranges that are about to be read one by one. */
     public void expect(List<DiskRange> ranges) {
         List<ByteRange> missing = ranges.stream()
@@ -90,13 +120,17 @@ public final class CachedSource implements CheckedSource {
 
     @Override
     public Slice readTail(int length) throws IOException {
-        // A small file costs one request, however many of its parts are read.
-        if (content == null && size <= options.getSmallFileThreshold().toBytes() && !file.hasCachedBytes()) {
-            var _ = memory.newLocalMemoryContext(CachedSource.class.getSimpleName())
-                    .setBytes(size);
-            content = read(ByteRange.between(0, size));
+        ByteRange wanted = lastBytes(length);
+        Tail started = tail;
+        tail = null;
+        if (started == null || started.range().offset() > wanted.offset()) {
+            return read(wanted);
         }
-        return read(ByteRange.between(Math.max(0, size - length), size));
+        Slice bytes = started.read().get();
+        if (started.range().offset() == 0) {
+            content = bytes;
+        }
+        return started.range().slice(bytes, wanted);
     }
 
     @Override
@@ -159,7 +193,7 @@ public final class CachedSource implements CheckedSource {
         List<PendingRead> reads = content == null
                 ? file.start(ranges, mergeDistance)
                 : ranges.stream().map(this::fromContent).toList();
-        return Streams.zip(ranges.stream(), reads.stream(), (range, read) -> (PendingRead) () -> await(range, read))
+        return Streams.<ByteRange, PendingRead, PendingRead>zip(ranges.stream(), reads.stream(), TimedRead::new)
                 .toList();
     }
 
@@ -199,6 +233,26 @@ public final class CachedSource implements CheckedSource {
     @Override
     public long getEstimatedSize() {
         return size;
+    }
+
+    private final class TimedRead implements PendingRead {
+        private final ByteRange range;
+        private final PendingRead read;
+
+        TimedRead(ByteRange range, PendingRead read) {
+            this.range = range;
+            this.read = read;
+        }
+
+        @Override
+        public Slice get() throws IOException {
+            return await(range, read);
+        }
+
+        @Override
+        public CompletableFuture<?> downloaded() {
+            return read.downloaded();
+        }
     }
 
     private final class IndexPiece implements ChunkReader {

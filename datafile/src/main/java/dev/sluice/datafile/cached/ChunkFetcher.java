@@ -20,14 +20,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Fetches the column chunks of a split ahead of the decoder, side by side. Trino loads a column only when a row needs it,
  * so this guesses from the row groups before which columns will be needed.
  */
 final class ChunkFetcher {
-    private static final long READ_AHEAD_BYTES = 32 << 20;
+    /** Trino runs about four splits for each processor, and together they take at most a sixteenth of the heap. */
+    private static final long READ_AHEAD_BYTES = Math.clamp(
+            Runtime.getRuntime().maxMemory() / 16 / (4L * Runtime.getRuntime().availableProcessors()),
+            4 << 20,
+            32 << 20);
+
     private static final int NO_GROUP = -1;
     private static final int ALL_GROUPS = Integer.MAX_VALUE;
 
@@ -83,6 +90,21 @@ final class ChunkFetcher {
         unstarted.addAll(all);
         groups++;
         return readers;
+    }
+
+    /** Starts on the columns that are sure to be needed, and returns a wait for the first bytes of each. */
+    CompletableFuture<?> begin() {
+        List<Piece> firsts = unstarted.stream()
+                .takeWhile(piece -> piece.group == 0 && piece.progress == 0)
+                .filter(piece -> horizons.get(piece.column) == ALL_GROUPS)
+                .toList();
+        if (!firsts.isEmpty()) {
+            demand(firsts.getFirst());
+        }
+        return CompletableFuture.allOf(firsts.stream()
+                .flatMap(piece -> Stream.ofNullable(piece.pending))
+                .map(PendingRead::downloaded)
+                .toArray(CompletableFuture<?>[]::new));
     }
 
     private void demand(Piece needed) {

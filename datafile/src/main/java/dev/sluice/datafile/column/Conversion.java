@@ -108,16 +108,26 @@ public interface Conversion {
 
     /** The mask of non-null positions, for a new block that is null where this one is. */
     static Optional<long[]> validity(Block block) {
-        if (!block.mayHaveNull()) {
+        Bitmap values = block.getUnderlyingValueBlock().getValidityBitmap().orElse(null);
+        if (values == null) {
             return Optional.empty();
         }
-        long[] valid = new long[Bitmap.wordsForBits(block.getPositionCount())];
-        for (int position = 0; position < block.getPositionCount(); position++) {
-            if (!block.isNull(position)) {
-                Bitmap.set(valid, 0, position);
-            }
+        int count = block.getPositionCount();
+        long[] valid = new long[Bitmap.wordsForBits(count)];
+        switch (block) {
+            case ValueBlock _ -> Bitmap.copyBits(values.getRawWords(), values.getRawBitOffset(), valid, 0, count);
+            case DictionaryBlock encoded ->
+                Bitmap.copyBits(
+                        values.getRawWords(),
+                        values.getRawBitOffset(),
+                        encoded.getRawIds(),
+                        encoded.getRawIdsOffset(),
+                        valid,
+                        0,
+                        count);
+            case RunLengthEncodedBlock _ -> Bitmap.setBits(valid, 0, 0, values.isSet(0) ? count : 0);
         }
-        return Optional.of(valid);
+        return Bitmap.hasUnsetBit(valid, 0, count) ? Optional.of(valid) : Optional.empty();
     }
 
     interface ValueWriter {

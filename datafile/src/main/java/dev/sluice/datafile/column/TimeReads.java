@@ -142,13 +142,8 @@ final class TimeReads {
     }
 
     private static Block fromInt96(String column, Block timestamps) {
-        long[] micros = new long[timestamps.getPositionCount()];
-        for (int position = 0; position < micros.length; position++) {
-            if (!timestamps.isNull(position)) {
-                micros[position] = Int96.micros(column, timestamps, position);
-            }
-        }
-        return new LongArrayBlock(micros.length, Conversion.validity(timestamps), micros);
+        Optional<long[]> validity = Conversion.validity(timestamps);
+        return new LongArrayBlock(timestamps.getPositionCount(), validity, Int96.micros(column, timestamps, validity));
     }
 
     private static Block toZonedMicros(String column, LongArrayBlock micros) {

@@ -17,6 +17,7 @@ import io.trino.parquet.PrimitiveField;
 import io.trino.parquet.metadata.PrunedBlockMetadata;
 import io.trino.parquet.reader.ParquetReader;
 import io.trino.parquet.reader.RowGroupInfo;
+import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.metrics.Metrics;
 import jakarta.annotation.Nullable;
@@ -27,9 +28,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 
 /**
- * Pages through the cache. A reader starts with one row and doubles its pages, so each row group has a reader of its own:
+ * Pages that are fetched ahead, through the cache if there is one. A reader starts with one row and doubles its pages, so each row group has a reader of its own:
  * then it is cut into the same pages whichever others a query skips, and the memory tier's blocks fit them.
  */
 final class CachedPages implements StoredPages {
@@ -39,6 +41,7 @@ final class CachedPages implements StoredPages {
     private final List<Projection.Channel> channels;
     private final RowPositions positions;
     private final Queue<RowGroup> rowGroupsLeft = new ArrayDeque<>();
+    private final CompletableFuture<?> ready;
     private Metrics finishedMetrics = Metrics.EMPTY;
 
     private record RowGroup(ParquetReader reader, List<DecodedChunk> chunks) {}
@@ -48,14 +51,14 @@ final class CachedPages implements StoredPages {
     }
 
     CachedPages(
-            CachedFile file,
+            DataFileBytes bytes,
             CachedSource source,
             ReadRequest request,
             Projection projection,
             RowSelection selection,
             ReaderFactory factory)
             throws IOException {
-        this.file = file;
+        this.file = bytes.file();
         this.source = source;
         this.positions = new RowPositions(selection.rows());
         this.columns = projection.storedColumns().stream()
@@ -85,6 +88,10 @@ final class CachedPages implements StoredPages {
                             .map(column -> new DecodedChunk(file, column, rowGroup.fileRowOffset()))
                             .toList()));
         }
+        // Where the footer was in memory, the blocks may be too, even if the forecast says otherwise.
+        this.ready = bytes.isFetchedAhead() && !rowGroupsLeft.isEmpty()
+                ? source.beginChunks()
+                : ConnectorPageSource.NOT_BLOCKED;
     }
 
     private ColumnForecast forecast(ReadRequest request, Projection projection, long firstRow) {
@@ -138,6 +145,11 @@ final class CachedPages implements StoredPages {
         try (ParquetReader reader = rowGroupsLeft.remove().reader()) {
             finishedMetrics = finishedMetrics.mergeWith(reader.getMetrics());
         }
+    }
+
+    @Override
+    public CompletableFuture<?> ready() {
+        return ready;
     }
 
     @Override

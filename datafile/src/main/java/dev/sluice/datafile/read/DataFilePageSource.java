@@ -18,10 +18,13 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** The live rows of a range of one data file. */
 final class DataFilePageSource implements ConnectorPageSource {
+    private static final long ROWS_BETWEEN_METRICS = 1 << 18;
+
     private final StoredPages pages;
     private final DeletionVector deletedRows;
     private final boolean appendRowPosition;
@@ -30,6 +33,8 @@ final class DataFilePageSource implements ConnectorPageSource {
     private final Function<Exception, TrinoException> failure;
     private long completedPositions;
     private long rowsDeleted;
+    private @Nullable Metrics metrics;
+    private long positionsAtMetrics;
     private boolean closed;
 
     DataFilePageSource(
@@ -104,6 +109,11 @@ final class DataFilePageSource implements ConnectorPageSource {
     }
 
     @Override
+    public CompletableFuture<?> isBlocked() {
+        return pages.ready();
+    }
+
+    @Override
     public long getCompletedBytes() {
         return pages.source().getReadBytes();
     }
@@ -125,7 +135,15 @@ final class DataFilePageSource implements ConnectorPageSource {
 
     @Override
     public Metrics getMetrics() {
-        // Trino asks after every page, so this makes one map.
+        // Trino asks after every page, and counting them afresh each time would cost more than a warm page does.
+        if (metrics == null || closed || completedPositions - positionsAtMetrics >= ROWS_BETWEEN_METRICS) {
+            metrics = countMetrics();
+            positionsAtMetrics = completedPositions;
+        }
+        return metrics;
+    }
+
+    private Metrics countMetrics() {
         StoredPages.BytesBySource bytes = pages.bytes();
         return new Metrics(ImmutableMap.<String, Metric<?>>builder()
                 .putAll(pages.metrics().getMetrics())

@@ -2,7 +2,6 @@ package dev.sluice.datafile.read;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
 
-import dev.sluice.cache.read.CachedFile;
 import dev.sluice.datafile.cached.CachedSource;
 import dev.sluice.datafile.column.ColumnResolver;
 import dev.sluice.datafile.footer.Footer;
@@ -17,20 +16,17 @@ import dev.sluice.log.storage.TableCache;
 import io.airlift.units.DataSize;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
-import io.trino.filesystem.TrinoInputFile;
 import io.trino.memory.context.AggregatedMemoryContext;
-import io.trino.parquet.ParquetDataSource;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.parquet.metadata.BlockMetadata;
 import io.trino.parquet.reader.ParquetReader;
 import io.trino.plugin.base.metrics.LongCount;
+import io.trino.plugin.base.util.Closables;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.MemoryContext;
 import io.trino.spi.metrics.Metrics;
-import jakarta.annotation.Nullable;
 import java.io.IOException;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,16 +36,12 @@ import org.joda.time.DateTimeZone;
 public final class DataFileReader {
     private final DataFileRange file;
     private final ReadRequest request;
-    private final CachedFile cached;
-    private final AggregatedMemoryContext memory;
+    private final DataFileBytes bytes;
 
-    private record FooterKey(boolean ignoresStatistics) {}
-
-    private DataFileReader(DataFileRange file, ReadRequest request, CachedFile cached, AggregatedMemoryContext memory) {
+    private DataFileReader(DataFileRange file, ReadRequest request, DataFileBytes bytes) {
         this.file = file;
         this.request = request;
-        this.cached = cached;
-        this.memory = memory;
+        this.bytes = bytes;
     }
 
     /** Reads past the cache. */
@@ -65,46 +57,35 @@ public final class DataFileReader {
             DataFileRange file,
             ReadRequest request,
             MemoryContext memory) {
-        CachedFile cached;
-        try {
-            TrinoInputFile input = fileSystem.newInputFile(
-                    file.location(), file.fileSize(), Instant.ofEpochMilli(file.modificationTime()));
-            cached = cache.open(input, file.fileSize() + "@" + file.modificationTime());
-        } catch (IOException | RuntimeException e) {
-            throw failure(file.location(), e);
-        }
-        return new DataFileReader(file, request, cached, AggregatedMemoryContext.newAggregatedMemoryContext(memory))
-                .open();
+        DataFileBytes bytes = DataFileBytes.fetch(
+                fileSystem,
+                cache,
+                file.location(),
+                file.fileSize(),
+                file.modificationTime(),
+                request.options(),
+                AggregatedMemoryContext.newAggregatedMemoryContext(memory));
+        return open(bytes, file, request);
     }
 
-    private ConnectorPageSource open() {
-        CheckedSource source = null;
+    /** Takes over a file that was fetched with the request's options, and closes it on a failure. */
+    public static ConnectorPageSource open(DataFileBytes bytes, DataFileRange file, ReadRequest request) {
+        DataFileReader reader = new DataFileReader(file, request, bytes);
         try {
-            long buffered = 0;
-            if (cached.isCached()) {
-                source = new CachedSource(cached, file.fileSize(), request.options(), memory);
-            } else {
-                ParquetSource direct = new ParquetSource(cached.asInputFile(), file.fileSize(), request.options());
-                source = direct;
-                buffered = direct.bufferSizeInBytes();
-            }
-            // This context never blocks: past the limit, it throws.
-            var _ = memory.newLocalMemoryContext(DataFileReader.class.getSimpleName())
-                    .setBytes(buffered + file.deletedRows().retainedSizeInBytes());
-            return open(source);
+            return reader.open();
         } catch (IOException | RuntimeException e) {
-            memory.close();
-            closeAfterFailure(source, e);
-            throw failure(e);
+            throw Closables.closeAllSuppress(reader.failure(e), bytes);
         }
     }
 
-    private ConnectorPageSource open(CheckedSource source) throws IOException {
-        Footer footer = cached.remember(
-                new FooterKey(request.options().isIgnoreStatistics()),
-                Footer.class,
-                () -> Footer.read(source, request.options()),
-                Footer::retainedBytes);
+    private ConnectorPageSource open() throws IOException {
+        CheckedSource source = bytes.source();
+        AggregatedMemoryContext memory = bytes.memory();
+        long buffered = source instanceof ParquetSource direct ? direct.bufferSizeInBytes() : 0;
+        // This context never blocks: past the limit, it throws.
+        var _ = memory.newLocalMemoryContext(DataFileReader.class.getSimpleName())
+                .setBytes(buffered + file.deletedRows().retainedSizeInBytes());
+        Footer footer = bytes.footer();
         source.requireSeal(footer.seal());
         checkRowCount(file, footer.rowCount());
         ColumnResolver resolver = new ColumnResolver(footer, request.mappingMode(), request.types());
@@ -143,7 +124,7 @@ public final class DataFileReader {
                     Optional.empty());
         };
         StoredPages pages = source instanceof CachedSource cachedSource
-                ? new CachedPages(cached, cachedSource, request, projection, selection, readers)
+                ? new CachedPages(bytes, cachedSource, request, projection, selection, readers)
                 : new DirectPages(
                         readers.open(selection.rowGroups(), request.options()),
                         new RowPositions(selection.rows()),
@@ -192,20 +173,10 @@ public final class DataFileReader {
         }
     }
 
-    private static void closeAfterFailure(@Nullable ParquetDataSource source, Exception failure) {
-        try {
-            if (source != null) {
-                source.close();
-            }
-        } catch (IOException e) {
-            failure.addSuppressed(e);
-        }
-    }
-
     private TrinoException failure(Exception cause) {
         TrinoException failure = failure(file.location(), cause);
         if (failure.getErrorCode().equals(SLUICE_BAD_DATA.toErrorCode())) {
-            cached.forget();
+            bytes.file().forget();
         }
         return failure;
     }

@@ -7,6 +7,7 @@ import dev.sluice.datafile.footer.FileField;
 import dev.sluice.log.parquet.FileSeal;
 import dev.sluice.log.schema.ColumnRef;
 import io.airlift.log.Logger;
+import io.airlift.slice.Slice;
 import io.trino.parquet.BloomFilterStore;
 import io.trino.parquet.DiskRange;
 import io.trino.parquet.ParquetDataSource;
@@ -111,7 +112,9 @@ public final class RowSelector {
                                 .noneMatch(filter -> byStatistics(filter, chunk(rowGroup, filter)) == Verdict.NO_ROW))
                 .flatMap(rowGroup -> filters.stream().flatMap(filter -> {
                     ColumnChunkMetadata chunk = chunk(rowGroup, filter);
-                    return byStatistics(filter, chunk) == Verdict.SOME_ROWS && valuesDecide(filter, chunk)
+                    return byStatistics(filter, chunk) == Verdict.SOME_ROWS
+                                    && valuesDecide(filter, chunk)
+                                    && isWorthItsDictionary(filter, chunk)
                             ? Dictionaries.locate(chunk).stream()
                             : Stream.empty();
                 }))
@@ -170,9 +173,17 @@ public final class RowSelector {
                 return false;
             }
         }
-        return unlessDamaged(() ->
-                        Dictionaries.read(source, seal, filter.column(), chunk).map(filter::mayMatchAny))
-                .orElse(true);
+        return !isWorthItsDictionary(filter, chunk)
+                || unlessDamaged(() -> Dictionaries.read(source, seal, filter.column(), chunk)
+                                .map(filter::mayMatchAny))
+                        .orElse(true);
+    }
+
+    /** A range of numbers or times that passes the bounds seldom falls between two values, and the look costs a round trip. */
+    private static boolean isWorthItsDictionary(LeafFilter filter, ColumnChunkMetadata chunk) {
+        return filter.domain().getValues().isDiscreteSet()
+                || filter.domain().getType().getJavaType() == Slice.class
+                || !chunk.getStatistics().hasNonNullValue();
     }
 
     private static boolean valuesDecide(LeafFilter filter, ColumnChunkMetadata chunk) {

@@ -24,7 +24,9 @@ import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableCache;
 import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.local.LocalFileSystem;
+import io.trino.filesystem.memory.MemoryFileSystem;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
@@ -48,6 +50,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** One read of a file, with its rows as text. */
@@ -114,17 +117,28 @@ final class Scan {
     }
 
     ConnectorPageSource open(TableCache cache) {
+        return open(new LocalFileSystem(file.getParent()), Location.of("local:///" + file.getFileName()), cache);
+    }
+
+    /** Without a cache, a file on an object store is read in another way than one on a disk. */
+    private ConnectorPageSource openRemote() {
+        MemoryFileSystem store = new MemoryFileSystem();
+        Location location = Location.of("memory:///" + file.getFileName());
+        try {
+            if (Files.exists(file)) {
+                store.newOutputFile(location).createOrOverwrite(Files.readAllBytes(file));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return open(store, location, TableCache.NONE);
+    }
+
+    private ConnectorPageSource open(TrinoFileSystem fileSystem, Location location, TableCache cache) {
         return DataFileReader.open(
-                new LocalFileSystem(file.getParent()),
+                fileSystem,
                 cache,
-                new DataFileRange(
-                        Location.of("local:///" + file.getFileName()),
-                        size,
-                        0,
-                        start,
-                        length,
-                        deleted,
-                        expectedRowCount),
+                new DataFileRange(location, size, 0, start, length, deleted, expectedRowCount),
                 new ReadRequest(mode, columns, positions, predicate, types, options, 100),
                 memory);
     }
@@ -134,6 +148,7 @@ final class Scan {
         List<Page> pages = pages(TableCache.NONE);
         Metrics uncached = metrics;
         List<String> expected = rows(pages);
+        assertThat(rows(pages(this::openRemote))).as("from an object store").isEqualTo(expected);
         TableCache cache = cache();
         assertThat(rows(pages(cache))).as("through the cache").isEqualTo(expected);
         pages(cache);
@@ -157,8 +172,12 @@ final class Scan {
     }
 
     private List<Page> pages(TableCache cache) {
+        return pages(() -> open(cache));
+    }
+
+    private List<Page> pages(Supplier<ConnectorPageSource> opener) {
         List<Page> pages = new ArrayList<>();
-        try (ConnectorPageSource source = open(cache)) {
+        try (ConnectorPageSource source = opener.get()) {
             while (!source.isFinished()) {
                 Optional.ofNullable(source.getNextSourcePage())
                         .map(SourcePage::getPage)
@@ -209,8 +228,9 @@ final class Scan {
     }
 
     void assertFails(SluiceErrorCode code, String cause) {
-        for (TableCache cache : List.of(TableCache.NONE, cache())) {
-            assertThatThrownBy(() -> rows(pages(cache)))
+        for (Supplier<ConnectorPageSource> opener :
+                List.<Supplier<ConnectorPageSource>>of(this::open, this::openRemote, () -> open(cache()))) {
+            assertThatThrownBy(() -> rows(pages(opener)))
                     .hasMessageContainingAll(file.getFileName().toString(), cause)
                     .isInstanceOfSatisfying(
                             TrinoException.class,

@@ -48,6 +48,7 @@ public final class SluiceTransaction {
     private final Monitor monitor;
     private final TableTransactions writes;
     private final Leftovers leftovers;
+    private final LogChecks.OfTransaction checks;
     private final Map<VersionKey, Snapshot> pinned = new ConcurrentHashMap<>();
     private final SequencedMap<String, StatementContext> statements = new LinkedHashMap<>();
     private final long beganMillis = System.currentTimeMillis();
@@ -62,7 +63,9 @@ public final class SluiceTransaction {
             Snapshots snapshots,
             Monitor monitor,
             TableTransactions writes,
-            Leftovers leftovers) {
+            Leftovers leftovers,
+            LogChecks checks) {
+        this.checks = checks.begin();
         this.writes = writes;
         this.leftovers = leftovers;
         this.monitor = monitor;
@@ -102,8 +105,13 @@ public final class SluiceTransaction {
         return entry(name).orElseThrow(() -> new TableNotFoundException(name));
     }
 
+    /** Notes that a statement is about to look a name up, so that the logs that it will need can be checked meanwhile. */
+    public void expect(ConnectorSession session, SchemaTableName name) {
+        checks.expect(session, name);
+    }
+
     public Snapshot latest(ConnectorSession session, TableEntry table) {
-        return pin(session, table, LogListing.LATEST, snapshots::latest);
+        return pin(session, table, LogListing.LATEST, opened -> checks.latest(session, table, opened));
     }
 
     public Snapshot at(ConnectorSession session, TableEntry table, long version) {

@@ -4,6 +4,7 @@ import com.google.inject.Inject;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.commit.Leftovers;
 import dev.sluice.plugin.commit.TableTransactions;
@@ -30,6 +31,7 @@ public final class Transactions {
     private final Monitor monitor;
     private final TableTransactions writes;
     private final Leftovers leftovers;
+    private final LogChecks checks;
 
     /** Each is made at its first use, which is when Trino names the user. */
     private final Map<ConnectorTransactionHandle, Optional<SluiceTransaction>> open = new ConcurrentHashMap<>();
@@ -40,7 +42,13 @@ public final class Transactions {
 
     @Inject
     Transactions(
-            TableCatalog catalog, Snapshots snapshots, Monitor monitor, TableTransactions writes, Leftovers leftovers) {
+            TableCatalog catalog,
+            Snapshots snapshots,
+            Monitor monitor,
+            TableTransactions writes,
+            Leftovers leftovers,
+            CatalogThreads threads) {
+        this.checks = new LogChecks(catalog, snapshots, threads.executor());
         this.writes = writes;
         this.leftovers = leftovers;
         this.monitor = monitor;
@@ -67,7 +75,7 @@ public final class Transactions {
 
     /** For a procedure, which Trino gives no transaction. */
     public SluiceTransaction outsideTransaction(ConnectorSession session) {
-        return new SluiceTransaction(catalog, session.getIdentity(), snapshots, monitor, writes, leftovers);
+        return new SluiceTransaction(catalog, session.getIdentity(), snapshots, monitor, writes, leftovers, checks);
     }
 
     public Optional<SluiceTransaction> end(ConnectorTransactionHandle handle) {

@@ -33,7 +33,12 @@ final class TestInsertRequests {
                     others.add("beside the listing: " + request.method() + " " + name);
                     return request.send().call();
                 }
-                (isCalledBy("dev.sluice.plugin.metadata.", "dev.sluice.plugin.write.") ? awaited : others)
+                (isCalledBy(
+                                        "dev.sluice.plugin.metadata.",
+                                        "dev.sluice.plugin.write.",
+                                        "dev.sluice.plugin.transaction.LogChecks")
+                                ? awaited
+                                : others)
                         .add((isCalledBy(Checksums.class.getName()) ? "checksum: " : "") + request.method() + " "
                                 + name);
                 return request.send().call();

@@ -25,6 +25,11 @@ abstract class FileSequence implements ConnectorPageSource {
     /** Empty after the last file. */
     protected abstract Optional<ConnectorPageSource> openNext();
 
+    /** Ends when the next file is worth opening. */
+    protected CompletableFuture<?> nextIsReady() {
+        return NOT_BLOCKED;
+    }
+
     /** What to return for a page of the open file; null for nothing. */
     protected abstract @Nullable SourcePage onPage(SourcePage page);
 
@@ -42,6 +47,9 @@ abstract class FileSequence implements ConnectorPageSource {
             if (current == null) {
                 finished = true;
                 return onEnd();
+            }
+            if (!current.isBlocked().isDone()) {
+                return null;
             }
         }
         SourcePage page = current == null ? null : current.getNextSourcePage();
@@ -73,7 +81,7 @@ abstract class FileSequence implements ConnectorPageSource {
 
     @Override
     public final CompletableFuture<?> isBlocked() {
-        return current == null ? NOT_BLOCKED : current.isBlocked();
+        return current == null || current.isFinished() ? nextIsReady() : current.isBlocked();
     }
 
     @Override
@@ -99,7 +107,10 @@ abstract class FileSequence implements ConnectorPageSource {
 
     @Override
     public final Metrics getMetrics() {
-        return current == null ? metrics : metrics.mergeWith(current.getMetrics());
+        if (current == null) {
+            return metrics;
+        }
+        return metrics.getMetrics().isEmpty() ? current.getMetrics() : metrics.mergeWith(current.getMetrics());
     }
 
     protected final void count(String metric) {
@@ -107,7 +118,7 @@ abstract class FileSequence implements ConnectorPageSource {
     }
 
     @Override
-    public final void close() {
+    public void close() throws IOException {
         finished = true;
         closeCurrent();
     }

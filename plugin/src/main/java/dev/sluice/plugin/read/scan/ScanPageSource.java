@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 
 /** The rows of one split. */
 final class ScanPageSource implements ConnectorPageSource {
@@ -56,6 +57,11 @@ final class ScanPageSource implements ConnectorPageSource {
     @Override
     public boolean isFinished() {
         return excluded || rows.isFinished();
+    }
+
+    @Override
+    public CompletableFuture<?> isBlocked() {
+        return rows.isBlocked();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.sluice.plugin.read.scan;
 
 import com.google.inject.Inject;
+import dev.sluice.datafile.read.DataFileBytes;
 import dev.sluice.datafile.read.DataFileRange;
 import dev.sluice.datafile.read.DataFileReader;
 import dev.sluice.datafile.read.ReadRequest;
@@ -23,6 +24,9 @@ import dev.sluice.plugin.read.split.AnswerSplit;
 import dev.sluice.plugin.read.split.CombinedSplit;
 import dev.sluice.plugin.read.split.SluiceSplit;
 import io.trino.filesystem.Location;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.plugin.base.util.Closables;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorPageSource;
@@ -33,7 +37,10 @@ import io.trino.spi.connector.MemoryContext;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Reads the splits of one scan in one task: ranges of a file, several tiny files together, or answers from the log. */
 public final class SluicePageSourceProvider {
@@ -65,37 +72,87 @@ public final class SluicePageSourceProvider {
         DynamicFilter filter = SessionProperties.isFilePruningEnabled(session) && !(scan instanceof AnswerTable)
                 ? dynamicFilter
                 : DynamicFilter.EMPTY;
-        BiFunction<SluiceSplit, List<SluiceColumn>, ConnectorPageSource> files = (file, wanted) -> {
-            try {
-                return open(session, scan, folder, file, wanted, filter, memory);
-            } catch (TrinoException e) {
-                throw TableErrors.named(
-                        name, LastVacuum.explain(folder, scan.table().version(), e));
-            }
-        };
+        ParquetReaderOptions options = sessionProperties.readerOptions(session);
+        AggregatedMemoryContext allFiles = AggregatedMemoryContext.newAggregatedMemoryContext(memory);
+        Function<SluiceSplit, FetchedFile> fetcher =
+                file -> explaining(scan, folder, () -> fetch(folder, file, filter, options, allFiles));
+        BiFunction<FetchedFile, List<SluiceColumn>, ConnectorPageSource> opener =
+                (file, wanted) -> explaining(scan, folder, () -> open(scan, folder, file, wanted, filter, options));
         if (scan instanceof AnswerTable aggregation) {
-            return new AnswerPageSource(aggregation, (AnswerSplit) split, columns, types.typeOperators(), files);
+            return new AnswerPageSource(
+                    aggregation,
+                    (AnswerSplit) split,
+                    columns,
+                    types.typeOperators(),
+                    (file, wanted) -> opener.apply(fetcher.apply(file), wanted));
         }
         List<SluiceColumn> wanted =
                 columns.stream().map(SluiceColumn.class::cast).toList();
-        return split instanceof CombinedSplit combined
-                ? new CombinedPageSource(combined, file -> files.apply(file, wanted))
-                : files.apply((SluiceSplit) split, wanted);
+        List<SluiceSplit> files =
+                split instanceof CombinedSplit combined ? combined.files() : List.of((SluiceSplit) split);
+        FetchedFile first = fetcher.apply(files.getFirst());
+        // A split that waits for its footer leaves its thread to another.
+        return files.size() == 1 && first.ready().isDone()
+                ? opener.apply(first, wanted)
+                : new CombinedPageSource(
+                        first, files.subList(1, files.size()), fetcher, file -> opener.apply(file, wanted));
+    }
+
+    private static <T> T explaining(Scan scan, TableStorage folder, Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (TrinoException e) {
+            throw TableErrors.named(
+                    scan.table().name(), LastVacuum.explain(folder, scan.table().version(), e));
+        }
+    }
+
+    private FetchedFile fetch(
+            TableStorage folder,
+            SluiceSplit split,
+            DynamicFilter dynamicFilter,
+            ParquetReaderOptions options,
+            AggregatedMemoryContext memory) {
+        LateFilter lateFilter = new LateFilter(folder, split, dynamicFilter, latePruner);
+        if (lateFilter.excludesFile()) {
+            return new FetchedFile(split, lateFilter, Optional.empty());
+        }
+        DataFileBytes bytes = DataFileBytes.fetch(
+                folder.fileSystem(),
+                folder.cache(),
+                folder.resolve(split.path()),
+                split.fileSize(),
+                split.modificationTime(),
+                options,
+                memory);
+        return new FetchedFile(split, lateFilter, Optional.of(bytes));
     }
 
     private ConnectorPageSource open(
-            ConnectorSession session,
             Scan scan,
             TableStorage folder,
-            SluiceSplit split,
+            FetchedFile file,
             List<SluiceColumn> columns,
             DynamicFilter dynamicFilter,
-            MemoryContext memory) {
-        SluiceTable table = scan.table();
-        LateFilter lateFilter = new LateFilter(folder, split, dynamicFilter, latePruner);
-        if (lateFilter.excludesFile()) {
-            return ScanPageSource.pruned();
+            ParquetReaderOptions options) {
+        try {
+            return file.bytes().isEmpty()
+                    ? ScanPageSource.pruned()
+                    : read(scan, folder, file, columns, dynamicFilter, options);
+        } catch (RuntimeException e) {
+            throw Closables.closeAllSuppress(e, file);
         }
+    }
+
+    private ConnectorPageSource read(
+            Scan scan,
+            TableStorage folder,
+            FetchedFile file,
+            List<SluiceColumn> columns,
+            DynamicFilter dynamicFilter,
+            ParquetReaderOptions options) {
+        SluiceTable table = scan.table();
+        SluiceSplit split = file.split();
         Location location = folder.resolve(split.path());
         ScanChannels channels = new ScanChannels(scan, split, location, columns, types);
         TupleDomain<ColumnRef> predicate = table.filter()
@@ -111,8 +168,7 @@ public final class SluicePageSourceProvider {
                 .map(vector -> DeletionVectors.read(folder, vector, split.path()))
                 .orElse(DeletionVector.EMPTY);
         ConnectorPageSource rows = DataFileReader.open(
-                folder.fileSystem(),
-                folder.cache(),
+                file.bytes().orElseThrow(),
                 new DataFileRange(
                         location,
                         split.fileSize(),
@@ -128,10 +184,9 @@ public final class SluicePageSourceProvider {
                         channels.needsRowPositions(),
                         predicate,
                         channels.readTypes(),
-                        sessionProperties.readerOptions(session),
-                        domainCompactionThreshold),
-                memory);
-        return new ScanPageSource(table.name(), rows, channels.channels(), lateFilter);
+                        options,
+                        domainCompactionThreshold));
+        return new ScanPageSource(table.name(), rows, channels.channels(), file.lateFilter());
     }
 
     private TableStorage folder(ConnectorSession session, Scan scan) {
