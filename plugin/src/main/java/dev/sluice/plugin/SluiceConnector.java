@@ -10,6 +10,7 @@ import dev.sluice.plugin.ddl.TableProperties;
 import dev.sluice.plugin.execute.FunctionSources;
 import dev.sluice.plugin.execute.ProcedureRegistry;
 import dev.sluice.plugin.metadata.MetadataFactory;
+import dev.sluice.plugin.metadata.TransactionCommits;
 import dev.sluice.plugin.read.statistics.Statistics;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
@@ -50,6 +51,7 @@ record SluiceConnector(
         LifeCycleManager lifeCycle,
         BackgroundWork background,
         Transactions transactions,
+        TransactionCommits commits,
         MetadataFactory metadata,
         ConnectorSplitManager splits,
         Provider<ConnectorPageSourceProvider> pageSources,
@@ -73,7 +75,12 @@ record SluiceConnector(
     public ConnectorTransactionHandle beginTransaction(
             IsolationLevel isolationLevel, boolean readOnly, boolean autoCommit) {
         IsolationLevel.checkConnectorSupports(IsolationLevel.REPEATABLE_READ, isolationLevel);
-        return transactions.begin();
+        return transactions.begin(autoCommit);
+    }
+
+    @Override
+    public boolean isSingleStatementWritesOnly() {
+        return false;
     }
 
     @Override
@@ -86,7 +93,9 @@ record SluiceConnector(
 
     @Override
     public void commit(ConnectorTransactionHandle transaction) {
-        transactions.end(transaction);
+        try (ThreadContextClassLoader _ = new ThreadContextClassLoader(CLASS_LOADER)) {
+            commits.commit(transaction);
+        }
     }
 
     @Override

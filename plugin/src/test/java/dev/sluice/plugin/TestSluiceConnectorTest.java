@@ -58,7 +58,8 @@ final class TestSluiceConnectorTest extends BaseConnectorTest {
     @Override
     protected boolean hasBehavior(TestingConnectorBehavior behavior) {
         return switch (behavior) {
-            case SUPPORTS_CREATE_OR_REPLACE_TABLE, SUPPORTS_REPORTING_WRITTEN_BYTES -> true;
+            case SUPPORTS_CREATE_OR_REPLACE_TABLE, SUPPORTS_MULTI_STATEMENT_WRITES, SUPPORTS_REPORTING_WRITTEN_BYTES ->
+                true;
             // Trino keeps its own limits and most aggregations, and Delta Lake has no materialized views.
             case SUPPORTS_AGGREGATION_PUSHDOWN,
                     SUPPORTS_LIMIT_PUSHDOWN,

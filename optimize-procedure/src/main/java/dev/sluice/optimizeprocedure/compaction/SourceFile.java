@@ -3,6 +3,7 @@ package dev.sluice.optimizeprocedure.compaction;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.action.RemoveFile;
+import dev.sluice.log.bounds.StatisticsDecoder;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -26,6 +27,23 @@ public record SourceFile(
                 file.size(),
                 file.modificationTime(),
                 rowCount,
+                file.deletionVector(),
+                file.baseRowId(),
+                file.defaultRowCommitVersion());
+    }
+
+    /** For a file that Sluice has written, whose statistics count its rows. */
+    public static SourceFile of(AddFile file) {
+        return of(file, OptionalLong.of(StatisticsDecoder.rowCount(file.stats().orElseThrow())));
+    }
+
+    /** The rows that were live until this remove, which must have its size. */
+    public static SourceFile of(RemoveFile file) {
+        return new SourceFile(
+                file.path(),
+                file.size().orElseThrow(),
+                0,
+                OptionalLong.empty(),
                 file.deletionVector(),
                 file.baseRowId(),
                 file.defaultRowCommitVersion());

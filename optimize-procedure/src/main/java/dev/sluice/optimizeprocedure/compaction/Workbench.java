@@ -41,12 +41,12 @@ public record Workbench(
         PageIndexerFactory pageIndexers,
         Executor executor,
         int filesAhead) {
-    Parallel parallel() {
+    public Parallel parallel() {
         return new Parallel(executor, filesAhead);
     }
 
     /** Passes on the live rows of the row groups that start in a range of the file. */
-    void read(
+    public void read(
             SourceFile file,
             long start,
             long length,
@@ -62,7 +62,7 @@ public record Workbench(
         new FilePages(storage.fileSystem(), request, memory).forEach(range, () -> false, consumer);
     }
 
-    ReadRequest request(TableSchema schema, List<ColumnRef> columns, boolean withPositions) {
+    public ReadRequest request(TableSchema schema, List<ColumnRef> columns, boolean withPositions) {
         return new ReadRequest(
                 schema.mappingMode(),
                 columns,

@@ -24,6 +24,7 @@ public record SluiceTable(
                 entry,
                 snapshot.header().metadata().id(),
                 snapshot.version(),
+                snapshot.isStaged(),
                 snapshot.schema().mappingMode());
         return new SluiceTable(source, ScanFilter.NONE, Optional.empty(), Optional.empty());
     }

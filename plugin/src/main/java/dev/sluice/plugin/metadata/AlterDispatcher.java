@@ -31,11 +31,13 @@ interface AlterDispatcher extends Dispatcher {
 
     @Override
     default void dropTable(ConnectorSession session, ConnectorTableHandle table) {
+        transaction().checkAutoCommit("DROP TABLE");
         alterations().removal().drop(session, transaction(), entry(table));
     }
 
     @Override
     default void renameTable(ConnectorSession session, ConnectorTableHandle table, SchemaTableName newName) {
+        transaction().checkAutoCommit("ALTER TABLE");
         transaction().metastore().renameTable(entry(table).name(), newName);
     }
 
@@ -47,12 +49,14 @@ interface AlterDispatcher extends Dispatcher {
 
     @Override
     default void setTableComment(ConnectorSession session, ConnectorTableHandle table, Optional<String> comment) {
+        transaction().checkAutoCommit("COMMENT");
         TableAlterations.setComment(alter(session, table), comment);
     }
 
     @Override
     default void setColumnComment(
             ConnectorSession session, ConnectorTableHandle table, ColumnHandle column, Optional<String> comment) {
+        transaction().checkAutoCommit("COMMENT");
         columns(session, table).setComment(path(column), comment);
     }
 
@@ -121,6 +125,7 @@ interface AlterDispatcher extends Dispatcher {
     }
 
     private Alteration alter(ConnectorSession session, ConnectorTableHandle table) {
+        transaction().checkAutoCommit("ALTER TABLE");
         return new Alteration(
                 session,
                 entry(table).name(),

@@ -2,6 +2,7 @@ package dev.sluice.plugin.metadata;
 
 import static dev.sluice.plugin.metadata.BrokenTable.readable;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.util.Locale.ENGLISH;
 
 import com.google.common.collect.Iterables;
 import dev.sluice.plugin.execute.DistributedProcedure;
@@ -39,6 +40,7 @@ interface ExecuteDispatcher extends Dispatcher {
             String procedure,
             Map<String, Object> arguments,
             RetryMode retryMode) {
+        transaction().checkAutoCommit("ALTER TABLE EXECUTE " + procedure.toLowerCase(ENGLISH));
         return Optional.of(procedures()
                 .named(procedure)
                 .prepare(new Invocation(

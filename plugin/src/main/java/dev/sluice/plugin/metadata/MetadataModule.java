@@ -15,7 +15,12 @@ import io.trino.spi.connector.ConnectorSplitManager;
 public final class MetadataModule implements Module {
     @Override
     public void configure(Binder binder) {
-        Services.bind(binder, TableDescriptions.class, Listings.class, ScanDispatcher.Readers.class);
+        Services.bind(
+                binder,
+                TableDescriptions.class,
+                Listings.class,
+                TransactionCommits.class,
+                ScanDispatcher.Readers.class);
         Services.bind(binder, WriteDispatcher.Writers.class, AlterDispatcher.Alterations.class);
         binder.bind(ConnectorSplitManager.class).to(SplitRouter.class).in(Scopes.SINGLETON);
         binder.bind(ConnectorPageSinkProvider.class).to(PageSinkRouter.class).in(Scopes.SINGLETON);

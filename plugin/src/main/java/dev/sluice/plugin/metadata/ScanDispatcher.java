@@ -6,6 +6,7 @@ import static dev.sluice.plugin.metadata.BrokenTable.scan;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.inject.Inject;
+import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.plugin.handle.AnswerColumn;
 import dev.sluice.plugin.handle.AnswerTable;
@@ -79,7 +80,7 @@ interface ScanDispatcher extends Dispatcher {
                                 entry, TableVersions.resolve(session, transaction(), entry, endVersion.get()));
                     }
                     try {
-                        return SluiceTable.of(entry, transaction().latest(session, entry));
+                        return SluiceTable.of(entry, transaction().current(session, entry));
                     } catch (TrinoException e) {
                         return new BrokenTable(entry, e);
                     }
@@ -110,7 +111,8 @@ interface ScanDispatcher extends Dispatcher {
 
     @Override
     default ConnectorTableMetadata getTableMetadata(ConnectorSession session, ConnectorTableHandle table) {
-        return readers().descriptions().table(entry(table), header(session, table));
+        Snapshot snapshot = transaction().snapshot(session, readable(table));
+        return readers().descriptions().table(entry(table), snapshot.header().apartFromCatalog(snapshot.table()));
     }
 
     @Override

@@ -42,16 +42,19 @@ interface SchemaDispatcher extends Dispatcher {
     @Override
     default void createSchema(
             ConnectorSession session, String schemaName, Map<String, Object> properties, TrinoPrincipal owner) {
+        transaction().checkAutoCommit("CREATE SCHEMA");
         schemas().create(session, transaction(), schemaName, properties, owner);
     }
 
     @Override
     default void dropSchema(ConnectorSession session, String schemaName, boolean cascade) {
+        transaction().checkAutoCommit("DROP SCHEMA");
         schemas().drop(session, transaction(), schemaName, cascade);
     }
 
     @Override
     default void renameSchema(ConnectorSession session, String source, String target) {
+        transaction().checkAutoCommit("ALTER SCHEMA");
         transaction().metastore().renameSchema(source, target);
     }
 
@@ -107,32 +110,38 @@ interface SchemaDispatcher extends Dispatcher {
             ConnectorViewDefinition view,
             Map<String, Object> properties,
             boolean replace) {
+        transaction().checkAutoCommit("CREATE VIEW");
         views().create(session, name, view, replace);
     }
 
     @Override
     default void refreshView(ConnectorSession session, SchemaTableName name, ConnectorViewDefinition view) {
+        transaction().checkAutoCommit("ALTER VIEW");
         views().refresh(session, name, view);
     }
 
     @Override
     default void renameView(ConnectorSession session, SchemaTableName source, SchemaTableName target) {
+        transaction().checkAutoCommit("ALTER VIEW");
         transaction().metastore().renameTable(source, target);
     }
 
     @Override
     default void dropView(ConnectorSession session, SchemaTableName name) {
+        transaction().checkAutoCommit("DROP VIEW");
         transaction().metastore().dropView(name);
     }
 
     @Override
     default void setViewComment(ConnectorSession session, SchemaTableName name, Optional<String> comment) {
+        transaction().checkAutoCommit("COMMENT");
         views().setComment(session, name, comment);
     }
 
     @Override
     default void setViewColumnComment(
             ConnectorSession session, SchemaTableName name, String column, Optional<String> comment) {
+        transaction().checkAutoCommit("COMMENT");
         views().setColumnComment(session, name, column, comment);
     }
 

@@ -21,6 +21,6 @@ record SluiceMetadata(
 
     @Override
     public void cleanupQuery(ConnectorSession session) {
-        transaction.statement(session).forgetPlans();
+        transaction.endStatement(session);
     }
 }

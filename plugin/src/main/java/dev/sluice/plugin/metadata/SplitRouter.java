@@ -49,6 +49,10 @@ record SplitRouter(
             Set<ColumnHandle> dynamicFilterColumns,
             Constraint constraint) {
         SluiceTransaction transaction = transactions.get(transactionHandle, session);
+        // A statement declares the scan of its target itself, as far as a dynamic filter has narrowed it.
+        if (handle instanceof Scan scan && scan.rowIds().isEmpty()) {
+            transaction.addRead(scan.table());
+        }
         ConnectorSplitSource source =
                 switch (handle) {
                     case ProcedureScan scan -> ofProcedure(session, transaction, scan);

@@ -60,6 +60,7 @@ interface WriteDispatcher extends Dispatcher {
 
     @Override
     default void createTable(ConnectorSession session, ConnectorTableMetadata table, SaveMode saveMode) {
+        transaction().checkAutoCommit("CREATE TABLE");
         NewTable created = writers().creation().create(session, transaction(), table, saveMode);
         if (created.replacedVersion().isPresent()) {
             writers()
@@ -80,6 +81,7 @@ interface WriteDispatcher extends Dispatcher {
             Optional<ConnectorTableLayout> layout,
             RetryMode retryMode,
             boolean replace) {
+        transaction().checkAutoCommit("CREATE TABLE AS");
         NewTable created = writers().creation().begin(session, transaction(), table, replace);
         transaction().sweepIfAbandoned(session, created.destination().table());
         return created;
@@ -104,16 +106,15 @@ interface WriteDispatcher extends Dispatcher {
 
     @Override
     default Optional<ConnectorTableLayout> getInsertLayout(ConnectorSession session, ConnectorTableHandle table) {
-        if (writers().inserts().fillsMissingColumns(session, transaction(), readable(table))) {
-            transaction().statement(session).markSinkFillsDefaults();
-        }
+        transaction()
+                .setSinkFillsDefaults(writers().inserts().fillsMissingColumns(session, transaction(), readable(table)));
         return writers().inserts().layout(session, transaction(), readable(table));
     }
 
     /** Trino asks without naming the table, after it has asked for that table's insert layout. */
     @Override
     default boolean supportsMissingColumnsOnInsert() {
-        return transaction().newestStatement().sinkFillsDefaults();
+        return transaction().sinkFillsDefaults();
     }
 
     @Override
@@ -134,6 +135,7 @@ interface WriteDispatcher extends Dispatcher {
         transaction().finishOnce(session, () -> {
             List<Action> written = Fragments.decode(fragments);
             TableEntry table = ((Insert) insert).destination().table();
+            transaction().statement(session).setMeasured(computed);
             OptionalLong committed = writers()
                     .inserts()
                     .finish(
@@ -222,7 +224,7 @@ interface WriteDispatcher extends Dispatcher {
     default TableStatisticsMetadata getStatisticsCollectionMetadataForWrite(
             ConnectorSession session, ConnectorTableMetadata table, boolean replace) {
         // Trino cannot plan statistics for an insert that lacks columns.
-        return transaction().statement(session).sinkFillsDefaults()
+        return transaction().sinkFillsDefaults()
                 ? TableStatisticsMetadata.empty()
                 : writers().statistics().planForWrite(session, transaction(), table, replace);
     }
@@ -230,6 +232,7 @@ interface WriteDispatcher extends Dispatcher {
     @Override
     default ConnectorAnalyzeMetadata getStatisticsCollectionMetadata(
             ConnectorSession session, ConnectorTableHandle table, Map<String, Object> properties) {
+        transaction().checkAutoCommit("ANALYZE");
         return writers().statistics().planAnalyze(session, transaction(), readable(table), properties);
     }
 

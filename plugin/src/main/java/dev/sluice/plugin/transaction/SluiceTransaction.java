@@ -1,5 +1,7 @@
 package dev.sluice.plugin.transaction;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.sluice.log.error.SluiceErrorCode;
 import dev.sluice.log.pruning.FilePruner;
@@ -15,6 +17,7 @@ import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.Metastore;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.metastore.ViewEntry;
+import dev.sluice.optimizeprocedure.staged.RowOrigins;
 import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.commit.Leftovers;
@@ -28,12 +31,11 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
 import io.trino.spi.security.ConnectorIdentity;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.SequencedMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -50,10 +52,14 @@ public final class SluiceTransaction {
     private final Leftovers leftovers;
     private final LogChecks.OfTransaction checks;
     private final Map<VersionKey, Snapshot> pinned = new ConcurrentHashMap<>();
-    private final SequencedMap<String, StatementContext> statements = new LinkedHashMap<>();
+    private final Map<String, StatementContext> statements = new HashMap<>();
+    /** Empty under auto-commit, where the one statement commits its own write. */
+    private final Optional<Staging> staging;
+
     private final long beganMillis = System.currentTimeMillis();
     private Optional<TableTransaction> write = Optional.empty();
     private boolean rolledBack;
+    private volatile boolean sinkFillsDefaults;
 
     private record VersionKey(Location table, long version) {}
 
@@ -64,7 +70,9 @@ public final class SluiceTransaction {
             Monitor monitor,
             TableTransactions writes,
             Leftovers leftovers,
-            LogChecks checks) {
+            LogChecks checks,
+            boolean autoCommit) {
+        this.staging = autoCommit ? Optional.empty() : Optional.of(new Staging(writes));
         this.checks = checks.begin();
         this.writes = writes;
         this.leftovers = leftovers;
@@ -114,6 +122,12 @@ public final class SluiceTransaction {
         return pin(session, table, LogListing.LATEST, opened -> checks.latest(session, table, opened));
     }
 
+    /** The {@link #latest} version, with what earlier statements have staged on it. */
+    public Snapshot current(ConnectorSession session, TableEntry table) {
+        Snapshot latest = latest(session, table);
+        return staging.map(staged -> staged.withStaged(session, latest)).orElse(latest);
+    }
+
     public Snapshot at(ConnectorSession session, TableEntry table, long version) {
         if (version == LogListing.LATEST) {
             // No table has that version, and its number is the key of the latest.
@@ -124,7 +138,7 @@ public final class SluiceTransaction {
 
     /** The snapshot that a handle was made from. */
     public Snapshot snapshot(ConnectorSession session, SluiceTable table) {
-        return at(session, table.entry(), table.version());
+        return table.source().staged() ? current(session, table.entry()) : at(session, table.entry(), table.version());
     }
 
     /** For listings, which must not keep thousands of tables in memory. */
@@ -163,14 +177,44 @@ public final class SluiceTransaction {
         });
     }
 
-    /** For a call to which Trino passes no session. */
-    public synchronized StatementContext newestStatement() {
-        return statements.sequencedValues().getLast();
+    public void endStatement(ConnectorSession session) {
+        statement(session).forgetPlans();
+        staging.ifPresent(staged -> staged.endStatement(session));
+    }
+
+    /** Whether the sink, rather than Trino, supplies the columns that an insert into the written table leaves out. */
+    public void setSinkFillsDefaults(boolean fills) {
+        sinkFillsDefaults = fills;
+    }
+
+    public boolean sinkFillsDefaults() {
+        return sinkFillsDefaults;
+    }
+
+    /** Refuses a statement whose change could not wait for {@code COMMIT}, nor be rolled back. */
+    public void checkAutoCommit(String statement) {
+        if (staging.isPresent()) {
+            throw new TrinoException(
+                    StandardErrorCode.AUTOCOMMIT_WRITE_CONFLICT,
+                    "%s cannot run in a transaction, which can hold only queries, INSERT, UPDATE, DELETE, MERGE and TRUNCATE. Run it with auto-commit"
+                            .formatted(statement));
+        }
+    }
+
+    /** Notes rows that later statements may depend on, so that the commit is judged on them too. */
+    public void addRead(SluiceTable scan) {
+        staging.ifPresent(staged -> staged.addRead(scan));
+    }
+
+    /** Present once a statement has begun to write, unless it commits by itself. */
+    public Optional<RowOrigins> rowOrigins() {
+        return staging.flatMap(Staging::table).map(WrittenTable::origins);
     }
 
     /** The change that this transaction makes to its one table. The first call begins it. */
     public TableTransaction write(ConnectorSession session, SchemaTableName name, Snapshot read) {
-        return write(() -> writes.begin(session, name, read));
+        return staging.map(staged -> unlessRolledBack(staged.write(session, name, read)))
+                .orElseGet(() -> write(() -> writes.begin(session, name, read)));
     }
 
     /** The same, for a table's version 0. */
@@ -182,31 +226,56 @@ public final class SluiceTransaction {
         if (write.isEmpty()) {
             write = Optional.of(begin.get());
         }
+        return unlessRolledBack(write.get());
+    }
+
+    private synchronized TableTransaction unlessRolledBack(TableTransaction begun) {
         if (rolledBack) {
-            write.get().abort();
+            begun.abort();
         }
-        return write.get();
+        return begun;
     }
 
     private synchronized Optional<TableTransaction> begunWrite() {
-        return write;
+        return write.or(() -> staging.flatMap(Staging::table).map(WrittenTable::write));
     }
 
     /**
-     * Stages a statement's operation on the write, and returns the version that holds it, if any. A write has one
-     * statement, so it is committed now: a failure then reaches the client before any result does.
+     * Commits the operation of a statement that runs with auto-commit, and returns the version that holds it, if any. It does
+     * not wait for the transaction's end, so that a failure reaches the client before any result does.
      */
     @CanIgnoreReturnValue
     public OptionalLong apply(StagedOperation operation) {
+        checkState(staging.isEmpty(), "%s cannot commit by itself in a transaction", operation.kind());
         return begunWrite().orElseThrow().commit(operation);
     }
 
-    /** The scans among a statement's sources that read the version that it writes to. */
-    public List<FilePruner> scansOf(ConnectorSession session, Snapshot target, List<SluiceTable> sources) {
+    /** {@link #apply} with auto-commit. Otherwise the operation waits for {@code COMMIT}, and has no version yet. */
+    @CanIgnoreReturnValue
+    public OptionalLong changeRows(ConnectorSession session, StagedOperation operation) {
+        if (staging.isEmpty()) {
+            return apply(operation);
+        }
+        staging.get().stage(session, operation, statement(session).measured());
+        return OptionalLong.empty();
+    }
+
+    /** What {@code COMMIT} must commit. If that is refused, the transaction is rolled back. */
+    public Optional<Staging.Closed> closeStaging() {
+        try {
+            return staging.flatMap(Staging::close);
+        } catch (RuntimeException e) {
+            rollBack();
+            throw e;
+        }
+    }
+
+    /** The scans among these that read the version that is written to. */
+    public static List<FilePruner> scansOf(Snapshot target, List<SluiceTable> sources) {
         String id = target.header().metadata().id();
         return sources.stream()
                 .filter(source -> source.version() == target.version()
-                        && snapshot(session, source).header().metadata().id().equals(id))
+                        && source.source().tableId().equals(id))
                 .map(source -> source.pruner(target.storage(), Optional.empty()))
                 .toList();
     }

@@ -2,6 +2,7 @@ package dev.sluice.plugin.transaction;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultimap;
+import com.google.common.collect.MoreCollectors;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
 import dev.sluice.optimizeprocedure.load.PendingFiles;
@@ -13,8 +14,10 @@ import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.statistics.ComputedStatistics;
 import io.trino.spi.statistics.TableStatistics;
 import jakarta.annotation.Nullable;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,7 +39,7 @@ public final class StatementContext {
     private final AtomicReference<Runnable> rollback = new AtomicReference<>();
     private final AtomicBoolean splitStateTaken = new AtomicBoolean();
     private volatile Optional<SchemaTableName> updateOrMergeTarget = Optional.empty();
-    private volatile boolean sinkFillsDefaults;
+    private volatile Optional<ComputedStatistics> measured = Optional.empty();
     private volatile Supplier<TupleDomain<ColumnHandle>> targetFilter = TupleDomain::all;
     private @Nullable Supplier<PendingFiles> filesToLoad;
 
@@ -66,7 +69,8 @@ public final class StatementContext {
     }
 
     /** At the end of the statement, whose transaction may go on. What a rollback needs stays. */
-    public void forgetPlans() {
+    void forgetPlans() {
+        targetFilter = TupleDomain::all;
         readers.clear();
         estimates.clear();
         sourceBounds.clear();
@@ -119,13 +123,13 @@ public final class StatementContext {
         return sourceBounds.computeIfAbsent(scan, _ -> workOut.get());
     }
 
-    /** The sink, rather than Trino, supplies the columns that this insert leaves out. */
-    public void markSinkFillsDefaults() {
-        sinkFillsDefaults = true;
+    /** What Trino computed over the rows of an insert, for a commit that comes later. */
+    public void setMeasured(Collection<ComputedStatistics> computed) {
+        measured = computed.stream().collect(MoreCollectors.toOptional());
     }
 
-    public boolean sinkFillsDefaults() {
-        return sinkFillsDefaults;
+    Optional<ComputedStatistics> measured() {
+        return measured;
     }
 
     /** A retried query starts its scan anew, and then only the new one counts. */

@@ -56,16 +56,18 @@ public final class Transactions {
         this.snapshots = snapshots;
     }
 
-    public ConnectorTransactionHandle begin() {
-        SluiceTransactionHandle handle = new SluiceTransactionHandle(UUID.randomUUID());
+    public ConnectorTransactionHandle begin(boolean autoCommit) {
+        SluiceTransactionHandle handle = new SluiceTransactionHandle(UUID.randomUUID(), autoCommit);
         open.put(handle, Optional.empty());
         return handle;
     }
 
     /** A cancelled query may still ask after its end, and must not open a transaction that nobody would end. */
     public SluiceTransaction get(ConnectorTransactionHandle handle, ConnectorSession session) {
-        Optional<SluiceTransaction> found =
-                open.computeIfPresent(handle, (_, used) -> used.or(() -> Optional.of(outsideTransaction(session))));
+        Optional<SluiceTransaction> found = open.computeIfPresent(
+                handle,
+                (_, used) ->
+                        used.or(() -> Optional.of(create(session, ((SluiceTransactionHandle) handle).autoCommit()))));
         if (found == null) {
             throw new TrinoException(
                     StandardErrorCode.TRANSACTION_ALREADY_ABORTED, "The transaction has already ended");
@@ -75,7 +77,17 @@ public final class Transactions {
 
     /** For a procedure, which Trino gives no transaction. */
     public SluiceTransaction outsideTransaction(ConnectorSession session) {
-        return new SluiceTransaction(catalog, session.getIdentity(), snapshots, monitor, writes, leftovers, checks);
+        return create(session, true);
+    }
+
+    private SluiceTransaction create(ConnectorSession session, boolean autoCommit) {
+        return new SluiceTransaction(
+                catalog, session.getIdentity(), snapshots, monitor, writes, leftovers, checks, autoCommit);
+    }
+
+    /** Empty if it was never used, or has ended. */
+    public Optional<SluiceTransaction> find(ConnectorTransactionHandle handle) {
+        return open.getOrDefault(handle, Optional.empty());
     }
 
     public Optional<SluiceTransaction> end(ConnectorTransactionHandle handle) {

@@ -23,6 +23,7 @@ import dev.sluice.log.transaction.TableTransaction;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.commit.CommitSessionProperties;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.transaction.SluiceTransaction;
@@ -117,22 +118,29 @@ public record Inserts(TypeMapping types, ZoneCheck zoneCheck, CatalogThreads thr
             CarriedFiles carried) {
 
         TableEntry table = insert.destination().table();
-        Snapshot read = transaction.at(session, table, insert.readVersion());
+        Snapshot read = transaction.current(session, table);
         TableTransaction write = transaction.write(session, table.name(), read);
         CompletableFuture<?> writing = carried.write(read.storage(), threads.executor());
         write.awaitBeforeCommit(writing);
         write.ownAdded(written);
-        Operation operation = new Operation(OperationKind.WRITE)
-                .withParameter("mode", "Append")
-                .withOutputMetrics(written);
+        Operation operation = Operation.append().withOutputMetrics(written);
         List<Action> marks = insert.destination()
                 .rules()
                 .finish(read.header(), ImmutableList.copyOf(Iterables.filter(written, AddFile.class)));
-        OptionalLong version =
-                transaction.apply(StagedOperation.of(operation, ImmutableList.copyOf(Iterables.concat(marks, written)))
-                        .reading(transaction.scansOf(session, read, sources)));
+        StagedOperation append = StagedOperation.of(operation, ImmutableList.copyOf(Iterables.concat(marks, written)))
+                .reading(SluiceTransaction.scansOf(read, sources));
+        OptionalLong version = transaction.changeRows(
+                session,
+                CommitSessionProperties.overwrites(session)
+                        ? TableErrors.naming(table.name(), () -> overwriting(append, read))
+                        : append);
         // If the rows were only staged, the next statement may read them.
         TableErrors.run(table.name(), () -> MoreFutures.getFutureValue(writing));
         return version;
+    }
+
+    private StagedOperation overwriting(StagedOperation append, Snapshot read) {
+        zoneCheck.beforeChoosingRows(read);
+        return Overwrite.of(append, read);
     }
 }

@@ -1,16 +1,12 @@
 package dev.sluice.plugin.ddl;
 
-import static io.trino.spi.StandardErrorCode.AUTOCOMMIT_WRITE_CONFLICT;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-import static io.trino.testing.TransactionBuilder.transaction;
-import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.plugin.testing.Lake;
-import io.trino.testing.QueryRunner;
 import org.junit.jupiter.api.Test;
 
-/** Schemas, names, views and transactions, as far as otherwise only Trino's slow suite for connectors tries them. */
+/** Schemas, names and views, as far as otherwise only Trino's slow suite for connectors tries them. */
 final class TestCatalogStatements {
     private static final Lake LAKE = Lake.create();
 
@@ -48,20 +44,5 @@ final class TestCatalogStatements {
         LAKE.run("ALTER TABLE base ADD COLUMN b integer");
         LAKE.run("ALTER VIEW whole REFRESH");
         assertThat(LAKE.run("TABLE whole").getColumnNames()).containsExactly("a", "b");
-    }
-
-    @Test
-    void aWriteInsideATransactionIsRefused() {
-        LAKE.run("CREATE TABLE alone (id integer)");
-        QueryRunner trino = LAKE.trino();
-        assertTrinoExceptionThrownBy(() -> transaction(
-                                trino.getTransactionManager(),
-                                trino.getPlannerContext().getMetadata(),
-                                trino.getAccessControl())
-                        .execute(LAKE.session(), session -> {
-                            trino.execute(session, "INSERT INTO alone VALUES 1");
-                        }))
-                .hasErrorCode(AUTOCOMMIT_WRITE_CONFLICT);
-        LAKE.assertEmpty("TABLE alone");
     }
 }

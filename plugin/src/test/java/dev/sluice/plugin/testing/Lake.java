@@ -39,6 +39,7 @@ import io.trino.testing.QueryRunner;
 import io.trino.testing.StandaloneQueryRunner;
 import io.trino.testing.TestingSession;
 import io.trino.testing.assertions.TrinoExceptionAssert;
+import io.trino.transaction.TransactionId;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
@@ -216,6 +217,21 @@ public final class Lake {
                         .setIdentity(Identity.ofUser(user))
                         .setOriginalIdentity(Identity.ofUser(user))
                         .build());
+    }
+
+    /** The same catalog in a new transaction, which the statement COMMIT or ROLLBACK ends. */
+    public Lake begin() {
+        return in(trino().getTransactionManager().beginTransaction(false));
+    }
+
+    /** These session properties, in the transaction that another has begun. */
+    public Lake joining(Lake transaction) {
+        return in(transaction.session.getRequiredTransactionId());
+    }
+
+    private Lake in(TransactionId id) {
+        return new Lake(
+                root, session.beginTransactionId(id, trino().getTransactionManager(), trino().getAccessControl()));
     }
 
     /** Stops the connector, as Trino does when it ends or drops the catalog. */

@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -98,6 +100,10 @@ public final class SharedTable implements AutoCloseable {
                     () -> Files.exists(pointer) && read(pointer).matches("(?s).*\"version\":" + version + "\\D.*"));
             sluiceCheckpoint = version;
         }
+    }
+
+    Connection connectToSluice() throws SQLException {
+        return sluice.connect(Catalog.MICROS_JSON);
     }
 
     List<String> querySluice(String query) {

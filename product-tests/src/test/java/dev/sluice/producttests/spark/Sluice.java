@@ -62,6 +62,13 @@ final class Sluice implements AutoCloseable {
         run(Catalog.MICROS_JSON, "CREATE SCHEMA " + SCHEMA);
     }
 
+    Connection connect(Catalog catalog) throws SQLException {
+        Connection connection = server.connect();
+        connection.setCatalog(catalog.sqlName());
+        connection.setSchema(SCHEMA);
+        return connection;
+    }
+
     /** The rows, if it is a query, in the form of {@link Spark#run}. */
     List<String> run(Catalog catalog, String sql) {
         return run(catalog, Map.of(), sql);
@@ -69,10 +76,8 @@ final class Sluice implements AutoCloseable {
 
     /** @param session the catalog's session properties, with SQL literals as values */
     List<String> run(Catalog catalog, Map<String, String> session, String sql) {
-        try (Connection connection = server.connect();
+        try (Connection connection = connect(catalog);
                 Statement statement = connection.createStatement()) {
-            connection.setCatalog(catalog.sqlName());
-            connection.setSchema(SCHEMA);
             for (Map.Entry<String, String> property : session.entrySet()) {
                 statement.execute(
                         "SET SESSION %s.%s = %s".formatted(catalog.sqlName(), property.getKey(), property.getValue()));

@@ -15,7 +15,7 @@ public final class OptimizeModule extends ProcedureModule {
     protected void configure() {
         configBinder(binder()).bindConfig(OptimizeConfig.class);
         add(OptimizeProcedure.class, AutoCompaction.class, SortProperties.class);
-        add(Workbenches.class, RewritePlaces.class, RewriteCommits.class, Compactions.class);
+        add(Workbenches.class, RewritePlaces.class, RewriteCommits.class, Compactions.class, StagedRewrites.class);
         add(new ClusteredBy());
         add(new SortedBy());
         add(new SwitchSetting(

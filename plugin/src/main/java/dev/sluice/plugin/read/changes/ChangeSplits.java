@@ -10,6 +10,7 @@ import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.execute.ProducedSplits;
+import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.read.split.SplitCutter;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
@@ -33,6 +34,7 @@ record ChangeSplits(
         TableChanges changes = (TableChanges) function;
         SluiceTransaction transaction = transactions.get(transactionHandle, session);
         Snapshot end = transaction.at(session, changes.table(), changes.lastVersion());
+        transaction.addRead(SluiceTable.of(changes.table(), end));
         ChangeFeed feed = new ChangeFeed(
                 changes.firstVersion(), end, transaction.latest(session, changes.table()), snapshots, parallel);
         long maxBytes = SessionProperties.maxSplitBytes(session);

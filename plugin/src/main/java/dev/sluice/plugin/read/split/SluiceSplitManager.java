@@ -63,12 +63,13 @@ public record SluiceSplitManager(
         if (scan.rowIds().isPresent()) {
             transaction.statement(session).targetScanStarted(selector::dynamicPredicate);
         }
+        SplitCutter cutter = cutters.cutter(session, snapshot, scan);
         return new SluiceSplitSource(
                 table.name(),
                 selector,
                 filtered,
                 wait,
-                cutters.cutter(session, snapshot, scan),
+                transaction.rowOrigins().map(cutter::withIdsOf).orElse(cutter),
                 cutters.combiner(session, counts),
                 threads.executor());
     }

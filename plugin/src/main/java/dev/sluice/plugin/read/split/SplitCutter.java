@@ -9,6 +9,7 @@ import com.google.common.collect.Maps;
 import dev.sluice.datafile.index.RowRanges;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.files.FileChunk;
+import dev.sluice.optimizeprocedure.staged.RowOrigins;
 import io.airlift.slice.XxHash64;
 import java.util.Iterator;
 import java.util.Map;
@@ -16,25 +17,33 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 
 /**
  * Cuts files into splits: a large file into even ranges, and a small one into a split of little weight. A range depends
  * only on the file's size, so that every query finds the same ones in the workers' caches.
  *
+ * @param rowIds gives a file the ids of its rows, where a scan needs them
  * @param placed whether a split should go to the workers that read it before
  */
-public record SplitCutter(long maxSplitBytes, double minWeight, boolean withRowIds, boolean placed) {
+public record SplitCutter(
+        long maxSplitBytes, double minWeight, Optional<UnaryOperator<AddFile>> rowIds, boolean placed) {
     /** Opening a file of this size costs as much as reading it. */
     static final long TINY_FILE_BYTES = 1 << 20;
 
     /** Tiny files share few keys, so that those which are combined all belong on the same workers. */
     private static final int TINY_FILE_KEYS = 64;
 
+    /** For the target of a statement in a transaction, which may track rows that its table does not. */
+    SplitCutter withIdsOf(RowOrigins origins) {
+        return new SplitCutter(maxSplitBytes, minWeight, rowIds.map(_ -> origins::withIds), placed);
+    }
+
     Iterator<SluiceSplit> cut(Candidates candidates, boolean withStatistics) {
         FileChunk files = candidates.chunk().files();
         Optional<IntFunction<AddFile>> actions =
-                withStatistics || withRowIds ? Optional.of(files.actions()) : Optional.empty();
+                withStatistics || rowIds.isPresent() ? Optional.of(files.actions()) : Optional.empty();
         Iterator<Integer> positions = candidates.files().stream().iterator();
         return Iterators.concat(Iterators.transform(
                 positions,
@@ -42,7 +51,7 @@ public record SplitCutter(long maxSplitBytes, double minWeight, boolean withRowI
                         files,
                         position,
                         maxSplitBytes,
-                        actions.map(all -> all.apply(position)),
+                        actions.map(all -> all.apply(position)).map(rowIds.orElse(UnaryOperator.identity())),
                         withStatistics,
                         Optional.ofNullable(candidates.rows().get(position)))));
     }

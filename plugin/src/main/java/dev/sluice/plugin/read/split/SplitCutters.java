@@ -7,6 +7,7 @@ import dev.sluice.plugin.handle.RowId;
 import dev.sluice.plugin.handle.Scan;
 import io.trino.spi.NodeManager;
 import io.trino.spi.connector.ConnectorSession;
+import java.util.function.UnaryOperator;
 
 /** Gives each scan its {@link SplitCutter} and {@link SplitCombiner}. */
 public record SplitCutters(ScanConfig config, NodeManager nodes) {
@@ -14,7 +15,7 @@ public record SplitCutters(ScanConfig config, NodeManager nodes) {
         return new SplitCutter(
                 SessionProperties.maxSplitBytes(session),
                 config.getMinimumAssignedSplitWeight(),
-                scan.rowIds().flatMap(RowId::tracking).isPresent(),
+                scan.rowIds().flatMap(RowId::tracking).map(_ -> UnaryOperator.identity()),
                 snapshot.storage().cache().isEnabled() && workers() > 1);
     }
 

@@ -5,6 +5,7 @@ import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import io.airlift.stats.cardinality.HyperLogLog;
 import io.trino.spi.statistics.ColumnStatisticMetadata;
 import io.trino.spi.statistics.ColumnStatisticType;
@@ -66,5 +67,17 @@ record Measurement(long rows, Map<String, ColumnSketch> columns) {
         return new Measurement(
                 BIGINT.getLong(requireNonNull(computed.getTableStatistics().get(TableStatisticType.ROW_COUNT)), 0),
                 columns);
+    }
+
+    /** Of the columns that both measured. */
+    Measurement plus(Measurement other) {
+        Map<String, ColumnSketch> both = new HashMap<>();
+        Sets.intersection(columns.keySet(), other.columns.keySet())
+                .forEach(name -> both.put(
+                        name,
+                        columns.get(name)
+                                .withValues(other.columns.get(name).distinctValues())
+                                .withBytes(other.columns.get(name).totalBytes())));
+        return new Measurement(rows + other.rows, both);
     }
 }

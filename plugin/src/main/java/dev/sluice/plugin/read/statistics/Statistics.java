@@ -17,12 +17,15 @@ import dev.sluice.plugin.handle.Scan;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.transaction.SluiceTransaction;
+import dev.sluice.plugin.transaction.StagedStatement;
 import dev.sluice.plugin.transaction.StatementContext;
+import dev.sluice.plugin.transaction.WrittenTable;
 import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAnalyzeMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
+import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.statistics.ComputedStatistics;
@@ -33,6 +36,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** What the optimizer knows of a table, and how that is collected. */
 public final class Statistics {
@@ -115,7 +119,7 @@ public final class Statistics {
             TableEntry table,
             List<Action> written,
             Collection<ComputedStatistics> computed) {
-        withoutFailing(session, table, () -> {
+        withoutFailing(session, table.name(), () -> {
             DeltaTable created = transaction.open(session, table);
             if (computed.isEmpty() || written.isEmpty()) {
                 files.forget(created.storage());
@@ -135,21 +139,29 @@ public final class Statistics {
         if (!computed.isEmpty() && !written.isEmpty()) {
             withoutFailing(
                     session,
-                    table,
+                    table.name(),
                     () -> writes.recordInsert(
                             transaction.latest(session, table),
-                            version,
+                            OptionalLong.of(version),
                             written,
                             Measurement.of(Iterables.getOnlyElement(computed))));
         }
     }
 
+    public void recordTransaction(
+            WrittenTable table, long version, List<Action> added, List<StagedStatement> statements) {
+        withoutFailing(
+                table.session(),
+                table.name(),
+                () -> writes.recordTransaction(table.base(), version, added, statements));
+    }
+
     /** The rows are committed by now. */
-    private static void withoutFailing(ConnectorSession session, TableEntry table, Runnable recording) {
+    private static void withoutFailing(ConnectorSession session, SchemaTableName table, Runnable recording) {
         try {
             recording.run();
         } catch (RuntimeException e) {
-            LOG.warn(e, "The statistics of %s miss the rows of query %s", table.name(), session.getQueryId());
+            LOG.warn(e, "The statistics of %s miss the rows of query %s", table, session.getQueryId());
         }
     }
 

@@ -7,6 +7,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
@@ -15,6 +16,8 @@ import dev.sluice.log.expression.FieldRules;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.plugin.transaction.StagedStatement;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorTableMetadata;
@@ -91,8 +94,11 @@ final class WrittenStatistics {
                         .advance(latest.schema(), measured, newestFile(written), latest.version())));
     }
 
-    /** @param before the version that the statement read; it committed {@code version} */
-    void recordInsert(Snapshot before, long version, List<Action> written, Measurement measured) {
+    /**
+     * @param before the version that was read
+     * @param version that was committed, if the measured rows are all that it changed
+     */
+    void recordInsert(Snapshot before, OptionalLong version, List<Action> written, Measurement measured) {
         TableSchema schema = before.schema();
         Optional<Instant> newestFile = newestFile(written);
         Supplier<Boolean> wasEmpty = Suppliers.memoize(() -> isKnownEmpty(before));
@@ -104,16 +110,38 @@ final class WrittenStatistics {
                 return Optional.empty();
             }
             // Files and columns that nobody measured must stay ahead of the next incremental analysis.
-            boolean follows = version == before.version() + 1
+            boolean follows = version.equals(OptionalLong.of(before.version() + 1))
                     && schema.struct().fields().stream().noneMatch(FieldRules::isComputed)
                     && current.map(statistics -> statistics.version().equals(OptionalLong.of(before.version()))
                                     && measuresAll(schema, statistics, measured))
                             .orElse(true);
             return current.or(() -> wasEmpty.get() ? Optional.of(ExtendedStatistics.empty()) : Optional.empty())
                     .map(statistics -> follows
-                            ? statistics.advance(schema, measured, newestFile, version)
+                            ? statistics.advance(schema, measured, newestFile, before.version() + 1)
                             : statistics.withValues(schema, measured));
         });
+    }
+
+    /** Leaves the statistics as the statements would have one after another. */
+    void recordTransaction(Snapshot before, long version, List<Action> committed, List<StagedStatement> statements) {
+        int truncation = Lists.transform(statements, StagedStatement::kind).lastIndexOf(OperationKind.TRUNCATE);
+        List<StagedStatement> lasting = statements.subList(truncation + 1, statements.size()).stream()
+                .filter(StagedStatement::changedFiles)
+                .toList();
+        Optional<Measurement> measured = lasting.stream()
+                .flatMap(statement -> statement.measured().stream())
+                .map(Measurement::of)
+                .reduce(Measurement::plus);
+        boolean complete =
+                lasting.stream().allMatch(statement -> statement.measured().isPresent());
+        if (truncation < 0) {
+            measured.ifPresent(rows ->
+                    recordInsert(before, complete ? OptionalLong.of(version) : OptionalLong.empty(), committed, rows));
+        } else if (complete && measured.isPresent()) {
+            recordAllRows(before.table(), committed, measured.get());
+        } else {
+            files.forget(before.storage());
+        }
     }
 
     /** Another cluster may have widened the statistics since the statement was planned. */

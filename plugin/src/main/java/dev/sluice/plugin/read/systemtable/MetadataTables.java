@@ -1,5 +1,6 @@
 package dev.sluice.plugin.read.systemtable;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.schema.TypeMapping;
@@ -8,6 +9,7 @@ import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.job.Jobs;
 import dev.sluice.plugin.security.TableAccess;
 import dev.sluice.plugin.transaction.SluiceTransaction;
@@ -30,6 +32,8 @@ import java.util.concurrent.Executor;
 
 /** Finds the {@code $} tables, and serves them to those who may read all of the table itself. */
 public final class MetadataTables {
+    /** In a transaction these show what is staged. The others describe commits. */
+    private static final ImmutableSet<String> OF_ROWS = ImmutableSet.of("files", "partitions");
 
     private final Map<String, Opener> kinds = new HashMap<>();
     private final TypeMapping types;
@@ -78,9 +82,14 @@ public final class MetadataTables {
                 .filter(TableEntry.class::isInstance)
                 .map(TableEntry.class::cast)
                 .map(entry -> {
-                    Snapshot snapshot = transaction.latest(session, entry);
                     String suffix = name.getTableName()
                             .substring(entry.name().getTableName().length() + 1);
+                    boolean ofRows = OF_ROWS.contains(suffix);
+                    Snapshot snapshot =
+                            ofRows ? transaction.current(session, entry) : transaction.latest(session, entry);
+                    if (ofRows) {
+                        transaction.addRead(SluiceTable.of(entry, snapshot));
+                    }
                     MetadataTable table = kinds.get(suffix).open(session, transaction, snapshot);
                     return new ClassLoaderSafeSystemTable(
                             new Served(name, entry.name(), snapshot, table, types, executor),

@@ -1,12 +1,11 @@
 package dev.sluice.plugin.write.merge;
 
-import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
-import static java.util.Locale.ENGLISH;
 
 import com.google.common.io.Closer;
 import dev.sluice.datafile.column.RowTracking;
+import dev.sluice.datafile.write.ChangeType;
 import dev.sluice.datafile.write.DeletionVectorWriter;
 import dev.sluice.datafile.write.FileKind;
 import dev.sluice.datafile.write.SortingWriter;
@@ -30,13 +29,6 @@ import java.util.Optional;
 
 /** The files that one writer of a statement makes. Its pages hold all of the table's columns in their exact types. */
 final class MergeOutput {
-    enum ChangeType {
-        INSERT,
-        DELETE,
-        UPDATE_PREIMAGE,
-        UPDATE_POSTIMAGE
-    }
-
     private final boolean tracksRows;
     private final SortingWriter data;
     private final Optional<TableWriter> changes;
@@ -79,8 +71,7 @@ final class MergeOutput {
 
     void recordChange(Page rows, ChangeType type, Map<String, String> spelledPartition) {
         changes.ifPresent(writer -> writer.write(
-                rows.appendColumn(RunLengthEncodedBlock.create(
-                        VARCHAR, utf8Slice(type.name().toLowerCase(ENGLISH)), rows.getPositionCount())),
+                rows.appendColumn(RunLengthEncodedBlock.create(VARCHAR, type.text(), rows.getPositionCount())),
                 spelledPartition));
     }
 

@@ -23,6 +23,7 @@ import dev.sluice.log.transaction.Operation;
 import dev.sluice.log.transaction.OperationKind;
 import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.log.transaction.TableRules;
+import dev.sluice.optimizeprocedure.staged.RowOrigins;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.commit.Leftovers;
 import dev.sluice.plugin.config.SessionProperties;
@@ -75,7 +76,9 @@ public record RowChanges(TypeMapping types, SessionProperties sessionProperties,
                 .write(session, table.name(), snapshot)
                 .checkCanCommit(isDelete ? DELETE : assignments.isEmpty() ? MERGE : UPDATE);
         return TableErrors.naming(table.name(), () -> {
-            Optional<RowTracking> tracking = RowTracking.of(header);
+            boolean changeFeed = hasChangeFeed(header);
+            Optional<RowTracking> tracking = RowTracking.of(header)
+                    .or(() -> transaction.rowOrigins().filter(_ -> changeFeed).map(RowOrigins::columns));
 
             Map<Integer, SluiceColumn> carried = Maps.filterValues(
                     RowId.lossyColumns(header.schema(), types),
@@ -90,7 +93,8 @@ public record RowChanges(TypeMapping types, SessionProperties sessionProperties,
                     TableRules.forbidsRemovals(header, MERGE),
                     header.supports(TableFeature.DELETION_VECTORS)
                             && header.configuration().isEnabled(TableConfiguration.DELETION_VECTORS),
-                    hasChangeFeed(header),
+                    // The changes of several statements are worked out together, at their commit.
+                    changeFeed && !snapshot.isStaged(),
                     tracking);
         });
     }
@@ -128,7 +132,7 @@ public record RowChanges(TypeMapping types, SessionProperties sessionProperties,
         MergeResults results = MergeResults.decode(fragments);
         transaction.write(session, target.name(), read).own(results.ownFiles(storage));
         StatementContext statement = transaction.statement(session);
-        transaction.apply(TableErrors.naming(target.name(), () -> {
+        transaction.changeRows(session, TableErrors.naming(target.name(), () -> {
             Outcome outcome = withoutNeedlessChangeFiles(
                     storage, results.resolve(read, target.pruner(storage, Optional.empty())));
             List<Action> actions = new ArrayList<>();
@@ -138,7 +142,7 @@ public record RowChanges(TypeMapping types, SessionProperties sessionProperties,
             }
             actions.addAll(outcome.actions(read.table().clock().millis()));
             return StagedOperation.of(outcome.describe(kind(statement, merge, outcome), FilterText.of(target)), actions)
-                    .reading(transaction.scansOf(session, read, narrowed(sources, target, statement.targetFilter())));
+                    .reading(SluiceTransaction.scansOf(read, narrowed(sources, target, statement.targetFilter())));
         }));
     }
 
@@ -202,7 +206,7 @@ public record RowChanges(TypeMapping types, SessionProperties sessionProperties,
         StagedOperation removal = StagedOperation.of(operation, List.of())
                 .reading(List.of(filter))
                 .with(removed.removals());
-        transaction.finishOnce(session, () -> transaction.apply(removal));
+        transaction.finishOnce(session, () -> transaction.changeRows(session, removal));
         return removed.counts().deletedRows();
     }
 }

@@ -73,7 +73,9 @@ public final class ZoneCheck {
                 snapshot.storage().root(), snapshot.header().metadata().id(), conditions, generated);
     }
 
-    private void check(Snapshot snapshot, Subject subject, ZoneEvidence evidence) {
+    private void check(Snapshot seen, Subject subject, ZoneEvidence evidence) {
+        // The verdict is shared, so it must not depend on files that one transaction has removed.
+        Snapshot snapshot = seen.committed();
         Long passed = passedVersions.getIfPresent(subject);
         if (passed != null && passed >= snapshot.version()) {
             return;
