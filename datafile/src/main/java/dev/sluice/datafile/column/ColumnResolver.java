@@ -145,7 +145,7 @@ public final class ColumnResolver {
             case DeltaPrimitive.VARIANT -> readVariant(field);
             case DeltaPrimitive _, DeltaDecimal _ -> {
                 LeafRead leaf = readLeaf(field, type).orElseThrow();
-                yield new ColumnRead(field.asLeaf(leaf.storedType()), leaf.conversion());
+                yield new ColumnRead(field.asLeaf(leaf.storedType()), DictionaryConversion.of(leaf.conversion()));
             }
         };
     }

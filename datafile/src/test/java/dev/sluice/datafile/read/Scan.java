@@ -194,6 +194,11 @@ final class Scan {
         return rows(pages());
     }
 
+    /** Past the cache, which cannot hold a block that it cannot convert whole. */
+    List<String> rowsFromDisk() {
+        return rows(pages(TableCache.NONE));
+    }
+
     private List<String> rows(List<Page> pages) {
         return pages.stream().flatMap(page -> rows(page).stream()).toList();
     }

@@ -23,8 +23,10 @@ import static dev.sluice.log.schema.DeltaPrimitive.TIMESTAMP_NTZ;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.airlift.slice.Slices.wrappedBuffer;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
+import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.log.deletionvector.DeletionVector;
 import dev.sluice.log.error.SluiceErrorCode;
 import dev.sluice.log.schema.DeltaDecimal;
 import dev.sluice.log.schema.DeltaMap;
@@ -34,9 +36,11 @@ import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
 import io.trino.spi.predicate.Domain;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -162,6 +166,32 @@ class TestValueConversion {
             }
         });
         assertReads("int96 x", int96(106_000_000, 1000), TIMESTAMP_NTZ, "+292188-02-22 00:00:00.000001");
+    }
+
+    @Test
+    void aFarInt96InADictionaryHarmsOnlyItsOwnRow() {
+        List<Slice> values = IntStream.range(0, 100)
+                .mapToObj(row -> row % 4 == 3 ? null : int96(row % 4, 1000))
+                .collect(toCollection(ArrayList::new));
+        List<String> expected = IntStream.range(0, 100)
+                .mapToObj(row -> row % 4 == 3 ? "null" : "1970-01-0%s 00:00:00.000001".formatted(row % 4 + 1))
+                .toList();
+        assertThat(dictionaryOf(values).rows()).isEqualTo(expected);
+
+        values.add(int96(213_503_982, 0));
+        Scan far = dictionaryOf(values);
+        assertTrinoExceptionThrownBy(far::rows).hasMessageContaining("x holds +586524-01-19T");
+        far.deleted = DeletionVector.of(100);
+        assertThat(far.rowsFromDisk()).isEqualTo(expected);
+    }
+
+    private Scan dictionaryOf(List<Slice> values) {
+        Path file = write(
+                directory,
+                "optional int96 x;",
+                _ -> {},
+                values.stream().map(ParquetFile::one).toList());
+        return new Scan(file, column("x", TIMESTAMP_NTZ));
     }
 
     @Test

@@ -53,7 +53,7 @@ public final class TopFiles {
     private synchronized void survey(Selection selection, ColumnFacts facts) {
         FileChunk files = selection.chunk().files();
         selection.positions().stream()
-                .filter(file -> selection.verdict(file) == Verdict.ALL_ROWS)
+                .filter(file -> selection.verdict(file) == Verdict.ALL_ROWS && mayRaiseThreshold(facts, file))
                 .forEach(file -> {
                     long live = files.liveRowCount(file).orElse(0);
                     OrderKey worst = shown(facts.outer(file, end.opposite()));
@@ -68,6 +68,12 @@ public final class TopFiles {
                         promise(worst, values.getAsLong() - 1);
                     }
                 });
+    }
+
+    private boolean mayRaiseThreshold(ColumnFacts facts, int file) {
+        return promisedRows < rows
+                || facts.mayHoldNull(file)
+                || end.isBeyond(shown(facts.outer(file, end)), promised.lastKey());
     }
 
     private void promise(OrderKey key, long count) {

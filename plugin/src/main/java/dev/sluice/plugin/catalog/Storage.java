@@ -16,9 +16,12 @@ import io.trino.spi.security.ConnectorIdentity;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 
 /** Tables' folders, with the credentials of a session's user. */
 public record Storage(TrinoFileSystemFactory fileSystems, Options options, CatalogCache cache) {
+    private static final Pattern WHOLE_BUCKET = Pattern.compile("[^/]+://[^/]+");
+
     /** @param localRoot the catalog's {@code local.location}, if it has a local file system */
     record Options(Optional<Path> localRoot, UnaryOperator<TrinoFileSystem> decorator) {}
 
@@ -56,6 +59,6 @@ public record Storage(TrinoFileSystemFactory fileSystems, Options options, Catal
         if (location.startsWith("/") && options.localRoot().isPresent()) {
             return Location.of("file://" + location);
         }
-        return Location.of(location.matches("[^/]+://[^/]+") ? location + "/" : location);
+        return Location.of(WHOLE_BUCKET.matcher(location).matches() ? location + "/" : location);
     }
 }
