@@ -8,7 +8,9 @@ import com.google.inject.Scopes;
 import com.google.inject.Singleton;
 import com.google.inject.multibindings.Multibinder;
 import com.google.inject.multibindings.ProvidesIntoSet;
+import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.disk.DiskSpace;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.SnapshotSettings;
 import dev.sluice.log.snapshot.Snapshots;
@@ -57,6 +59,7 @@ import io.trino.spi.connector.SystemTable;
 import io.trino.spi.type.TypeManager;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 final class SluiceModule extends AbstractConfigurationAwareModule {
@@ -142,14 +145,18 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
 
     @Provides
     @Singleton
-    static Snapshots snapshots(SnapshotConfig config, CatalogConfig catalog, Parallel parallel) {
+    static Snapshots snapshots(
+            SnapshotConfig config, CatalogConfig catalog, Parallel parallel, BackgroundWork background) {
         return new Snapshots(
                 new SnapshotSettings(
                         config.getMaxRetainedSize().toBytes(),
                         Duration.ofMillis(config.getCacheTtl().toMillis()),
                         config.getMaxCachedFileSize().toBytes(),
                         catalog.getExpressionTimeZone()),
-                parallel);
+                parallel,
+                new DiskSpace(
+                        config.getDiskCachePath(), config.getDiskCacheMaxSize().toBytes()),
+                Optional.of(background));
     }
 
     @ProvidesIntoSet

@@ -23,7 +23,7 @@ import java.util.Arrays;
  * One bound of the statistics, as a stored value that is safe to prune by. Writers cut and round what they record, so
  * each rule here widens the bound by what a known writer may have lost.
  */
-final class BoundParser {
+public final class BoundParser {
     private static final int STRING_PREFIX_LENGTH = 32;
     private static final int DIGITS_OF_A_DOUBLE = 15;
     private static final long MICROS_PER_MINUTE = 60_000_000L;
@@ -163,7 +163,7 @@ final class BoundParser {
     }
 
     /** An upper bound that may be a prefix ends in 0xFF, which sorts after every continuation in UTF-8. */
-    private static Slice string(String text, boolean upper) {
+    public static Slice string(String text, boolean upper) {
         int end = wellFormedLength(text);
         if (upper && end > 0 && text.charAt(end - 1) == '\uFFFD') {
             // Older Spark marks a cut with U+FFFD, which sorts below emoji, and may have halved the character before

@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.math.LongMath;
 import dev.sluice.log.column.ByteStrings;
+import dev.sluice.log.column.ColumnBytes;
 import dev.sluice.log.column.Numbers;
 import dev.sluice.log.schema.DeltaDecimal;
 import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaType;
+import io.airlift.slice.SliceInput;
+import io.airlift.slice.SliceOutput;
 import jakarta.annotation.Nullable;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -53,6 +56,39 @@ public final class ColumnBounds {
         maxNumbers = numbers ? Numbers.of(builder.maxNumbers) : null;
         minBytes = bytes ? ByteStrings.of(builder.minBytes) : null;
         maxBytes = bytes ? ByteStrings.of(builder.maxBytes) : null;
+    }
+
+    /** Reads what {@link #writeTo} wrote. */
+    public ColumnBounds(DeltaType type, SliceInput input) {
+        this.type = type;
+        count = input.readInt();
+        allNull = ColumnBytes.readBits(input);
+        wide = ColumnBytes.readBits(input);
+        doubtful = ColumnBytes.readBits(input);
+        nullCounts = Numbers.readFrom(input);
+        boolean numbers = input.readBoolean();
+        boolean bytes = input.readBoolean();
+        minNumbers = numbers ? Numbers.readFrom(input) : null;
+        maxNumbers = numbers ? Numbers.readFrom(input) : null;
+        minBytes = bytes ? ByteStrings.readFrom(input) : null;
+        maxBytes = bytes ? ByteStrings.readFrom(input) : null;
+    }
+
+    public void writeTo(SliceOutput output) {
+        output.writeInt(count);
+        ColumnBytes.write(output, allNull);
+        ColumnBytes.write(output, wide);
+        ColumnBytes.write(output, doubtful);
+        nullCounts.writeTo(output);
+        output.writeBoolean(minNumbers != null);
+        output.writeBoolean(minBytes != null);
+        if (minNumbers != null) {
+            minNumbers.writeTo(output);
+            maxNumbers().writeTo(output);
+        } else if (minBytes != null) {
+            minBytes.writeTo(output);
+            maxBytes().writeTo(output);
+        }
     }
 
     public DeltaType type() {
@@ -196,7 +232,12 @@ public final class ColumnBounds {
         return builder.build();
     }
 
-    static final class Builder {
+    /** Nothing is known of any position at first. */
+    public static Builder builder(DeltaType type, int count) {
+        return new Builder(type, OrderKeys.kind(type), count);
+    }
+
+    public static final class Builder {
         private final DeltaType type;
         private final OrderKeys.Kind kind;
         private final int count;
@@ -234,7 +275,15 @@ public final class ColumnBounds {
             }
         }
 
-        void setMin(int position, Object stored) {
+        /** For a type whose keys are numbers. */
+        public void setKeys(int position, long min, long max) {
+            if (min <= max) {
+                minNumbers[position] = min;
+                maxNumbers[position] = max;
+            }
+        }
+
+        public void setMin(int position, Object stored) {
             if (kind == OrderKeys.Kind.NUMBER) {
                 minNumbers[position] = OrderKeys.number(type, stored);
             } else if (kind == OrderKeys.Kind.BYTES) {
@@ -242,7 +291,7 @@ public final class ColumnBounds {
             }
         }
 
-        void setMax(int position, Object stored) {
+        public void setMax(int position, Object stored) {
             if (kind == OrderKeys.Kind.NUMBER) {
                 maxNumbers[position] = OrderKeys.number(type, stored);
             } else if (kind == OrderKeys.Kind.BYTES) {
@@ -250,7 +299,7 @@ public final class ColumnBounds {
             }
         }
 
-        void setNullCount(int position, long nulls) {
+        public void setNullCount(int position, long nulls) {
             nullCounts[position] = nulls;
         }
 
@@ -262,12 +311,12 @@ public final class ColumnBounds {
             doubtful.set(position);
         }
 
-        void setAllNull(int position) {
+        public void setAllNull(int position) {
             allNull.set(position);
         }
 
         /** A file with a bound is not all null, and a minimum above the maximum shows some other order of values. */
-        void forgetContradictions(int position) {
+        public void forgetContradictions(int position) {
             if (allNull.get(position) && hasBound(position)) {
                 allNull.clear(position);
                 doubtful.set(position);
@@ -290,7 +339,7 @@ public final class ColumnBounds {
             };
         }
 
-        ColumnBounds build() {
+        public ColumnBounds build() {
             long nulls = 0;
             boolean first = true;
             for (int position = 0; position < count; position++) {

@@ -12,15 +12,12 @@ import java.util.Arrays;
  * and a full parser spends four fifths of its time on the others. Malformed input throws IllegalArgumentException.
  */
 final class JsonCursor {
-    private final byte[] bytes;
+    private byte[] bytes = new byte[0];
     private int position;
     private int end;
 
-    JsonCursor(byte[] bytes) {
-        this.bytes = bytes;
-    }
-
-    void reset(int start, int length) {
+    void reset(byte[] array, int start, int length) {
+        bytes = array;
         position = start;
         end = start + length;
     }

@@ -17,11 +17,14 @@ import dev.sluice.log.schema.DeltaMap;
 import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.DeltaType;
+import io.airlift.slice.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -31,13 +34,16 @@ public final class StatisticsDecoder {
 
     private static final Pattern LEADING_ROW_COUNT = Pattern.compile("\\{\"numRecords\":(\\d{1,18})[,}]");
 
-    private final JsonCursor json;
-    private final Numbers rowCounts;
+    private final JsonCursor json = new JsonCursor();
+    /** Empty where only minimums and maximums are wanted. */
+    private final Optional<Numbers> rowCounts;
+
     private final List<ColumnBounds.Builder> builders = new ArrayList<>();
     private final Member root = new Member();
+    /** How many more values of the current file are worth reading on for. */
+    private int valuesLeft;
 
-    private StatisticsDecoder(List<ColumnRef> columns, ByteStrings statistics, Numbers rowCounts, int count) {
-        this.json = new JsonCursor(statistics.array());
+    private StatisticsDecoder(List<ColumnRef> columns, Optional<Numbers> rowCounts, int count) {
         this.rowCounts = rowCounts;
         for (ColumnRef column : columns) {
             DeltaType type = column.type();
@@ -47,6 +53,16 @@ public final class StatisticsDecoder {
             builders.add(builder);
             want("minValues", column, boundReader(builder, column, End.LOW));
             want("maxValues", column, boundReader(builder, column, End.HIGH));
+        }
+        if (rowCounts.isPresent()) {
+            wantCounts(columns);
+        }
+    }
+
+    private void wantCounts(List<ColumnRef> columns) {
+        for (int index = 0; index < columns.size(); index++) {
+            ColumnRef column = columns.get(index);
+            ColumnBounds.Builder builder = builders.get(index);
             want(
                     "nullCount",
                     column,
@@ -93,10 +109,27 @@ public final class StatisticsDecoder {
     /** The bounds of each column, in order. What cannot be parsed is unknown. */
     public static List<ColumnBounds> decode(
             List<ColumnRef> columns, ByteStrings statistics, Numbers rowCounts, int count) {
-        StatisticsDecoder decoder = new StatisticsDecoder(columns, statistics, rowCounts, count);
+        StatisticsDecoder decoder = new StatisticsDecoder(columns, Optional.of(rowCounts), count);
         for (int position = 0; position < count; position++) {
             if (statistics.length(position) > 0) {
-                decoder.decodeFile(statistics, position);
+                decoder.decodeFile(
+                        statistics.array(), statistics.start(position), statistics.length(position), position);
+            }
+        }
+        return decoder.builders.stream().map(ColumnBounds.Builder::build).toList();
+    }
+
+    /**
+     * Only the minimums and maximums, so each text is read no further than the last of them.
+     *
+     * @param statistics gives null for a file that has none
+     */
+    public static List<ColumnBounds> decodeRanges(List<ColumnRef> columns, IntFunction<Slice> statistics, int count) {
+        StatisticsDecoder decoder = new StatisticsDecoder(columns, Optional.empty(), count);
+        for (int position = 0; position < count; position++) {
+            Slice text = statistics.apply(position);
+            if (text != null && text.length() > 0) {
+                decoder.decodeFile(text.byteArray(), text.byteArrayOffset(), text.length(), position);
             }
         }
         return decoder.builders.stream().map(ColumnBounds.Builder::build).toList();
@@ -126,8 +159,9 @@ public final class StatisticsDecoder {
         }
     }
 
-    private void decodeFile(ByteStrings statistics, int position) {
-        json.reset(statistics.start(position), statistics.length(position));
+    private void decodeFile(byte[] bytes, int start, int length, int position) {
+        json.reset(bytes, start, length);
+        valuesLeft = rowCounts.isPresent() ? Integer.MAX_VALUE : 2 * builders.size();
         try {
             decodeValue(root, position);
         } catch (IllegalArgumentException _) {
@@ -147,6 +181,7 @@ public final class StatisticsDecoder {
             json.skipValue();
         } else {
             String text = json.readScalar();
+            valuesLeft -= member.readers.size();
             for (ValueReader reader : member.readers) {
                 reader.read(position, text, first == '"');
             }
@@ -164,6 +199,9 @@ public final class StatisticsDecoder {
             } else {
                 decodeValue(child, position);
                 missing--;
+                if (valuesLeft <= 0) {
+                    return;
+                }
             }
             json.accept(',');
         }
@@ -182,7 +220,7 @@ public final class StatisticsDecoder {
             return;
         }
         builder.setNullCount(position, nulls);
-        if (nulls > 0 && nulls == rowCounts.get(position)) {
+        if (nulls > 0 && nulls == rowCounts.orElseThrow().get(position)) {
             builder.setAllNull(position);
         }
     }

@@ -103,7 +103,8 @@ final class EndedFiles {
                 version -> VersionChecksum.read(table, version)
                         .filter(checksum -> checksum.isOfTable(tableId))
                         .ifPresent(checksum -> checksums.put(version, checksum.counts())));
-        checksums.put(-1L, new VersionChecksum.Counts(-1, 0, 0, OptionalLong.of(0), Optional.empty()));
+        checksums.put(
+                -1L, new VersionChecksum.Counts(-1, 0, 0, OptionalLong.of(0), OptionalLong.of(0), Optional.empty()));
     }
 
     private boolean isDoubtful(CommitSummary commit) {

@@ -17,11 +17,13 @@ import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.table.DeltaTable;
+import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -91,13 +93,26 @@ public final class Checkpoints {
                             .orElse(true))
                     .forEach(sink);
             header.domains().values().forEach(sink);
-            snapshot.scanAll(chunk -> chunk.liveActions().forEach(sink));
+            writeFiles(snapshot, writer, counts);
             long retention = header.configuration().deletedFileRetention().toMillis();
             tombstones.accept(remove -> {
                 if (now - remove.deletionTimestamp().orElse(0) < retention) {
                     sink.accept(remove);
                 }
             });
+        }
+    }
+
+    private static void writeFiles(Snapshot snapshot, CheckpointFileWriter writer, Counts counts) {
+        Consumer<List<AddFile>> sink = files -> counts.write(writer, writer.toRows(files), files.size());
+        Optional<FileRanges> sorted = FileRanges.of(snapshot);
+        if (sorted.isEmpty()) {
+            snapshot.scanAll(chunk -> sink.accept(chunk.liveActions()));
+            return;
+        }
+        try (FileRanges ranges = sorted.get()) {
+            counts.endRowGroup(writer);
+            ranges.forEach(sink, () -> counts.endRowGroup(writer));
         }
     }
 
@@ -113,7 +128,24 @@ public final class Checkpoints {
                 throw new UncheckedIOException(e);
             }
             actions++;
-            files += action instanceof AddFile ? 1 : 0;
+        }
+
+        synchronized void write(CheckpointFileWriter writer, List<Page> rows, int count) {
+            try {
+                writer.writeRows(rows);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            actions += count;
+            files += count;
+        }
+
+        synchronized void endRowGroup(CheckpointFileWriter writer) {
+            try {
+                writer.endRowGroup();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
     }
 }

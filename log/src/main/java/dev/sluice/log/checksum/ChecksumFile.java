@@ -13,11 +13,11 @@ import dev.sluice.log.action.Seal;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.segment.LogFile;
+import dev.sluice.log.snapshot.FileTotals;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.snapshot.VersionChecksum;
 import dev.sluice.log.table.DeltaTable;
 import dev.sluice.log.transaction.CommitNotice;
-import dev.sluice.log.transaction.LiveFiles;
 import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -36,13 +36,16 @@ final class ChecksumFile {
     private ChecksumFile() {}
 
     /** What a commit's checksum says, if it can be read and provably belongs to the commit that is in the log. */
-    static Optional<LiveFiles> read(DeltaTable table, LogFile commit) {
+    static Optional<FileTotals> read(DeltaTable table, LogFile commit) {
         return VersionChecksum.read(table, commit.version())
                 .filter(checksum -> checksum.transactionId()
                         .filter(id -> isCommit(table, commit.name(), id))
                         .isPresent())
-                .map(checksum -> new LiveFiles(
-                        checksum.counts().files(), checksum.counts().bytes()));
+                .map(checksum -> new FileTotals(
+                        checksum.counts().files(),
+                        checksum.counts().bytes(),
+                        0,
+                        checksum.counts().rows()));
     }
 
     /** Whether the commit in a file has a transaction id. Writers that record one put it on the first line. */
@@ -71,14 +74,15 @@ final class ChecksumFile {
         return commit.info().text(TRANSACTION_ID).orElseThrow();
     }
 
-    static byte[] content(CommitNotice commit, LiveFiles files) {
+    static byte[] content(CommitNotice commit, FileTotals files) {
         TableHeader header = commit.header();
         ObjectNode checksum = LogJson.newObject()
                 .put(TRANSACTION_ID, transactionId(commit))
                 .put(VersionChecksum.BYTES, files.bytes())
-                .put(VersionChecksum.FILES, files.count())
+                .put(VersionChecksum.FILES, files.files())
                 .put("numMetadata", 1)
                 .put("numProtocol", 1);
+        files.rows().ifPresent(rows -> checksum.put(VersionChecksum.ROWS, rows));
         commit.info().inCommitTimestamp().ifPresent(time -> checksum.put(VersionChecksum.TIME, time));
         // Where batches expire, which are live depends on when one asks.
         if (header.configuration().get("delta.setTransactionRetentionDuration").isEmpty()) {

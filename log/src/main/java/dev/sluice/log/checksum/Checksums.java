@@ -2,6 +2,9 @@ package dev.sluice.log.checksum;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_WRITE;
 
+import dev.sluice.log.action.AddFile;
+import dev.sluice.log.action.RemoveFile;
+import dev.sluice.log.bounds.StatisticsDecoder;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.FileTotals;
@@ -10,14 +13,15 @@ import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.StagedFile;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.transaction.CommitNotice;
-import dev.sluice.log.transaction.LiveFiles;
+import dev.sluice.log.transaction.StagedOperation;
 import io.trino.filesystem.FileMayHaveAlreadyExistedException;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.OptionalLong;
+import java.util.function.Predicate;
 
 /** Writes a commit's version checksum. Other engines trust it instead of the log, so it is exact or not written. */
 public record Checksums(Snapshots snapshots) {
@@ -30,12 +34,14 @@ public record Checksums(Snapshots snapshots) {
      * @param loaded a snapshot whose files are read anyway
      */
     public boolean write(CommitNotice commit, Optional<Snapshot> loaded) {
-        Optional<LiveFiles> files = held(commit)
+        Predicate<Snapshot> isOfCommit =
+                snapshot -> snapshot.version() == commit.header().version();
+        Optional<FileTotals> files = held(commit)
+                .or(() -> loaded.filter(isOfCommit).flatMap(Snapshot::knownTotals))
                 .or(() -> derive(commit))
                 .or(() -> loaded.or(() -> latestIfSmall(commit))
-                        .filter(snapshot ->
-                                snapshot.version() == commit.header().version())
-                        .map(Checksums::count));
+                        .filter(isOfCommit)
+                        .map(snapshot -> FileTotals.of(snapshot::scanAll)));
         if (files.isEmpty() || !(needsNoCheckFirst(commit) || isStillInLog(commit))) {
             return false;
         }
@@ -64,10 +70,8 @@ public record Checksums(Snapshots snapshots) {
         return held(commit).isPresent();
     }
 
-    private static Optional<LiveFiles> held(CommitNotice commit) {
-        return commit.snapshot()
-                .flatMap(Snapshot::knownTotals)
-                .map(totals -> new LiveFiles(totals.files(), totals.bytes()));
+    private static Optional<FileTotals> held(CommitNotice commit) {
+        return commit.snapshot().flatMap(Snapshot::knownTotals);
     }
 
     /** The check after the write is enough, except on a disk or HDFS, where the write would bring back a dropped table's folders. */
@@ -79,30 +83,38 @@ public record Checksums(Snapshots snapshots) {
                         < FRESH.toMillis();
     }
 
-    private static Optional<LiveFiles> derive(CommitNotice commit) {
+    private static Optional<FileTotals> derive(CommitNotice commit) {
         long version = commit.header().version();
         return commit.growth()
+                .map(growth -> new FileTotals(growth.count(), growth.bytes(), 0, addedRows(commit.operation())))
                 .flatMap(growth -> version == 0
                         ? Optional.of(growth)
                         : commit.predecessor()
                                 .flatMap(previous -> ChecksumFile.read(commit.table(), previous))
                                 .map(growth::plus))
-                .filter(files -> files.count() >= 0 && files.bytes() >= 0);
+                .filter(files -> files.files() >= 0 && files.bytes() >= 0);
+    }
+
+    /** A remove does not say how many rows it takes away, and a large commit's files are no longer at hand. */
+    private static OptionalLong addedRows(StagedOperation operation) {
+        if (operation.has(RemoveFile.class) || !operation.streamed().isEmpty()) {
+            return OptionalLong.empty();
+        }
+        long rows = 0;
+        for (AddFile file : operation.actions(AddFile.class).toList()) {
+            long count = file.stats().map(StatisticsDecoder::rowCount).orElse(StatisticsDecoder.UNKNOWN_ROW_COUNT);
+            if (count < 0 || file.deletionVector().isPresent()) {
+                return OptionalLong.empty();
+            }
+            rows += count;
+        }
+        return OptionalLong.of(rows);
     }
 
     private Optional<Snapshot> latestIfSmall(CommitNotice commit) {
         return isStillInLog(commit) && SmallLogs.isSmall(commit.table(), commit.header())
                 ? Optional.of(snapshots.latest(commit.table()))
                 : Optional.empty();
-    }
-
-    private static LiveFiles count(Snapshot snapshot) {
-        AtomicReference<LiveFiles> total = new AtomicReference<>(LiveFiles.NONE);
-        snapshot.scanAll(chunk -> {
-            FileTotals part = FileTotals.of(chunk.files(), chunk.live());
-            total.accumulateAndGet(new LiveFiles(part.files(), part.bytes()), LiveFiles::plus);
-        });
-        return total.get();
     }
 
     private static boolean isStillInLog(CommitNotice commit) {

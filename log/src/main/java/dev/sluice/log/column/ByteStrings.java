@@ -5,6 +5,8 @@ import static io.airlift.slice.SizeOf.sizeOf;
 import static java.lang.Math.toIntExact;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.airlift.slice.SliceInput;
+import io.airlift.slice.SliceOutput;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -68,6 +70,15 @@ public final class ByteStrings {
 
     Numbers offsets() {
         return offsets;
+    }
+
+    public void writeTo(SliceOutput output) {
+        ColumnBytes.write(output, bytes);
+        offsets.writeTo(output);
+    }
+
+    public static ByteStrings readFrom(SliceInput input) {
+        return new ByteStrings(ColumnBytes.readBytes(input), Numbers.readFrom(input));
     }
 
     public long retainedBytes() {

@@ -4,6 +4,8 @@ import static io.airlift.slice.SizeOf.instanceSize;
 import static io.airlift.slice.SizeOf.sizeOf;
 
 import com.google.common.primitives.Longs;
+import io.airlift.slice.SliceInput;
+import io.airlift.slice.SliceOutput;
 import jakarta.annotation.Nullable;
 import java.util.List;
 import java.util.function.ToLongFunction;
@@ -52,6 +54,23 @@ public final class Numbers {
             return values[position];
         }
         return offsets == null ? base : base + offsets[position];
+    }
+
+    public void writeTo(SliceOutput output) {
+        output.writeLong(base);
+        output.writeInt(offsets == null ? 0 : offsets.length);
+        if (offsets != null) {
+            output.writeInts(offsets);
+        }
+        ColumnBytes.write(output, values == null ? new long[0] : values);
+    }
+
+    public static Numbers readFrom(SliceInput input) {
+        long base = input.readLong();
+        int[] offsets = new int[input.readInt()];
+        input.readInts(offsets);
+        long[] values = ColumnBytes.readLongs(input);
+        return new Numbers(base, offsets.length == 0 ? null : offsets, values.length == 0 ? null : values);
     }
 
     public long retainedBytes() {

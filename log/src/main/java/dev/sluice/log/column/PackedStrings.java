@@ -6,6 +6,8 @@ import static io.airlift.slice.SizeOf.sizeOf;
 import io.airlift.compress.v3.zstd.ZstdCompressor;
 import io.airlift.compress.v3.zstd.ZstdDecompressor;
 import io.airlift.compress.v3.zstd.ZstdNativeCompressor;
+import io.airlift.slice.SliceInput;
+import io.airlift.slice.SliceOutput;
 import java.util.Arrays;
 
 /** Byte strings that are seldom read, held compressed. */
@@ -30,6 +32,19 @@ public final class PackedStrings {
             byte[] packed = new byte[compressor.maxCompressedLength(plain.length)];
             this.bytes = Arrays.copyOf(packed, compressor.compress(plain, 0, plain.length, packed, 0, packed.length));
         }
+    }
+
+    /** Reads what {@link #writeTo} wrote. */
+    public PackedStrings(SliceInput input) {
+        this.bytes = ColumnBytes.readBytes(input);
+        this.unpackedLength = input.readInt();
+        this.offsets = Numbers.readFrom(input);
+    }
+
+    public void writeTo(SliceOutput output) {
+        ColumnBytes.write(output, bytes);
+        output.writeInt(unpackedLength);
+        offsets.writeTo(output);
     }
 
     public ByteStrings unpack() {

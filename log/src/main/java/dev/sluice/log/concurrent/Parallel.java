@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -13,6 +14,19 @@ public record Parallel(Executor executor, int parallelism) {
     /** For jobs that mostly wait for storage. */
     public Parallel withParallelism(int tasks) {
         return new Parallel(executor, tasks);
+    }
+
+    /** For a job that keeps to its caller's thread whenever a condition does not hold. */
+    public Parallel onlyWhile(BooleanSupplier isUrgent) {
+        return new Parallel(
+                task -> {
+                    if (isUrgent.getAsBoolean()) {
+                        executor.execute(task);
+                    } else {
+                        task.run();
+                    }
+                },
+                parallelism);
     }
 
     /** Returns when the job and all that it submitted have ended, and throws the first failure among them. */

@@ -3,7 +3,10 @@ package dev.sluice.log.files;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.column.ByteStrings;
+import dev.sluice.log.column.ColumnBytes;
 import dev.sluice.log.column.Numbers;
+import io.airlift.slice.SliceInput;
+import io.airlift.slice.SliceOutput;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +18,7 @@ final class DeletionVectorColumn {
     private static final DeletionVectorDescriptor ABSENT =
             new DeletionVectorDescriptor("", "", OptionalInt.empty(), 0, 0);
 
-    private final BitSet present = new BitSet();
+    private final BitSet present;
     private final ByteStrings storageTypes;
     private final ByteStrings paths;
     private final Numbers offsets;
@@ -23,6 +26,7 @@ final class DeletionVectorColumn {
     private final Numbers cardinalities;
 
     DeletionVectorColumn(List<AddFile> files) {
+        present = new BitSet();
         for (int position = 0; position < files.size(); position++) {
             present.set(position, files.get(position).deletionVector().isPresent());
         }
@@ -36,6 +40,24 @@ final class DeletionVectorColumn {
         offsets = Numbers.of(vectors, vector -> vector.offset().orElse(NONE));
         sizes = Numbers.of(vectors, DeletionVectorDescriptor::sizeInBytes);
         cardinalities = Numbers.of(vectors, DeletionVectorDescriptor::cardinality);
+    }
+
+    DeletionVectorColumn(SliceInput input) {
+        present = ColumnBytes.readBits(input);
+        storageTypes = ByteStrings.readFrom(input);
+        paths = ByteStrings.readFrom(input);
+        offsets = Numbers.readFrom(input);
+        sizes = Numbers.readFrom(input);
+        cardinalities = Numbers.readFrom(input);
+    }
+
+    void writeTo(SliceOutput output) {
+        ColumnBytes.write(output, present);
+        storageTypes.writeTo(output);
+        paths.writeTo(output);
+        offsets.writeTo(output);
+        sizes.writeTo(output);
+        cardinalities.writeTo(output);
     }
 
     Optional<DeletionVectorDescriptor> get(int position) {

@@ -14,12 +14,15 @@ import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.bounds.ColumnBounds;
 import dev.sluice.log.bounds.StatisticsDecoder;
 import dev.sluice.log.column.ByteStrings;
+import dev.sluice.log.column.ColumnBytes;
 import dev.sluice.log.column.Numbers;
 import dev.sluice.log.column.PackedStrings;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.PartitionValues;
+import io.airlift.slice.SliceInput;
+import io.airlift.slice.SliceOutput;
 import jakarta.annotation.Nullable;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -30,6 +33,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** A few thousand {@code add} actions in columns. Immutable, but for the bounds that it decodes on first use. */
 public final class FileChunk {
@@ -51,6 +55,7 @@ public final class FileChunk {
     private final DeletionVectorColumn deletionVectors;
     private final PackedStrings statistics;
     private final PackedStrings labels;
+    private final BoundsShelf shelf;
     private final Map<BoundsKey, ColumnBounds> decoded = new ConcurrentHashMap<>();
 
     public FileChunk(List<AddFile> files) {
@@ -72,6 +77,42 @@ public final class FileChunk {
         statistics =
                 new PackedStrings(ByteStrings.ofText(files, file -> file.stats().orElse("")));
         labels = new PackedStrings(ByteStrings.ofText(files, FileChunk::labelsOf));
+        shelf = BoundsShelf.NONE;
+    }
+
+    /** Reads what {@link #writeTo} wrote. */
+    public FileChunk(SliceInput input, BoundsShelf shelf) {
+        this.shelf = shelf;
+        pathHashes = ColumnBytes.readLongs(input);
+        count = pathHashes.length;
+        paths = ByteStrings.readFrom(input);
+        sizes = Numbers.readFrom(input);
+        modificationTimes = Numbers.readFrom(input);
+        rowCounts = Numbers.readFrom(input);
+        baseRowIds = Numbers.readFrom(input);
+        commitVersions = Numbers.readFrom(input);
+        partitions = new PartitionDictionary(input);
+        deletionVectors = new DeletionVectorColumn(input);
+        statistics = new PackedStrings(input);
+        labels = new PackedStrings(input);
+    }
+
+    public void writeTo(SliceOutput output) {
+        writePathHashes(output);
+        paths.writeTo(output);
+        sizes.writeTo(output);
+        modificationTimes.writeTo(output);
+        rowCounts.writeTo(output);
+        baseRowIds.writeTo(output);
+        commitVersions.writeTo(output);
+        partitions.writeTo(output);
+        deletionVectors.writeTo(output);
+        statistics.writeTo(output);
+        labels.writeTo(output);
+    }
+
+    public void writePathHashes(SliceOutput output) {
+        ColumnBytes.write(output, pathHashes);
     }
 
     public int count() {
@@ -82,7 +123,7 @@ public final class FileChunk {
         return paths.text(position);
     }
 
-    long pathHash(int position) {
+    public long pathHash(int position) {
         return pathHashes[position];
     }
 
@@ -167,6 +208,10 @@ public final class FileChunk {
         if (!findAll(columns, found).isEmpty()) {
             // Two queries that want the same column wait for one decoding.
             synchronized (this) {
+                for (ColumnRef column : findAll(columns, found)) {
+                    BoundsKey key = BoundsKey.data(column);
+                    shelf.find(column).ifPresent(bounds -> found.put(key, remember(key, bounds, budget)));
+                }
                 List<ColumnRef> missing = findAll(columns, found);
                 List<ColumnBounds> bounds = missing.isEmpty()
                         ? List.of()
@@ -174,6 +219,7 @@ public final class FileChunk {
                 for (int index = 0; index < missing.size(); index++) {
                     BoundsKey key = BoundsKey.data(missing.get(index));
                     found.put(key, remember(key, bounds.get(index), budget));
+                    shelf.keep(missing.get(index), bounds.get(index));
                 }
             }
         }
@@ -209,6 +255,14 @@ public final class FileChunk {
                         ColumnBounds.exact(
                                 column.type(), partitions.count(), partition -> partitionValue(column, partition)),
                         budget);
+    }
+
+    /** The values of a partition column, by file. */
+    public ColumnBounds partitionBoundsByFile(ColumnRef column) {
+        List<Object> values = IntStream.range(0, partitions.count())
+                .mapToObj(partition -> partitionValue(column, partition))
+                .toList();
+        return ColumnBounds.exact(column.type(), count, file -> values.get(partitions.partitionOf(file)));
     }
 
     public @Nullable Object partitionValue(ColumnRef column, int partition) {

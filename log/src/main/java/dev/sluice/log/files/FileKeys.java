@@ -4,6 +4,7 @@ import static io.airlift.slice.Slices.utf8Slice;
 
 import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.storage.LogPaths;
+import io.airlift.slice.Slice;
 import io.airlift.slice.XxHash64;
 import java.util.Optional;
 
@@ -22,6 +23,13 @@ public final class FileKeys {
 
     static long pathHash(String path) {
         return XxHash64.hash(utf8Slice(LogPaths.key(path))) | 1;
+    }
+
+    /** The same hash from a path's bytes, which nearly always are their own key. */
+    public static long pathHash(Slice path) {
+        return path.indexOfByte('%') < 0 && path.indexOfByte(':') < 0
+                ? XxHash64.hash(path) | 1
+                : pathHash(path.toStringUtf8());
     }
 
     private static long keyHash(String path, Optional<DeletionVectorDescriptor> vector) {

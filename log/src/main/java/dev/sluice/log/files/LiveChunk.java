@@ -74,7 +74,7 @@ public final class LiveChunk {
                 && superseded.contains(files.path(position), files.deletionVector(position)));
     }
 
-    LiveChunk without(IntPredicate ended) {
+    public LiveChunk without(IntPredicate ended) {
         BitSet mask = (BitSet) removed.clone();
         for (int position = 0; position < files.count(); position++) {
             if (ended.test(position)) {

@@ -1,8 +1,13 @@
 package dev.sluice.log.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.column.ByteStrings;
+import dev.sluice.log.column.ColumnBytes;
 import dev.sluice.log.column.Numbers;
+import io.airlift.slice.SliceInput;
+import io.airlift.slice.SliceOutput;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -41,6 +46,26 @@ public final class PartitionDictionary {
         this.partitionOfFile = Numbers.of(partitions);
         this.firstFiles = Numbers.of(first, Integer::longValue);
         this.count = distinct.size();
+    }
+
+    PartitionDictionary(SliceInput input) {
+        this.partitionOfFile = Numbers.readFrom(input);
+        this.firstFiles = Numbers.readFrom(input);
+        this.count = input.readInt();
+        for (int keys = input.readInt(); keys > 0; keys--) {
+            values.put(new String(ColumnBytes.readBytes(input), UTF_8), ByteStrings.readFrom(input));
+        }
+    }
+
+    void writeTo(SliceOutput output) {
+        partitionOfFile.writeTo(output);
+        firstFiles.writeTo(output);
+        output.writeInt(count);
+        output.writeInt(values.size());
+        values.forEach((key, column) -> {
+            ColumnBytes.write(output, key.getBytes(UTF_8));
+            column.writeTo(output);
+        });
     }
 
     private static String marked(Map<String, String> partition, String key) {

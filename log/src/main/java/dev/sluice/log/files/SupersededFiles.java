@@ -11,17 +11,43 @@ import java.util.Optional;
  * commits, since order inside a commit means nothing.
  */
 public final class SupersededFiles {
+    private static final int SIEVE_WORDS = 1024;
+
+    /** A bit for each path's hash, which spares nearly all of a large table's files the search after a small commit. */
+    private final long[] sieve = new long[SIEVE_WORDS];
+
+    private boolean hasRemoves;
     private final FileKeys addedPaths = new FileKeys();
     private final FileKeys removed = new FileKeys();
     private FileKeys removedInCommit = new FileKeys();
 
     /** Returns whether the entry is live. */
     public boolean add(AddFile file) {
+        mark(file.path());
         return addedPaths.add(file.path(), Optional.empty()) && !removed.contains(file.path(), file.deletionVector());
     }
 
     public void remove(RemoveFile file) {
+        mark(file.path());
+        hasRemoves = true;
         removedInCommit.add(file.path(), file.deletionVector());
+    }
+
+    private void mark(String path) {
+        long hash = FileKeys.pathHash(path);
+        sieve[word(hash)] |= bit(hash);
+    }
+
+    private static int word(long hash) {
+        return (int) (hash >>> 8) & (SIEVE_WORDS - 1);
+    }
+
+    private static long bit(long hash) {
+        return 1L << (hash >>> 1);
+    }
+
+    public boolean hasRemoves() {
+        return hasRemoves;
     }
 
     public void endCommit() {
@@ -29,11 +55,12 @@ public final class SupersededFiles {
         removedInCommit = new FileKeys();
     }
 
-    boolean mayContain(long pathHash) {
-        return addedPaths.mayContain(pathHash) || removed.mayContain(pathHash);
+    public boolean mayContain(long pathHash) {
+        return (sieve[word(pathHash)] & bit(pathHash)) != 0
+                && (addedPaths.mayContain(pathHash) || removed.mayContain(pathHash));
     }
 
-    boolean contains(String path, Optional<DeletionVectorDescriptor> vector) {
+    public boolean contains(String path, Optional<DeletionVectorDescriptor> vector) {
         return addedPaths.contains(path, Optional.empty()) || removed.contains(path, vector);
     }
 }

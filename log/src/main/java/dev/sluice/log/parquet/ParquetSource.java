@@ -42,9 +42,17 @@ public class ParquetSource extends AbstractParquetDataSource implements CheckedS
 
     /** A source of the same file for another thread, which needs no footer of its own. This one may be closed. */
     public ParquetSource reopen() throws IOException {
-        ParquetSource other = new ParquetSource(file, getEstimatedSize(), options);
-        other.requireSeal(seal);
-        return other;
+        return new ParquetSource(this);
+    }
+
+    ParquetSource(ParquetSource original) throws IOException {
+        this(original.file, original.getEstimatedSize(), original.options);
+        this.seal = original.seal;
+        this.content = original.content;
+    }
+
+    Optional<FileSeal> seal() {
+        return seal;
     }
 
     @Override

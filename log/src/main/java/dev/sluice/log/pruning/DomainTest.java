@@ -25,6 +25,11 @@ final class DomainTest {
                 : KeyRanges.of(type, domain.getValues().getRanges().getOrderedRanges());
     }
 
+    /** Whether it can rule out a file of which only the minimum and the maximum are known. */
+    boolean needsOnlyRange() {
+        return ranges != null && !allValues && !domain.isNullAllowed();
+    }
+
     Verdict judge(ColumnBounds bounds, int position) {
         Verdict ofNulls = domain.isNullAllowed() ? Verdict.ALL_ROWS : Verdict.NO_ROW;
         if (bounds.isAllNull(position)) {

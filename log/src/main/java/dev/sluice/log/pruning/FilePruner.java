@@ -3,9 +3,11 @@ package dev.sluice.log.pruning;
 import static io.airlift.slice.Slices.utf8Slice;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Streams;
 import com.google.common.math.LongMath;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.bounds.ColumnBounds;
+import dev.sluice.log.bounds.OrderKeys;
 import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.files.PartitionDictionary;
@@ -14,13 +16,17 @@ import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.storage.TableStorage;
 import io.trino.spi.predicate.TupleDomain;
+import jakarta.annotation.Nullable;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The one pruning function: it gives each file a {@link Verdict}. What is unknown never prunes. Thread-safe. */
 public final class FilePruner {
@@ -140,6 +146,111 @@ public final class FilePruner {
                     Verdict.SOME_MAY,
                     file -> possible.get(file) ? Verdict.SOME_MAY : Verdict.NO_ROW);
         }
+    }
+
+    TupleDomain<FileColumn> domains() {
+        return predicate;
+    }
+
+    boolean hasOnlyDomains() {
+        return partitionPredicate.isEmpty() && choices.isEmpty();
+    }
+
+    Stream<FileColumn> rangeColumns() {
+        return Streams.concat(
+                partitionColumns().stream(),
+                dataTests.entrySet().stream()
+                        .filter(test -> test.getValue().needsOnlyRange())
+                        .map(test -> new FileColumn.Data(test.getKey())),
+                choices.stream()
+                        .filter(choice -> choice.stream()
+                                .allMatch(pruner ->
+                                        pruner.rangeColumns().findAny().isPresent()))
+                        .flatMap(List::stream)
+                        .flatMap(FilePruner::rangeColumns));
+    }
+
+    private List<FileColumn> partitionColumns() {
+        return Stream.concat(
+                        partitionTests.keySet().stream(),
+                        partitionPredicate.stream().flatMap(condition -> condition.columns().stream()))
+                .distinct()
+                .<FileColumn>map(FileColumn.Partition::new)
+                .toList();
+    }
+
+    /** The tests of {@link #select}, as far as an outline allows them. */
+    void screen(FileOutline outline, BitSet candidates) {
+        if (predicate.isNone()) {
+            candidates.clear();
+        }
+        if (!candidates.isEmpty()) {
+            Map<FileColumn, ColumnBounds> values = outline.bounds(partitionColumns());
+            partitionTests.forEach(
+                    (column, test) -> screen(test, values.get(new FileColumn.Partition(column)), candidates));
+            partitionPredicate.ifPresent(condition -> screen(condition, values, candidates));
+        }
+        if (!candidates.isEmpty()) {
+            Map<FileColumn, ColumnBounds> bounds = outline.bounds(dataTests.keySet().stream()
+                    .<FileColumn>map(FileColumn.Data::new)
+                    .toList());
+            dataTests.forEach((column, test) -> screen(test, bounds.get(new FileColumn.Data(column)), candidates));
+        }
+        for (List<FilePruner> choice : choices) {
+            BitSet possible = new BitSet();
+            for (FilePruner alternative : choice) {
+                BitSet left = (BitSet) candidates.clone();
+                alternative.screen(outline, left);
+                possible.or(left);
+            }
+            candidates.and(possible);
+        }
+    }
+
+    private static void screen(DomainTest test, @Nullable ColumnBounds bounds, BitSet candidates) {
+        if (bounds == null) {
+            return;
+        }
+        if (test.judge(bounds, bounds.summary()) == Verdict.NO_ROW) {
+            candidates.clear();
+        }
+        for (int file = candidates.nextSetBit(0); file >= 0; file = candidates.nextSetBit(file + 1)) {
+            if (test.judge(bounds, file) == Verdict.NO_ROW) {
+                candidates.clear(file);
+            }
+        }
+    }
+
+    private static void screen(PartitionPredicate condition, Map<FileColumn, ColumnBounds> known, BitSet candidates) {
+        List<ColumnBounds> columns = condition.columns().stream()
+                .map(column -> known.get(new FileColumn.Partition(column)))
+                .toList();
+        // A key does not tell the two zeros apart.
+        if (columns.stream().anyMatch(bounds -> bounds == null || OrderKeys.isFloatingPoint(bounds.type()))) {
+            return;
+        }
+        Map<List<Object>, Boolean> verdicts = new HashMap<>();
+        for (int file = candidates.nextSetBit(0); file >= 0; file = candidates.nextSetBit(file + 1)) {
+            if (!soleValues(columns, file)
+                    .map(values -> verdicts.computeIfAbsent(values, condition::mayMatch))
+                    .orElse(true)) {
+                candidates.clear(file);
+            }
+        }
+    }
+
+    /** Empty unless each column has one known value at the position, which may be NULL. */
+    private static Optional<List<Object>> soleValues(List<ColumnBounds> columns, int position) {
+        List<Object> values = new ArrayList<>();
+        for (ColumnBounds bounds : columns) {
+            Optional<Object> min = bounds.min(position);
+            if (!bounds.isAllNull(position)
+                    && (bounds.nullCount(position) != 0 || min.isEmpty() || !min.equals(bounds.max(position)))) {
+                return Optional.empty();
+            }
+            values.add(min.orElse(null));
+        }
+        return Optional.of(values);
     }
 
     private static Verdict judgePartition(

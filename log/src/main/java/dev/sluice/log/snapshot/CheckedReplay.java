@@ -1,15 +1,21 @@
 package dev.sluice.log.snapshot;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.log.checkpoint.read.CheckpointReader;
+import dev.sluice.log.checkpoint.read.CheckpointTotals;
+import dev.sluice.log.disk.DiskCacheException;
 import dev.sluice.log.files.LiveChunk;
+import dev.sluice.log.files.SupersededFiles;
 import dev.sluice.log.replay.LastCheckpoint;
-import dev.sluice.log.segment.Checkpoint;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogSegment;
 import dev.sluice.log.table.DeltaTable;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiConsumer;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /** Replays a version's files, and holds them against its partition columns and all that the log records of them. */
@@ -23,6 +29,10 @@ final class CheckedReplay {
     /** @param checksum of the version, or of the newest before it that has one */
     record Evidence(Optional<VersionChecksum.Counts> checksum, Optional<LastCheckpoint> hint) {
         static final Evidence NONE = new Evidence(Optional.empty(), Optional.empty());
+
+        boolean listsFiles() {
+            return checksum.flatMap(VersionChecksum.Counts::listed).isPresent();
+        }
 
         boolean exists() {
             return checksum.isPresent()
@@ -42,12 +52,56 @@ final class CheckedReplay {
     }
 
     Result load(LogSegment segment) {
-        return inSteps(segment, this::replay);
+        return inSteps(segment, (part, check, builder) -> replay(part, check.andThen(builder)));
     }
 
     /** @param commits a segment without a checkpoint, which follows the earlier files */
-    Result advance(List<LiveChunk> earlier, LogSegment commits) {
-        return inSteps(commits, (part, consumer) -> replay.advance(pass(earlier), part.deltas(), consumer));
+    Result advance(FileList earlier, LogSegment commits) {
+        return inSteps(commits, (part, check, builder) -> advance(earlier, part.deltas(), check, builder));
+    }
+
+    private interface Source {
+        void read(LogSegment part, Consumer<LiveChunk> check, FileListBuilder builder);
+    }
+
+    private void advance(FileList earlier, List<LogFile> deltas, Consumer<LiveChunk> check, FileListBuilder builder) {
+        earlier.file().ifPresent(builder::continueIn);
+        Consumer<LiveChunk> checked = check.andThen(builder);
+        SupersededFiles superseded = replay.replayDeltas(deltas, checked);
+        resources
+                .parallel()
+                .forEach(
+                        earlier.chunks().orElseThrow(), chunk -> FileReplay.passOn(chunk.without(superseded), checked));
+        earlier.useDisk(chunks -> resources.parallel().map(chunks, chunk -> chunk.without(superseded)).stream()
+                .filter(chunk -> chunk.totals().files() > 0)
+                .forEach(chunk -> {
+                    if (evidence.listsFiles() || !keys.allFit(chunk.partitionKeys())) {
+                        check.accept(chunk.load());
+                    }
+                    builder.add(chunk);
+                }));
+    }
+
+    /**
+     * Whether the counts that the log records hold for a segment, by reading only the sizes in its checkpoint, and the
+     * paths if later commits remove any. If not, only a load can tell whether the log is damaged.
+     */
+    boolean countsHold(LogSegment segment, CheckpointReader checkpoint) {
+        Optional<LogSegment> counted = countedPart(segment);
+        if (counted.isEmpty()) {
+            return hintOf(segment).stream()
+                    .allMatch(hint -> hint.files().orElseThrow()
+                            == checkpoint.countAdds(new SupersededFiles()).files());
+        }
+        AtomicReference<SupersededFiles> superseded = new AtomicReference<>();
+        FileTotals ofCommits = FileTotals.of(
+                consumer -> superseded.set(replay.replayDeltas(counted.get().deltas(), consumer)));
+        CheckpointTotals left = checkpoint.countAdds(requireNonNull(superseded.get()));
+        return !evidence.listsFiles()
+                && evidence.checksum()
+                        .orElseThrow()
+                        .match(ofCommits.plus(
+                                new FileTotals(left.files(), left.bytes(), left.deletedRows(), OptionalLong.empty())));
     }
 
     /** Passes the files on without holding them. A contradiction of the checksum shows only at the end. */
@@ -59,37 +113,33 @@ final class CheckedReplay {
         return counted;
     }
 
-    private Result inSteps(LogSegment segment, BiConsumer<LogSegment, Consumer<LiveChunk>> source) {
+    private Result inSteps(LogSegment segment, Source source) {
+        Consumer<LiveChunk> checkKeys = checkingKeys(segment, _ -> {});
         Optional<LogSegment> counted = countedPart(segment);
         if (counted.isEmpty()) {
-            return build(true, builder -> source.accept(segment, checkingKeys(segment, builder)));
+            return build(true, builder -> source.read(segment, checkKeys, builder));
         }
         List<LogFile> rest = segment.deltas()
                 .subList(counted.get().deltas().size(), segment.deltas().size());
         VersionChecksum.Counts checksum = evidence.checksum().orElseThrow();
-        Result first = build(true, builder -> {
-            Consumer<LiveChunk> checked = chunk -> {
-                checksum.check(table, counted.get(), chunk);
-                builder.accept(chunk);
-            };
-            // Until the last commit, files may be partitioned as the table once was.
-            source.accept(counted.get(), rest.isEmpty() ? checkingKeys(segment, checked) : checked);
-        });
+        Consumer<LiveChunk> checkListed = chunk -> checksum.check(table, counted.get(), chunk);
+        // Until the last commit, files may be partitioned as the table once was.
+        Result first = build(
+                true,
+                builder -> source.read(
+                        counted.get(), rest.isEmpty() ? checkKeys.andThen(checkListed) : checkListed, builder));
         checksum.check(table, counted.get(), first.list().totals());
         if (rest.isEmpty()) {
             return first;
         }
-        return build(
-                true,
-                builder -> first.list()
-                        .chunks()
-                        .ifPresentOrElse(
-                                chunks -> replay.advance(pass(chunks), rest, checkingKeys(segment, builder)),
-                                () -> source.accept(segment, checkingKeys(segment, builder))));
-    }
-
-    private Consumer<Consumer<LiveChunk>> pass(List<LiveChunk> chunks) {
-        return consumer -> resources.parallel().forEach(chunks, consumer);
+        if (first.list().chunks().isPresent()) {
+            try {
+                return build(true, builder -> advance(first.list(), rest, checkKeys, builder));
+            } catch (DiskCacheException _) {
+                // The source has the files too.
+            }
+        }
+        return build(true, builder -> source.read(segment, checkKeys, builder));
     }
 
     /** The start of a segment that the checksum describes. */
@@ -99,27 +149,32 @@ final class CheckedReplay {
 
     private void replay(LogSegment segment, Consumer<LiveChunk> consumer) {
         long inCheckpoint = replay.replay(segment, consumer);
-        Optional<Checkpoint> checkpoint = segment.checkpoint();
         // A checksum tells more, and is never overwritten.
-        if (checkpoint.isEmpty() || countedPart(segment).isPresent()) {
-            return;
-        }
-        evidence.hint()
-                .filter(hint -> hint.version() == checkpoint.get().version()
-                        && hint.files().orElse(inCheckpoint) != inCheckpoint)
+        hintOf(segment)
+                .filter(hint -> countedPart(segment).isEmpty() && hint.files().orElseThrow() != inCheckpoint)
                 .ifPresent(hint -> {
                     throw DamagedLogException.contradiction(
                             segment,
                             "The checkpoint %s has %s files, but %s says %s. Restore the checkpoint from a backup. If it is right as it is, delete the other file and call system.flush_metadata_cache"
                                     .formatted(
-                                            table.logFile(checkpoint.get().name()),
+                                            table.logFile(segment.checkpoint()
+                                                    .orElseThrow()
+                                                    .name()),
                                             inCheckpoint,
                                             table.logFile(LastCheckpoint.NAME),
                                             hint.files().orElseThrow()));
                 });
     }
 
-    private Consumer<LiveChunk> checkingKeys(LogSegment segment, Consumer<LiveChunk> consumer) {
+    /** The hint, if it counts the files of the segment's checkpoint. */
+    private Optional<LastCheckpoint> hintOf(LogSegment segment) {
+        return segment.checkpoint()
+                .flatMap(checkpoint -> evidence.hint()
+                        .filter(hint -> hint.version() == checkpoint.version()
+                                && hint.files().isPresent()));
+    }
+
+    Consumer<LiveChunk> checkingKeys(LogSegment segment, Consumer<LiveChunk> consumer) {
         return chunk -> {
             keys.check(table, segment, chunk);
             consumer.accept(chunk);
@@ -127,7 +182,7 @@ final class CheckedReplay {
     }
 
     private Result build(boolean hold, Consumer<FileListBuilder> source) {
-        try (FileListBuilder builder = resources.newFileList(hold)) {
+        try (FileListBuilder builder = resources.newFileList(table, hold)) {
             source.accept(builder);
             FileList built = builder.build();
             return new Result(built, built.chunks().isPresent() || builder.isOverCap());

@@ -2,6 +2,7 @@ package dev.sluice.log.snapshot;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
+import dev.sluice.log.action.Action;
 import dev.sluice.log.action.ActionKind;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.RemoveFile;
@@ -41,28 +42,30 @@ final class FileReplay {
         segment.checkpoint()
                 .ifPresent(checkpoint -> new CheckpointReader(table, checkpoint, parallel)
                         .readFileActions(ActionKind.ADD, batch -> {
-                            ChunkBuilder chunks = new ChunkBuilder(
-                                    files -> passOn(new LiveChunk(new FileChunk(files)).without(superseded), consumer));
-                            batch.forEach(action -> chunks.add((AddFile) action));
-                            chunks.flush();
+                            inChunks(chunk -> passOn(chunk.without(superseded), consumer))
+                                    .accept(batch);
                             inCheckpoint.add(batch.size());
                         }));
         return inCheckpoint.sum();
     }
 
-    /** Passes on the files that are live once newer commits follow an earlier version's files. */
-    void advance(Consumer<Consumer<LiveChunk>> earlier, List<LogFile> deltas, Consumer<LiveChunk> consumer) {
-        SupersededFiles superseded = replayDeltas(deltas, consumer);
-        earlier.accept(chunk -> passOn(chunk.without(superseded), consumer));
+    /** Takes batches of a checkpoint's adds. */
+    static Consumer<List<Action>> inChunks(Consumer<LiveChunk> consumer) {
+        return batch -> {
+            ChunkBuilder chunks = new ChunkBuilder(files -> consumer.accept(new LiveChunk(new FileChunk(files))));
+            batch.forEach(action -> chunks.add((AddFile) action));
+            chunks.flush();
+        };
     }
 
-    private static void passOn(LiveChunk chunk, Consumer<LiveChunk> consumer) {
+    static void passOn(LiveChunk chunk, Consumer<LiveChunk> consumer) {
         if (chunk.liveCount() > 0) {
             consumer.accept(chunk);
         }
     }
 
-    private SupersededFiles replayDeltas(List<LogFile> deltas, Consumer<LiveChunk> consumer) {
+    /** Passes on the live files of some commits, and returns what they end of the files before them. */
+    SupersededFiles replayDeltas(List<LogFile> deltas, Consumer<LiveChunk> consumer) {
         SupersededFiles superseded = new SupersededFiles();
         parallel.run(tasks -> {
             ChunkBuilder chunks =

@@ -22,17 +22,14 @@ public record FileTotals(long files, long bytes, long deletedRows, OptionalLong 
         long deletedRows = 0;
         boolean counted = true;
         for (int position = positions.nextSetBit(0); position >= 0; position = positions.nextSetBit(position + 1)) {
-            OptionalLong physical = chunk.rowCount(position);
-            counted &= physical.isPresent();
-            rows += physical.orElse(0);
+            OptionalLong live = chunk.liveRowCount(position);
+            counted &= live.isPresent();
+            rows += live.orElse(0);
             deletedRows += chunk.deletedRowCount(position);
             bytes += chunk.size(position);
         }
         return new FileTotals(
-                positions.cardinality(),
-                bytes,
-                deletedRows,
-                counted ? OptionalLong.of(rows - deletedRows) : OptionalLong.empty());
+                positions.cardinality(), bytes, deletedRows, counted ? OptionalLong.of(rows) : OptionalLong.empty());
     }
 
     /** Counts the files that a scan passes on. */

@@ -33,6 +33,7 @@ final class HeaderReader {
     private final LogSegment segment;
     private final HeaderBuilder header;
     private boolean sealed = true;
+    private long estimatedActions;
     private OptionalLong checkpointActions = OptionalLong.empty();
     private Optional<VersionChecksum.Counts> counts = Optional.empty();
 
@@ -62,6 +63,7 @@ final class HeaderReader {
             List<Action> actions = reader.readTableActions();
             actions.forEach(header::apply);
             sealed = reader.sawSeal();
+            estimatedActions = reader.estimatedActions();
             if (!sealed && actions.stream().noneMatch(CheckpointMetadata.class::isInstance)) {
                 checkpointActions = OptionalLong.of(reader.rowCount());
             }
@@ -82,6 +84,11 @@ final class HeaderReader {
     /** Whether each file that was read has shown by itself that it is what Sluice wrote. */
     boolean wasSealed() {
         return sealed;
+    }
+
+    /** About how many actions the checkpoint has with its sidecars; zero without one. */
+    long estimatedActions() {
+        return estimatedActions;
     }
 
     /** How many actions the checkpoint has. Empty if it shows its own version, or a checksum has vouched for it. */

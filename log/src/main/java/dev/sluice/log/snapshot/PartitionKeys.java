@@ -56,7 +56,7 @@ public final class PartitionKeys {
     /** Checks the live files of a chunk that came from a segment. */
     void check(DeltaTable table, LogSegment segment, LiveChunk chunk) {
         FileChunk files = chunk.files();
-        if (expected.containsAll(lowerCase(files.partitions().keys()))) {
+        if (allFit(files.partitions().keys())) {
             return;
         }
         chunk.live().stream().forEach(position -> {
@@ -65,6 +65,11 @@ public final class PartitionKeys {
                 throw misfit(table, source(table, segment, files.path(position)), files.path(position), keys);
             }
         });
+    }
+
+    /** Whether every file fits that has only some of these keys. */
+    boolean allFit(Set<String> keys) {
+        return expected.containsAll(lowerCase(keys));
     }
 
     private boolean fit(Set<String> spelled) {

@@ -3,37 +3,69 @@ package dev.sluice.log.snapshot;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Suppliers;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.sluice.log.action.RemoveFile;
+import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.disk.DiskCacheException;
+import dev.sluice.log.disk.DiskSpace;
 import dev.sluice.log.files.DecodeBudget;
 import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.files.StagedFiles;
 import dev.sluice.log.pruning.FilePruner;
+import dev.sluice.log.pruning.FileScreen;
 import dev.sluice.log.pruning.Selection;
 import dev.sluice.log.schema.TableSchema;
+import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
+import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.ObjDoubleConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** One version of a table, as one user reads it. Its files are read only by the methods whose names say so. */
 public final class Snapshot {
+    /** So many files are loaded in less time than Trino takes for any query. */
+    public static final int FEW_FILES = DeferredFiles.FEW_FILES;
+
+    /** Up to so many actions, a filter saves less than it costs to read the checkpoint a second time. */
+    private static final int MIN_DEFERRED_ACTIONS = 500;
+    /** A filter that keeps more than one in so many files saves too little to be paid for by each of a query's scans. */
+    private static final int MIN_GAIN = 8;
+
+    private static final int SAMPLED_CHUNKS = 8;
+
     private final DeltaTable table;
     private final HeldVersion held;
     private final SnapshotResources resources;
-    private final Runnable onGrowth;
+    private final Holder holder;
     private final TableHeader header;
     private final Optional<Supplier<StagedFiles>> staged;
 
-    Snapshot(DeltaTable table, HeldVersion held, SnapshotResources resources, Runnable onGrowth) {
+    /** Whoever holds the version. */
+    interface Holder {
+        void onGrowth();
+
+        /** Runs a scan that reads the checkpoint, and sees to a load for later scans with such a filter. */
+        OptionalLong withoutLoad(FilePruner filter, Supplier<OptionalLong> scan);
+    }
+
+    Snapshot(DeltaTable table, HeldVersion held, SnapshotResources resources, Holder holder) {
         this.table = table.withId(held.header().metadata().id());
         this.held = held;
         this.resources = resources;
-        this.onGrowth = onGrowth;
+        this.holder = holder;
         this.header = held.header();
         this.staged = Optional.empty();
     }
@@ -42,7 +74,7 @@ public final class Snapshot {
         this.table = table.withId(header.metadata().id());
         this.held = original.held;
         this.resources = original.resources;
-        this.onGrowth = original.onGrowth;
+        this.holder = original.holder;
         this.header = header;
         this.staged = staged;
     }
@@ -69,7 +101,14 @@ public final class Snapshot {
 
     /** The exact totals, if they are at hand without reading anything. */
     public Optional<FileTotals> knownTotals() {
-        return !isStaged() && held.files().isHeld() ? Optional.of(list().totals()) : Optional.empty();
+        return heldList().filter(_ -> !isStaged()).map(FileList::totals);
+    }
+
+    /** The files and their exact number of rows, if the version's checksum tells them and the files are not held. */
+    public Optional<VersionChecksum.Counts> recordedCounts() {
+        return held.files()
+                .recordedCounts()
+                .filter(_ -> !isStaged() && heldList().isEmpty());
     }
 
     /** Exact for files that are held; for others, as of their last scan. */
@@ -77,30 +116,154 @@ public final class Snapshot {
         return isStaged() ? FileTotals.of(this::scanAll) : list().totals();
     }
 
-    /** Loads the files, and returns whether they fit in memory. If not, each scan reads the log again. */
+    /** Loads the files, and returns whether they fit in memory or on disk. If not, each scan reads the log again. */
     public boolean tryHoldFiles() {
         return list().chunks().isPresent();
     }
 
+    /** Whether the files are all in memory by now. */
+    public boolean isInMemory() {
+        return heldList().filter(list -> list.onDisk().isEmpty()).isPresent();
+    }
+
+    private Optional<FileList> heldList() {
+        return Optional.ofNullable(held.files().usableList())
+                .filter(list -> list.chunks().isPresent());
+    }
+
+    /** Whether a scan of all files would first have to load more than a few, or read them from disk. */
+    public boolean isCostlyToScan() {
+        return isCostlyToLoad()
+                || heldList()
+                        .filter(list -> list.onDisk().size() > SAMPLED_CHUNKS)
+                        .isPresent();
+    }
+
+    /** Whether many files are still to be loaded from a checkpoint. */
+    public boolean isCostlyToLoad() {
+        return held.files().deferredActions() > FEW_FILES;
+    }
+
+    /** Whether a {@link #scan} with this filter reads only a part of the checkpoint, rather than load the files. */
+    public boolean defersLoad(FilePruner filter) {
+        return defersLoad(new FileScreen(List.of(filter)));
+    }
+
+    private boolean defersLoad(FileScreen screen) {
+        return screen.isUseful() && held.files().deferredActions() > MIN_DEFERRED_ACTIONS;
+    }
+
     /**
      * Passes on each live file that a filter may match once, from several threads and in no order. A selection may be
-     * empty, and files that the filter rules out may be left unread. The consumer may block, or throw to stop.
+     * empty. The consumer may block, or throw to stop. The files are loaded first only if the filter keeps many of them.
+     *
+     * @return about how many files the filter has ruled out before they were read
      */
-    public void scan(FilePruner filter, Consumer<Selection> consumer) {
-        scanAll(chunk -> consumer.accept(filter.select(chunk)));
+    @CanIgnoreReturnValue
+    public long scan(FilePruner filter, Consumer<Selection> consumer) {
+        FileScreen screen = new FileScreen(List.of(filter));
+        long worthwhile =
+                Math.clamp(held.files().deferredActions() / MIN_GAIN, 2L * FEW_FILES, PassedFiles.MAX_FILES / 2);
+        return scan(filter, screen, defersLoad(screen) ? OptionalLong.of(worthwhile) : OptionalLong.empty(), consumer);
+    }
+
+    /**
+     * A {@link #scan} for a consumer that starts to work with the first files. Whatever the filter, it waits for the
+     * load of no more than a few.
+     *
+     * @param further what the consumer prunes by besides. Files that these rule out may be left unread too
+     */
+    public long stream(FilePruner filter, List<FilePruner> further, Consumer<Selection> consumer) {
+        FileScreen screen = new FileScreen(
+                Stream.concat(Stream.of(filter), further.stream()).toList());
+        return scan(
+                filter,
+                screen,
+                defersLoad(screen) || isCostlyToLoad() ? OptionalLong.of(Long.MAX_VALUE) : OptionalLong.empty(),
+                consumer);
+    }
+
+    /** @param maxDeferred how many files may be taken from the checkpoint, if any, before all are loaded */
+    private long scan(FilePruner filter, FileScreen screen, OptionalLong maxDeferred, Consumer<Selection> consumer) {
+        Optional<StagedFiles> changes = staged.map(Supplier::get);
+        FileScan scan = new FileScan(
+                filter,
+                screen,
+                chunk -> changes.map(files -> files.hideIn(chunk)).orElse(chunk),
+                consumer);
+        OptionalLong deferred = maxDeferred.isEmpty()
+                ? OptionalLong.empty()
+                : holder.withoutLoad(filter, () -> scan.readCheckpoint(table, held.files(), maxDeferred.getAsLong()));
+        long unread = deferred.orElseGet(() -> scanList(scan, resources));
+        changes.ifPresent(
+                files -> resources.parallel().forEach(files.added(), chunk -> consumer.accept(filter.select(chunk))));
+        return unread;
+    }
+
+    private long scanList(FileScan scan, SnapshotResources using) {
+        Supplier<DecodeBudget> budget =
+                Suppliers.memoize(() -> new DecodeBudget(resources.cap() - held.retainedBytes()));
+        try {
+            return scan.readList(table, held.files(), () -> list(using), using.parallel(), budget);
+        } finally {
+            if (budget.get().wasUsed() || !isInMemory()) {
+                holder.onGrowth();
+            }
+        }
+    }
+
+    /** Loads the files with one thread, and decodes the bounds that a filter needs. */
+    void loadInBackground(FilePruner filter, BooleanSupplier isWanted) {
+        SnapshotResources using = held.files().inBackground(isWanted);
+        if (list(using).chunks().isPresent()) {
+            scanList(new FileScan(filter, new FileScreen(List.of(filter)), UnaryOperator.identity(), _ -> {}), using);
+        }
+    }
+
+    /**
+     * For estimates: a {@link #scan} that, where it would be {@link #isCostlyToScan costly}, takes only some files from
+     * all over the table. Each selection comes with how many files one of its own stands for.
+     */
+    public void sample(FilePruner filter, ObjDoubleConsumer<Selection> consumer) {
+        ObjDoubleConsumer<LiveChunk> selecting = (chunk, weight) -> consumer.accept(filter.select(chunk), weight);
+        try {
+            if (isCostlyToLoad()) {
+                held.files().sampleCheckpoint(table, selecting);
+                return;
+            }
+            if (isCostlyToScan()) {
+                list().sample(SAMPLED_CHUNKS, resources.parallel(), selecting);
+                return;
+            }
+        } catch (DamagedLogException | DiskCacheException _) {
+            // A scan finds another way, or says what is wrong.
+        }
+        scan(filter, selection -> consumer.accept(selection, 1));
     }
 
     /** A {@link #scan} that stops soon after a selection was enough, and returns whether one was. */
     public boolean scanUntil(FilePruner filter, Predicate<Selection> isEnough) {
+        return scanWhile(filter, isEnough.negate()).isEmpty();
+    }
+
+    /** A {@link #scan} that stops soon after the consumer has returned false, and then returns nothing. */
+    public OptionalLong scanWhile(FilePruner filter, Predicate<Selection> consumer) {
+        // What a whole read of the checkpoint finds serves the query's next scan too, as long as it is little.
+        long wanted = defersLoad(filter) ? FEW_FILES : -1;
+        AtomicBoolean enough = new AtomicBoolean();
+        AtomicLong seen = new AtomicLong();
         try {
-            scan(filter, selection -> {
-                if (isEnough.test(selection)) {
+            long unread = scan(filter, selection -> {
+                if (!enough.get() && !consumer.test(selection)) {
+                    enough.set(true);
+                }
+                if (seen.addAndGet(selection.count()) > wanted && enough.get()) {
                     throw new EnoughException();
                 }
             });
-            return false;
+            return enough.get() ? OptionalLong.empty() : OptionalLong.of(unread);
         } catch (EnoughException _) {
-            return true;
+            return OptionalLong.empty();
         }
     }
 
@@ -112,31 +275,19 @@ public final class Snapshot {
 
     /** A {@link #scan} without a filter. */
     public void scanAll(Consumer<LiveChunk> consumer) {
-        if (staged.isEmpty()) {
-            scanHeld(consumer);
-            return;
-        }
-        StagedFiles files = staged.get().get();
-        scanHeld(chunk -> Optional.of(files.hideIn(chunk))
-                .filter(left -> left.liveCount() > 0)
-                .ifPresent(consumer));
-        resources.parallel().forEach(files.added(), consumer);
+        scan(
+                new FilePruner(storage(), TupleDomain.all(), Optional.empty()),
+                selection -> consumer.accept(selection.chunk()));
     }
 
-    private void scanHeld(Consumer<LiveChunk> consumer) {
-        Optional<List<LiveChunk>> chunks = list().chunks();
-        if (chunks.isEmpty()) {
-            held.files().stream(table, consumer);
-            return;
-        }
-        DecodeBudget budget = new DecodeBudget(resources.cap() - held.retainedBytes());
-        try {
-            resources.parallel().forEach(chunks.get(), chunk -> consumer.accept(chunk.withBudget(budget)));
-        } finally {
-            if (budget.wasUsed()) {
-                onGrowth.run();
-            }
-        }
+    /** The threads that its scans use. */
+    public Parallel parallel() {
+        return resources.parallel();
+    }
+
+    /** Room for work that would not fit in memory. */
+    public DiskSpace disk() {
+        return resources.disk();
     }
 
     /** Runs a pass over the tombstones, and runs it anew from other files of the log if it meets a damaged one. */
@@ -216,10 +367,14 @@ public final class Snapshot {
     }
 
     private FileList list() {
-        boolean wasLoaded = held.files().isLoaded();
-        FileList list = held.files().list(table);
+        return list(resources);
+    }
+
+    private FileList list(SnapshotResources using) {
+        boolean wasLoaded = held.files().usableList() != null;
+        FileList list = held.files().list(table, using);
         if (!wasLoaded) {
-            onGrowth.run();
+            holder.onGrowth();
         }
         return list;
     }

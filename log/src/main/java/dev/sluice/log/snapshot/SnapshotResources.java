@@ -4,14 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.disk.DiskSpace;
 import dev.sluice.log.replay.DeltaPrefetch;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogSegment;
 import dev.sluice.log.table.DeltaTable;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -19,11 +23,38 @@ import java.util.function.Supplier;
 final class SnapshotResources {
     private final SnapshotSettings settings;
     private final Parallel parallel;
-    private final AtomicLong loadingBytes = new AtomicLong();
+    private final DiskSpace disk;
+    private final AtomicLong loadingBytes;
+    private final Runnable checkWanted;
 
-    SnapshotResources(SnapshotSettings settings, Parallel parallel) {
+    SnapshotResources(SnapshotSettings settings, Parallel parallel, DiskSpace disk) {
+        this(settings, parallel, disk, new AtomicLong(), () -> {});
+    }
+
+    private SnapshotResources(
+            SnapshotSettings settings,
+            Parallel parallel,
+            DiskSpace disk,
+            AtomicLong loadingBytes,
+            Runnable checkWanted) {
         this.settings = settings;
         this.parallel = parallel;
+        this.disk = disk;
+        this.loadingBytes = loadingBytes;
+        this.checkWanted = checkWanted;
+    }
+
+    /** For a load in the background, which keeps to one thread and may be given up, unless a query waits for it. */
+    SnapshotResources inBackground(BooleanSupplier isAwaited, BooleanSupplier isWanted) {
+        return new SnapshotResources(settings, parallel.onlyWhile(isAwaited), disk, loadingBytes, () -> {
+            if (!isAwaited.getAsBoolean() && !isWanted.getAsBoolean()) {
+                throw new CancellationException("The files are no longer wanted");
+            }
+        });
+    }
+
+    DiskSpace disk() {
+        return disk;
     }
 
     long cap() {
@@ -54,8 +85,13 @@ final class SnapshotResources {
     }
 
     /** A list may fill most of the cap: the rest is for its header and for the bounds that pruning needs. */
-    FileListBuilder newFileList(boolean hold) {
-        return new FileListBuilder(cap() - cap() / 10, loadingBytes, hold);
+    FileListBuilder newFileList(DeltaTable table, boolean hold) {
+        return new FileListBuilder(
+                cap() - cap() / 10,
+                loadingBytes,
+                hold,
+                disk.isEnabled() && cap() > 0 ? Optional.of(() -> disk.create(table.root())) : Optional.empty(),
+                checkWanted);
     }
 
     List<LogFile> prefetch(DeltaTable table, List<LogFile> deltas) {

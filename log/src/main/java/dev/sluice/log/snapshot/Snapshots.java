@@ -5,25 +5,38 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import com.github.benmanes.caffeine.cache.RemovalCause;
+import com.github.benmanes.caffeine.cache.Scheduler;
 import com.google.common.primitives.Ints;
 import dev.sluice.cache.read.AccessScope;
+import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.disk.DiskSpace;
+import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.replay.SegmentFinder;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.table.CommitOutcome;
 import dev.sluice.log.table.CommitText;
 import dev.sluice.log.table.DeltaTable;
+import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
+import io.trino.spi.TrinoException;
+import jakarta.annotation.Nullable;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
 /** The snapshots of a catalog's tables: held under a memory cap, and checked against the log on every use. */
 public final class Snapshots {
+    private static final Logger LOG = Logger.get(Snapshots.class);
     private static final int BYTES_PER_WEIGHT = 1024;
 
     /** A larger commit is read back when it is needed, since a held version keeps the content. */
@@ -35,6 +48,7 @@ public final class Snapshots {
     private final SnapshotResources resources;
     private final Cache<CacheKey, HeldVersion> held;
     private final VersionReader reader;
+    private final Optional<BackgroundLoads> loads;
     private final LoadingCache<CacheKey, ReentrantLock> locks =
             Caffeine.newBuilder().weakValues().build(_ -> new ReentrantLock());
 
@@ -48,16 +62,34 @@ public final class Snapshots {
         }
     }
 
+    /** Snapshots that use no disk, and load files only for a caller that needs them. */
     public Snapshots(SnapshotSettings settings, Parallel parallel) {
-        this.resources = new SnapshotResources(settings, parallel);
+        this(settings, parallel, DiskSpace.NONE, Optional.empty());
+    }
+
+    public Snapshots(
+            SnapshotSettings settings, Parallel parallel, DiskSpace disk, Optional<BackgroundWork> background) {
+        this.resources = new SnapshotResources(settings, parallel, disk);
+        this.loads = background.map(BackgroundLoads::new);
         this.reader = new VersionReader(resources);
         this.held = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .expireAfterAccess(settings.idleLife())
+                .scheduler(Scheduler.systemScheduler())
+                .removalListener(this::freeDisk)
                 .maximumWeight(settings.maxRetainedBytes() / BYTES_PER_WEIGHT)
                 .weigher((CacheKey _, HeldVersion version) ->
                         Ints.saturatedCast(version.retainedBytes() / BYTES_PER_WEIGHT))
                 .build();
+    }
+
+    /** Otherwise a file would wait until another table needs its room, or until its last version is collected. */
+    private void freeDisk(@Nullable CacheKey gone, @Nullable HeldVersion version, RemovalCause cause) {
+        if (gone != null
+                && cause == RemovalCause.EXPIRED
+                && held.asMap().keySet().stream().noneMatch(key -> key.root().equals(gone.root()))) {
+            resources.disk().discard(gone.root()::equals);
+        }
     }
 
     public Snapshot latest(DeltaTable table) {
@@ -119,11 +151,13 @@ public final class Snapshots {
     public void invalidate(DeltaTable table) {
         reader.forget(table);
         held.asMap().keySet().removeIf(key -> key.root().equals(table.root()));
+        resources.disk().discard(table.root()::equals);
     }
 
     public void invalidateAll() {
         reader.forgetAll();
         held.invalidateAll();
+        resources.disk().discard(_ -> true);
     }
 
     public long retainedBytes() {
@@ -198,9 +232,62 @@ public final class Snapshots {
 
     private Snapshot view(DeltaTable table, CacheKey key, HeldVersion version) {
         version.header().checkReachedRightly(table);
-        // Storing an entry again is how Caffeine learns its new weight.
-        return new Snapshot(
-                table, version, resources, () -> held.asMap().computeIfPresent(key, (_, current) -> fit(current)));
+        return new Snapshot(table, version, resources, new Entry(table, key, version));
+    }
+
+    /** The place in the cache that a snapshot came from, which may hold a later version by now, or none. */
+    private final class Entry implements Snapshot.Holder {
+        private final DeltaTable table;
+        private final CacheKey key;
+        private final Lineage lineage;
+
+        Entry(DeltaTable table, CacheKey key, HeldVersion version) {
+            this.table = table;
+            this.key = key;
+            this.lineage = version.lineage();
+        }
+
+        @Override
+        public void onGrowth() {
+            // Storing an entry again is how Caffeine learns its new weight.
+            held.asMap().computeIfPresent(key, (_, current) -> fit(current));
+        }
+
+        @Override
+        public OptionalLong withoutLoad(FilePruner filter, Supplier<OptionalLong> scan) {
+            loads.ifPresent(BackgroundLoads::scanStarted);
+            try {
+                return scan.get();
+            } finally {
+                loads.ifPresent(later ->
+                        later.scanEnded(key.root(), List.of(key, lineage), isRunning -> load(filter, isRunning)));
+                onGrowth();
+            }
+        }
+
+        private Optional<HeldVersion> current() {
+            return Optional.ofNullable(held.policy().getIfPresentQuietly(key))
+                    .filter(version -> version.lineage().equals(lineage));
+        }
+
+        /** A past version is often read only once. */
+        private void load(FilePruner filter, BooleanSupplier isRunning) {
+            try {
+                current()
+                        .filter(version -> resources.cap() > 0
+                                && (key.version() == LogListing.LATEST
+                                        || version.files().checkpointReads() > 1))
+                        .ifPresent(version -> view(table, key, version)
+                                .loadInBackground(
+                                        filter,
+                                        () -> isRunning.getAsBoolean()
+                                                && current().isPresent()));
+            } catch (CancellationException _) {
+                // The table was dropped, flushed or evicted meanwhile.
+            } catch (TrinoException e) {
+                LOG.warn(e, "Cannot load the files of %s, so its next query will", table.root());
+            }
+        }
     }
 
     /** Bounds are cheaper to decode again than files are to load, so they go first. */

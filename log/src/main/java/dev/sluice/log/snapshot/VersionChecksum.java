@@ -45,6 +45,9 @@ public record VersionChecksum(
     public static final String TRANSACTION_ID = "txnId";
     public static final String FILES = "numFiles";
     public static final String BYTES = "tableSizeBytes";
+    /** The live rows, in a member of Sluice's own that other engines ignore. */
+    public static final String ROWS = "sluiceRows";
+
     public static final String TIME = "inCommitTimestampOpt";
     public static final String METADATA = "metadata";
     public static final String PROTOCOL = "protocol";
@@ -53,7 +56,12 @@ public record VersionChecksum(
 
     /** What it says of the live files. */
     public record Counts(
-            long version, long files, long bytes, OptionalLong deletedRows, Optional<ChecksumFileList> listed) {
+            long version,
+            long files,
+            long bytes,
+            OptionalLong deletedRows,
+            OptionalLong rows,
+            Optional<ChecksumFileList> listed) {
         public boolean match(FileTotals totals) {
             return files == totals.files()
                     && bytes == totals.bytes()
@@ -124,6 +132,7 @@ public record VersionChecksum(
                             files.getAsLong(),
                             bytes.getAsLong(),
                             count(json, "numDeletedRecordsOpt"),
+                            seal.isPresent() ? count(json, ROWS) : OptionalLong.empty(),
                             listed(json.path("allFiles"), files.getAsLong())),
                     seal.isPresent(),
                     Optional.ofNullable(json.path(TRANSACTION_ID).textValue()),

@@ -5,7 +5,9 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.sluice.log.action.ActionKind;
+import dev.sluice.log.disk.BlockFile;
 import dev.sluice.log.files.LiveChunk;
+import dev.sluice.log.pruning.FileScreen;
 import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.replay.SegmentFinder;
 import dev.sluice.log.segment.Checkpoint;
@@ -18,12 +20,15 @@ import io.trino.spi.TrinoException;
 import jakarta.annotation.Nullable;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.ObjDoubleConsumer;
 
 /**
  * The files of one version, shared by all queries and users. They are loaded on first use, from an earlier version's
@@ -36,6 +41,10 @@ final class VersionFiles {
     private final SnapshotResources resources;
     private final TableHeader header;
     private final VersionProof proof;
+    private final DeferredFiles deferred;
+    /** What the version's own checksum says, as it was held against the version's commit. */
+    private final Optional<VersionChecksum.Counts> recorded;
+
     private final ReentrantLock loading = new ReentrantLock();
     private volatile @Nullable LogSegment segment;
     private volatile @Nullable Earlier earlier;
@@ -57,7 +66,10 @@ final class VersionFiles {
             VersionProof proof,
             @Nullable LogSegment segment,
             Evidence evidence,
-            boolean sealed) {
+            boolean sealed,
+            DeferredFiles deferred) {
+        this.deferred = deferred;
+        this.recorded = evidence.checksum().filter(counts -> counts.version() == header.version());
         this.resources = resources;
         this.header = header;
         this.proof = proof;
@@ -76,7 +88,7 @@ final class VersionFiles {
             DeltaTable table, TableHeader newHeader, VersionProof newProof, List<LogFile> deltas, HeaderReader reader) {
         LogSegment known = segment;
         Earlier pending = earlier;
-        FileList loaded = list;
+        FileList loaded = usableList();
         Evidence inherited = loaded == null ? evidence : Evidence.NONE;
         VersionFiles next = new VersionFiles(
                 resources,
@@ -84,7 +96,8 @@ final class VersionFiles {
                 newProof,
                 known != null && known.deltas().size() < MAX_REMEMBERED_DELTAS ? known.extend(deltas) : null,
                 new Evidence(reader.counts().or(inherited::checksum), inherited.hint()),
-                reader.wasSealed());
+                reader.wasSealed(),
+                deferred.afterCommits(reader.wasSealed()));
         if (unchecked) {
             next.unchecked = true;
         }
@@ -95,7 +108,7 @@ final class VersionFiles {
             if (next.segment != null
                     && reader.counts().stream()
                             .allMatch(counts -> counts.version() == newHeader.version() && counts.match(estimate))) {
-                next.list = new FileList(Optional.empty(), estimate);
+                next.list = FileList.streamed(estimate);
             }
         } else if (loaded != null || loading.isLocked()) {
             next.earlier = new Earlier(this, deltas);
@@ -127,40 +140,103 @@ final class VersionFiles {
         return unchecked;
     }
 
-    boolean isLoaded() {
-        return list != null;
+    /** The checksum's counts, if they count the rows and nothing that was read could contradict them. */
+    Optional<VersionChecksum.Counts> recordedCounts() {
+        return recorded.filter(counts -> counts.rows().isPresent() && !unchecked && !deferred.isRefused());
     }
 
-    boolean isHeld() {
+    /** Null until the files are loaded, and again once the disk has lost them. */
+    @Nullable
+    FileList usableList() {
         FileList loaded = list;
+        return loaded == null || loaded.file().filter(BlockFile::isDiscarded).isPresent() ? null : loaded;
+    }
+
+    /** Whether the files are in memory or on disk. */
+    boolean isHeld() {
+        FileList loaded = usableList();
         return loaded != null && loaded.chunks().isPresent();
     }
 
+    /** About how many actions of a checkpoint a full scan would have to read first. */
+    long deferredActions() {
+        Earlier base = earlier;
+        return isHeld() || (base != null && base.files().isHeld()) ? 0 : deferred.actions();
+    }
+
+    int checkpointReads() {
+        return deferred.reads();
+    }
+
+    /** @see DeferredFiles#scan */
+    OptionalLong scanCheckpoint(DeltaTable table, FileScreen screen, Consumer<LiveChunk> consumer) {
+        try {
+            LogSegment found = unloadedSegment(table);
+            return deferred.scan(table, resources, replay(table, resources), found, screen, consumer);
+        } catch (DamagedLogException e) {
+            deferred.refuse();
+            throw e;
+        }
+    }
+
+    /** @see DeferredFiles#sample */
+    void sampleCheckpoint(DeltaTable table, ObjDoubleConsumer<LiveChunk> consumer) {
+        try {
+            deferred.sample(table, resources, unloadedSegment(table), consumer);
+        } catch (DamagedLogException e) {
+            deferred.refuse();
+            throw e;
+        }
+    }
+
+    private LogSegment unloadedSegment(DeltaTable table) {
+        LogSegment found = resources.prefetch(table, findWithEvidence(table).segment());
+        // A streamed list remembers only a segment that a load has checked.
+        if (list == null) {
+            segment = found;
+        }
+        return found;
+    }
+
     FileList list(DeltaTable table) {
-        FileList loaded = list;
+        return list(table, resources);
+    }
+
+    /** The resources for a load that nobody waits for yet. */
+    SnapshotResources inBackground(BooleanSupplier isWanted) {
+        return resources.inBackground(loading::hasQueuedThreads, isWanted);
+    }
+
+    FileList list(DeltaTable table, SnapshotResources using) {
+        FileList loaded = usableList();
         if (loaded != null) {
             return loaded;
         }
         loading.lock();
         try {
-            loaded = list;
-            return loaded != null ? loaded : fromEarlier(table).orElseGet(() -> fromLog(table));
+            loaded = usableList();
+            return loaded != null ? loaded : fromEarlier(table, using).orElseGet(() -> fromLog(table, using));
+        } catch (TrinoException e) {
+            deferred.refuse();
+            throw e;
         } finally {
             loading.unlock();
         }
     }
 
-    private Optional<FileList> fromEarlier(DeltaTable table) {
+    private Optional<FileList> fromEarlier(DeltaTable table, SnapshotResources using) {
         Earlier base = earlier;
         if (base == null) {
             return Optional.empty();
         }
         try {
-            return base.files().list(table).chunks().map(chunks -> {
-                checkedCheckpoint = base.files().checkedCheckpoint;
-                return keep(replay(table)
-                        .advance(chunks, new LogSegment(header.version(), Optional.empty(), base.deltas())));
-            });
+            return Optional.of(base.files().list(table, using))
+                    .filter(before -> before.chunks().isPresent())
+                    .map(before -> {
+                        checkedCheckpoint = base.files().checkedCheckpoint;
+                        return keep(replay(table, using)
+                                .advance(before, new LogSegment(header.version(), Optional.empty(), base.deltas())));
+                    });
         } catch (TrinoException _) {
             // This version may not need what failed; if it does, its own replay says so.
             return Optional.empty();
@@ -170,7 +246,7 @@ final class VersionFiles {
     }
 
     /** A list that turns out too large is still read to its end, so that a damaged file is found before a scan starts. */
-    private FileList fromLog(DeltaTable table) {
+    private FileList fromLog(DeltaTable table, SnapshotResources using) {
         SegmentFinder.Found first = findWithEvidence(table);
         return SegmentFinder.readWithFallback(table, first, found -> {
             LogSegment fetched = resources.prefetch(table, found.segment());
@@ -180,7 +256,7 @@ final class VersionFiles {
                 throw doubt;
             }
             try {
-                CheckedReplay.Result loaded = replay(table).load(fetched);
+                CheckedReplay.Result loaded = replay(table, using).load(fetched);
                 segment = fetched;
                 checkedCheckpoint = fetched.checkpoint();
                 return keep(loaded);
@@ -202,8 +278,8 @@ final class VersionFiles {
                 && read.protocol().equals(header.protocol());
     }
 
-    private CheckedReplay replay(DeltaTable table) {
-        return new CheckedReplay(table, resources, header, evidence);
+    private CheckedReplay replay(DeltaTable table, SnapshotResources using) {
+        return new CheckedReplay(table, using, header, evidence);
     }
 
     private FileList keep(CheckedReplay.Result result) {
@@ -214,6 +290,7 @@ final class VersionFiles {
             list = result.list();
         }
         unchecked = false;
+        deferred.loaded();
         return result.list();
     }
 
@@ -248,7 +325,7 @@ final class VersionFiles {
         AtomicBoolean started = new AtomicBoolean();
         SegmentFinder.readWithFallback(table, find(table), found -> {
             try {
-                CheckedReplay.Result counted = replay(table).stream(found.segment(), chunk -> {
+                CheckedReplay.Result counted = replay(table, resources).stream(found.segment(), chunk -> {
                     started.set(true);
                     consumer.accept(chunk);
                 });
@@ -311,8 +388,7 @@ final class VersionFiles {
     void dropDecodedBounds() {
         FileList loaded = list;
         if (loaded != null) {
-            loaded.chunks()
-                    .ifPresent(chunks -> chunks.forEach(chunk -> chunk.files().dropDecodedBounds()));
+            loaded.dropDecodedBounds();
         }
     }
 
@@ -321,6 +397,7 @@ final class VersionFiles {
         LogSegment known = segment;
         Earlier base = earlier;
         return (loaded == null ? 0 : loaded.retainedBytes())
+                + deferred.retainedBytes()
                 + (known == null
                         ? 0
                         : known.deltas().stream()

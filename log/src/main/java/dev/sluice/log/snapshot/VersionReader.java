@@ -153,8 +153,16 @@ final class VersionReader {
                             .ifPresent(hint -> reader.unprovedCheckpointActions()
                                     .ifPresent(
                                             actions -> SegmentFinder.checkActionCount(table, segment, hint, actions)));
-                    VersionFiles files =
-                            new VersionFiles(resources, header, proof, segment, evidence, reader.wasSealed());
+                    VersionFiles files = new VersionFiles(
+                            resources,
+                            header,
+                            proof,
+                            segment,
+                            evidence,
+                            reader.wasSealed(),
+                            new DeferredFiles(
+                                    reader.estimatedActions(),
+                                    segment.checkpoint().filter(_ -> reader.wasSealed())));
                     return new Reading(new HeldVersion(header, files, new Lineage()), segment.deltas());
                 }));
     }

@@ -5,13 +5,16 @@ import io.airlift.configuration.ConfigDescription;
 import io.airlift.units.DataSize;
 import io.airlift.units.Duration;
 import io.airlift.units.MaxDataSize;
+import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 
-/** The memory that snapshots may hold on the coordinator. */
+/** The memory and the disk that snapshots may take on the coordinator. */
 public final class SnapshotConfig {
 
     private DataSize maxRetainedSize =
             DataSize.succinctBytes(Runtime.getRuntime().maxMemory() / 10);
+    private Path diskCachePath = Path.of(System.getProperty("java.io.tmpdir"));
+    private DataSize diskCacheMaxSize = DataSize.of(32, DataSize.Unit.GIGABYTE);
     private Duration cacheTtl = new Duration(30, TimeUnit.MINUTES);
     private DataSize maxCachedFileSize = DataSize.of(16, DataSize.Unit.MEGABYTE);
 
@@ -20,9 +23,31 @@ public final class SnapshotConfig {
     }
 
     @Config("delta.metadata.cache-max-retained-size")
-    @ConfigDescription("Cap on all held snapshots; a table that does not fit is streamed from its log")
+    @ConfigDescription("Cap on all held snapshots; a table that does not fit is kept on disk")
     public SnapshotConfig setMaxRetainedSize(DataSize value) {
         maxRetainedSize = value;
+        return this;
+    }
+
+    public Path getDiskCachePath() {
+        return diskCachePath;
+    }
+
+    @Config("delta.metadata.disk-cache-path")
+    @ConfigDescription("Local directory for the file lists that do not fit in memory")
+    public SnapshotConfig setDiskCachePath(Path value) {
+        diskCachePath = value;
+        return this;
+    }
+
+    public DataSize getDiskCacheMaxSize() {
+        return diskCacheMaxSize;
+    }
+
+    @Config("delta.metadata.disk-cache-max-size")
+    @ConfigDescription("Cap on the file lists on disk; a table that does not fit is streamed from its log")
+    public SnapshotConfig setDiskCacheMaxSize(DataSize value) {
+        diskCacheMaxSize = value;
         return this;
     }
 

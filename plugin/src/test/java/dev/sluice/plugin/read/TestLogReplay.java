@@ -276,7 +276,8 @@ final class TestLogReplay {
                 IntStream.range(0, 2000)
                         .mapToObj(index -> add(real.deepCopy().put("path", "f" + index + "x".repeat(100))))
                         .toArray());
-        Lake capped = LAKE.reopen(Map.of("delta.metadata.cache-max-retained-size", "100kB"));
+        Lake capped = LAKE.reopen(
+                Map.of("delta.metadata.cache-max-retained-size", "100kB", "delta.metadata.disk-cache-max-size", "0B"));
         capped.assertRows("SELECT x FROM cleaned WHERE x > 0", "VALUES 1, 2, 3");
         IntStream.of(5, 6).forEach(row -> LAKE.run("INSERT INTO cleaned VALUES " + row));
         capped.assertRows("SELECT x FROM cleaned WHERE x > 0", "VALUES 1, 2, 3, 5, 6");

@@ -50,10 +50,11 @@ import org.apache.parquet.schema.Type;
 
 /** Makes {@link JsonColumn}s from a checkpoint's own schema, since every writer has its own. */
 final class JsonColumns {
-    private static final TypeOperators OPERATORS = new TypeOperators();
+    static final MapType TEXT_MAP = new MapType(VARCHAR, VARCHAR, new TypeOperators());
+
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
     /** Before this the writer's calendar may not be ours, so such a bound is left out. */
-    private static final LocalDate CALENDARS_AGREE_SINCE = LocalDate.of(1900, 1, 2);
+    static final LocalDate CALENDARS_AGREE_SINCE = LocalDate.of(1900, 1, 2);
 
     private final IdentityHashMap<Type, String> spellings = new IdentityHashMap<>();
 
@@ -119,6 +120,11 @@ final class JsonColumns {
         };
     }
 
+    static boolean isMap(Type field) {
+        return field.getLogicalTypeAnnotation() instanceof MapLogicalTypeAnnotation
+                || field.getLogicalTypeAnnotation() instanceof MapKeyValueTypeAnnotation;
+    }
+
     private static boolean isVariant(GroupType group) {
         return group.containsField("metadata")
                 && group.getType("metadata").isPrimitive()
@@ -128,9 +134,8 @@ final class JsonColumns {
     }
 
     private static JsonColumn textMap() {
-        MapType type = new MapType(VARCHAR, VARCHAR, OPERATORS);
-        return new JsonColumn(type, (block, position) -> {
-            SqlMap map = type.getObject(block, position);
+        return new JsonColumn(TEXT_MAP, (block, position) -> {
+            SqlMap map = TEXT_MAP.getObject(block, position);
             ObjectNode node = NODES.objectNode();
             for (int entry = map.getRawOffset(); entry < map.getRawOffset() + map.getSize(); entry++) {
                 node.put(text(map.getRawKeyBlock(), entry), text(map.getRawValueBlock(), entry));

@@ -4,165 +4,131 @@ import dev.sluice.log.action.Action;
 import dev.sluice.log.action.ActionKind;
 import dev.sluice.log.concurrent.TaskGroup;
 import dev.sluice.log.files.FileChunk;
-import dev.sluice.log.parquet.CheckedFooter;
-import dev.sluice.log.parquet.DecodableRowGroups;
-import dev.sluice.log.parquet.ParquetSource;
-import io.trino.filesystem.TrinoInputFile;
-import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.parquet.Column;
-import io.trino.parquet.ParquetReaderOptions;
-import io.trino.parquet.ParquetTypeUtils;
 import io.trino.parquet.metadata.BlockMetadata;
-import io.trino.parquet.metadata.ParquetMetadata;
-import io.trino.parquet.metadata.PrunedBlockMetadata;
-import io.trino.parquet.reader.ParquetReader;
-import io.trino.parquet.reader.RowGroupInfo;
 import io.trino.spi.connector.SourcePage;
-import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.io.GroupColumnIO;
-import org.apache.parquet.io.MessageColumnIO;
-import org.apache.parquet.schema.MessageType;
-import org.joda.time.DateTimeZone;
 
-/** Reads the actions of one Parquet file of a checkpoint. Row groups, and batches within them, run as separate tasks. */
+/** Reads actions from one Parquet file of a checkpoint. Row groups, and batches within them, run as separate tasks. */
 final class ParquetActionReader {
-    private static final ParquetReaderOptions OPTIONS = ParquetReaderOptions.builder()
-            .withMaxReadBlockRowCount(FileChunk.TARGET_FILES)
-            .build();
-    /** Below this a file is fetched whole, and its row groups are not worth fetching it again for. */
-    private static final long SMALL_FILE_BYTES = OPTIONS.getSmallFileThreshold().toBytes();
+    /** A file of up to so many rows is read whole, rather than believe its footer that it has no action of a kind. */
+    private static final int FEW_ROWS = FileChunk.TARGET_FILES;
 
-    private final TrinoInputFile file;
-    private final long size;
+    private final CheckpointFile file;
     private final TaskGroup tasks;
-    private final Function<Exception, RuntimeException> failure;
     private final Consumer<List<Action>> consumer;
-    private final List<Column> channels = new ArrayList<>();
-    private final List<ActionColumn> actionColumns = new ArrayList<>();
 
-    ParquetActionReader(
-            TrinoInputFile file,
-            long size,
-            TaskGroup tasks,
-            Function<Exception, RuntimeException> failure,
-            Consumer<List<Action>> consumer) {
+    ParquetActionReader(CheckpointFile file, TaskGroup tasks, Consumer<List<Action>> consumer) {
         this.file = file;
-        this.size = size;
         this.tasks = tasks;
-        this.failure = failure;
         this.consumer = consumer;
     }
 
-    CheckedFooter read(Set<ActionKind> kinds) {
-        try (ParquetSource source = new ParquetSource(file, size, OPTIONS)) {
-            CheckedFooter checked = CheckedFooter.read(source, OPTIONS);
-            source.requireSeal(checked.seal());
-            ParquetMetadata footer = checked.metadata();
-            List<RowGroupInfo> rowGroups = plan(source, footer, kinds);
-            if (size <= SMALL_FILE_BYTES || rowGroups.size() <= 1) {
-                readRowGroups(source, footer, rowGroups);
-            } else {
-                rowGroups.forEach(rowGroup -> tasks.submit(() -> readRowGroupAlone(source, footer, rowGroup)));
+    void readAll(Set<ActionKind> kinds) {
+        file.rowGroups().forEach(group -> tasks.submit(() -> read(group, kinds, Optional.empty())));
+    }
+
+    /** For kinds that few rows have. Each is read only as far as the footer says that there are more. */
+    void readRare(Set<ActionKind> kinds) {
+        boolean isSmall = file.rowCount() <= FEW_ROWS;
+        for (BlockMetadata group : file.rowGroups()) {
+            Map<ActionKind, Long> expected = new EnumMap<>(ActionKind.class);
+            for (ActionKind kind : kinds) {
+                long count = isSmall ? group.rowCount() : CheckpointFile.countActions(group, kind);
+                if (count > 0) {
+                    expected.put(kind, count);
+                }
             }
-            return checked;
-        } catch (IOException | RuntimeException e) {
-            throw failure.apply(e);
+            if (!expected.isEmpty()) {
+                tasks.submit(() -> readRare(group, expected));
+            }
         }
     }
 
-    private List<RowGroupInfo> plan(ParquetSource source, ParquetMetadata footer, Set<ActionKind> kinds)
-            throws IOException {
-        MessageType schema = footer.getFileMetaData().getSchema();
-        MessageColumnIO stored = ParquetTypeUtils.getColumnIO(schema, schema);
-        JsonColumns columns =
-                new JsonColumns(schema, footer.getParquetMetadata().getSchema());
-        for (ActionKind kind : kinds) {
+    private void readRare(BlockMetadata group, Map<ActionKind, Long> expected) {
+        List<Column> channels = new ArrayList<>();
+        Map<ActionKind, ActionColumn> open = columns(expected.keySet(), channels);
+        if (open.isEmpty()) {
+            return;
+        }
+        List<Action> found = new ArrayList<>();
+        file.read(group, channels, Optional.empty(), (page, _) -> {
+            open.forEach((kind, column) -> {
+                int before = found.size();
+                column.load(page).ifPresent(actions -> actions.accept(found));
+                expected.merge(kind, (long) before - found.size(), Long::sum);
+            });
+            open.keySet().removeIf(kind -> expected.get(kind) <= 0);
+            return !open.isEmpty();
+        });
+        consumer.accept(found);
+    }
+
+    /** @param rows of the group, if not all of them are wanted */
+    void read(BlockMetadata group, Set<ActionKind> kinds, Optional<BitSet> rows) {
+        List<Column> channels = new ArrayList<>();
+        Collection<ActionColumn> columns = columns(kinds, channels).values();
+        if (columns.isEmpty()) {
+            return;
+        }
+        Batch batch = new Batch();
+        file.read(group, channels, rows, (page, firstRow) -> {
+            rows.map(all -> all.get(firstRow, firstRow + page.getPositionCount()))
+                    .filter(wanted -> wanted.cardinality() < page.getPositionCount())
+                    .ifPresent(wanted -> page.selectPositions(wanted.stream().toArray(), 0, wanted.cardinality()));
+            batch.add(page, columns);
+            return !tasks.hasFailed();
+        });
+        batch.submit();
+    }
+
+    private Map<ActionKind, ActionColumn> columns(Set<ActionKind> kinds, List<Column> channels) {
+        return file.decode(() -> {
+            Map<ActionKind, ActionColumn> columns = new EnumMap<>(ActionKind.class);
             // A column that is missing is null.
-            if (ParquetTypeUtils.lookupColumnByName(stored, kind.logName()) instanceof GroupColumnIO group) {
-                actionColumns.add(new ActionColumn(kind, group, columns, channels));
+            kinds.forEach(kind -> file.find(List.of(kind.logName()))
+                    .filter(GroupColumnIO.class::isInstance)
+                    .ifPresent(stored -> columns.put(kind, new ActionColumn(kind, stored, file.columns(), channels))));
+            return columns;
+        });
+    }
+
+    /** The reader starts with tiny pages, and keeps to small ones where rows are large. */
+    private final class Batch {
+        private final List<Consumer<List<Action>>> pages = new ArrayList<>();
+        private long rows;
+        private long bytes;
+
+        void add(SourcePage page, Collection<ActionColumn> columns) {
+            columns.forEach(column -> column.load(page).ifPresent(pages::add));
+            rows += page.getPositionCount();
+            bytes += page.getRetainedSizeInBytes();
+            if (rows >= FileChunk.TARGET_FILES - 1 || bytes >= CheckpointFile.MAX_BATCH_BYTES) {
+                submit();
             }
         }
-        Map<List<String>, ColumnDescriptor> descriptors = ParquetTypeUtils.getDescriptors(schema, schema);
-        List<RowGroupInfo> rowGroups = new ArrayList<>();
-        for (BlockMetadata block : footer.getBlocks()) {
-            if (block.rowCount() > 0 && !channels.isEmpty()) {
-                rowGroups.add(new RowGroupInfo(
-                        PrunedBlockMetadata.createPrunedColumnsMetadata(block, source.getId(), descriptors),
-                        block.fileRowCountOffset(),
-                        Optional.empty()));
+
+        void submit() {
+            List<Consumer<List<Action>>> full = List.copyOf(pages);
+            pages.clear();
+            rows = 0;
+            bytes = 0;
+            if (!full.isEmpty()) {
+                tasks.submit(() -> consumer.accept(file.decode(() -> {
+                    List<Action> actions = new ArrayList<>();
+                    full.forEach(page -> page.accept(actions));
+                    return actions;
+                })));
             }
-        }
-        return rowGroups;
-    }
-
-    private void readRowGroupAlone(ParquetSource first, ParquetMetadata footer, RowGroupInfo rowGroup) {
-        try (ParquetSource source = first.reopen()) {
-            readRowGroups(source, footer, List.of(rowGroup));
-        } catch (IOException | RuntimeException e) {
-            throw failure.apply(e);
-        }
-    }
-
-    private void readRowGroups(ParquetSource source, ParquetMetadata footer, List<RowGroupInfo> rowGroups)
-            throws IOException {
-        DecodableRowGroups decodable = DecodableRowGroups.of(rowGroups, channels, source, OPTIONS);
-        try (ParquetReader reader = new ParquetReader(
-                Optional.ofNullable(footer.getFileMetaData().getCreatedBy()),
-                channels,
-                false,
-                decodable.rowGroups(),
-                decodable.source(),
-                DateTimeZone.UTC,
-                AggregatedMemoryContext.newSimpleAggregatedMemoryContext(),
-                OPTIONS,
-                failure,
-                Optional.empty(),
-                Optional.empty(),
-                Optional.empty())) {
-            List<Consumer<List<Action>>> batch = new ArrayList<>();
-            long rows = 0;
-            long bytes = 0;
-            for (SourcePage page = reader.nextPage(); page != null && !tasks.hasFailed(); page = reader.nextPage()) {
-                for (ActionColumn column : actionColumns) {
-                    column.load(page).ifPresent(batch::add);
-                }
-                rows += page.getPositionCount();
-                bytes += page.getSizeInBytes();
-                // The reader starts with tiny pages, and keeps to small ones where rows are large.
-                if (rows >= FileChunk.TARGET_FILES - 1
-                        || bytes >= OPTIONS.getMaxReadBlockSize().toBytes()) {
-                    submit(batch);
-                    rows = 0;
-                    bytes = 0;
-                }
-            }
-            submit(batch);
-        }
-    }
-
-    private void submit(List<Consumer<List<Action>>> batch) {
-        List<Consumer<List<Action>>> pages = List.copyOf(batch);
-        batch.clear();
-        if (!pages.isEmpty()) {
-            tasks.submit(() -> consumer.accept(decode(pages)));
-        }
-    }
-
-    private List<Action> decode(List<Consumer<List<Action>>> pages) {
-        try {
-            List<Action> actions = new ArrayList<>();
-            pages.forEach(page -> page.accept(actions));
-            return actions;
-        } catch (RuntimeException e) {
-            throw failure.apply(e);
         }
     }
 }

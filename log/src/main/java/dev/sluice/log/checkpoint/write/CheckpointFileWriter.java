@@ -30,13 +30,16 @@ import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
 import io.airlift.units.DataSize;
 import io.trino.parquet.writer.ParquetWriterOptions;
+import io.trino.spi.Page;
 import io.trino.spi.PageBuilder;
 import io.trino.spi.block.BlockBuilder;
+import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeOperators;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -57,6 +60,7 @@ public final class CheckpointFileWriter implements Closeable {
     private final AddRows addRows;
     private final List<DeltaField> columns;
     private final List<BiConsumer<JsonNode, BlockBuilder>> appenders;
+    private final List<Type> types;
     private final PageBuilder page;
     private final SealedParquetWriter parquet;
     private boolean usable = true;
@@ -79,9 +83,10 @@ public final class CheckpointFileWriter implements Closeable {
         this.appenders = columns.stream()
                 .map(column -> JsonBlocks.appender(column.type(), operators))
                 .toList();
-        this.page = new PageBuilder(columns.stream()
+        this.types = columns.stream()
                 .map(column -> ParquetSchemas.storageType(column.type(), operators))
-                .toList());
+                .toList();
+        this.page = new PageBuilder(this.types);
         FileSchema file = ParquetSchemas.fileSchema(row, ColumnMappingMode.NONE, operators);
         this.parquet = new SealedParquetWriter(
                 output, new ParquetLayout(file, OPTIONS, Set.of(), CompressionCodec.SNAPPY, trinoVersion), seal);
@@ -91,15 +96,60 @@ public final class CheckpointFileWriter implements Closeable {
     public void write(Action action) throws IOException {
         checkState(usable, "The checkpoint writer has failed or is closed");
         usable = false;
-        ObjectNode row = toRow(action);
-        page.declarePosition();
-        for (int channel = 0; channel < columns.size(); channel++) {
-            appenders.get(channel).accept(row.get(columns.get(channel).name()), page.getBlockBuilder(channel));
-        }
+        append(action, page);
         if (page.isFull()) {
             flush();
         }
         usable = true;
+    }
+
+    /** The rows of some files, for {@link #writeRows}. Any number of threads can make them at once. */
+    public List<Page> toRows(List<AddFile> files) {
+        List<Page> pages = new ArrayList<>();
+        PageBuilder rows = new PageBuilder(types);
+        for (AddFile file : files) {
+            if (rows.isFull()) {
+                pages.add(rows.build());
+                rows.reset();
+            }
+            append(file, rows);
+        }
+        pages.add(rows.build());
+        return pages;
+    }
+
+    public void writeRows(List<Page> rows) throws IOException {
+        afterFlush(rows, false);
+    }
+
+    /** Readers skip whole row groups, so files that they seldom want together belong in different ones. */
+    public void endRowGroup() throws IOException {
+        afterFlush(List.of(), true);
+    }
+
+    private void afterFlush(List<Page> rows, boolean endRowGroup) throws IOException {
+        checkState(usable, "The checkpoint writer has failed or is closed");
+        usable = false;
+        flush();
+        try {
+            for (Page part : rows) {
+                parquet.write(part);
+            }
+            if (endRowGroup) {
+                parquet.endRowGroup();
+            }
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+        usable = true;
+    }
+
+    private void append(Action action, PageBuilder rows) {
+        ObjectNode row = toRow(action);
+        rows.declarePosition();
+        for (int channel = 0; channel < columns.size(); channel++) {
+            appenders.get(channel).accept(row.get(columns.get(channel).name()), rows.getBlockBuilder(channel));
+        }
     }
 
     private ObjectNode toRow(Action action) {

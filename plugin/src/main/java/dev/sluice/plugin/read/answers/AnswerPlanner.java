@@ -1,6 +1,9 @@
 package dev.sluice.plugin.read.answers;
 
+import static io.trino.spi.type.BigintType.BIGINT;
+
 import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.pruning.ColumnFacts;
@@ -83,14 +86,30 @@ final class AnswerPlanner {
 
     /** Empty where a scan would do as well. */
     static Optional<PlannedAnswer> plan(Snapshot snapshot, AnswerTable aggregation, SplitCutter cutter) {
-        return new AnswerPlanner(snapshot, aggregation, cutter).plan();
+        return fromChecksum(snapshot, aggregation).or(() -> new AnswerPlanner(snapshot, aggregation, cutter).plan());
+    }
+
+    /** The count of all rows needs no file list where the version's checksum has it. */
+    private static Optional<PlannedAnswer> fromChecksum(Snapshot snapshot, AnswerTable aggregation) {
+        return snapshot.recordedCounts()
+                .filter(_ -> aggregation.groupBy().isEmpty()
+                        && aggregation.aggregates().equals(List.of(AnswerColumn.ROW_COUNT))
+                        && aggregation.table().predicate().isAll())
+                .map(recorded -> {
+                    ScanCounts counts = new ScanCounts();
+                    counts.add(Count.FILES_IN_SNAPSHOT, recorded.files());
+                    counts.add(Count.FILES_ANSWERED_FROM_LOG, recorded.files());
+                    Block rows =
+                            TypeUtils.writeNativeValue(BIGINT, recorded.rows().orElseThrow());
+                    return new PlannedAnswer(List.of(new AnswerSplit(List.of(rows), List.of())), 1, counts.toMetrics());
+                });
     }
 
     private Optional<PlannedAnswer> plan() {
         if (aggregation.groupBy().isEmpty()) {
             groups.put(List.of(), new Group(List.of(), aggregation.aggregates()));
         }
-        forEachFile(this::count, Group::add);
+        counts.addUnread(forEachFile(this::count, Group::add));
         if (!declined && !groups.values().stream().allMatch(Group::isSettled)) {
             forEachFile(_ -> {}, this::keepIfOpen);
         }
@@ -129,14 +148,17 @@ final class AnswerPlanner {
                         && longest <= Math.max(FEW_BYTES, selected.bytes() / MIN_BYTES_FOR_EACH_READ_OF_GROUP));
     }
 
-    private void forEachFile(Consumer<Selection> onChunk, FileVisitor visitor) {
-        snapshot.scanUntil(pruner, selection -> {
-            onChunk.accept(selection);
-            if (selection.count() > 0 && !declined) {
-                visit(selection, factsOfArguments(selection.chunk()), visitor);
-            }
-            return declined;
-        });
+    /** Returns how many files were left unread. */
+    @CanIgnoreReturnValue
+    private long forEachFile(Consumer<Selection> onChunk, FileVisitor visitor) {
+        return snapshot.scanWhile(pruner, selection -> {
+                    onChunk.accept(selection);
+                    if (selection.count() > 0 && !declined) {
+                        visit(selection, factsOfArguments(selection.chunk()), visitor);
+                    }
+                    return !declined;
+                })
+                .orElse(0);
     }
 
     private List<ColumnFacts> factsOfArguments(LiveChunk chunk) {

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Moves a filter into a table handle. What matches each file wholly or not at all is enforced, so that Trino drops its
@@ -128,8 +129,8 @@ public record FilterPushdown(ConnectorExpressionEvaluator evaluator) {
         if (beyondRanges.getExpression().equals(Constant.TRUE)) {
             boolean isNew = !whole.filter().hints().equals(before.filter().hints())
                     && namesDataColumn(whole.filter().enforced());
-            // A query does not replay the log of a streamed table for this, but a delete may gain far more.
-            candidate = isNew && (isTarget || snapshot.tryHoldFiles()) ? Optional.of(whole) : Optional.empty();
+            // A query does not read all of a large log for this, but a delete may gain far more.
+            candidate = isNew && (isTarget || isCheapToScan(snapshot, whole)) ? Optional.of(whole) : Optional.empty();
         } else {
             // The history shows a target's filter, which a list of the partitions that fail it would obscure.
             candidate = isTarget
@@ -137,14 +138,23 @@ public record FilterPushdown(ConnectorExpressionEvaluator evaluator) {
                     : RejectedPartitions.exclude(evaluator, session, snapshot, whole, beyondRanges)
                             .map(others -> whole.withFilter(whole.filter().enforcing(others)));
         }
-        return candidate.filter(table -> !namesDataColumn(table.filter().enforced()) || splitsNoFile(snapshot, table));
+        return candidate.filter(
+                table -> !namesDataColumn(table.filter().enforced()) || splitsNoFile(snapshot, table, isTarget));
     }
 
-    /** Whether the enforced predicate matches each file wholly or not at all. */
-    private static boolean splitsNoFile(Snapshot snapshot, SluiceTable table) {
+    private static boolean isCheapToScan(Snapshot snapshot, SluiceTable table) {
+        return snapshot.defersLoad(table.enforcedPruner(snapshot.storage()))
+                || (!snapshot.isCostlyToLoad() && snapshot.tryHoldFiles());
+    }
+
+    /** Whether the enforced predicate is found to match each file wholly or not at all. */
+    private static boolean splitsNoFile(Snapshot snapshot, SluiceTable table, boolean isTarget) {
+        long maxFiles = !isTarget && snapshot.isCostlyToLoad() ? Snapshot.FEW_FILES : Long.MAX_VALUE;
+        AtomicLong files = new AtomicLong();
         return !snapshot.scanUntil(
                 table.enforcedPruner(snapshot.storage()),
-                selection ->
-                        selection.positions().stream().anyMatch(file -> selection.verdict(file) != Verdict.ALL_ROWS));
+                selection -> files.addAndGet(selection.count()) > maxFiles
+                        || selection.positions().stream()
+                                .anyMatch(file -> selection.verdict(file) != Verdict.ALL_ROWS));
     }
 }

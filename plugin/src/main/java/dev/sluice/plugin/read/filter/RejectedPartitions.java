@@ -64,7 +64,7 @@ final class RejectedPartitions {
             }
             conditions.put(names.getFirst(), conjunct);
         }
-        if (!snapshot.tryHoldFiles()) {
+        if (snapshot.isCostlyToLoad() || !snapshot.tryHoldFiles()) {
             return Optional.empty();
         }
         Map<SluiceColumn, Domain> domains = new HashMap<>();

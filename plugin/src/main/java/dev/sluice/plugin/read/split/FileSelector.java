@@ -24,8 +24,10 @@ import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.metrics.Metrics;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Every way in which one scan prunes files, from the cheapest to the dearest. */
 final class FileSelector {
@@ -98,13 +100,22 @@ final class FileSelector {
             checkWanted.run();
             files.survey(selection);
         }));
-        snapshot.scan(fixed.byGeneratedColumns().orElse(fixed.byLog()), cheapest -> {
+        // A dynamic filter only narrows, so what it rules out now need not be read.
+        Condition early = dynamic.condition();
+        List<FilePruner> further = Stream.of(
+                        fixed.byGeneratedColumns().map(_ -> fixed.byLog()),
+                        early.byGeneratedColumns(),
+                        Optional.of(early.byLog()))
+                .flatMap(Optional::stream)
+                .toList();
+        long unread = snapshot.stream(fixed.byGeneratedColumns().orElse(fixed.byLog()), further, cheapest -> {
             checkWanted.run();
             Candidates candidates = select(cheapest);
             if (!candidates.files().isEmpty()) {
                 output.accept(candidates);
             }
         });
+        counts.addUnread(unread);
     }
 
     /** @param cheapest what the first of the pruners has left */
@@ -158,7 +169,7 @@ final class FileSelector {
 
     /** The rest of a list in memory is still counted, which costs next to nothing. */
     boolean hasEnough() {
-        return first.filter(FirstFiles::isSatisfied).isPresent() && !snapshot.tryHoldFiles();
+        return first.filter(FirstFiles::isSatisfied).isPresent() && !snapshot.isInMemory();
     }
 
     private Candidates pruneDynamically(Candidates before) {

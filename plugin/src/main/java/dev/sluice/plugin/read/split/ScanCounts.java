@@ -14,6 +14,7 @@ import java.util.Map;
 public final class ScanCounts {
     public enum Count {
         FILES_IN_SNAPSHOT,
+        FILES_PRUNED_UNREAD,
         FILES_PRUNED_BY_GENERATED_COLUMN,
         FILES_PRUNED_BY_PARTITION,
         FILES_PRUNED_BY_STATISTICS,
@@ -31,6 +32,12 @@ public final class ScanCounts {
 
     public void add(Count count, long files) {
         counts.addAndGet(count, files);
+    }
+
+    /** @param files that were ruled out in a checkpoint or on the coordinator's disk, by whichever condition */
+    public void addUnread(long files) {
+        add(Count.FILES_IN_SNAPSHOT, files);
+        add(Count.FILES_PRUNED_UNREAD, files);
     }
 
     public void addPruned(Selection selection) {

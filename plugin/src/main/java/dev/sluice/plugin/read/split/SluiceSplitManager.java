@@ -76,6 +76,9 @@ public record SluiceSplitManager(
 
     /** The join cannot start before its other side is read anyway, so waiting costs little and grows with what it can save. */
     private static Duration defaultWait(Snapshot snapshot, Set<ColumnHandle> keys) {
+        if (snapshot.isCostlyToLoad()) {
+            return LARGE_TABLE_WAIT;
+        }
         FileTotals totals = snapshot.loadTotals();
         // Workers can hold a late filter against bounds, but not against an index.
         boolean indexed = IndexDefinitions.of(snapshot.header()).stream()

@@ -1,0 +1,149 @@
+package dev.sluice.log.snapshot;
+
+import static io.trino.type.InternalTypeManager.TESTING_TYPE_MANAGER;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.sluice.log.bounds.ColumnBounds;
+import dev.sluice.log.disk.BlockFile;
+import dev.sluice.log.disk.DiskSpace;
+import dev.sluice.log.files.LiveChunk;
+import dev.sluice.log.pruning.FileColumn;
+import dev.sluice.log.pruning.FilePruner;
+import dev.sluice.log.pruning.FileScreen;
+import dev.sluice.log.pruning.Selection;
+import dev.sluice.log.schema.ColumnRef;
+import dev.sluice.log.schema.StoredValues;
+import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.table.StoreGuard;
+import dev.sluice.log.testing.TestingTables;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.local.LocalFileSystem;
+import io.trino.spi.TrinoException;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.type.Type;
+import io.trino.spi.type.TypeUtils;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Random;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * The conformance tables, as Spark and others wrote them, give the same files from the checkpoint, the memory and the
+ * disk. They are too small to be read in those ways unasked.
+ */
+final class TestForeignCheckpoints {
+    private static final int FILTERS = 6;
+    private static final TypeMapping TYPES = new TypeMapping(TESTING_TYPE_MANAGER, 6, false);
+
+    private final Random random = new Random(16);
+
+    @TempDir
+    private Path root;
+
+    @Test
+    void everyWayFindsTheSameFiles() throws IOException, InterruptedException {
+        Path archive = Path.of("..")
+                .resolve(System.getenv().getOrDefault("SLUICE_CONFORMANCE", "../shared/conformance"))
+                .resolve("tables.tar.gz");
+        assumeTrue(Files.exists(archive), "SLUICE_CONFORMANCE names the folder of the conformance tables");
+        assertThat(new ProcessBuilder("tar", "-xzf", archive.toString(), "-C", root.toString(), "--exclude=part-*")
+                        .start()
+                        .waitFor())
+                .isZero();
+        BlockFile disk = new DiskSpace(root, 1 << 28).create(Location.of("local:///"));
+        int compared = 0;
+        try (Stream<Path> folders = Files.list(root)) {
+            for (Path folder : folders.sorted().toList()) {
+                TableStorage storage = new TableStorage(
+                        new LocalFileSystem(root), Location.of("local:///" + folder.getFileName()), Optional.of(root));
+                compared += compare(DeltaTable.inFolder(storage, new StoreGuard(true)), disk);
+            }
+        } finally {
+            disk.discard();
+            disk.unpin();
+        }
+        assertThat(compared).as("scans of a checkpoint").isGreaterThan(20 * FILTERS);
+    }
+
+    private int compare(DeltaTable table, BlockFile disk) {
+        Snapshot held;
+        Queue<LiveChunk> chunks = new ConcurrentLinkedQueue<>();
+        try {
+            held = TestingTables.snapshots().latest(table);
+            held.scanAll(chunks::add);
+        } catch (TrinoException _) {
+            // The suite has tables that must be refused.
+            return 0;
+        }
+        List<DiskChunk> onDisk =
+                chunks.stream().map(chunk -> DiskChunk.write(disk, chunk)).toList();
+        List<FileColumn> columns = Stream.<FileColumn>concat(
+                        held.schema().partitionColumns().stream()
+                                .map(column ->
+                                        new FileColumn.Partition(held.schema().ref(column))),
+                        held.schema().leafColumns().stream().map(FileColumn.Data::new))
+                .toList();
+        int compared = 0;
+        for (int index = 0; index < FILTERS && !columns.isEmpty(); index++) {
+            FilePruner filter = new FilePruner(
+                    table.storage(), someBound(columns.get(random.nextInt(columns.size())), chunks), Optional.empty());
+            FileScreen screen = new FileScreen(List.of(filter));
+            List<String> expected = RandomTable.scan(held, filter);
+            assertThat(RandomTable.describe(onDisk.stream()
+                            .flatMap(chunk -> chunk.load(screen).stream())
+                            .map(filter::select)
+                            .toList()))
+                    .as("%s on disk", table.root())
+                    .isEqualTo(expected);
+            Queue<Selection> found = new ConcurrentLinkedQueue<>();
+            VersionFiles unloaded =
+                    TestingTables.snapshots().latest(table).held().files();
+            if (unloaded.deferredActions() > 0
+                    && unloaded.scanCheckpoint(table, screen, chunk -> found.add(filter.select(chunk)))
+                            .isPresent()) {
+                assertThat(RandomTable.describe(found))
+                        .as("%s in its checkpoint", table.root())
+                        .isEqualTo(expected);
+                compared++;
+            }
+        }
+        return compared;
+    }
+
+    /** The very edge of some file, where a bound that is too narrow would show. */
+    private TupleDomain<FileColumn> someBound(FileColumn column, Collection<LiveChunk> chunks) {
+        List<Domain> edges = new ArrayList<>();
+        for (LiveChunk chunk : chunks) {
+            ColumnBounds bounds = column instanceof FileColumn.Partition(ColumnRef partition)
+                    ? chunk.files().partitionBoundsByFile(partition)
+                    : chunk.dataBounds(List.of(((FileColumn.Data) column).column()))
+                            .getFirst();
+            Type type = TYPES.toTrino(bounds.type());
+            chunk.live().stream()
+                    .boxed()
+                    .flatMap(file -> Stream.concat(bounds.min(file).stream(), bounds.max(file).stream()))
+                    .map(stored -> StoredValues.toTrino(type, stored))
+                    .filter(value -> !TypeUtils.isFloatingPointNaN(type, value))
+                    .forEach(value -> edges.add(Domain.singleValue(type, value)));
+        }
+        edges.sort(Comparator.comparing(Domain::toString));
+        return edges.isEmpty()
+                ? TupleDomain.all()
+                : TupleDomain.withColumnDomains(Map.of(column, edges.get(random.nextInt(edges.size()))));
+    }
+}
