@@ -4,13 +4,11 @@ import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
 import dev.sluice.log.action.SetTransaction;
-import dev.sluice.log.error.SluiceErrorCode;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.table.DeltaTable;
 import dev.sluice.log.table.TableRequirements;
-import io.trino.spi.TrinoException;
 import java.util.Map;
 import java.util.Optional;
 
@@ -38,11 +36,7 @@ public record TableHeader(
     /** Refuses a catalog-managed table that was opened as a mere folder, which may lack its newest commits. */
     public void checkReachedRightly(DeltaTable table) {
         if (!table.log().isManaged() && supports(TableFeature.CATALOG_MANAGED)) {
-            throw new TrinoException(
-                    SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE,
-                    ("The table is managed by a catalog (feature catalogManaged), so %s alone does not show its latest version. "
-                                    + "Use it by its name in that catalog")
-                            .formatted(table.storage().logDirectory()));
+            throw new ManagedElsewhereException(table.storage().logDirectory());
         }
     }
 

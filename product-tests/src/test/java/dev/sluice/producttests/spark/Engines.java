@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
@@ -42,6 +43,11 @@ public final class Engines implements AutoCloseable {
     /** A table that is yet to be created. */
     public SharedTable table(String name) {
         return new SharedTable(spark, sluice, directory.resolve(name));
+    }
+
+    /** Runs a statement in Spark. Each row is its values with commas between. */
+    public List<String> spark(String session, String statement) {
+        return spark.run(session, statement);
     }
 
     /** A table that is yet to be created, and whose log the test leaves alone. */
