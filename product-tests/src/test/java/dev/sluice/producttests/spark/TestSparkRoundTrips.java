@@ -41,6 +41,24 @@ final class TestSparkRoundTrips {
 
     @Test
     @Execution(ExecutionMode.CONCURRENT)
+    void sparkReadsEveryEncoding() {
+        try (SharedTable table = engines.table("encodings")) {
+            table.createInSluice(
+                    "n bigint, i integer, d decimal(9, 2), day date, seen timestamp(6) with time zone, text varchar, kind varchar, a array(bigint)");
+            // Two pages of each column. The kind outgrows its dictionary in the second.
+            table.sluice("""
+        INSERT INTO $table SELECT n * n, nullif(n % 3, 0) * n, n / 100.0, DATE '2000-01-01' + n * INTERVAL '1' DAY,
+            TIMESTAMP '2000-01-01 00:00:00 UTC' + n * INTERVAL '1' SECOND, CAST(n AS varchar),
+            if(n < 80000, 'a', lpad(CAST(n AS varchar), 80, 'x')), if(n % 5 > 0, ARRAY[n, NULL, -n])
+        FROM TABLE(sequence(1, 100000)) AS numbers (n)""");
+            table.assertRows(
+                    "sum(n), sum(i), sum(d), max(day), count(DISTINCT seen), sum(CAST(text AS bigint)), count(DISTINCT kind), sum(element_at(a, 3))",
+                    "333338333350000, 5000016667, 50000500.00, 2273-10-16, 100000, 5000050000, 20002, -4000000000");
+        }
+    }
+
+    @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aWriterInAnotherZoneIsNoticed() {
         try (SharedTable table = engines.table("zoned")) {
             table.spark("SET TIME ZONE 'Asia/Tokyo'");

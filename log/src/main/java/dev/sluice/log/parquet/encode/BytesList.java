@@ -105,6 +105,11 @@ final class BytesList implements ValueList {
     }
 
     @Override
+    public int plainBytes(int index) {
+        return length(index) + (fixedLength > 0 ? 0 : Integer.BYTES);
+    }
+
+    @Override
     public Encoding write(SliceOutput output, boolean deltas) {
         if (fixedLength > 0) {
             output.writeBytes(bytes, 0, offsets[size]);

@@ -47,7 +47,7 @@ final class ChunkEncoder {
     private final List<EncodedPage> pages = new ArrayList<>();
 
     /** Those of the current page. With a dictionary, they pass through here only. */
-    private ValueList values;
+    private final ValueList values;
 
     private @Nullable Dictionary dictionary;
     /** What is left of a dictionary that was given up after some pages. */
@@ -55,7 +55,6 @@ final class ChunkEncoder {
 
     private @Nullable BloomFilter bloomFilter;
     private int pageEntries;
-    private long pagePlainBytes;
     private long storedBytes;
     /** What was left of the last page's plain size. */
     private double shrinkage = 1;
@@ -80,39 +79,35 @@ final class ChunkEncoder {
         levels.add(entries, present.length == entries.count());
         statistics.incrementNumNulls(entries.count() - present.length);
         pageEntries += entries.count();
-        pagePlainBytes -= values.plainBytes();
-        values.add(block, present);
-        pagePlainBytes += values.plainBytes();
-        if (dictionary != null) {
-            if (dictionary.add(values)) {
-                values.truncate(0);
-            } else {
-                giveUp(dictionary);
-            }
+        if (dictionary != null && !dictionary.add(block, present, values)) {
+            giveUp(dictionary);
+        }
+        if (dictionary == null) {
+            values.add(block, present);
         }
         if (pageEntries >= settings.options().getMaxPageValueCount()
-                || pagePlainBytes + levels.bytes() >= settings.options().getMaxPageSize()) {
+                || pagePlainBytes() + levels.bytes() >= settings.options().getMaxPageSize()) {
             endPage(true);
         }
     }
 
     private void giveUp(Dictionary given) {
-        ValueList page = ValueList.of(type);
-        given.giveBack(page);
-        for (int index = 0; index < values.size(); index++) {
-            page.add(values, index);
-        }
-        values = page;
+        given.giveBack(values);
         earlierEntries = given.isUsed() ? given.entries() : null;
         dictionary = null;
     }
 
+    private long pagePlainBytes() {
+        return dictionary == null ? values.plainBytes() : dictionary.pagePlainBytes();
+    }
+
     private void endPage(boolean moreFollow) throws IOException {
-        if (dictionary != null && !dictionary.isUsed() && dictionary.pageBytes() >= pagePlainBytes) {
+        long plainBytes = pagePlainBytes();
+        if (dictionary != null && !dictionary.isUsed() && dictionary.pageBytes() >= plainBytes) {
             giveUp(dictionary);
         }
         SliceOutput output = new DynamicSliceOutput(Math.toIntExact(
-                2 * Long.BYTES + levels.bytes() + (dictionary == null ? pagePlainBytes : dictionary.pageBytes())));
+                2 * Long.BYTES + levels.bytes() + (dictionary == null ? plainBytes : dictionary.pageBytes())));
         levels.write(output);
         Encoding encoding = Encoding.PLAIN_DICTIONARY;
         if (dictionary == null) {
@@ -127,9 +122,8 @@ final class ChunkEncoder {
         page.header().setData_page_header(new DataPageHeader(pageEntries, encoding, Encoding.RLE, Encoding.RLE));
         pages.add(page);
         storedBytes += page.body().length();
-        shrinkage = Math.min(1, (double) page.body().length() / Math.max(1, pagePlainBytes));
+        shrinkage = Math.min(1, (double) page.body().length() / Math.max(1, plainBytes));
         pageEntries = 0;
-        pagePlainBytes = 0;
     }
 
     /** Trino's reader fails on some differences between bytes or shorts. */
@@ -214,8 +208,8 @@ final class ChunkEncoder {
     /** What the chunk would take in the file, were it finished now. */
     long estimatedBytes() {
         long pending = dictionary == null
-                ? (long) (pagePlainBytes * shrinkage)
-                : Math.min(pagePlainBytes, dictionary.pageBytes());
+                ? (long) (pagePlainBytes() * shrinkage)
+                : Math.min(pagePlainBytes(), dictionary.pageBytes());
         ValueList entries = dictionary != null && dictionary.isUsed() ? dictionary.entries() : earlierEntries;
         return storedBytes + levels.bytes() + pending + (entries == null ? 0 : entries.plainBytes());
     }

@@ -4,6 +4,7 @@ import static io.airlift.slice.SizeOf.sizeOf;
 
 import io.airlift.slice.SliceOutput;
 import io.trino.parquet.writer.valuewriter.RunLengthBitPackingHybridEncoder;
+import io.trino.spi.block.ValueBlock;
 import java.io.IOException;
 import java.util.Arrays;
 import org.apache.parquet.bytes.BytesUtils;
@@ -18,6 +19,7 @@ final class Dictionary {
 
     private int[] page = new int[0];
     private int pageSize;
+    private long pagePlainBytes;
     /** How many entries the finished pages refer to. */
     private int used;
 
@@ -25,30 +27,72 @@ final class Dictionary {
         this.entries = entries;
     }
 
-    /** Adds all of the values to the page, or none if they do not fit. */
-    boolean add(ValueList values) {
-        int count = values.size();
-        if (pageSize + count > page.length) {
-            page = Arrays.copyOf(page, ValueList.grown(page.length, pageSize + count));
+    /**
+     * Adds a block's values to the page, or none of them if they do not fit.
+     *
+     * @param scratch an empty list, which is left so
+     */
+    boolean add(ValueBlock block, int[] positions, ValueList scratch) {
+        if (pageSize + positions.length > page.length) {
+            page = Arrays.copyOf(page, ValueList.grown(page.length, pageSize + positions.length));
         }
-        for (int index = 0; index < count; index++) {
-            int slot = slotOf(values, index);
-            if (slots[slot] != 0) {
-                page[pageSize + index] = slots[slot] - 1;
-                continue;
+        boolean fits = block.getPositionCount() < positions.length / 2
+                ? addRepeated(block, positions, scratch)
+                : addEach(block, positions, scratch);
+        scratch.truncate(0);
+        if (fits) {
+            for (int index = 0; index < positions.length; index++) {
+                pagePlainBytes += entries.plainBytes(page[pageSize++]);
             }
-            page[pageSize + index] = entries.size();
-            entries.add(values, index);
-            slots[slot] = entries.size();
-            if (entries.plainBytes() > MAX_BYTES) {
+        }
+        return fits;
+    }
+
+    private boolean addEach(ValueBlock block, int[] positions, ValueList scratch) {
+        scratch.add(block, positions);
+        for (int index = 0; index < positions.length; index++) {
+            page[pageSize + index] = numberOf(scratch, index);
+            if (isFull()) {
                 return false;
             }
-            if (2 * entries.size() > slots.length) {
-                grow();
-            }
         }
-        pageSize += count;
         return true;
+    }
+
+    /** For the few values behind a block that is itself a dictionary or a run. Each is looked up once. */
+    private boolean addRepeated(ValueBlock block, int[] positions, ValueList scratch) {
+        int[] numbers = new int[block.getPositionCount()];
+        Arrays.fill(numbers, -1);
+        for (int index = 0; index < positions.length; index++) {
+            int position = positions[index];
+            if (numbers[position] < 0) {
+                scratch.truncate(0);
+                scratch.add(block, new int[] {position});
+                numbers[position] = numberOf(scratch, 0);
+                if (isFull()) {
+                    return false;
+                }
+            }
+            page[pageSize + index] = numbers[position];
+        }
+        return true;
+    }
+
+    private int numberOf(ValueList values, int index) {
+        int slot = slotOf(values, index);
+        if (slots[slot] != 0) {
+            return slots[slot] - 1;
+        }
+        entries.add(values, index);
+        slots[slot] = entries.size();
+        if (2 * entries.size() > slots.length) {
+            grow();
+        }
+        return entries.size() - 1;
+    }
+
+    private boolean isFull() {
+        return entries.plainBytes() > MAX_BYTES;
     }
 
     private int slotOf(ValueList values, int index) {
@@ -72,18 +116,28 @@ final class Dictionary {
         return (used == 0 ? entries.plainBytes() : 0) + (long) pageSize * bitWidth() / Byte.SIZE;
     }
 
+    /** What the page would take without a dictionary. */
+    long pagePlainBytes() {
+        return pagePlainBytes;
+    }
+
     private int bitWidth() {
         return BytesUtils.getWidthFromMaxInt(Math.max(0, entries.size() - 1));
     }
 
     void writePage(SliceOutput output) throws IOException {
         RunLengthBitPackingHybridEncoder numbers = new RunLengthBitPackingHybridEncoder(bitWidth(), MAX_BYTES);
-        for (int index = 0; index < pageSize; index++) {
-            numbers.writeInt(page[index]);
+        int start = 0;
+        for (int end = 1; end <= pageSize; end++) {
+            if (end == pageSize || page[end] != page[start]) {
+                numbers.writeRepeatedInteger(page[start], end - start);
+                start = end;
+            }
         }
         output.writeByte(bitWidth());
         numbers.toBytes().writeAllTo(output);
         pageSize = 0;
+        pagePlainBytes = 0;
         used = entries.size();
     }
 

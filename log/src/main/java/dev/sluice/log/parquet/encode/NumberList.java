@@ -99,7 +99,12 @@ final class NumberList implements ValueList {
         if (type == PrimitiveTypeName.BOOLEAN) {
             return Math.ceilDiv(size, Byte.SIZE);
         }
-        return size * (isWide ? Long.BYTES : Integer.BYTES);
+        return size * plainBytes(0);
+    }
+
+    @Override
+    public int plainBytes(int index) {
+        return isWide ? Long.BYTES : Integer.BYTES;
     }
 
     @Override

@@ -32,6 +32,8 @@ sealed interface ValueList permits NumberList, BytesList {
     /** The size in the plain encoding. */
     int plainBytes();
 
+    int plainBytes(int index);
+
     /** Returns the encoding that it chose, which is the plain one unless deltas are allowed. */
     Encoding write(SliceOutput output, boolean deltas);
 
