@@ -78,9 +78,6 @@ public final class Staging {
     }
 
     synchronized TableTransaction write(ConnectorSession session, SchemaTableName name, Snapshot read) {
-        if (!session.getQueryId().isEmpty()) {
-            throw new TrinoException(NOT_SUPPORTED, "Writes in a transaction are not supported yet");
-        }
         if (closed && !writing.contains(session.getQueryId())) {
             throw new TrinoException(TRANSACTION_ALREADY_ABORTED, "The transaction has already ended");
         }

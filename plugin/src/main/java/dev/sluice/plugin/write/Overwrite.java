@@ -13,8 +13,6 @@ import dev.sluice.log.transaction.FileActions;
 import dev.sluice.log.transaction.Operation;
 import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.log.transaction.TableRules;
-import io.trino.spi.StandardErrorCode;
-import io.trino.spi.TrinoException;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Optional;
@@ -34,9 +32,6 @@ final class Overwrite {
     }
 
     static StagedOperation of(StagedOperation insert, Snapshot read) {
-        if (insert.namesFiles()) {
-            throw new TrinoException(StandardErrorCode.NOT_SUPPORTED, "OVERWRITE is not supported yet");
-        }
         FilePruner replaced = new FilePruner(
                 read.storage(),
                 insert.namesFiles() ? TupleDomain.all() : TupleDomain.none(),
