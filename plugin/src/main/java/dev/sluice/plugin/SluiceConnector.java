@@ -5,6 +5,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.inject.Inject;
 import com.google.inject.Provider;
 import dev.sluice.log.background.BackgroundWork;
+import dev.sluice.plugin.ddl.ComputedColumns;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.TableProperties;
 import dev.sluice.plugin.execute.FunctionSources;
@@ -175,6 +176,11 @@ record SluiceConnector(
     @Override
     public List<PropertyMetadata<?>> getTableProperties() {
         return tableProperties.all();
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getColumnProperties() {
+        return ComputedColumns.PROPERTIES;
     }
 
     @Override

@@ -37,12 +37,14 @@ import dev.sluice.plugin.metastore.SharedMetastoreModule;
 import dev.sluice.plugin.monitor.MonitorModule;
 import dev.sluice.plugin.procedure.clone.CloneModule;
 import dev.sluice.plugin.procedure.constraint.ConstraintModule;
+import dev.sluice.plugin.procedure.feature.FeatureModule;
 import dev.sluice.plugin.procedure.index.IndexModule;
 import dev.sluice.plugin.procedure.load.LoadModule;
 import dev.sluice.plugin.procedure.maintain.MaintainModule;
 import dev.sluice.plugin.procedure.optimize.OptimizeModule;
 import dev.sluice.plugin.procedure.register.RegisterModule;
 import dev.sluice.plugin.procedure.restore.RestoreModule;
+import dev.sluice.plugin.procedure.undrop.UndropModule;
 import dev.sluice.plugin.procedure.vacuum.VacuumModule;
 import dev.sluice.plugin.read.ReadModule;
 import dev.sluice.plugin.transaction.Transactions;
@@ -116,6 +118,8 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                         new OptimizeModule(),
                         new CloneModule(),
                         new RegisterModule(),
+                        new UndropModule(),
+                        new FeatureModule(),
                         new RestoreModule(),
                         new VacuumModule(),
                         new MaintainModule(),

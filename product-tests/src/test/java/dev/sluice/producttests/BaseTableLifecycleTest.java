@@ -50,8 +50,17 @@ abstract class BaseTableLifecycleTest {
         assertThatThrownBy(() -> sql.update("DROP SCHEMA " + schema)).hasMessageContaining("non-empty schema");
 
         sql.update("DROP TABLE " + table);
-        assertThat(store.fileNames(location)).isEmpty();
         assertThat(sql.column("SHOW TABLES FROM " + schema)).isEmpty();
+        assertThat(sql.column("SELECT table_name FROM %s.system.dropped_tables WHERE schema_name = '%s'"
+                        .formatted(catalog.name(), schemaName)))
+                .containsExactly("t");
+        call("undrop_table('%s', 't', 'back')".formatted(schemaName));
+        sql.update("ALTER TABLE %s.back RENAME TO %s".formatted(schema, table));
+        sql.assertSameRows("TABLE " + table, "TABLE tpch.tiny.nation");
+
+        sql.update("DROP TABLE " + table);
+        call("purge_dropped_tables('%s')".formatted(schemaName));
+        assertThat(store.fileNames(location)).isEmpty();
         sql.update("DROP SCHEMA " + schema);
         assertThat(sql.column("SHOW SCHEMAS FROM " + catalog.name())).doesNotContain(schemaName);
     }
@@ -181,6 +190,7 @@ abstract class BaseTableLifecycleTest {
                 .hasMessageContaining("shallow clones need its files");
 
         sql.update("DROP TABLE " + schema + ".shallow");
+        call("purge_dropped_tables('%s', 'shallow')".formatted(schemaName));
         vacuum();
         assertThat(dataFiles(location)).doesNotContainAnyElementsOf(replaced).hasSize(1);
         assertThat(values(table + " WHERE v IN (2, 3, 5)")).containsExactly(3, 5);

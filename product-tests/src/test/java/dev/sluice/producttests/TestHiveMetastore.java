@@ -104,9 +104,10 @@ final class TestHiveMetastore {
         assertThat(dropped.getParameters()).containsEntry("TRANSLATED_TO_EXTERNAL", "TRUE");
         assertThat(catalog.store().fileNames(dropped.getSd().getLocation())).isNotEmpty();
 
-        assertThatThrownBy(() -> sql.update("ALTER TABLE %1$s.dropped RENAME TO %1$s.other".formatted(schema)))
-                .hasMessageContaining("may move its files");
-        sql.update("DROP TABLE %s.dropped".formatted(schema));
+        sql.update("ALTER TABLE %1$s.dropped RENAME TO %1$s.other".formatted(schema));
+        assertThat(sql.column("TABLE %s.other".formatted(schema))).containsExactly(1);
+        sql.update("DROP TABLE %s.other".formatted(schema));
+        assertThat(catalog.store().fileNames(dropped.getSd().getLocation())).contains("00000000000000000000.json");
         sql.update("CALL %s.system.unregister_table('%s', 'unregistered')".formatted(catalog.name(), nameOf(schema)));
         sql.update("DROP SCHEMA " + schema);
         assertThat(catalog.store().fileNames(dropped.getSd().getLocation())).isEmpty();

@@ -260,6 +260,9 @@ final class TestPeerHandover {
         void drop(Sql engine, Sql witness) {
             run(engine, "DROP VIEW $.v");
             run(engine, "DROP TABLE $.t");
+            if (engine.equals(sluice)) {
+                run(engine, "CALL $catalog.system.purge_dropped_tables('%s', 't')".formatted(schema));
+            }
             check(witness, "SHOW TABLES FROM $", List.of());
             softly.assertThatCode(() -> {
                         Path folder = s3.bucketDirectory().resolve(schema);

@@ -38,6 +38,17 @@ public final class Client implements AutoCloseable {
         }
     }
 
+    /** Drops a table with its files, which would otherwise burden later rounds. The peer and release 0.1.0 keep none. */
+    public Run erase(String table) throws SQLException {
+        String property = connection.getCatalog() + ".drop_retention";
+        if (!query(new Query("SHOW SESSION LIKE '%s'".formatted(property), Query.ANY_ROWS))
+                .rows()
+                .isEmpty()) {
+            execute("SET SESSION %s = '0s'".formatted(property));
+        }
+        return time("DROP TABLE " + table);
+    }
+
     /** Times a statement that returns no rows. */
     public Run time(String sql) throws SQLException {
         long start = System.nanoTime();

@@ -69,7 +69,7 @@ public final class CloneWorkload implements Workload {
                         .runs());
                 if (!last) {
                     // This waits for the clone's checkpoint, which would take a core from the next one.
-                    drops.add(sluice.time("DROP TABLE wide_clone"));
+                    drops.add(sluice.erase("wide_clone"));
                 }
             }
             Series times = new Series(clones);
@@ -99,7 +99,7 @@ public final class CloneWorkload implements Workload {
         builds.compare(report, "shallow clone", Duration.ofSeconds(10), both, (client, _) -> {
             client.query(WideLookups.lookup("wide", table.lookupId()));
             Run run = client.time(shallowClone("wide", ""));
-            client.execute("DROP TABLE wide_clone");
+            client.erase("wide_clone");
             return run;
         });
     }

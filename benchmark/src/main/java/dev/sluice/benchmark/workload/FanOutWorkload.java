@@ -76,7 +76,7 @@ public final class FanOutWorkload implements Workload {
                 SELECT id, 'row ' || CAST(id AS varchar), crc32(to_big_endian_64(id)) %% %d FROM TABLE(sequence(1, %d)) AS t (id)""".formatted(PARTITIONS, ROWS));
         written.put(client, Written.of(client, "spread"));
         Run rows = client.query(new Query("SELECT count(*), sum(id * part), sum(length(note)) FROM spread", 1));
-        client.execute("DROP TABLE spread");
+        client.erase("spread");
         return new Run(time.client(), rows.rows(), time.seconds(), 0);
     }
 }

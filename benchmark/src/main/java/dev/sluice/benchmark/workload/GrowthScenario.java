@@ -54,7 +54,7 @@ final class GrowthScenario {
         meter.measure("shallow clone", logFiles, CloneWorkload.shallowClone("wide", ""));
         answer.checkSameAnswer(client.query(WideLookups.lookup("wide_clone", table.lookupId())), lookup.sql());
         // This waits for the clone's checkpoint, which would take a core from the next step.
-        client.execute("DROP TABLE wide_clone");
+        client.erase("wide_clone");
         forget(client, "wide");
     }
 

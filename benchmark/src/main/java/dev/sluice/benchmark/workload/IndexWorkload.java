@@ -123,7 +123,7 @@ public final class IndexWorkload implements Workload {
                         "build, %s index".formatted(index.getKey()),
                         client.time("ALTER TABLE built EXECUTE build_index"));
                 record.accept("insert, %s index".formatted(index.getKey()), client.time(insert));
-                client.execute("DROP TABLE built");
+                client.erase("built");
             });
         }
     }

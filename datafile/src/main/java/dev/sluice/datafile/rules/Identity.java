@@ -4,6 +4,8 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_SCHEMA;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.LongNode;
 import com.google.common.primitives.Longs;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaPrimitive;
@@ -17,17 +19,26 @@ import java.util.stream.LongStream;
 /** An identity column. Its values are the start plus a whole number of steps. */
 public record Identity(String column, long start, long step, OptionalLong highWaterMark, boolean allowsExplicit) {
     static final String HIGH_WATER_MARK = "delta.identity.highWaterMark";
+    private static final String STEP = "delta.identity.step";
+    private static final String ALLOWS_EXPLICIT = "delta.identity.allowExplicitInsert";
 
-    static Identity of(DeltaField field) {
+    /** The column as one that gives out these values. */
+    public DeltaField declare(DeltaField field) {
+        return field.withMetadata(DeltaField.IDENTITY_START, LongNode.valueOf(start))
+                .withMetadata(STEP, LongNode.valueOf(step))
+                .withMetadata(ALLOWS_EXPLICIT, BooleanNode.valueOf(allowsExplicit));
+    }
+
+    public static Identity of(DeltaField field) {
         OptionalLong start = number(field, DeltaField.IDENTITY_START);
-        long step = number(field, "delta.identity.step").orElse(0);
+        long step = number(field, STEP).orElse(0);
         if (start.isEmpty() || step == 0 || field.type() != DeltaPrimitive.LONG) {
             throw new TrinoException(
                     SLUICE_UNSUPPORTED_FEATURE,
                     "The identity column %s must be a long with a start and a step other than 0"
                             .formatted(field.name()));
         }
-        JsonNode explicit = field.metadata().get("delta.identity.allowExplicitInsert");
+        JsonNode explicit = field.metadata().get(ALLOWS_EXPLICIT);
         return new Identity(
                 field.name(),
                 start.getAsLong(),

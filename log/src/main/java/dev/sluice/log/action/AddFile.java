@@ -43,6 +43,14 @@ public record AddFile(
     }
 
     public AddFile withRowIds(long newBaseRowId, long commitVersion) {
+        return withRowIds(OptionalLong.of(newBaseRowId), OptionalLong.of(commitVersion));
+    }
+
+    public AddFile withoutRowIds() {
+        return withRowIds(OptionalLong.empty(), OptionalLong.empty());
+    }
+
+    private AddFile withRowIds(OptionalLong newBaseRowId, OptionalLong commitVersion) {
         return new AddFile(
                 path,
                 partitionValues,
@@ -52,8 +60,8 @@ public record AddFile(
                 stats,
                 tags,
                 deletionVector,
-                OptionalLong.of(newBaseRowId),
-                OptionalLong.of(commitVersion),
+                newBaseRowId,
+                commitVersion,
                 clusteringProvider);
     }
 

@@ -3,6 +3,7 @@ package dev.sluice.log.checkpoint;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.sluice.log.background.BackgroundFailures;
 import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.background.WorkQueue;
@@ -180,6 +181,12 @@ public final class CheckpointScheduler implements CommitHook {
     /** Cleans up the log, and returns how many files it deleted. A failure is the caller's. */
     public long cleanUpNow(Snapshot snapshot, Duration vacuumRetention) {
         return inTurn(snapshot.storage(), cleanupTally, () -> cleanup.run(snapshot, vacuumRetention));
+    }
+
+    /** Likewise, for {@link LogCleanup#truncateProtected}. */
+    @CanIgnoreReturnValue
+    public long truncateNow(Snapshot snapshot, Duration age) {
+        return inTurn(snapshot.storage(), cleanupTally, () -> cleanup.truncateProtected(snapshot, age));
     }
 
     /** Waits its turn behind the table's background work, which writes and deletes the same files. */

@@ -28,12 +28,13 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The protocol's metadata cleanup: deletes what lies before the newest checkpoint that is past the log's retention. */
 public record LogCleanup(Parallel parallel) {
     public static final Duration DEFAULT_RETENTION = Duration.ofDays(30);
 
-    private static final String PROTECTED_BEFORE = "delta.requireCheckpointProtectionBeforeVersion";
+    private static final String PROTECTED_BEFORE = TableConfiguration.CHECKPOINT_PROTECTION_VERSION;
 
     private static final int FILES_PER_REQUEST = 250;
 
@@ -50,15 +51,37 @@ public record LogCleanup(Parallel parallel) {
     public long run(Snapshot snapshot, Duration vacuumRetention) {
         try {
             return delete(snapshot, supersededStaged(snapshot, vacuumRetention))
-                    + deleteExpired(snapshot, vacuumRetention);
+                    + deleteExpired(snapshot, expiry(snapshot, vacuumRetention));
         } catch (IOException e) {
             throw failure(snapshot.table(), e);
         }
     }
 
-    private long deleteExpired(Snapshot snapshot, Duration vacuumRetention) throws IOException {
+    /** Whether the log still has any of the versions that {@code checkpointProtection} protects. */
+    public static boolean hasProtectedHistory(Snapshot snapshot) {
+        long before = Math.min(protectedBefore(snapshot.header()), snapshot.version() + 1);
+        if (before <= 0) {
+            return false;
+        }
+        LogListing listing = snapshot.table().log().list(0, before - 1);
+        return !listing.commits().isEmpty() || !listing.checkpoints().isEmpty();
+    }
+
+    /** Deletes the protected versions and as few others as it can, if all of them are older than the age. Returns how many files went. */
+    public long truncateProtected(Snapshot snapshot, Duration age) {
+        if (!isAllowed(snapshot) || age.equals(TableConfiguration.FOR_EVER)) {
+            return 0;
+        }
+        Instant cutoff = snapshot.table().clock().instant().minus(age);
+        try {
+            return deleteExpired(snapshot, expiry(snapshot, cutoff, List::getLast));
+        } catch (IOException e) {
+            throw failure(snapshot.table(), e);
+        }
+    }
+
+    private long deleteExpired(Snapshot snapshot, Optional<Expiry> expiry) throws IOException {
         DeltaTable table = snapshot.table();
-        Optional<Expiry> expiry = expiry(snapshot, vacuumRetention);
         if (expiry.isEmpty()) {
             return 0;
         }
@@ -106,19 +129,29 @@ public record LogCleanup(Parallel parallel) {
         if (retention.equals(TableConfiguration.FOR_EVER) || !isAllowed(snapshot)) {
             return Optional.empty();
         }
+        return expiry(
+                snapshot,
+                snapshot.table().clock().instant().minus(retention).truncatedTo(ChronoUnit.DAYS),
+                List::getFirst);
+    }
+
+    /** @param choice of the checkpoint to keep, among those that may be, newest first */
+    private static Optional<Expiry> expiry(
+            Snapshot snapshot, Instant cutoff, Function<List<Checkpoint>, Checkpoint> choice) {
+        TableHeader header = snapshot.header();
         Protocols.checkMaintainable(header.protocol());
         DeltaTable table = snapshot.table();
         LogListing listing = table.log().list(0, snapshot.version());
-        long cutoffCommit = cutoffCommit(
-                snapshot, listing, table.clock().instant().minus(retention).truncatedTo(ChronoUnit.DAYS));
-        Optional<Checkpoint> kept = listing.checkpoints().stream()
-                .filter(checkpoint -> checkpoint.version() <= cutoffCommit)
-                .findFirst();
+        long cutoffCommit = cutoffCommit(snapshot, listing, cutoff);
         // Protected history goes all at once or not at all.
-        if (kept.isEmpty() || kept.get().version() < protectedBefore(header)) {
+        long protectedBefore = protectedBefore(header);
+        List<Checkpoint> candidates = listing.checkpoints().stream()
+                .filter(checkpoint -> checkpoint.version() <= cutoffCommit && checkpoint.version() >= protectedBefore)
+                .toList();
+        if (candidates.isEmpty()) {
             return Optional.empty();
         }
-        long version = kept.get().version();
+        long version = choice.apply(candidates).version();
         try {
             List<Location> files =
                     ExpiredFiles.inLog(table, version, header.supports(TableFeature.CHECKPOINT_PROTECTION));

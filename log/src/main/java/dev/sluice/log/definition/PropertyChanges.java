@@ -26,8 +26,8 @@ public final class PropertyChanges {
             if (feature.isPresent() && value.isEmpty()) {
                 throw new TrinoException(
                         NOT_SUPPORTED,
-                        "Sluice cannot remove the table feature "
-                                + feature.get().protocolName());
+                        "SET PROPERTIES cannot remove the table feature %s. Use ALTER TABLE ... EXECUTE drop_feature"
+                                .formatted(feature.get().protocolName()));
             }
             if (feature.isPresent()) {
                 draft.request(feature.get());

@@ -19,11 +19,13 @@ public final class SparkExpression {
     private final String description;
     private final Term term;
     private final List<Integer> columns;
+    private final boolean unrepeatable;
 
-    private SparkExpression(String description, Term term, List<Integer> columns) {
+    private SparkExpression(String description, Term term, List<Integer> columns, boolean unrepeatable) {
         this.description = description;
         this.term = term;
         this.columns = columns;
+        this.unrepeatable = unrepeatable;
     }
 
     /**
@@ -51,12 +53,17 @@ public final class SparkExpression {
         });
     }
 
+    /** An expression in the type that it has by itself. */
+    public static SparkExpression of(String subject, String text, DeltaStruct schema) {
+        return compile(subject, text, schema, UnaryOperator.identity());
+    }
+
     static SparkExpression compile(String subject, String text, DeltaStruct schema, UnaryOperator<Term> finish) {
         String description = "%s (%s)".formatted(subject, text);
         try {
             TypeChecker checker = new TypeChecker(schema);
             Term term = finish.apply(checker.check(Parser.parse(QuotedNames.resolve(text, schema)), 0));
-            return new SparkExpression(description, term, checker.columns());
+            return new SparkExpression(description, term, checker.columns(), checker.isUnrepeatable());
         } catch (TrinoException | ArithmeticException | DateTimeException e) {
             throw new TrinoException(
                     SLUICE_UNSUPPORTED_FEATURE,
@@ -82,6 +89,11 @@ public final class SparkExpression {
     /** Whether it depends on no row, clock or chance. */
     public boolean isConstant() {
         return !term.varies();
+    }
+
+    /** Whether it reads the clock or chance, and so may give the same row another value. */
+    public boolean isUnrepeatable() {
+        return unrepeatable;
     }
 
     /** Whether its value may differ between time zones. */

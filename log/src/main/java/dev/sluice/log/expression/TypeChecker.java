@@ -45,6 +45,7 @@ final class TypeChecker {
     private final DeltaStruct schema;
     private final SortedSet<Integer> columns = new TreeSet<>();
     private final Deque<Variable> variables = new ArrayDeque<>();
+    private boolean unrepeatable;
 
     private record Variable(String name, Term value) {}
 
@@ -55,6 +56,17 @@ final class TypeChecker {
     /** The columns that were resolved so far. */
     List<Integer> columns() {
         return List.copyOf(columns);
+    }
+
+    /** Whether anything that was checked reads the clock or chance. */
+    boolean isUnrepeatable() {
+        return unrepeatable;
+    }
+
+    private Term withoutArguments(String function) {
+        Term term = FUNCTIONS.call(function);
+        unrepeatable |= term.varies();
+        return term;
     }
 
     Term check(Syntax syntax, int depth) {
@@ -106,6 +118,9 @@ final class TypeChecker {
         }
         if (call.function().equals("uuid") && !schema.fields().isEmpty()) {
             throw Errors.unsupported("uuid can only be used in a default");
+        }
+        if (arguments.isEmpty()) {
+            return withoutArguments(call.function());
         }
         if (arguments.size() == 2 && arguments.getLast() instanceof Syntax.Lambda(String name, Syntax body)) {
             Term array = check(arguments.getFirst(), depth);
@@ -172,7 +187,7 @@ final class TypeChecker {
         Optional<DeltaField> field = schema.field(name);
         if (field.isEmpty()) {
             if (WITHOUT_PARENTHESES.contains(name.toLowerCase(ENGLISH))) {
-                return FUNCTIONS.call(name.toLowerCase(ENGLISH));
+                return withoutArguments(name.toLowerCase(ENGLISH));
             }
             throw Errors.unsupported("there is no column " + name + schema.offerNearest(name));
         }

@@ -114,6 +114,33 @@ public final class Protocols {
                         .collect(toImmutableSet()));
     }
 
+    /**
+     * The lowest protocol with all that the current one has or implies but for one feature.
+     *
+     * @param added features to have as well
+     */
+    public static Protocol without(Protocol current, TableFeature dropped, Set<TableFeature> added) {
+        Set<TableFeature> kept = Stream.of(TableFeature.values())
+                .filter(feature -> added.contains(feature) || (feature != dropped && feature.isIn(current)))
+                .collect(toImmutableSet());
+        Protocol byVersions = extend(new Protocol(1, 1, Set.of(), Set.of()), kept);
+        // Version numbers imply all features below them, and cannot stand for one that Sluice does not implement.
+        if (byVersions.minWriterVersion() < Protocol.WRITER_FEATURES_VERSION
+                && current.writerFeatures().stream()
+                        .allMatch(name -> TableFeature.named(name).isPresent())
+                && Stream.of(TableFeature.values())
+                        .allMatch(feature -> feature.bindsWritersOf(byVersions) == kept.contains(feature))) {
+            return byVersions;
+        }
+        return extend(
+                new Protocol(
+                        1,
+                        Protocol.WRITER_FEATURES_VERSION,
+                        Sets.filter(current.readerFeatures(), name -> !dropped.isNamed(name)),
+                        Sets.filter(current.writerFeatures(), name -> !dropped.isNamed(name))),
+                kept);
+    }
+
     /** The features that a table has without using them, of those that no version number implies. */
     public static List<TableFeature> unusedFeatures(Protocol protocol, Metadata metadata) {
         if (protocol.minWriterVersion() < Protocol.WRITER_FEATURES_VERSION) {

@@ -37,6 +37,14 @@ public final class TimeTravel {
                                         latest.version()));
     }
 
+    /** The version after which all commits are later than the instant; -1 if the table was created after it. */
+    public static long lastVersionBy(Snapshot latest, Instant instant) {
+        CommitTimes times = new CommitTimes(latest, 0);
+        // Without the first commit, nothing tells how many later ones were cleaned up, and the other search says so.
+        return find(latest, times, instant)
+                .orElseGet(() -> times.commits().containsKey(0L) ? -1 : versionAt(latest, instant));
+    }
+
     /** The last commit at or before the instant, even if its version can no longer be read. */
     public static OptionalLong findCommitAt(Snapshot latest, Instant instant) {
         return find(latest, new CommitTimes(latest, 0), instant);

@@ -37,25 +37,32 @@ public final class SideFiles {
     public static final String OWN_FOLDER = "_sluice/";
 
     private final TableStorage storage;
+    private final Location base;
     private final String prefix;
 
-    private SideFiles(TableStorage storage, String prefix) {
+    private SideFiles(TableStorage storage, Location base, String prefix) {
         this.storage = storage;
+        this.base = base;
         this.prefix = prefix;
     }
 
     /** Those that only Sluice knows. */
     public static SideFiles own(TableStorage storage) {
-        return new SideFiles(storage, OWN_FOLDER);
+        return new SideFiles(storage, storage.logDirectory(), OWN_FOLDER);
     }
 
     /** Those that other engines read too, whose names count from the log's folder. */
     public static SideFiles shared(TableStorage storage) {
-        return new SideFiles(storage, "");
+        return new SideFiles(storage, storage.logDirectory(), "");
+    }
+
+    /** Files of the same kind for a folder that is no table's, such as a schema's. */
+    public static SideFiles below(TableStorage storage, String folder) {
+        return new SideFiles(storage, storage.root(), folder + "/");
     }
 
     public Location location(String name) {
-        return storage.logFile(prefix + name);
+        return base.appendPath(prefix + name);
     }
 
     /** Empty only if the file is proved absent. A longer one is cut off. */
@@ -71,13 +78,13 @@ public final class SideFiles {
     }
 
     public void replace(String name, byte[] content) {
-        Failures.attempt("write", location(name), () -> storage.logStore().replace(prefix + name, content));
+        Failures.attempt("write", location(name), () -> storage.storeAt(base).replace(prefix + name, content));
     }
 
     /** Returns false if a file has that name, which after a lost reply may be this one. */
     public boolean create(String name, byte[] content) {
         try {
-            storage.logStore().createExclusive(prefix + name, content);
+            storage.storeAt(base).createExclusive(prefix + name, content);
             return true;
         } catch (FileAlreadyExistsException | FileMayHaveAlreadyExistedException _) {
             return false;

@@ -126,7 +126,7 @@ public final class TableStorage {
         storeAt(file.parentDirectory()).replace(file.fileName(), content);
     }
 
-    private LogStore storeAt(Location folder) {
+    LogStore storeAt(Location folder) {
         return localPath(folder)
                 .<LogStore>map(LocalLogStore::new)
                 .orElseGet(() -> StagedFile.isOnHdfs(folder)

@@ -28,6 +28,11 @@ public enum OperationKind {
     UNSET_PROPERTIES("UNSET TBLPROPERTIES"),
     ADD_CONSTRAINT("ADD CONSTRAINT"),
     DROP_CONSTRAINT("DROP CONSTRAINT"),
+    DROP_FEATURE("DROP FEATURE"),
+    /** Removes that name the files of deletion vectors, for vacuums that do not know those. */
+    VECTOR_TOMBSTONES("Deletion Vector Tombstones"),
+    /** A version that exists only to have a checkpoint. */
+    EMPTY_COMMIT("Empty Commit"),
     VACUUM_START("VACUUM START"),
     VACUUM_END("VACUUM END");
 
@@ -62,7 +67,7 @@ public enum OperationKind {
 
     /** It is a line in the history, and is committed though it has no actions. */
     boolean isHistoryOnly() {
-        return this == VACUUM_START || this == VACUUM_END;
+        return this == VACUUM_START || this == VACUUM_END || this == EMPTY_COMMIT;
     }
 
     /** It adds only files that were not live, and removes only files that were. Others may name a live file again. */

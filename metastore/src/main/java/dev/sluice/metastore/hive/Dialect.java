@@ -60,4 +60,14 @@ public interface Dialect {
     default void renameRelation(HiveMetastore client, Table table, SchemaTableName to) {
         client.renameTable(table.getDatabaseName(), table.getTableName(), to.getSchemaName(), to.getTableName());
     }
+
+    /** Leaves the files where they are. If it stops halfway, both names lead to them, and neither can be dropped. */
+    default void renameByCopy(HiveMetastore client, Table table, SchemaTableName to) {
+        client.createTable(
+                HiveEntries.renamed(table, to),
+                table.getOwner()
+                        .map(MetastoreUtil::buildInitialPrivilegeSet)
+                        .orElse(PrincipalPrivileges.NO_PRIVILEGES));
+        dropRelation(client, table.getSchemaTableName(), false);
+    }
 }

@@ -16,10 +16,8 @@ import io.trino.filesystem.local.LocalFileSystemConfig;
 import io.trino.metastore.Database;
 import io.trino.metastore.HiveMetastore;
 import io.trino.metastore.Partitions;
-import io.trino.metastore.PrincipalPrivileges;
 import io.trino.metastore.Table;
 import io.trino.metastore.TableInfo;
-import io.trino.plugin.hive.metastore.MetastoreUtil;
 import io.trino.plugin.hive.metastore.file.FileHiveMetastoreConfig;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
@@ -147,12 +145,7 @@ public final class FileDialect implements Dialect {
     /** Copies the entry, where the client would move its folder. */
     @Override
     public void renameRelation(HiveMetastore client, Table table, SchemaTableName to) {
-        client.createTable(
-                HiveEntries.renamed(table, to),
-                table.getOwner()
-                        .map(MetastoreUtil::buildInitialPrivilegeSet)
-                        .orElse(PrincipalPrivileges.NO_PRIVILEGES));
-        dropRelation(client, table.getSchemaTableName(), false);
+        renameByCopy(client, table, to);
     }
 
     private Location folder(String schema) {

@@ -1,14 +1,11 @@
 package dev.sluice.metastore.hive;
 
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-
 import com.google.common.base.Strings;
 import com.google.common.base.Utf8;
 import dev.sluice.metastore.TableDescription;
 import io.trino.hive.thrift.metastore.MetaException;
 import io.trino.metastore.HiveMetastore;
 import io.trino.metastore.Table;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
 /** A Hive metastore service, which has its own access to the files. */
@@ -33,11 +30,9 @@ public final class ThriftDialect implements Dialect {
     public void renameRelation(HiveMetastore client, Table table, SchemaTableName to) {
         // The service may move a managed table's folder, and would leave the entry's path pointing at the old one.
         if (HiveEntries.isManaged(table) || HiveEntries.isTranslated(table)) {
-            throw new TrinoException(
-                    NOT_SUPPORTED,
-                    "Cannot rename managed table %s: the Hive metastore may move its files. Unregister it, and register it under the new name"
-                            .formatted(table.getSchemaTableName()));
+            renameByCopy(client, table, to);
+        } else {
+            Dialect.super.renameRelation(client, table, to);
         }
-        Dialect.super.renameRelation(client, table, to);
     }
 }

@@ -36,7 +36,7 @@ final class CloneDefinition {
     static List<Action> actions(
             TableHeader source, String tableId, Optional<Snapshot> target, CloneMode mode, long now, Job job) {
         Optional<TableHeader> replaced = target.map(Snapshot::header);
-        Metadata metadata = metadata(source, tableId, replaced, now);
+        Metadata metadata = metadata(source, tableId, replaced, mode, now);
         List<Action> actions = new ArrayList<>();
         if (target.isPresent()) {
             HighWaterMarks marks = HighWaterMarks.forClone(target.get(), source, job);
@@ -59,7 +59,8 @@ final class CloneDefinition {
         return actions;
     }
 
-    private static Metadata metadata(TableHeader source, String tableId, Optional<TableHeader> replaced, long now) {
+    private static Metadata metadata(
+            TableHeader source, String tableId, Optional<TableHeader> replaced, CloneMode mode, long now) {
         Map<String, String> properties = Redefinition.properties(replaced, source);
         ROW_TRACKING_COLUMNS.forEach((key, prefix) -> {
             // Under the source's name, the ids that its files keep would collide with the clone's fresh ones.
@@ -76,7 +77,7 @@ final class CloneDefinition {
         return new Metadata(
                 tableId,
                 old.flatMap(Metadata::name),
-                old.flatMap(Metadata::description),
+                mode == CloneMode.DEEP ? wanted.description() : old.flatMap(Metadata::description),
                 wanted.formatProvider(),
                 wanted.formatOptions(),
                 wanted.schemaString(),

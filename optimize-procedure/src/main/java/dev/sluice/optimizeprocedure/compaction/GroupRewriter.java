@@ -34,10 +34,15 @@ public final class GroupRewriter {
     }
 
     public GroupRewriter(Workbench bench, Rewrite rewrite, FileGroup group) {
+        this(bench, rewrite, group, new GroupReader(bench, rewrite, group));
+    }
+
+    /** For rows that are stored under other names than they are to be written with. */
+    GroupRewriter(Workbench bench, Rewrite rewrite, FileGroup group, GroupReader reader) {
         this.bench = bench;
         this.rewrite = rewrite;
         this.group = group;
-        this.reader = new GroupReader(bench, rewrite, group);
+        this.reader = reader;
         this.destination = rewrite.goal().arrangement().movesRows() ? new Arranging() : new Packing();
     }
 

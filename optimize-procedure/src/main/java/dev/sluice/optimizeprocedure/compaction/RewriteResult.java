@@ -34,22 +34,26 @@ public record RewriteResult(TableHeader header, Goal goal, List<FileGroup> repla
         Map<Partition, Long> after = new HashMap<>();
         replaced.forEach(group -> before.merge(group.partition(), group.liveRows(), Long::sum));
         written.files()
-                .forEach(file -> after.merge(
-                        Partition.of(header.schema(), file.partitionValues()),
-                        StatisticsDecoder.rowCount(file.stats().orElseThrow()),
-                        Long::sum));
+                .forEach(file ->
+                        after.merge(Partition.of(header.schema(), file.partitionValues()), rowCount(file), Long::sum));
         for (Partition partition : Sets.union(before.keySet(), after.keySet())) {
-            long live = before.getOrDefault(partition, 0L);
-            long rewritten = after.getOrDefault(partition, 0L);
-            if (live != rewritten) {
-                throw new TrinoException(
-                        SLUICE_BAD_WRITE,
-                        "Nothing was committed, because %s rows were written for %s live ones%s"
-                                .formatted(
-                                        rewritten,
-                                        live,
-                                        partition.values().isEmpty() ? "" : " in the partition " + partition.values()));
-            }
+            checkRows(partition, before.getOrDefault(partition, 0L), after.getOrDefault(partition, 0L));
+        }
+    }
+
+    static long rowCount(AddFile written) {
+        return StatisticsDecoder.rowCount(written.stats().orElseThrow());
+    }
+
+    static void checkRows(Partition partition, long live, long rewritten) {
+        if (live != rewritten) {
+            throw new TrinoException(
+                    SLUICE_BAD_WRITE,
+                    "Nothing was committed, because %s rows were written for %s live ones%s"
+                            .formatted(
+                                    rewritten,
+                                    live,
+                                    partition.values().isEmpty() ? "" : " in the partition " + partition.values()));
         }
     }
 

@@ -77,6 +77,13 @@ public final class Claimants {
         return List.copyOf(clones.values());
     }
 
+    /** Refuses while any statement has a claim, even one that makes no clone. */
+    public void checkNoneRunning() {
+        forEachRecord(record -> record.running(table).ifPresent(running -> {
+            throw running.conflict();
+        }));
+    }
+
     /** Gives the clones that were found a record, by which they count without their name and in other catalogs. */
     public void recordFound() {
         for (CloneIdentity clone : found) {

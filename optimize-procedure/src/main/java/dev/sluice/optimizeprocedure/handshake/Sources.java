@@ -30,6 +30,11 @@ public final class Sources {
         }
     }
 
+    /** Whether the table is known to have a record in another. */
+    public static boolean areNoted(TableFolder table) {
+        return !table.noteNames(PREFIX).isEmpty();
+    }
+
     static boolean isNoted(TableFolder clone, TableFolder source) {
         return clone.noteNames(PREFIX).contains(noteName(source));
     }

@@ -14,6 +14,7 @@ import dev.sluice.log.table.StoreGuard;
 import dev.sluice.metastore.MetastoreFactory;
 import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableEntry;
+import dev.sluice.optimizeprocedure.dropped.DropRecords;
 import dev.sluice.plugin.config.CatalogConfig;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
@@ -54,11 +55,30 @@ public record FolderCatalog(MetastoreFactory metastores, Storage storage, StoreG
                 .orElseThrow(() -> new TrinoException(
                         INVALID_TABLE_PROPERTY,
                         "The schema %s has no location, so the table needs one".formatted(schema.name())));
-        String folder = config.isUniqueTableLocation()
-                ? uniquePrefix(name) + UUID.randomUUID().toString().replace("-", "")
-                : FOLDER_NAME.escape(name.getTableName());
-        String location = CharMatcher.is('/').trimTrailingFrom(parent) + "/" + folder;
+        String start = CharMatcher.is('/').trimTrailingFrom(parent) + "/";
+        if (config.isUniqueTableLocation()) {
+            return managed(
+                    session,
+                    name,
+                    start + uniquePrefix(name) + UUID.randomUUID().toString().replace("-", ""));
+        }
+        // A dropped table keeps its folder. No table's own has a dot, which is escaped.
+        DropRecords dropped = new DropRecords(storage.open(session, parent));
+        String plain = start + FOLDER_NAME.escape(name.getTableName());
+        TableEntry table = managed(session, name, plain);
+        for (int number = 2; dropped.has(table.location()); number++) {
+            table = managed(session, name, plain + "." + number);
+        }
+        return table;
+    }
+
+    private TableEntry managed(ConnectorSession session, SchemaTableName name, String location) {
         return new TableEntry(name, storage.open(session, location).root().toString(), true);
+    }
+
+    @Override
+    public boolean keepsDroppedTables() {
+        return true;
     }
 
     @Override

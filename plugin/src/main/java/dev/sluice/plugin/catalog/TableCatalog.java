@@ -46,6 +46,11 @@ public interface TableCatalog {
     /** The places that may have been reserved for the same name before, where an interrupted statement left its work. */
     List<TableEntry> earlierReservations(ConnectorSession session, TableEntry reserved);
 
+    /** Whether the files of a dropped managed table are Sluice's to keep and to delete. */
+    default boolean keepsDroppedTables() {
+        return false;
+    }
+
     /** Whether nobody else can have chosen the table's folder. */
     boolean isPrivate(TableEntry table);
 }

@@ -9,12 +9,13 @@ import jakarta.validation.constraints.NotNull;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** The catalog properties of clone, vacuum, maintain, copy_into and the indexes. */
+/** The catalog properties of drops, clone, vacuum, maintain, copy_into and the indexes. */
 public final class ProcedureConfig {
     private int copyThreads = 8;
     private boolean allowUnprotected;
     private Duration recheckInterval = Duration.ZERO;
     private Duration vacuumMinRetention = new Duration(7, TimeUnit.DAYS);
+    private Duration dropRetention = new Duration(7, TimeUnit.DAYS);
     private DataSize maxCompactionSize = DataSize.of(4, DataSize.Unit.GIGABYTE);
     private List<String> loadLocations = List.of();
     private DataSize indexCacheSize =
@@ -64,6 +65,18 @@ public final class ProcedureConfig {
     @ConfigDescription("The shortest retention that vacuum accepts")
     public ProcedureConfig setVacuumMinRetention(Duration vacuumMinRetention) {
         this.vacuumMinRetention = vacuumMinRetention;
+        return this;
+    }
+
+    @NotNull
+    public Duration getDropRetention() {
+        return dropRetention;
+    }
+
+    @Config("delta.drop-retention")
+    @ConfigDescription("How long a dropped managed table is kept; 0s deletes it at once")
+    public ProcedureConfig setDropRetention(Duration value) {
+        dropRetention = value;
         return this;
     }
 

@@ -50,6 +50,7 @@ public final class ColumnAlterations {
     }
 
     public void addColumn(ColumnMetadata column, ColumnPosition position) {
+        ComputedColumns.checkAddable(column);
         if (!column.isNullable() && table.hasRows()) {
             throw new TrinoException(
                     NOT_SUPPORTED,

@@ -81,9 +81,13 @@ public record Schemas(TableRemoval removal, CatalogConfig config) {
                                 "Cannot drop the schema %s: %s is not a Delta Lake table"
                                         .formatted(name, foreign.name()));
                     });
-            removal.dropAll(session, transaction, ImmutableList.copyOf(Iterables.filter(relations, TableEntry.class)));
+            removal.dropAll(
+                    session, transaction, schema, ImmutableList.copyOf(Iterables.filter(relations, TableEntry.class)));
             Iterables.filter(relations, ViewEntry.class)
                     .forEach(view -> transaction.metastore().dropView(view.name()));
+        } else if (transaction.metastore().listRelations(name).isEmpty()) {
+            // Without their schema, nothing would ever find its dropped tables again.
+            removal.dropAll(session, transaction, schema, List.of());
         }
         transaction
                 .metastore()

@@ -215,7 +215,7 @@ public record TableCreation(
         DeltaTable folder = transaction.open(session, entry);
         transaction.statement(session).onRollback(() -> {
             if (catalog.isPrivate(entry)) {
-                TableRemoval.deleteFolder(folder.storage());
+                Erasure.deleteFolder(folder.storage());
             }
         });
         transaction.writeNew(session, entry.name(), folder).checkCanCommit(CREATE_TABLE);
@@ -291,7 +291,7 @@ public record TableCreation(
         try {
             background.awaitIdle(storage);
             if (catalog.isPrivate(entry)) {
-                TableRemoval.deleteFolder(storage);
+                Erasure.deleteFolder(storage);
                 return;
             }
             LogListing log = folder.log().listAll();

@@ -43,9 +43,10 @@ final class TableDefinitions {
                         Map.of(),
                         OptionalLong.of(System.currentTimeMillis()))));
         draft.setDescription(table.getComment());
-        draft.setSchema(new DeltaStruct(
-                table.getColumns().stream().map(column -> field(column, types)).toList()));
         draft.setPartitionColumns(TableProperties.partitionedBy(table.getProperties()));
+        DeltaStruct plain = new DeltaStruct(
+                table.getColumns().stream().map(column -> field(column, types)).toList());
+        draft.setSchema(ComputedColumns.declare(plain, table.getColumns(), draft.partitionColumns()));
         checkPartitioning(draft.schema(), draft.partitionColumns());
         PropertyChanges.apply(draft, properties);
         draft.setSchema(new DeltaStruct(
@@ -96,7 +97,7 @@ final class TableDefinitions {
 
     private static String adviceOn(String name, DeltaStruct struct) {
         if (name.contains("(")) {
-            return ". Delta Lake partitions only by plain columns, so add one for that value";
+            return ". Delta Lake partitions only by plain columns, so add one for that value, which generated_as can fill";
         }
         if (name.contains(",")) {
             return ". Give each column in quotes of its own: ARRAY['a', 'b']";

@@ -10,7 +10,9 @@ import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
 import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableEntry;
+import dev.sluice.optimizeprocedure.dropped.DropMark;
 import dev.sluice.optimizeprocedure.folder.FolderContents;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.commit.Leftovers;
 import dev.sluice.plugin.config.Store;
@@ -109,6 +111,7 @@ public record TableLocations(TableCatalog catalog, LocationChecks checks, Leftov
                     StandardErrorCode.ALREADY_EXISTS, "%s is a file, not a folder".formatted(folder.root()));
         }
         if (folder.log().exists()) {
+            new DropMark(new TableFolder(folder)).checkAbsent();
             throw new TrinoException(
                     StandardErrorCode.ALREADY_EXISTS,
                     "%s already holds a Delta table. Use system.register_table to give it a name"

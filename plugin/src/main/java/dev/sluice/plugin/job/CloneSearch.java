@@ -94,12 +94,24 @@ public final class CloneSearch {
 
     /** The other names of a table's folder. Empty if the table has lost its own, which a drop refuses anyway. */
     public List<SchemaTableName> otherNames(ConnectorSession session, TableEntry table, TableLocation folder) {
+        List<SchemaTableName> others = names(session, folder, other -> !other.equals(table));
+        return others.isEmpty() || isCurrent(catalog.names().createFresh(session.getIdentity()), table)
+                ? others
+                : List.of();
+    }
+
+    /** All names that lead to a folder. */
+    public List<SchemaTableName> names(ConnectorSession session, TableLocation folder) {
+        return names(session, folder, _ -> true);
+    }
+
+    private List<SchemaTableName> names(ConnectorSession session, TableLocation folder, Predicate<TableEntry> wanted) {
         Metastore metastore = catalog.names().createFresh(session.getIdentity());
         SweepKey key = new SweepKey(session.getQueryId(), Duration.ZERO);
         return Optional.ofNullable(sweeps.getIfPresent(key)).orElseGet(() -> sweep(session, metastore, key)).stream()
                 .filter(member -> member.location.equals(folder))
                 .map(member -> member.table)
-                .filter(other -> !other.equals(table) && isCurrent(metastore, other) && isCurrent(metastore, table))
+                .filter(wanted.and(table -> isCurrent(metastore, table)))
                 .map(TableEntry::name)
                 .toList();
     }

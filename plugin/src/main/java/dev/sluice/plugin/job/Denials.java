@@ -13,7 +13,7 @@ import software.amazon.awssdk.awscore.exception.AwsServiceException;
  * Tells a store's answer that the caller has no right, or that the bucket is gone, from a failure that may pass. The
  * status 403 alone does not: stores also send it for a wrong clock, an expired key or too many requests.
  */
-final class Denials {
+public final class Denials {
     private static final ImmutableSet<String> AWS_CODES =
             ImmutableSet.of("AccessDenied", "AllAccessDisabled", "NoSuchBucket");
     private static final HttpHeaderName AZURE_CODE = HttpHeaderName.fromString("x-ms-error-code");
@@ -24,7 +24,7 @@ final class Denials {
 
     private Denials() {}
 
-    static boolean isDenial(Throwable failure) {
+    public static boolean isDenial(Throwable failure) {
         return Throwables.getCausalChain(failure).stream().anyMatch(cause -> switch (cause) {
             case AccessDeniedException _, java.nio.file.AccessDeniedException _ -> true;
             case AwsServiceException aws ->

@@ -11,6 +11,7 @@ import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.metastore.TableDescription;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.config.CatalogConfig;
+import dev.sluice.plugin.ddl.ComputedColumns;
 import dev.sluice.plugin.ddl.TableProperties;
 import dev.sluice.plugin.handle.ExactRow;
 import dev.sluice.plugin.handle.SluiceColumn;
@@ -36,8 +37,7 @@ record TableDescriptions(TypeMapping types, TableProperties properties, CatalogC
 
     List<ColumnMetadata> columns(TableHeader header) {
         return Stream.concat(
-                        header.schema().struct().fields().stream()
-                                .map(field -> describe(field, header.schema().zone())),
+                        header.schema().struct().fields().stream().map(field -> describe(field, header)),
                         hidden(header).map(TableDescriptions::describeHidden))
                 .toList();
     }
@@ -45,7 +45,7 @@ record TableDescriptions(TypeMapping types, TableProperties properties, CatalogC
     /** Without the hidden ones, which no listing shows. */
     List<ColumnMetadata> columns(TableDescription table) {
         return SchemaJson.parseSchema(table.schema()).fields().stream()
-                .map(field -> describe(field, config.getExpressionTimeZone()))
+                .map(field -> describe(field, config.getExpressionTimeZone()).build())
                 .toList();
     }
 
@@ -61,7 +61,7 @@ record TableDescriptions(TypeMapping types, TableProperties properties, CatalogC
         Optional<DeltaField> field = column.ref().path().size() == 1
                 ? header.schema().struct().field(column.ref().displayName())
                 : Optional.empty();
-        return field.map(found -> describe(found, header.schema().zone()))
+        return field.map(found -> describe(found, header))
                 .orElseGet(() -> new ColumnMetadata(column.name(), column.type()));
     }
 
@@ -71,15 +71,20 @@ record TableDescriptions(TypeMapping types, TableProperties properties, CatalogC
                 .filter(column -> header.schema().struct().field(column.name()).isEmpty());
     }
 
-    private ColumnMetadata describe(DeltaField field, ZoneId zone) {
+    private ColumnMetadata describe(DeltaField field, TableHeader header) {
+        return describe(field, header.schema().zone())
+                .setProperties(ComputedColumns.describe(field, header))
+                .build();
+    }
+
+    private ColumnMetadata.Builder describe(DeltaField field, ZoneId zone) {
         return ColumnMetadata.builder()
                 .setName(field.name())
                 .setType(types.toTrino(field.type()))
                 // Trino must let NULL through to a column that the writer fills in.
                 .setNullable(field.nullable() || FieldRules.isComputed(field))
                 .setDefaultValue(Defaults.toTrino(field, zone))
-                .setComment(field.comment())
-                .build();
+                .setComment(field.comment());
     }
 
     private static ColumnMetadata describeHidden(SluiceColumn column) {

@@ -77,7 +77,7 @@ final class TestLogUpkeep {
         LAKE.run("CREATE TABLE dropped (id integer) WITH (checkpoint_interval = 1)");
         Path folder = LAKE.folder("dropped");
         LAKE.run("INSERT INTO dropped VALUES 1");
-        LAKE.run("DROP TABLE dropped");
+        LAKE.with("drop_retention", "0s").run("DROP TABLE dropped");
         LAKE.run("CREATE TABLE later (id integer) WITH (checkpoint_interval = 1)");
         insert("later");
         assertThat(folder).doesNotExist();

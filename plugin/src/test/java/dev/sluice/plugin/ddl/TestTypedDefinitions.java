@@ -55,7 +55,7 @@ final class TestTypedDefinitions {
             Path folder = LAKE.folder("copy");
             assertThat(shown("copy")).isEqualTo(shown(model)).contains("interval 40 days");
             LAKE.assertEmpty("TABLE copy");
-            LAKE.run("DROP TABLE copy");
+            LAKE.with("drop_retention", "0s").run("DROP TABLE copy");
             assertThat(folder).doesNotExist();
             LAKE.assertRows("TABLE " + model, "VALUES (1, 1)");
         }

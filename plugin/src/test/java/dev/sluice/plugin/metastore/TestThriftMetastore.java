@@ -1,6 +1,5 @@
 package dev.sluice.plugin.metastore;
 
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -43,11 +42,12 @@ final class TestThriftMetastore {
             assertThat(hive.tables().get("s.outside").getParameters())
                     .doesNotContainKey("trino_last_transaction_version");
 
-            // Hive moves such a table's folder on a rename, whether or not it would purge it.
-            lake.assertFails("ALTER TABLE managed RENAME TO moved", NOT_SUPPORTED, "may move its files");
-            Table unpurged = copy(hive, "outside", "unpurged");
-            unpurged.putToParameters("TRANSLATED_TO_EXTERNAL", "TRUE");
-            lake.assertFails("ALTER TABLE unpurged RENAME TO moved", NOT_SUPPORTED, "may move its files");
+            // Hive would move such a table's folder, so its entry is copied instead.
+            lake.run("ALTER TABLE managed RENAME TO moved");
+            assertThat(lake.folder("moved")).isEqualTo(managed);
+            assertThat(hive.tables()).doesNotContainKey("s.managed");
+            lake.run("DROP TABLE moved");
+            lake.run("CALL system.undrop_table('s', 'moved', 'managed')");
             lake.run("ALTER TABLE outside RENAME TO renamed");
 
             copy(hive, "renamed", "purged").putToParameters("external.table.purge", "TRUE");

@@ -104,6 +104,7 @@ final class TestAccessControl {
                 "CREATE OR REPLACE TABLE t (x int)",
                 "ALTER TABLE t EXECUTE add_constraint('positive', 'id > 0')",
                 "ALTER TABLE t EXECUTE drop_constraint('small')",
+                "ALTER TABLE t EXECUTE drop_feature('checkConstraints')",
                 "ALTER TABLE t EXECUTE build_index",
                 "ALTER TABLE t EXECUTE optimize",
                 "ALTER TABLE t EXECUTE maintain",

@@ -207,6 +207,9 @@ final class TestManagedTableStatements {
 
         lake.run("DROP TABLE shallow");
         lake.run("DROP TABLE t");
+        lake.assertFails("CALL system.undrop_table('s', 't')", NOT_SUPPORTED, "undrop_table", "Unity Catalog");
+        lake.assertFails("CALL system.purge_dropped_tables('s')", NOT_SUPPORTED, "Unity Catalog");
+        lake.assertEmpty("TABLE system.dropped_tables");
     }
 
     @Test
@@ -236,6 +239,7 @@ final class TestManagedTableStatements {
                 "INSERT INTO t VALUES 2",
                 "CREATE OR REPLACE TABLE t (id integer)",
                 "COMMENT ON TABLE t IS 'mine'",
+                "DROP TABLE t",
                 "CALL system.clone('s', 't', 's', 'copy', 'deep')",
                 "CALL system.vacuum('s', 't', '0s')",
                 "CALL system.checkpoint('s', 't')",

@@ -81,7 +81,7 @@ final class TestCreateAndInsert {
         LAKE.run("CREATE TABLE inside AS SELECT 1 x");
         Path managed = LAKE.folder("inside");
         LAKE.run("DROP TABLE outside");
-        LAKE.run("DROP TABLE inside");
+        LAKE.with("drop_retention", "0s").run("DROP TABLE inside");
         assertThat(managed).doesNotExist();
         LAKE.assertFails(
                 "CREATE TABLE again (y integer) WITH (location = 'file://%s')".formatted(external),

@@ -11,11 +11,11 @@ import java.util.List;
 import java.util.Optional;
 
 /** Where the services' programs are. */
-final class Programs {
+public final class Programs {
     private Programs() {}
 
     /** A file that {@code bin/install-services} has installed. */
-    static Path installed(String path) {
+    public static Path installed(String path) {
         Path data = Optional.ofNullable(System.getenv("SLUICE_DATA"))
                 .map(Path::of)
                 .orElse(BuildOutput.projectRoot().resolve("var"));

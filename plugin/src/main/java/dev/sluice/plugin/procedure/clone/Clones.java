@@ -22,6 +22,7 @@ import dev.sluice.plugin.config.ProcedureProperties;
 import dev.sluice.plugin.ddl.TableRemoval;
 import dev.sluice.plugin.job.Jobs;
 import dev.sluice.plugin.metastore.TableNames;
+import dev.sluice.plugin.read.statistics.StatisticsFiles;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
 import io.airlift.log.Logger;
@@ -32,6 +33,7 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /** Carries out clones: the files, then the commit, then the name. A run that stops anywhere is completed by the next. */
@@ -39,6 +41,7 @@ record Clones(
         Transactions transactions,
         TableTransactions commits,
         IndexMaintenance indexes,
+        StatisticsFiles statistics,
         TableRemoval removal,
         Jobs jobs,
         ProcedureConfig config) {
@@ -60,6 +63,7 @@ record Clones(
         private final TableClone clone;
         private boolean markedForClaim;
         private boolean creating;
+        private OptionalLong committed = OptionalLong.empty();
 
         private Run(ConnectorSession session, SluiceTransaction transaction, ClonePlan plan) {
             this.session = session;
@@ -128,6 +132,9 @@ record Clones(
             } catch (TrinoException e) {
                 LOG.warn(e, "The clone %s may lack its source's indexes", name);
             }
+            if (origin.mode() == CloneMode.DEEP) {
+                copyStatistics();
+            }
             // Last, since a second run refuses a target that has its name.
             if (!origin.finished()) {
                 giveName();
@@ -135,6 +142,21 @@ record Clones(
             }
             LOG.info("The %s has ended: %s", job.description(), metrics);
             return metrics;
+        }
+
+        private void copyStatistics() {
+            try {
+                statistics.copy(
+                        source,
+                        target.table(),
+                        committed.orElseGet(
+                                () -> job.snapshots().latest(target.table()).version()));
+            } catch (TrinoException e) {
+                LOG.warn(
+                        e,
+                        "The clone %s lacks its source's statistics until ANALYZE is run",
+                        plan.target().name());
+            }
         }
 
         /** The folder is marked before the claim is written: only the mark can prove that a killed run never committed. */
@@ -179,7 +201,9 @@ record Clones(
         public void commit(Optional<Snapshot> replaced, StagedOperation operation) {
             checkSourceIsNotBeingDropped();
             // The transaction owns no file: after a failure the copies stay for the next run.
-            replaced.map(this::beginReplacement).orElseGet(this::beginCreation).commit(operation);
+            committed = replaced.map(this::beginReplacement)
+                    .orElseGet(this::beginCreation)
+                    .commit(operation);
         }
 
         private TableTransaction beginCreation() {

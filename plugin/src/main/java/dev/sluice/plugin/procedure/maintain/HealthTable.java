@@ -1,6 +1,5 @@
 package dev.sluice.plugin.procedure.maintain;
 
-import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.BigintType.BIGINT;
@@ -18,6 +17,7 @@ import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.optimizeprocedure.health.TableHealth;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.config.CatalogConfig;
+import dev.sluice.plugin.config.DefaultsSession;
 import dev.sluice.plugin.execute.VisibleTables;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.read.systemtable.Rows;
@@ -37,12 +37,10 @@ import io.trino.spi.connector.SystemTable;
 import io.trino.spi.metrics.Distribution;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
-import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.type.DoubleType;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
@@ -75,7 +73,7 @@ final class HealthTable implements SystemTable {
     private final String catalog;
     private final Executor executor;
     private final Parallel parallel;
-    private final Map<String, PropertyMetadata<?>> properties;
+    private final Set<SessionPropertiesProvider> properties;
 
     @Inject
     HealthTable(
@@ -96,9 +94,7 @@ final class HealthTable implements SystemTable {
         this.catalog = catalog.toString();
         this.executor = threads.executor();
         this.parallel = new Parallel(executor, config.getMetadataParallelism());
-        this.properties = providers.stream()
-                .flatMap(provider -> provider.getSessionProperties().stream())
-                .collect(toImmutableMap(PropertyMetadata::getName, property -> property));
+        this.properties = providers;
     }
 
     @Override
@@ -117,7 +113,7 @@ final class HealthTable implements SystemTable {
             ConnectorSession caller,
             TupleDomain<Integer> constraint,
             ConnectorAccessControl accessControl) {
-        ConnectorSession session = new DefaultsSession(caller, properties);
+        ConnectorSession session = DefaultsSession.of(caller, properties);
         return Rows.stream(COLUMNS, executor, output -> {
             SluiceTransaction transaction = transactions.outsideTransaction(session);
             Set<String> schemas = transaction.metastore().listSchemas().stream()

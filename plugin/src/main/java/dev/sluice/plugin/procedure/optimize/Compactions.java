@@ -1,7 +1,10 @@
 package dev.sluice.plugin.procedure.optimize;
 
+import dev.sluice.log.action.Action;
+import dev.sluice.log.action.AddFile;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.table.Maintenance;
 import dev.sluice.log.transaction.OperationKind;
 import dev.sluice.log.transaction.TableTransaction;
@@ -11,6 +14,7 @@ import dev.sluice.optimizeprocedure.compaction.Goal;
 import dev.sluice.optimizeprocedure.compaction.GroupRewriter;
 import dev.sluice.optimizeprocedure.compaction.OptimizeSurvey;
 import dev.sluice.optimizeprocedure.compaction.Partition;
+import dev.sluice.optimizeprocedure.compaction.Reformat;
 import dev.sluice.optimizeprocedure.compaction.Rewrite;
 import dev.sluice.optimizeprocedure.compaction.RewriteResult;
 import dev.sluice.optimizeprocedure.compaction.Workbench;
@@ -78,6 +82,18 @@ public record Compactions(Workbenches workbenches, RewriteCommits commits, Trans
                 }
             });
         });
+    }
+
+    /** Writes some files anew as another definition wants them, for a transaction that is to commit the returned actions. */
+    public List<Action> reformat(
+            ConnectorSession session, TableTransaction transaction, TableHeader wanted, Predicate<AddFile> chosen) {
+        Snapshot read = transaction.snapshot();
+        return new Reformat(
+                        workbenches.open(session, read.storage(), FILES_AHEAD),
+                        read,
+                        wanted,
+                        workbenches.targetBytes(session, wanted))
+                .run(chosen, transaction::ownAdded, Thread.currentThread()::isInterrupted);
     }
 
     private Goal goal(ConnectorSession session, Snapshot snapshot, Goal.Scope scope) {

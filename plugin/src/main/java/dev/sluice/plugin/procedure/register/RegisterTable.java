@@ -11,8 +11,10 @@ import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
 import dev.sluice.metastore.TableEntry;
+import dev.sluice.optimizeprocedure.dropped.DropMark;
 import dev.sluice.optimizeprocedure.folder.EnclosingTable;
 import dev.sluice.optimizeprocedure.folder.FolderContents;
+import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.handshake.Claim;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.ProcedureProperties;
@@ -64,6 +66,7 @@ record RegisterTable(LocationChecks locations, Snapshots snapshots, Jobs jobs, C
                     SLUICE_INVALID_TABLE,
                     "No Delta log found in %s%s".formatted(folder.root(), whatToDo(folder.storage())));
         }
+        new DropMark(new TableFolder(folder)).checkAbsent();
         locations.checkNewName(session, invocation.accessControl(), transaction, name, folder.storage());
         TableEntry table = new TableEntry(name, folder.root().toString(), false);
         // Reading the log refuses a wrong location now, rather than in every later query.

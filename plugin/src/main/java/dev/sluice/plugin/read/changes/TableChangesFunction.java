@@ -8,10 +8,12 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
+import dev.sluice.log.history.TimeTravel;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.metastore.TableEntry;
+import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.execute.Parameter;
 import dev.sluice.plugin.execute.Signature;
@@ -30,6 +32,7 @@ import io.trino.spi.function.table.Descriptor;
 import io.trino.spi.function.table.ReturnTypeSpecification;
 import io.trino.spi.function.table.TableFunctionAnalysis;
 import io.trino.spi.type.Type;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,8 +46,17 @@ final class TableChangesFunction extends AbstractConnectorTableFunction {
             Parameter.number("since_version", "The last version to leave out");
     private static final Parameter<Long> UNTIL_VERSION =
             Parameter.number("until_version", "The last version to include");
-    private static final Signature SIGNATURE =
-            Signature.of("table_changes", Parameter.SCHEMA_NAME, Parameter.TABLE_NAME, SINCE_VERSION, UNTIL_VERSION);
+    private static final Parameter<Instant> SINCE_TIME =
+            Parameter.time("since_timestamp", "The last time to leave out");
+    private static final Parameter<Instant> UNTIL_TIME = Parameter.time("until_timestamp", "The last time to include");
+    private static final Signature SIGNATURE = Signature.of(
+            "table_changes",
+            Parameter.SCHEMA_NAME,
+            Parameter.TABLE_NAME,
+            SINCE_VERSION,
+            UNTIL_VERSION,
+            SINCE_TIME,
+            UNTIL_TIME);
     private static final ImmutableMap<String, Type> CHANGE_COLUMNS =
             ImmutableMap.of(CHANGE_TYPE, VARCHAR, "_commit_version", BIGINT, "_commit_timestamp", TIMESTAMP_TZ_MILLIS);
 
@@ -58,7 +70,7 @@ final class TableChangesFunction extends AbstractConnectorTableFunction {
                 SIGNATURE.name(),
                 SIGNATURE.forTableFunction(),
                 ReturnTypeSpecification.GenericTable.GENERIC_TABLE,
-                "The rows that changed after one version of a table, up to and including another");
+                "The rows that changed after one version or time of a table, up to and including another");
         this.transactions = transactions;
         this.types = types;
     }
@@ -76,11 +88,14 @@ final class TableChangesFunction extends AbstractConnectorTableFunction {
         Snapshot latest = transaction.latest(session, table);
         TableAccess.checkCanReadAll(accessControl, name, SluiceColumn.visible(latest.schema(), types));
 
-        long since = version(invocation, SINCE_VERSION, latest).orElse(-1L);
-        long until = version(invocation, UNTIL_VERSION, latest).orElse(latest.version());
-        if (until < since) {
-            throw new TrinoException(
-                    INVALID_FUNCTION_ARGUMENT, "until_version %s is before since_version %s".formatted(until, since));
+        long since = bound(invocation, SINCE_VERSION, SINCE_TIME, latest).orElse(-1L);
+        long until = bound(invocation, UNTIL_VERSION, UNTIL_TIME, latest).orElse(latest.version());
+        checkOrder(invocation, since, until);
+
+        if (until < 0) {
+            // The range ends before the table was created, so it is as empty as this one.
+            since = 0;
+            until = 0;
         }
         TableSchema schema = transaction.at(session, table, until).schema();
         List<SluiceColumn> columns = SluiceColumn.visible(schema, types);
@@ -107,6 +122,39 @@ final class TableChangesFunction extends AbstractConnectorTableFunction {
         }
         CHANGE_COLUMNS.forEach((name, type) -> fields.add(new Descriptor.Field(name, Optional.of(type))));
         return new Descriptor(fields);
+    }
+
+    private static Optional<Long> bound(
+            Invocation invocation, Parameter<Long> byVersion, Parameter<Instant> byTime, Snapshot latest) {
+        Optional<Long> version = version(invocation, byVersion, latest);
+        Optional<Instant> time = invocation.get(byTime);
+        if (version.isPresent() && time.isPresent()) {
+            throw new TrinoException(
+                    INVALID_FUNCTION_ARGUMENT,
+                    "Give either %s or %s, not both".formatted(byVersion.name(), byTime.name()));
+        }
+        return time.map(instant ->
+                        TableErrors.naming(invocation.name(), () -> TimeTravel.lastVersionBy(latest, instant)))
+                .or(() -> version);
+    }
+
+    private static void checkOrder(Invocation invocation, long since, long until) {
+        Optional<Instant> sinceTime = invocation.get(SINCE_TIME);
+        Optional<Instant> untilTime = invocation.get(UNTIL_TIME);
+        if (until < since
+                || (sinceTime.isPresent()
+                        && untilTime.filter(sinceTime.get()::isAfter).isPresent())) {
+            throw new TrinoException(
+                    INVALID_FUNCTION_ARGUMENT,
+                    "%s is before %s"
+                            .formatted(
+                                    untilTime
+                                            .map(time -> UNTIL_TIME.name() + " " + time)
+                                            .orElse(UNTIL_VERSION.name() + " " + until),
+                                    sinceTime
+                                            .map(time -> SINCE_TIME.name() + " " + time)
+                                            .orElse(SINCE_VERSION.name() + " " + since)));
+        }
     }
 
     private static Optional<Long> version(Invocation invocation, Parameter<Long> parameter, Snapshot latest) {

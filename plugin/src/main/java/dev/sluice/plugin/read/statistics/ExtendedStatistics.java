@@ -58,6 +58,11 @@ record ExtendedStatistics(
         return new ExtendedStatistics(analyzedUntil, columns, Optional.of(names), version, rows);
     }
 
+    /** The same values for another table that has the same files, whose versions have other numbers. */
+    ExtendedStatistics covering(OptionalLong otherVersion) {
+        return new ExtendedStatistics(analyzedUntil, columns, analyzedColumns, otherVersion, rows);
+    }
+
     /** Adds the files that directly follow the covered ones, up to a version. */
     ExtendedStatistics advance(TableSchema schema, Measurement added, Optional<Instant> newestFile, long newVersion) {
         return new ExtendedStatistics(

@@ -28,6 +28,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -172,6 +173,22 @@ public final class StatisticsFiles implements StatementHook {
                     all.stream().filter(other -> !ended.contains(other)).toList();
             return later.isEmpty() ? null : later;
         });
+    }
+
+    /**
+     * Gives a deep clone the statistics of its source. The file describes no earlier version, so a clone of one gets none.
+     *
+     * @param cloneVersion the version that has the source's files
+     */
+    public void copy(Snapshot source, DeltaTable clone, long cloneVersion) {
+        forPlanning(source)
+                .filter(statistics -> statistics.version().orElse(-1) <= source.version())
+                .map(statistics -> statistics.covering(
+                        statistics.version().equals(OptionalLong.of(source.version()))
+                                ? OptionalLong.of(cloneVersion)
+                                : OptionalLong.empty()))
+                .ifPresent(statistics -> update(
+                        clone, (latest, _) -> Optional.of(statistics).filter(_ -> latest.version() == cloneVersion)));
     }
 
     public void drop(TableStorage storage) {

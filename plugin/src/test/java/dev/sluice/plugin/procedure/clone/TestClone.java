@@ -33,7 +33,8 @@ import org.junit.jupiter.api.Test;
 
 final class TestClone {
     private static final Stores STORES = new Stores();
-    private static final Lake LAKE = Lake.create(Map.of("delta.vacuum.min-retention", "0s"), STORES);
+    private static final Lake LAKE =
+            Lake.create(Map.of("delta.vacuum.min-retention", "0s", "delta.drop-retention", "0s"), STORES);
 
     /** Version 0 has 0 to 29 in three files; version 1 deletes 1 and 11 by vectors and records a batch. */
     private static Path createRich(String table) {

@@ -105,14 +105,14 @@ final class TestCloneRecords {
     @Test
     void droppingAManagedCloneIsProof() {
         createWithClone("managed", false);
-        LAKE.run("DROP TABLE managed_clone");
+        LAKE.with("drop_retention", "0s").run("DROP TABLE managed_clone");
         assertThat(vacuum(LAKE, "managed")).isEqualTo(1);
     }
 
     @Test
     void droppingACloneWhoseDiskIsNotMountedIsNoProof() throws IOException {
         unmount(createWithClone("absent", false));
-        LAKE.run("DROP TABLE absent_clone");
+        LAKE.with("drop_retention", "0s").run("DROP TABLE absent_clone");
         assertStopsDeletion("absent");
     }
 

@@ -46,6 +46,7 @@ final class TestDistributedClone {
                     .isEqualTo(bytes));
 
             trino.execute("DROP TABLE source");
+            trino.execute("CALL system.purge_dropped_tables('tpch', 'source')");
             trino.execute("DELETE FROM copy WHERE p = 39");
             trino.execute("ALTER TABLE copy EXECUTE restore(version => 0)");
             assertThat(trino.execute("SELECT sum(x) FROM copy").getOnlyValue()).isEqualTo(3159L);

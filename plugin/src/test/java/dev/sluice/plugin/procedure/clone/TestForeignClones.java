@@ -136,7 +136,7 @@ final class TestForeignClones {
         writeClone(lake.folder("theirs"), 1, prefix(), prefix());
         assertProtected(lake, "s.theirs");
         lake.assertRows("TABLE theirs", "VALUES 2, 3");
-        lake.run("DROP TABLE theirs");
+        lake.with("drop_retention", "0s").run("DROP TABLE theirs");
         assertThat(vacuum(lake, "source")).isEqualTo(2);
     }
 
@@ -216,7 +216,9 @@ final class TestForeignClones {
         Log.write(lake.root().resolve("metastore/other/junk/.trinoSchema"), "{");
         assertThatThrownBy(() -> lake.run("DROP TABLE source"))
                 .hasMessageContainingAll("Nothing was deleted", "other/junk", "allow_unprotected_clones");
-        lake.with("allow_unprotected_clones", "true").run("DROP TABLE source");
+        lake.with("allow_unprotected_clones", "true")
+                .with("drop_retention", "0s")
+                .run("DROP TABLE source");
         assertThat(source).doesNotExist();
     }
 

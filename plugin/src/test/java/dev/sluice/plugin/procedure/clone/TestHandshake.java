@@ -132,7 +132,7 @@ final class TestHandshake {
                         "CALL system.clone('s', 'dropped', 's', 'late', 'shallow')",
                         TRANSACTION_CONFLICT,
                         "The drop of s.dropped"));
-        LAKE.run("DROP TABLE dropped");
+        LAKE.with("drop_retention", "0s").run("DROP TABLE dropped");
 
         // As when a drop has taken the name and deleted its announcement, but not yet the log.
         create("vanished");

@@ -154,7 +154,7 @@ final class TestVacuum {
                         3,
                         "{\"remove\":{\"path\":\"%s\",\"deletionTimestamp\":1,\"dataChange\":true}}".formatted(shared));
         LAKE.run("CALL system.vacuum('s', 'host', '0s', 'lite')");
-        LAKE.run("DROP TABLE host");
+        LAKE.with("drop_retention", "0s").run("DROP TABLE host");
         LAKE.assertRows("SELECT x FROM guest", "VALUES 7");
         assertThat(tops(folder)).containsOnly("a", "iceberg", "hudi");
         assertThat(folder.resolve("_delta_log")).doesNotExist();

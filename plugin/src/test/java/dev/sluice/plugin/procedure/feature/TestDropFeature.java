@@ -1,0 +1,140 @@
+package dev.sluice.plugin.procedure.feature;
+
+import static dev.sluice.plugin.procedure.clone.Folders.execute;
+import static dev.sluice.plugin.procedure.clone.Folders.vacuum;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.log.action.AddFile;
+import dev.sluice.log.segment.LogFile;
+import dev.sluice.log.testing.TestingTables;
+import dev.sluice.plugin.procedure.clone.Folders;
+import dev.sluice.plugin.testing.Lake;
+import dev.sluice.plugin.testing.Log;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+@Tag("slow")
+final class TestDropFeature {
+    private static final Lake LAKE = Lake.create();
+
+    private static long drop(String table, String feature) {
+        return execute(LAKE, table, "drop_feature('%s')".formatted(feature)).get("num_rewritten_files");
+    }
+
+    private static void assertRefused(String table, String arguments, String reason) {
+        assertThatThrownBy(() -> LAKE.run("ALTER TABLE %s EXECUTE drop_feature(%s)".formatted(table, arguments)))
+                .hasMessageContaining(reason);
+    }
+
+    private static String protocol(String table, long version) {
+        return new Log(LAKE.folder(table)).action(version, "protocol").toString();
+    }
+
+    private static long version(String table) {
+        return LAKE.count("SELECT max(version) FROM \"%s$history\"".formatted(table));
+    }
+
+    /** What the log has of the latest version's files, whichever commit added them. */
+    private static List<AddFile> files(String table) {
+        return TestingTables.liveFiles(TestingTables.snapshots().latest(new Log(LAKE.folder(table)).open()));
+    }
+
+    @Test
+    void vectorsGoAndThenTheProtectionOfTheirHistory() {
+        LAKE.run(
+                "CREATE TABLE v WITH (deletion_vectors_enabled = true, partitioned_by = ARRAY['p']) AS SELECT x, x % 2 p FROM UNNEST(sequence(1, 4)) u (x)");
+        LAKE.run("DELETE FROM v WHERE x = 1");
+        assertThat(drop("v", "deletionVectors")).isEqualTo(1);
+        long dropped = version("v");
+        Log log = new Log(LAKE.folder("v"));
+        assertThat(protocol("v", dropped))
+                .contains("\"minReaderVersion\":1", "checkpointProtection")
+                .doesNotContain("deletionVectors");
+        assertThat(log.action(dropped, "metaData").path("configuration").toString())
+                .isEqualTo("{\"delta.requireCheckpointProtectionBeforeVersion\":\"%s\"}".formatted(dropped));
+        LongStream.rangeClosed(dropped - 3, dropped)
+                .forEach(version ->
+                        assertThat(log.file(LogFile.checkpointName(version))).exists());
+        assertThat(log.action(dropped - 4, "remove").path("path").asText()).endsWith(".bin");
+        assertRefused("v", "'deletionVectors'", "does not have it");
+
+        // The vector's tombstone must not cost a version that needs it again its file.
+        LAKE.run("CALL system.clone('s', 'v', 's', 'lowered')");
+        LAKE.run("CALL system.restore('s', 'v', 1)");
+        execute(LAKE.with("vacuum_min_retention", "0s"), "v", "vacuum(retention => '0s', mode => 'lite')");
+        vacuum(LAKE, "v");
+        LAKE.reopen(Map.of()).assertRows("SELECT x FROM v", "VALUES BIGINT '2', 3, 4");
+        assertThat(drop("lowered", "checkpointProtection")).isEqualTo(0);
+
+        drop("v", "deletionVectors");
+        dropped = version("v");
+        assertRefused("v", "'checkpointProtection'", "truncate_history => true");
+        assertRefused("v", "'checkpointProtection', true", "24 hours old");
+        LAKE.run("INSERT INTO v VALUES (5, 1)");
+        Lake.awaitBackgroundWork(log.table());
+        LongStream.rangeClosed(0, dropped + 1).forEach(version -> Folders.age(log.commit(version), 2));
+        Lake.forget(log.table());
+        LAKE.run("ALTER TABLE v EXECUTE drop_feature(name => 'checkpointProtection', truncate_history => true)");
+        assertThat(log.commit(dropped - 1)).doesNotExist();
+        assertThat(protocol("v", dropped + 2))
+                .contains("\"minReaderVersion\":1")
+                .doesNotContain("checkpointProtection");
+        LAKE.assertRows("SELECT x FROM v FOR VERSION AS OF " + dropped, "VALUES BIGINT '2', 3, 4");
+    }
+
+    @Test
+    void columnsGetTheirOwnNamesAndTypesInTheFiles() {
+        LAKE.run("""
+                CREATE TABLE m WITH (column_mapping_mode = 'id', partitioned_by = ARRAY['day'], sorted_by = ARRAY['a'], indexed_columns = ARRAY['a'])
+                AS SELECT * FROM (VALUES (1, CAST(ROW(2) AS ROW(f integer)), 3, DATE '2026-03-01'), (4, NULL, 5, NULL)) v (a, r, "b c", day)""");
+        LAKE.run("ALTER TABLE m ALTER COLUMN r.f SET DATA TYPE bigint");
+        LAKE.run("ALTER TABLE m ALTER COLUMN day SET DATA TYPE timestamp(6)");
+        assertRefused("m", "'columnMapping'", "'b c'");
+        LAKE.run("ALTER TABLE m RENAME COLUMN \"b c\" TO b");
+        String rows = "SELECT * FROM m FOR VERSION AS OF " + version("m");
+
+        assertThat(drop("m", "typeWidening")).isEqualTo(2);
+        assertThat(drop("m", "columnMapping")).isEqualTo(2);
+        LAKE.reopen(Map.of()).assertRows("TABLE m", rows);
+        assertThat(new Log(LAKE.folder("m")).action(version("m"), "metaData").toString())
+                .doesNotContain("olumnMapping", "col-", "typeChanges", "Widening");
+        assertThat(files("m"))
+                .extracting(file -> file.partitionValues().get("day"))
+                .filteredOn(Objects::nonNull)
+                .singleElement()
+                .asString()
+                .startsWith("2026-03-01 00:00:00");
+        assertThat((String) LAKE.value("SHOW CREATE TABLE m"))
+                .contains("sorted_by = ARRAY['a", "indexed_columns = ARRAY['a']");
+        LAKE.assertRows("SELECT unindexed_share FROM system.table_health WHERE table_name = 'm'", "VALUES 0e0");
+    }
+
+    @Test
+    void featuresOfWritersGoInOneCommit() {
+        LAKE.run("""
+                CREATE TABLE w WITH (extra_properties = MAP(
+                  ARRAY['delta.enableRowTracking', 'delta.enableInCommitTimestamps', 'delta.constraints.small'], ARRAY['true', 'true', 'x < 9']))
+                AS SELECT 1 x""");
+        assertRefused("w", "'domainMetadata'", "rowTracking needs it");
+        assertRefused("w", "'checkConstraints'", "Remove small");
+        assertRefused("w", "'rowTraking'", "Did you mean 'rowTracking'");
+        assertRefused("w", "'timestampNtz'", "not a feature that can be dropped");
+        assertRefused("w", "'rowTracking', true", "only for checkpointProtection");
+        LAKE.run("ALTER TABLE w EXECUTE drop_constraint('small')");
+
+        List.of("rowTracking", "domainMetadata", "inCommitTimestamp", "checkConstraints")
+                .forEach(feature -> drop("w", feature));
+        assertThat(version("w")).isEqualTo(5);
+        assertThat(protocol("w", 5)).doesNotContain("Features");
+        assertThat(new Log(LAKE.folder("w")).action(5, "metaData").path("configuration"))
+                .isEmpty();
+        LAKE.run("INSERT INTO w VALUES 10");
+        assertThat(files("w")).hasSize(2).allMatch(file -> file.baseRowId().isEmpty());
+        LAKE.assertRows("TABLE w", "VALUES 1, 10");
+    }
+}
