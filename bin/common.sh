@@ -169,6 +169,7 @@ find_server() {
 }
 
 # Starts the server in the background and waits until it is ready. It stops when this script ends, in any way.
+# Arguments are options of its JVM.
 start_server() {
   build plugin server
   mkdir -p "$SLUICE_DATA/lake"
@@ -188,7 +189,7 @@ start_server() {
   trap stop_server EXIT
   trap 'exit 130' INT
   # The server ignores Ctrl-C, which in the CLI only cancels a query.
-  (trap '' INT && cd "$home" && NO_COLOR=true exec java @etc/jvm.config "-Xmx${SLUICE_HEAP:-4g}" \
+  (trap '' INT && cd "$home" && NO_COLOR=true exec java @etc/jvm.config "-Xmx${SLUICE_HEAP:-4g}" "$@" \
     -Dconfig=etc/config.properties -cp "$root/server/target/lib/*:$root/server/target/sluice-server.jar" \
     dev.sluice.server.ChildMain $$ dev.sluice.server.TrinoMain) </dev/null >"$server_log" 2>&1 &
   server_pid=$!

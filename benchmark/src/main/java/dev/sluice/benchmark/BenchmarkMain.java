@@ -28,6 +28,7 @@ import dev.sluice.benchmark.workload.StructStatisticsWorkload;
 import dev.sluice.benchmark.workload.TpcdsWorkload;
 import dev.sluice.benchmark.workload.TpchWorkload;
 import dev.sluice.benchmark.workload.TunedWideWorkload;
+import dev.sluice.benchmark.workload.UnityWorkload;
 import dev.sluice.benchmark.workload.WideWorkload;
 import dev.sluice.benchmark.workload.Workload;
 import dev.sluice.benchmark.workload.WritesWorkload;
@@ -56,8 +57,12 @@ public final class BenchmarkMain {
             new MergeWorkload(),
             new WritesWorkload(),
             new FanOutWorkload());
-    private static final List<Workload> OPTIONAL_WORKLOADS =
-            List.of(new HugeWorkload(), new StructStatisticsWorkload(), new GrowthWorkload(), new TpcdsWorkload());
+    private static final List<Workload> OPTIONAL_WORKLOADS = List.of(
+            new HugeWorkload(),
+            new StructStatisticsWorkload(),
+            new GrowthWorkload(),
+            new TpcdsWorkload(),
+            new UnityWorkload());
 
     private interface Measurement {
         void take(Workload workload, Report report) throws IOException, SQLException;

@@ -31,7 +31,7 @@ public interface Metastore {
     /** Those of a schema's relations that the metastore can give in a few requests: all, some or none. */
     List<Relation> getRelationsInBulk(String schema);
 
-    /** What the table's log says, if reading the entry has shown that for certain. Makes no request. */
+    /** What the table's log says, where the metastore knows that for certain. Meant for many tables of a schema. */
     default Optional<TableDescription> currentDescription(TableEntry table) {
         return Optional.empty();
     }

@@ -3,29 +3,33 @@ package dev.sluice.producttests;
 import com.google.common.base.Suppliers;
 import dev.sluice.producttests.services.AzureProxy;
 import dev.sluice.producttests.services.AzuriteServer;
+import dev.sluice.producttests.services.FolderStore;
 import dev.sluice.producttests.services.HdfsServer;
 import dev.sluice.producttests.services.HiveMetastoreServer;
 import dev.sluice.producttests.services.HiveMetastoreServer.ManagedTables;
 import dev.sluice.producttests.services.MotoServer;
 import dev.sluice.producttests.services.Store;
 import dev.sluice.server.S3Server;
+import dev.sluice.server.UnityServer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 
 /** The metastores and stores beside the disk and S3, each started on first use, and the catalogs on them. */
 final class Services implements AutoCloseable {
-    private final Store s3;
+    private final FolderStore s3;
     private final AzureProxy azureProxy;
     private final Supplier<HiveMetastoreServer> hive;
     private final Supplier<HiveMetastoreServer> translatingHive;
     private final Supplier<MotoServer> glue;
     private final Supplier<HdfsServer> hdfs;
     private final Supplier<AzuriteServer> azure;
+    private final Supplier<UnityServer> unity;
     private final List<AutoCloseable> started = new CopyOnWriteArrayList<>();
 
-    Services(Path directory, S3Server s3Server, Store s3) {
+    Services(Path directory, S3Server s3Server, FolderStore s3) {
         this.s3 = s3;
         azureProxy = AzureProxy.create(directory.resolve("azure.p12"));
         hive = onFirstUse(() -> new HiveMetastoreServer(
@@ -35,6 +39,7 @@ final class Services implements AutoCloseable {
                 s3Server,
                 s3.location("translating-hive"),
                 ManagedTables.BECOME_EXTERNAL));
+        unity = onFirstUse(() -> UnityServer.start(directory.resolve("unity"), s3Server));
         glue = onFirstUse(() -> new MotoServer(directory.resolve("moto.log")));
         hdfs = onFirstUse(() -> new HdfsServer(directory.resolve("hdfs")));
         azure = onFirstUse(() -> new AzuriteServer(directory.resolve("azurite"), azureProxy));
@@ -56,6 +61,20 @@ final class Services implements AutoCloseable {
 
     HdfsServer hdfs() {
         return hdfs.get();
+    }
+
+    UnityServer unity() {
+        return unity.get();
+    }
+
+    /** It has no line about S3: the keys and the endpoint come from Unity Catalog. */
+    Catalog s3WithUnity() {
+        return new Catalog(
+                "s3_unity",
+                new FolderStore(s3.root(), s3.folder(), Map.of()),
+                unity().catalogProperties(),
+                s3.location("unity"),
+                true);
     }
 
     Catalog s3WithHive() {

@@ -63,6 +63,9 @@ public final class Engine {
                 "local.location", "/",
                 "delta.register-table-procedure.enabled", "true"));
         properties.putAll(settings);
+        if (!properties.get("hive.metastore").equals("file")) {
+            properties.remove("hive.metastore.catalog.dir");
+        }
         String with = properties.entrySet().stream()
                 .map(property -> "\"" + property.getKey() + "\" = " + literal(property.getValue()))
                 .collect(joining(", "));

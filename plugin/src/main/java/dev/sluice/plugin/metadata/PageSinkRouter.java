@@ -54,7 +54,7 @@ record PageSinkRouter(AppendSinks appends, MergeSinks merges, ProcedureRegistry 
             ConnectorInsertTableHandle table,
             Optional<ConnectorTableCredentials> credentials,
             ConnectorPageSinkId id) {
-        return appends.open(session, (Insert) table);
+        return appends.openCarrying(session, (Insert) table);
     }
 
     @Override

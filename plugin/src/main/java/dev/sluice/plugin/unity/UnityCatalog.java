@@ -1,5 +1,7 @@
 package dev.sluice.plugin.unity;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
 import com.google.common.base.Suppliers;
 import com.google.inject.Inject;
 import dev.sluice.log.storage.TableLocation;
@@ -8,16 +10,15 @@ import dev.sluice.metastore.Metastore;
 import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.TableCatalog;
+import dev.sluice.plugin.unity.api.ManagedFolder;
 import dev.sluice.plugin.unity.api.UnityException;
 import dev.sluice.plugin.unity.api.UnityTable;
 import dev.sluice.plugin.unity.credentials.VendedCredentials;
 import io.trino.filesystem.Location;
 import io.trino.metastore.TableAlreadyExistsException;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,25 +51,22 @@ record UnityCatalog(UnityMetastores names, UnityTables tables, Directory directo
         return tables.open(session, location, Optional.empty(), Optional.empty());
     }
 
-    /** The catalog finds no table by its folder, so the first call lists them all. */
+    /** Only a managed table needs its name. The catalog finds none by its id, so the first such folder costs a listing of all. */
     @Override
     public Function<Location, DeltaTable> tablesByFolder(ConnectorSession session) {
-        Supplier<Map<TableLocation, TableEntry>> named = Suppliers.memoize(() -> listByFolder(session));
+        Supplier<Map<String, TableEntry>> byId = Suppliers.memoize(() -> directory.listSchemas().stream()
+                .flatMap(schema -> visibleTables(schema).stream())
+                .filter(UnityTable::ownsCommits)
+                .collect(toImmutableMap(UnityTable::id, UnityTables::entry, (first, _) -> first)));
         return root -> {
             DeltaTable folder = openFolder(session, root.toString());
-            TableEntry table = named.get().get(TableLocation.of(folder.storage()));
-            return table == null ? folder : open(session, table);
+            return ManagedFolder.around(folder.root().toString())
+                    .filter(managed -> managed.root().equals(folder.root().toString()))
+                    .map(managed -> byId.get().get(managed.tableId()))
+                    .map(table -> open(session, table))
+                    .filter(named -> TableLocation.of(named.storage()).equals(TableLocation.of(folder.storage())))
+                    .orElse(folder);
         };
-    }
-
-    private Map<TableLocation, TableEntry> listByFolder(ConnectorSession session) {
-        Map<TableLocation, TableEntry> found = new HashMap<>();
-        directory.listSchemas().stream()
-                .flatMap(schema -> visibleTables(schema).stream())
-                .filter(table -> table.kind() == UnityTable.Kind.DELTA)
-                .map(UnityTables::entry)
-                .forEach(table -> folderOf(session, table).ifPresent(folder -> found.putIfAbsent(folder, table)));
-        return found;
     }
 
     private List<UnityTable> visibleTables(String schema) {
@@ -79,15 +77,6 @@ record UnityCatalog(UnityMetastores names, UnityTables tables, Directory directo
                 return List.of();
             }
             throw e;
-        }
-    }
-
-    private Optional<TableLocation> folderOf(ConnectorSession session, TableEntry table) {
-        try {
-            return Optional.of(TableLocation.of(open(session, table).storage()));
-        } catch (TrinoException _) {
-            // A location that is not valid here is not one that a job asks for.
-            return Optional.empty();
         }
     }
 

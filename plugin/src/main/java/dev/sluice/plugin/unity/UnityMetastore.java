@@ -1,14 +1,14 @@
 package dev.sluice.plugin.unity;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.Multimaps;
-import dev.sluice.log.json.LogJson;
 import dev.sluice.log.managed.CatalogState;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.metastore.ForeignTable;
@@ -51,6 +51,8 @@ final class UnityMetastore implements Metastore {
     private final Map<SchemaTableName, Optional<UnityTable>> seen = new ConcurrentHashMap<>();
     /** By the table's id. */
     private final Map<String, CatalogState> unusedStates = new ConcurrentHashMap<>();
+    /** By the schema, and then by the table's id. */
+    private final Map<String, Supplier<Map<String, TableDescription>>> descriptions = new ConcurrentHashMap<>();
 
     UnityMetastore(UnityMetastores shared, ConnectorIdentity user) {
         this.shared = shared;
@@ -101,11 +103,10 @@ final class UnityMetastore implements Metastore {
                 .anyMatch(cause -> cause instanceof UnityException refusal && refusal.isDenial());
     }
 
-    /** With their columns, so that what usually follows a listing needs no further request. */
     @Override
     public List<TableInfo> listRelations(String schema) {
         ImmutableListMultimap<SchemaTableName, UnityTable> listed =
-                Multimaps.index(directory.listTables(schema, true), UnityMetastore::nameOf);
+                Multimaps.index(directory.listTables(schema, false), UnityMetastore::nameOf);
         List<TableInfo> relations = new ArrayList<>();
         listed.asMap().forEach((name, tables) -> {
             UnityTable table = tables.iterator().next();
@@ -144,13 +145,19 @@ final class UnityMetastore implements Metastore {
     /** A commit and its definition reach the catalog in one request. Any engine can change an external table unseen. */
     @Override
     public Optional<TableDescription> currentDescription(TableEntry entry) {
-        return seen.getOrDefault(entry.name(), Optional.empty())
+        return entry.registration()
+                .filter(Registration::ownsCommits)
+                .map(table -> descriptions
+                        .computeIfAbsent(
+                                entry.name().getSchemaName(), schema -> Suppliers.memoize(() -> describeAll(schema)))
+                        .get()
+                        .get(table.id()));
+    }
+
+    private Map<String, TableDescription> describeAll(String schema) {
+        return directory.listTables(schema, true).stream()
                 .filter(table -> table.ownsCommits() && !table.columns().isEmpty())
-                .map(table -> {
-                    ObjectNode schema = LogJson.newObject().put("type", "struct");
-                    schema.putArray("fields").addAll(table.columns());
-                    return new TableDescription(table.definitionVersion(), schema.toString(), table.comment());
-                });
+                .collect(toImmutableMap(UnityTable::id, UnityTable::description, (first, _) -> first));
     }
 
     /** The catalog takes a definition only whole, with its protocol and properties. */
@@ -216,7 +223,7 @@ final class UnityMetastore implements Metastore {
             create(
                     spelled(to.getSchemaName()),
                     to.getTableName(),
-                    shared.views().read(table),
+                    read(table),
                     UUID.randomUUID().toString());
             delete(table);
             return;
@@ -236,7 +243,17 @@ final class UnityMetastore implements Metastore {
 
     @Override
     public Optional<ConnectorViewDefinition> getView(SchemaTableName name) {
-        return find(name).filter(UnityViews::isTrinos).map(shared.views()::read);
+        return find(name).filter(UnityViews::isTrinos).map(this::read);
+    }
+
+    /** A listing leaves out the columns. */
+    private ConnectorViewDefinition read(UnityTable view) {
+        return shared.views()
+                .read(
+                        view.columns().isEmpty()
+                                ? api.getTable(view.schema(), view.name())
+                                        .orElseThrow(() -> new ViewNotFoundException(nameOf(view)))
+                                : view);
     }
 
     @Override

@@ -92,8 +92,7 @@ record UnityViews(TypeManager typeManager, TypeMapping types, CatalogName catalo
 
     private DeltaType nearest(TypeId type) {
         try {
-            DeltaType same = types.toDelta(typeManager.getType(type));
-            return same == DeltaPrimitive.VOID ? DeltaPrimitive.STRING : same;
+            return types.toDelta(typeManager.getType(type));
         } catch (TrinoException _) {
             return DeltaPrimitive.STRING;
         }
@@ -125,17 +124,16 @@ record UnityViews(TypeManager typeManager, TypeMapping types, CatalogName catalo
                 view.query().get(),
                 Optional.ofNullable(isOurs ? properties.get(CATALOG) : catalog.toString()),
                 Optional.ofNullable(isOurs ? properties.get(SCHEMA) : name.getSchemaName()),
-                view.columns().stream().map(this::read).toList(),
+                SchemaJson.parseSchema(view.description().schema()).fields().stream()
+                        .map(this::read)
+                        .toList(),
                 view.comment(),
                 owner,
                 owner.isEmpty(),
                 path);
     }
 
-    private ViewColumn read(JsonNode json) {
-        DeltaField field = SchemaJson.parseSchema("{\"type\":\"struct\",\"fields\":[%s]}".formatted(json))
-                .fields()
-                .getFirst();
+    private ViewColumn read(DeltaField field) {
         return new ViewColumn(
                 field.name(),
                 field.text(TYPE)

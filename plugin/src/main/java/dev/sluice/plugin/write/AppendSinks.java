@@ -21,6 +21,11 @@ public record AppendSinks(FileWriters writers) {
     }
 
     public ConnectorPageSink open(ConnectorSession session, Insert insert) {
+        return open(session, insert.destination(), insert.givenColumns());
+    }
+
+    /** Only for a statement whose last step writes the files that {@link Fragments#carried} finds. */
+    public ConnectorPageSink openCarrying(ConnectorSession session, Insert insert) {
         AppendSink sink = open(session, insert.destination(), insert.givenColumns());
         sink.writer().files().holdBackSoleFile();
         return sink;

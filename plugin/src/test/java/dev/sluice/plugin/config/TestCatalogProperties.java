@@ -9,6 +9,7 @@ import com.google.common.io.Resources;
 import dev.sluice.plugin.metastore.GlueServer;
 import dev.sluice.plugin.metastore.ThriftServer;
 import dev.sluice.plugin.testing.Lake;
+import dev.sluice.plugin.unity.UnityStub;
 import io.airlift.configuration.ConfigurationLoader;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -152,7 +153,8 @@ final class TestCatalogProperties {
                 .findFirst()
                 .orElseThrow();
         assertThat(examples.toFile().list())
-                .containsExactlyInAnyOrder("local.properties", "s3-thrift.properties", "s3-glue.properties");
+                .containsExactlyInAnyOrder(
+                        "local.properties", "s3-thrift.properties", "s3-glue.properties", "unity.properties");
         Map<String, String> s3 = Map.of(
                 "s3.endpoint",
                 "http://" + glue.address(),
@@ -170,6 +172,14 @@ final class TestCatalogProperties {
                 Map.of());
         runExample(examples.resolve("s3-thrift.properties"), Map.of("hive.metastore.uri", hive.uri()), s3);
         runExample(examples.resolve("s3-glue.properties"), glue.clientProperties(), s3);
+        try (UnityStub unity = new UnityStub()) {
+            unity.call("DELETE schemas/main.s", "");
+            unity.requireToken("token");
+            runExample(
+                    examples.resolve("unity.properties"),
+                    Map.of("unity.uri", unity.uri(), "unity.token", "token"),
+                    Map.of("fs.local.enabled", "true", "local.location", "/"));
+        }
     }
 
     /** The S3 client is only started: the table is on the local disk. */

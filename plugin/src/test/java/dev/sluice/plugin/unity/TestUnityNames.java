@@ -13,10 +13,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
 /** The tests share one catalog. The stub's pages hold two names, so every listing is paged. */
+@Tag("slow")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 final class TestUnityNames {
     private static final String COLUMN =
@@ -120,7 +122,7 @@ final class TestUnityNames {
         unity.call("POST tables", table.formatted("Orders"));
         lake.run("INSERT INTO sales.orders VALUES 2");
         lake.assertRows("TABLE SALES.ORDERS", "VALUES 1, 2");
-        lake.assertFails("CREATE TABLE sales.orders (x int)", StandardErrorCode.TABLE_ALREADY_EXISTS);
+        lake.assertFails("CREATE TABLE sales.orders (x int)", StandardErrorCode.TABLE_ALREADY_EXISTS, "already exists");
         lake.run("CREATE TABLE sales.more AS SELECT 3 x");
 
         unity.call("POST tables", table.formatted("ORDERS"));

@@ -229,6 +229,10 @@ public final class UnityStub implements AutoCloseable {
                             : (call.contains(" delta/") ? LogJson.newObject().set("error", error) : error).toString();
                 }
             }
+            // As servers differ: only that of tokens names its scheme.
+            if (status == 401 && call.equals("POST /token")) {
+                exchange.getResponseHeaders().set("WWW-Authenticate", "Basic realm=\"tokens\"");
+            }
             if (status == 429) {
                 exchange.getResponseHeaders().set("Retry-After", "0");
             }

@@ -27,6 +27,7 @@ final class TestDemo {
     private static final String AS_A_JOB = "setpgrp; $SIG{INT} = 'DEFAULT'; exec { $ARGV[0] } @ARGV";
 
     private final int port = Loopback.freePort();
+    private final int unityPort = Loopback.freePort();
 
     @TempDir
     Path directory;
@@ -89,6 +90,16 @@ final class TestDemo {
     }
 
     @Test
+    void tourRunsOnUnityCatalog() throws IOException, InterruptedException {
+        assertThat(demo(0, "--unity"))
+                .contains("Unity Catalog is ready", "catalogManaged", "DELETE: 7304 rows")
+                .containsPattern("now +\\| +7697\\b")
+                .containsPattern("at version 0 +\\| +15000\\b")
+                .containsPattern("orders +\\| +note +\\| +varchar");
+        assertThatPortIsFree();
+    }
+
+    @Test
     void explainsABusyPort() throws IOException, InterruptedException {
         HttpServer other = HttpServer.create(new InetSocketAddress(Loopback.HOST, port), 0);
         other.start();
@@ -107,7 +118,7 @@ final class TestDemo {
         return directory.resolve("output");
     }
 
-    private Process start(String script) throws IOException {
+    private Process start(String script, String... options) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(
                         "perl",
                         "-e",
@@ -116,6 +127,8 @@ final class TestDemo {
                 .directory(directory.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(output().toFile());
+        builder.command().addAll(List.of(options));
+        builder.environment().put("SLUICE_UNITY_PORT", Integer.toString(unityPort));
         builder.environment()
                 .putAll(Map.of(
                         "JAVA_HOME",
@@ -129,8 +142,8 @@ final class TestDemo {
         return builder.start();
     }
 
-    private String demo(int expectedStatus) throws IOException, InterruptedException {
-        Process demo = start("bin/demo");
+    private String demo(int expectedStatus, String... options) throws IOException, InterruptedException {
+        Process demo = start("bin/demo", options);
         try {
             boolean ended = demo.waitFor(5, TimeUnit.MINUTES);
             String text = Files.readString(output());

@@ -9,7 +9,7 @@ import java.net.http.HttpResponse;
 import java.util.Map;
 
 /** Requests to the tests' own servers. */
-final class Http {
+public final class Http {
     private static final HttpClient CLIENT = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .proxy(HttpClient.Builder.NO_PROXY)
@@ -18,14 +18,24 @@ final class Http {
     private Http() {}
 
     /** Returns the body. An answer other than success is an exception. */
-    static String send(String method, URI uri, Map<String, String> headers) throws IOException {
+    public static String send(String method, URI uri, Map<String, String> headers) throws IOException {
         HttpRequest.Builder request = HttpRequest.newBuilder(uri).method(method, HttpRequest.BodyPublishers.noBody());
         headers.forEach(request::header);
+        return send(request);
+    }
+
+    public static String post(URI uri, String json) throws IOException {
+        return send(HttpRequest.newBuilder(uri)
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofString(json)));
+    }
+
+    private static String send(HttpRequest.Builder request) throws IOException {
         try {
             HttpResponse<String> response = CLIENT.send(request.build(), HttpResponse.BodyHandlers.ofString());
             if (response.statusCode() / 100 != 2) {
                 throw new IOException(
-                        "%s %s gave %s: %s".formatted(method, uri, response.statusCode(), response.body()));
+                        "%s gave %s: %s".formatted(response.request(), response.statusCode(), response.body()));
             }
             return response.body();
         } catch (InterruptedException e) {

@@ -16,6 +16,7 @@ import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.optimizeprocedure.health.TableHealth;
 import dev.sluice.plugin.catalog.CatalogThreads;
+import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.DefaultsSession;
 import dev.sluice.plugin.execute.VisibleTables;
@@ -66,6 +67,7 @@ final class HealthTable implements SystemTable {
             new ColumnMetadata("error", VARCHAR));
 
     private final Transactions transactions;
+    private final TableCatalog tables;
     private final Snapshots snapshots;
     private final HealthSurvey survey;
     private final BackgroundFailures failures;
@@ -78,6 +80,7 @@ final class HealthTable implements SystemTable {
     @Inject
     HealthTable(
             Transactions transactions,
+            TableCatalog tables,
             Snapshots snapshots,
             HealthSurvey survey,
             BackgroundWork background,
@@ -87,6 +90,7 @@ final class HealthTable implements SystemTable {
             CatalogConfig config,
             Set<SessionPropertiesProvider> providers) {
         this.transactions = transactions;
+        this.tables = tables;
         this.snapshots = snapshots;
         this.survey = survey;
         this.failures = background.failures();
@@ -147,7 +151,7 @@ final class HealthTable implements SystemTable {
             return VisibleTables.delta(transaction.metastore(), name).map(table -> {
                 // Errors name files and the figures count rows, so both are for those who may read the table.
                 TableAccess.checkCanReadAll(accessControl, name, List.of());
-                Snapshot latest = snapshots.latest(transaction.open(session, table));
+                Snapshot latest = snapshots.latest(tables.openToLoad(session, transaction.metastore(), table));
                 TableAccess.checkCanReadAll(accessControl, name, SluiceColumn.visible(latest.schema(), types));
                 return row(name, survey.of(session, latest), failures.last(latest.storage()));
             });

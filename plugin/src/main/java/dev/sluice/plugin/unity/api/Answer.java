@@ -13,6 +13,7 @@ import io.airlift.http.client.Request;
 import io.airlift.http.client.Response;
 import io.airlift.http.client.ResponseHandler;
 import java.io.IOException;
+import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -42,7 +43,10 @@ record Answer(int status, JsonNode json, Optional<Duration> retryAfter) {
                                     .filter(text -> text.matches("\\d{1,6}"))
                                     .map(seconds -> Duration.ofSeconds(Long.parseLong(seconds))));
                 } catch (IOException | RuntimeException e) {
-                    return handleException(sent, e);
+                    // Jetty withholds the body of a 401 that names no scheme.
+                    return response.getStatusCode() == HttpURLConnection.HTTP_UNAUTHORIZED
+                            ? new Answer(response.getStatusCode(), MissingNode.getInstance(), Optional.empty())
+                            : handleException(sent, e);
                 }
             }
         });

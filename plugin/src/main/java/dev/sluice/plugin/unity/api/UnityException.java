@@ -2,6 +2,7 @@ package dev.sluice.plugin.unity.api;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_METASTORE_ERROR;
 import static io.trino.spi.StandardErrorCode.GENERIC_USER_ERROR;
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 
 import io.trino.spi.ErrorCodeSupplier;
 import io.trino.spi.TrinoException;
@@ -64,6 +65,14 @@ public final class UnityException extends TrinoException {
 
     public boolean is(String errorType) {
         return type.equals(errorType);
+    }
+
+    /** For credentials: a folder that the catalog cannot vend for is as closed to this principal as one that it forbids. */
+    public UnityException asDenial() {
+        return status == HttpURLConnection.HTTP_BAD_REQUEST && !type.isEmpty()
+                ? new UnityException(
+                        PERMISSION_DENIED, status, type, getRawMessage(), new AccessDeniedException(getRawMessage()))
+                : this;
     }
 
     /** For a request that reached no further than the token's server, which says nothing of what it asked for. */

@@ -3,11 +3,14 @@ package dev.sluice.plugin.unity.api;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Enums;
+import dev.sluice.log.json.LogJson;
 import dev.sluice.log.managed.CatalogState;
 import dev.sluice.log.managed.StagedCommit;
 import dev.sluice.log.table.Maintenance;
 import dev.sluice.metastore.Registration;
+import dev.sluice.metastore.TableDescription;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +55,12 @@ public record UnityTable(
     public long definitionVersion() {
         String version = properties.getOrDefault("delta.lastUpdateVersion", "");
         return version.matches("\\d{1,18}") ? Long.parseLong(version) : 0;
+    }
+
+    public TableDescription description() {
+        ObjectNode struct = LogJson.newObject().put("type", "struct");
+        struct.putArray("fields").addAll(columns);
+        return new TableDescription(definitionVersion(), struct.toString(), comment);
     }
 
     public Registration registration() {

@@ -7,6 +7,7 @@ import com.google.common.base.Suppliers;
 import dev.sluice.metastore.Registration;
 import dev.sluice.plugin.unity.api.CredentialsApi;
 import dev.sluice.plugin.unity.api.CredentialsApi.Access;
+import dev.sluice.plugin.unity.api.ManagedFolder;
 import dev.sluice.plugin.unity.api.Renewed;
 import dev.sluice.plugin.unity.api.Renewed.Expiring;
 import dev.sluice.plugin.unity.api.StorageKeys;
@@ -21,7 +22,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The credentials that this node holds, for each table or folder and for reading or writing. */
@@ -30,9 +30,6 @@ public final class VendedCredentials {
     private static final Duration MAX_AGE = Duration.ofMinutes(10);
 
     private static final int MAX_LEASES = 20_000;
-    /** The folder of a managed table is named by the table's id. */
-    private static final Pattern MANAGED_FOLDER =
-            Pattern.compile("(.*/tables/(\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}))(?:/.*)?");
     /** What lies below a table's root, so that one request serves all the files of a table that has no name here. */
     private static final Pattern BELOW_ROOT =
             Pattern.compile("(?<=[^/])/(?:_delta_log|_change_data|[^/]*=[^/]*)(?:/.*)?$");
@@ -105,8 +102,9 @@ public final class VendedCredentials {
     private static String folderAround(Location target, RoutedFileSystem.Kind kind) {
         String folder =
                 withoutSlash((kind == RoutedFileSystem.Kind.FILE ? target.parentDirectory() : target).toString());
-        Matcher managed = MANAGED_FOLDER.matcher(folder);
-        return managed.matches() ? managed.group(1) : BELOW_ROOT.matcher(folder).replaceFirst("");
+        return ManagedFolder.around(folder)
+                .map(ManagedFolder::root)
+                .orElseGet(() -> BELOW_ROOT.matcher(folder).replaceFirst(""));
     }
 
     private static String withoutSlash(String location) {
@@ -150,7 +148,8 @@ public final class VendedCredentials {
             throw refusals.stream()
                     .filter(refusal -> !refusal.isNotFound())
                     .findFirst()
-                    .orElse(refusals.getFirst());
+                    .orElse(refusals.getFirst())
+                    .asDenial();
         }
 
         private List<Supplier<Expiring<StorageKeys>>> ways() {
@@ -167,10 +166,8 @@ public final class VendedCredentials {
                 ways.add(() -> api.forId(table.id(), location, access));
                 return ways;
             }
-            Matcher managed = MANAGED_FOLDER.matcher(location);
-            if (managed.matches()) {
-                ways.add(() -> api.forId(managed.group(2), location, access));
-            }
+            ManagedFolder.around(location)
+                    .ifPresent(managed -> ways.add(() -> api.forId(managed.tableId(), location, access)));
             ways.add(() -> api.forFolder(location, access));
             ways.add(() -> api.forNewTable(location));
             return ways;
