@@ -9,6 +9,9 @@ final class Quiet {
     private static final Duration WINDOW = Duration.ofMillis(100);
     private static final Duration BUSY = Duration.ofMillis(20);
 
+    /** Sluice lets a first query finish before it loads the rest of the table. */
+    private static final Duration BACKGROUND_DELAY = Duration.ofMillis(800);
+
     private Quiet() {}
 
     /** Waits briefly, since a JVM's compiler can stay busy for minutes. */
@@ -18,6 +21,7 @@ final class Quiet {
 
     /** Waits long enough for the largest table to be loaded. */
     static void awaitBackgroundWork(Supplier<Duration> processorTime) {
+        Uninterruptibles.sleepUninterruptibly(BACKGROUND_DELAY);
         await(processorTime, Duration.ofMinutes(3));
     }
 

@@ -49,6 +49,8 @@ final class GrowthScenario {
         Query lookup = WideLookups.lookup("wide", table.lookupId());
         meter.measure("planning", logFiles, lookup.sql());
         Run answer = client.query(lookup);
+        // Unlike a lookup, this waits until the whole table is held.
+        client.query(new Query("SELECT count(*) FROM wide", 1));
 
         meter.measure("checkpoint", logFiles, "CALL system.checkpoint('benchmark', 'wide')");
         meter.measure("shallow clone", logFiles, CloneWorkload.shallowClone("wide", ""));
