@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Lists;
 import dev.sluice.log.action.ActionParser;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.DeletionVectorDescriptor;
@@ -17,6 +18,7 @@ import dev.sluice.log.column.ByteStrings;
 import dev.sluice.log.column.ColumnBytes;
 import dev.sluice.log.column.Numbers;
 import dev.sluice.log.column.PackedStrings;
+import dev.sluice.log.column.SimilarStrings;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.DeltaType;
@@ -44,7 +46,7 @@ public final class FileChunk {
     private static final long FIXED_BYTES = 512;
 
     private final int count;
-    private final ByteStrings paths;
+    private final SimilarStrings paths;
     private final long[] pathHashes;
     private final Numbers sizes;
     private final Numbers modificationTimes;
@@ -61,7 +63,7 @@ public final class FileChunk {
     public FileChunk(List<AddFile> files) {
         checkArgument(!files.isEmpty(), "a chunk needs a file");
         count = files.size();
-        paths = ByteStrings.ofText(files, AddFile::path);
+        paths = new SimilarStrings(Lists.transform(files, AddFile::path));
         pathHashes =
                 files.stream().mapToLong(file -> FileKeys.pathHash(file.path())).toArray();
         sizes = Numbers.of(files, AddFile::size);
@@ -85,7 +87,7 @@ public final class FileChunk {
         this.shelf = shelf;
         pathHashes = ColumnBytes.readLongs(input);
         count = pathHashes.length;
-        paths = ByteStrings.readFrom(input);
+        paths = new SimilarStrings(input);
         sizes = Numbers.readFrom(input);
         modificationTimes = Numbers.readFrom(input);
         rowCounts = Numbers.readFrom(input);

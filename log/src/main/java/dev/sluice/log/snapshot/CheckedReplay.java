@@ -83,6 +83,22 @@ final class CheckedReplay {
     }
 
     /**
+     * Whether the number of files that the log records holds for a segment whose files are all sealed. Each of those is as
+     * it was written, so this only shows one from another history of the same table, and reads no more than a footer.
+     */
+    boolean numberHolds(LogSegment sealed, CheckpointReader checkpoint) {
+        Optional<LogSegment> counted = countedPart(sealed);
+        if (counted.isEmpty()) {
+            return hintOf(sealed).stream()
+                    .allMatch(hint -> hint.files().orElseThrow() == checkpoint.countAddsInFooters());
+        }
+        return evidence.checksum().orElseThrow().files()
+                == checkpoint.countAddsInFooters()
+                        + replay.takeAtTheirWord(FileTotals.EMPTY, counted.get().deltas())
+                                .files();
+    }
+
+    /**
      * Whether the counts that the log records hold for a segment, by reading only the sizes in its checkpoint, and the
      * paths if later commits remove any. If not, only a load can tell whether the log is damaged.
      */

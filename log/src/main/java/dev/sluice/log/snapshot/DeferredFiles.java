@@ -59,10 +59,6 @@ final class DeferredFiles {
         return refused ? 0 : actions;
     }
 
-    boolean isRefused() {
-        return refused;
-    }
-
     void refuse() {
         refused = true;
         excerpt = Optional.empty();
@@ -92,7 +88,7 @@ final class DeferredFiles {
             Consumer<LiveChunk> consumer) {
         Optional<CheckpointReader> reader =
                 segment.checkpoint().map(checkpoint -> new CheckpointReader(table, checkpoint, resources.parallel()));
-        if (reader.isEmpty() || !(isVouchedFor(segment) || checks.countsHold(segment, reader.get()))) {
+        if (reader.isEmpty() || !isVouchedFor(segment, checks, reader.get())) {
             refuse();
             return OptionalLong.empty();
         }
@@ -113,10 +109,12 @@ final class DeferredFiles {
         return OptionalLong.of(Math.max(0, adds - read.sum()));
     }
 
-    private boolean isVouchedFor(LogSegment segment) {
+    private boolean isVouchedFor(LogSegment segment, CheckedReplay checks, CheckpointReader reader) {
+        boolean isSealed =
+                segment.checkpoint().equals(sealed) && segment.deltas().stream().allMatch(LogFile::isCommit);
         return segment.checkpoint().equals(counted)
-                || (segment.checkpoint().equals(sealed)
-                        && segment.deltas().stream().allMatch(LogFile::isCommit));
+                || (isSealed && checks.numberHolds(segment, reader))
+                || checks.countsHold(segment, reader);
     }
 
     private long read(

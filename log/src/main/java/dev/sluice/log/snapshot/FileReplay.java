@@ -20,6 +20,7 @@ import dev.sluice.log.table.DeltaTable;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 
@@ -47,6 +48,14 @@ final class FileReplay {
                             inCheckpoint.add(batch.size());
                         }));
         return inCheckpoint.sum();
+    }
+
+    /** The totals after some commits, if each of their adds names a new file and each remove a live one. */
+    FileTotals takeAtTheirWord(FileTotals before, List<LogFile> deltas) {
+        AtomicReference<FileTotals> totals = new AtomicReference<>(before);
+        deltas.forEach(delta -> JsonActionReader.readAll(
+                table, delta, KINDS, action -> totals.set(totals.get().after(action))));
+        return totals.get();
     }
 
     /** Takes batches of a checkpoint's adds. */

@@ -4,11 +4,9 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
-import dev.sluice.log.action.ActionKind;
 import dev.sluice.log.disk.BlockFile;
 import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.pruning.FileScreen;
-import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.replay.SegmentFinder;
 import dev.sluice.log.segment.Checkpoint;
 import dev.sluice.log.segment.DamagedLogException;
@@ -21,9 +19,7 @@ import jakarta.annotation.Nullable;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -104,7 +100,7 @@ final class VersionFiles {
         if (loaded != null && loaded.chunks().isEmpty()) {
             // Still too large, and the next scan corrects the totals. Other files of the log, or a checksum that the
             // commits do not add up to, would have to be checked first.
-            FileTotals estimate = estimate(table, loaded.totals(), deltas);
+            FileTotals estimate = resources.replay(table).takeAtTheirWord(loaded.totals(), deltas);
             if (next.segment != null
                     && reader.counts().stream()
                             .allMatch(counts -> counts.version() == newHeader.version() && counts.match(estimate))) {
@@ -124,25 +120,16 @@ final class VersionFiles {
         return next;
     }
 
-    private static FileTotals estimate(DeltaTable table, FileTotals before, List<LogFile> deltas) {
-        AtomicReference<FileTotals> totals = new AtomicReference<>(before);
-        for (LogFile delta : deltas) {
-            JsonActionReader.readAll(
-                    table,
-                    delta,
-                    Set.of(ActionKind.ADD, ActionKind.REMOVE),
-                    action -> totals.set(totals.get().after(action)));
-        }
-        return totals.get();
-    }
-
     boolean isUnchecked() {
         return unchecked;
     }
 
-    /** The checksum's counts, if they count the rows and nothing that was read could contradict them. */
+    /**
+     * The checksum's counts, if they count the rows and nothing that was read could contradict them. Without a checkpoint
+     * they save nothing, since the commits have been read for the header.
+     */
     Optional<VersionChecksum.Counts> recordedCounts() {
-        return recorded.filter(counts -> counts.rows().isPresent() && !unchecked && !deferred.isRefused());
+        return recorded.filter(counts -> counts.rows().isPresent() && !unchecked && deferred.actions() > 0);
     }
 
     /** Null until the files are loaded, and again once the disk has lost them. */

@@ -1,9 +1,13 @@
 package dev.sluice.log.snapshot;
 
+import static io.airlift.slice.Slices.wrappedBuffer;
+import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.type.InternalTypeManager.TESTING_TYPE_MANAGER;
+import static java.lang.Math.toIntExact;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.google.common.io.Resources;
 import dev.sluice.log.bounds.ColumnBounds;
 import dev.sluice.log.disk.BlockFile;
 import dev.sluice.log.disk.DiskSpace;
@@ -15,17 +19,21 @@ import dev.sluice.log.pruning.Selection;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
 import dev.sluice.log.table.StoreGuard;
 import dev.sluice.log.testing.TestingTables;
 import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoOutputFile;
 import io.trino.filesystem.local.LocalFileSystem;
+import io.trino.filesystem.memory.MemoryFileSystem;
 import io.trino.spi.TrinoException;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,6 +47,8 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.Util;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -78,6 +88,65 @@ final class TestForeignCheckpoints {
             disk.unpin();
         }
         assertThat(compared).as("scans of a checkpoint").isGreaterThan(20 * FILTERS);
+    }
+
+    /** Arrow wrote it, with small pages of the second version and an index of them. File n has the id n and the part n / 2. */
+    @Test
+    void pagesAreFoundByTheirIndex() throws IOException {
+        byte[] sound = Resources.toByteArray(Resources.getResource("checkpoints/indexed-pages.parquet"));
+        DeltaTable table = DeltaTable.inFolder(
+                new TableStorage(new MemoryFileSystem(), Location.of("memory:///t"), Optional.empty()),
+                new StoreGuard(true));
+        TrinoOutputFile checkpoint =
+                table.storage().fileSystem().newOutputFile(table.logFile(LogFile.checkpointName(0)));
+        checkpoint.createOrOverwrite(sound);
+        for (long id : List.of(0L, 1_233L, 1_234L, 2_600L, 3_999L)) {
+            assertFinds(table, id);
+        }
+
+        int footer = sound.length - 8 - wrappedBuffer(sound).getInt(sound.length - 8);
+        List<ColumnChunk> chunks = Util.readFileMetaData(new ByteArrayInputStream(sound, footer, sound.length - footer))
+                .getRow_groups()
+                .getFirst()
+                .getColumns();
+        ColumnChunk paths = chunks.getFirst();
+        byte[] unread = sound.clone();
+        unread[toIntExact(paths.getMeta_data().getData_page_offset()) + 100] ^= 1;
+        checkpoint.createOrOverwrite(unread);
+        assertFinds(table, 2_600);
+
+        for (int flip = 0; flip < 30; flip++) {
+            byte[] damaged = sound.clone();
+            damaged[toIntExact(paths.getOffset_index_offset()) + random.nextInt(paths.getOffset_index_length())] ^=
+                    (byte) (1 << random.nextInt(8));
+            checkpoint.createOrOverwrite(damaged);
+            assertThat(lookUp(TestingTables.snapshots().latest(table), 2_600, false))
+                    .containsExactly("file2600 10");
+        }
+    }
+
+    private static void assertFinds(DeltaTable table, long id) {
+        Snapshot snapshot = TestingTables.snapshots().latest(table);
+        assertThat(lookUp(snapshot, id, false)).containsExactly("file%s %s".formatted(id, 10 + id % 5));
+        assertThat(lookUp(snapshot, id / 2, true)).hasSize(2).contains("file%s %s".formatted(id, 10 + id % 5));
+        assertThat(snapshot.knownTotals()).isEmpty();
+    }
+
+    private static Queue<String> lookUp(Snapshot snapshot, long value, boolean byPartition) {
+        ColumnRef column =
+                snapshot.schema().ref(snapshot.schema().struct().fields().get(byPartition ? 1 : 0));
+        Queue<String> found = new ConcurrentLinkedQueue<>();
+        snapshot.scan(
+                new FilePruner(
+                        snapshot.storage(),
+                        TupleDomain.withColumnDomains(Map.of(
+                                byPartition ? new FileColumn.Partition(column) : new FileColumn.Data(column),
+                                Domain.singleValue(BIGINT, value))),
+                        Optional.empty()),
+                selection -> selection.positions().stream()
+                        .forEach(file -> found.add(selection.chunk().files().path(file) + " "
+                                + selection.chunk().files().size(file))));
+        return found;
     }
 
     private int compare(DeltaTable table, BlockFile disk) {

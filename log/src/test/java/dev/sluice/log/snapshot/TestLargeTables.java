@@ -103,6 +103,12 @@ final class TestLargeTables {
         return IntStream.range(0, Integer.getInteger("sluice.seeds", 6));
     }
 
+    @Test
+    void everyWayFindsTheSameFilesOfOneTable() throws IOException {
+        everyWayFindsTheSameFiles(6);
+    }
+
+    @Tag("slow")
     @ParameterizedTest
     @MethodSource("seeds")
     void everyWayFindsTheSameFiles(int seed) throws IOException {
@@ -220,6 +226,19 @@ final class TestLargeTables {
         } else {
             table.put(LastCheckpoint.NAME, "{\"version\":1,\"numOfAddFiles\":1000}".getBytes(UTF_8));
         }
+        assertScan(fresh(table), table, table.lookup("p_Long", 7));
+    }
+
+    @Test
+    void aSealedCheckpointOfAnotherHistoryIsPassedOver() throws IOException {
+        RandomTable other = create(2, List.of("Long"), Map.of());
+        RandomTable table = create(0, List.of("Long"), Map.of());
+        other.commit(600, 0);
+        table.commit(601, 0);
+        List.of(other, table).forEach(each -> each.checkpoint(TestingTables.snapshots()));
+        table.put(LogFile.checkpointName(1), other.get(LogFile.checkpointName(1)));
+        // Only the number of files is left to tell them apart.
+        table.put(LastCheckpoint.NAME, "{\"version\":1,\"numOfAddFiles\":601}".getBytes(UTF_8));
         assertScan(fresh(table), table, table.lookup("p_Long", 7));
     }
 

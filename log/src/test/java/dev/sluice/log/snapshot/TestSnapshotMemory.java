@@ -76,7 +76,7 @@ final class TestSnapshotMemory {
         }
         IntStream.range(firstFile, endFile)
                 .forEach(id -> actions.add(AddFile.written(
-                        "%0100d".formatted(id),
+                        "%05d".formatted(id).repeat(20),
                         Map.of(),
                         1,
                         0,

@@ -274,7 +274,7 @@ final class TestLogReplay {
         log.writeCommit(
                 4,
                 IntStream.range(0, 2000)
-                        .mapToObj(index -> add(real.deepCopy().put("path", "f" + index + "x".repeat(100))))
+                        .mapToObj(index -> add(real.deepCopy().put("path", "f" + index + "x".repeat(100) + index)))
                         .toArray());
         Lake capped = LAKE.reopen(
                 Map.of("delta.metadata.cache-max-retained-size", "100kB", "delta.metadata.disk-cache-max-size", "0B"));

@@ -146,6 +146,14 @@ public final class CheckpointReader {
         return totals;
     }
 
+    /** How many adds the footers count. It is exact for a checkpoint that Sluice wrote. */
+    public long countAddsInFooters() {
+        return checkpoint.parts().stream()
+                .flatMap(part -> open(part).rowGroups().stream())
+                .mapToLong(group -> CheckpointFile.countActions(group, ActionKind.ADD))
+                .sum();
+    }
+
     private long readProbed(RowProbe probe, Consumer<List<Action>> consumer) {
         LongAdder adds = new LongAdder();
         BiConsumer<CheckpointFile, TaskGroup> probed = (file, tasks) -> {
