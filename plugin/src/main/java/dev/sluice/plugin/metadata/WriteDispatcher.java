@@ -133,7 +133,7 @@ interface WriteDispatcher extends Dispatcher {
             Collection<Slice> fragments,
             Collection<ComputedStatistics> computed) {
         transaction().finishOnce(session, () -> {
-            List<Action> written = Fragments.decode(fragments);
+            List<Action> written = Fragments.decodeCarrying(fragments);
             TableEntry table = ((Insert) insert).destination().table();
             transaction().statement(session).setMeasured(computed);
             OptionalLong committed = writers()

@@ -1,5 +1,6 @@
 package dev.sluice.plugin.write;
 
+import static com.google.common.base.Verify.verify;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.airlift.slice.Slices.utf8Slice;
 
@@ -19,7 +20,10 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
-/** Workers tell the coordinator what they wrote in the log's own format, one action a fragment. A {@linkplain CarriedFiles carried file} follows its action, after a line break. */
+/**
+ * Workers tell the coordinator what they wrote in the log's own format, one action a fragment. A
+ * {@linkplain CarriedFiles carried file} follows its action, after a line break.
+ */
 public final class Fragments {
     private Fragments() {}
 
@@ -49,7 +53,14 @@ public final class Fragments {
         return lineBreak < 0 ? fragment.length() : lineBreak + 1;
     }
 
+    /** Refuses a carried file, which would be committed without ever being written. */
     public static List<Action> decode(Collection<Slice> fragments) {
+        verify(carried(fragments).contents().isEmpty(), "A writer has left its file to a step that writes none");
+        return decodeCarrying(fragments);
+    }
+
+    /** For a caller that also writes the files that {@link #carried} finds. */
+    public static List<Action> decodeCarrying(Collection<Slice> fragments) {
         return fragments.stream().map(Fragments::decode).toList();
     }
 

@@ -1,12 +1,19 @@
 package dev.sluice.plugin.write;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_WRITE;
+import static io.airlift.slice.Slices.utf8Slice;
+import static io.trino.testing.assertions.Assert.assertEventually;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.base.VerifyException;
+import dev.sluice.log.action.AddFile;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.ObjectStore;
+import io.airlift.slice.Slice;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
@@ -58,6 +65,33 @@ final class TestCarriedFiles {
         oneWriter.run("INSERT INTO t SELECT 'd', sha512(to_big_endian_64(n)) FROM UNNEST(sequence(1, 1000)) AS s (n)");
         assertThat(store.dataFiles("memory:///t")).hasSize(4);
         assertThat(lake.count("SELECT count(DISTINCT x) FROM t")).isEqualTo(1003);
+    }
+
+    @Test
+    void aTransactionReadsAndCommitsOrDiscardsThem() {
+        Lake kept = lake.begin();
+        kept.run("INSERT INTO t VALUES ('a', X'01')");
+        kept.run("INSERT INTO t SELECT 'b', x FROM t");
+        kept.run("COMMIT");
+        Lake undone = lake.begin();
+        undone.run("INSERT INTO t VALUES ('c', X'03')");
+        undone.run("ROLLBACK");
+        lake.assertRows("SELECT x FROM t", "VALUES X'01', X'01'");
+        assertEventually(() -> assertThat(store.dataFiles("memory:///t")).hasSize(2));
+    }
+
+    @Test
+    void anOverwriteWritesItsFile() {
+        lake.run("INSERT INTO t VALUES ('a', X'01')");
+        lake.with("insert_existing_partitions_behavior", "OVERWRITE").run("INSERT INTO t VALUES ('a', X'02')");
+        lake.assertRows("SELECT x FROM t", "VALUES X'02'");
+    }
+
+    @Test
+    void aStepThatWritesNoFilesRefusesACarriedOne() {
+        AddFile file = AddFile.written("f.parquet", Map.of(), 1, 0, "{}");
+        List<Slice> fragments = List.of(Fragments.encode(file, utf8Slice("x")));
+        assertThatThrownBy(() -> Fragments.decode(fragments)).isInstanceOf(VerifyException.class);
     }
 
     private static boolean isData(ObjectStore.Request request) {

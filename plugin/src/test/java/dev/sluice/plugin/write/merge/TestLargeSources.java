@@ -6,6 +6,7 @@ import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -18,19 +19,28 @@ final class TestLargeSources {
 
     private final Lake lake = Lake.create().withSystem("enable_dynamic_filtering", "false");
 
+    @Test
+    void theTargetIsPrunedByTheBoundsOfTheSource() {
+        assertPruned("n");
+    }
+
+    @Tag("slow")
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "n",
                 "CAST(n AS decimal(30, 2))",
                 "DATE '2000-01-01' + n * INTERVAL '1' DAY",
                 "TIMESTAMP '1960-01-01 00:00:00.000999 UTC' + n * INTERVAL '1' SECOND",
                 "CAST(n AS varchar) || rpad('', 40, 'é')"
             })
-    void theTargetIsPrunedByTheBoundsOfTheSource(String key) {
+    void keysOfOtherTypesPruneToo(String key) {
+        assertPruned(key);
+    }
+
+    private void assertPruned(String key) {
         create(key);
         assertThat(lake.metrics(MERGE)).containsEntry("filesPrunedByStatistics", 2L);
-        assertMerged();
+        lake.assertRows("SELECT CAST(v AS integer) FROM t", "VALUES 0, 140000, 150000, 179999, 0");
     }
 
     @Test
@@ -63,9 +73,5 @@ final class TestLargeSources {
         for (int n : List.of(110_000, 140_000, 179_999, 250_000)) {
             lake.run("INSERT INTO t SELECT %s, 0 FROM (VALUES BIGINT '%s') AS numbers (n)".formatted(key, n));
         }
-    }
-
-    private void assertMerged() {
-        lake.assertRows("SELECT CAST(v AS integer) FROM t", "VALUES 0, 140000, 150000, 179999, 0");
     }
 }
