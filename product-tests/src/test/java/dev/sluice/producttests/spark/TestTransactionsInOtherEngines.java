@@ -105,6 +105,7 @@ final class TestTransactionsInOtherEngines {
     }
 
     @Test
+    @Tag("slowest")
     void aBatchOfInsertsIsOneCommitOfOneFile() throws SQLException, IOException {
         try (SharedTable table = engines.table("batch")) {
             table.createInSluice("id int");
