@@ -3,12 +3,12 @@ package dev.sluice.log.checkpoint;
 import com.google.common.primitives.Ints;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.disk.BlockFile;
-import dev.sluice.log.disk.DiskCacheException;
 import dev.sluice.log.files.BoundsShelf;
 import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.snapshot.Snapshot;
 import io.airlift.log.Logger;
+import io.trino.spi.TrinoException;
 import jakarta.annotation.Nullable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -55,28 +55,31 @@ final class FileRanges implements AutoCloseable {
         this.ranges = Stream.generate(Range::new).limit(count).toList();
     }
 
-    /** Empty where an order would not help, or the disk has no room for sorting. */
+    /** Empty where an order would not help, or cannot be had, as without room on disk. */
     static Optional<FileRanges> of(Snapshot snapshot) {
-        return snapshot.knownTotals()
-                .flatMap(totals -> FileOrder.of(snapshot, totals.files()))
-                .flatMap(order -> {
-                    FileRanges sorted = new FileRanges(snapshot, order.rangeCount());
-                    boolean isInMemory = snapshot.isInMemory();
-                    try {
-                        snapshot.scanAll(chunk -> sorted.add(chunk, order.rangesIn(chunk), isInMemory));
-                        return Optional.of(sorted);
-                    } catch (RuntimeException e) {
-                        sorted.close();
-                        if (!(e instanceof DiskCacheException)) {
-                            throw e;
-                        }
-                        LOG.warn(
-                                e,
-                                "The checkpoint of %s will be in no order",
-                                snapshot.table().root());
-                        return Optional.empty();
-                    }
-                });
+        try {
+            return snapshot.knownTotals()
+                    .flatMap(totals -> FileOrder.of(snapshot, totals.files()))
+                    .map(order -> sort(snapshot, order));
+        } catch (TrinoException e) {
+            LOG.warn(
+                    e,
+                    "The checkpoint of %s will be in no order",
+                    snapshot.table().root());
+            return Optional.empty();
+        }
+    }
+
+    private static FileRanges sort(Snapshot snapshot, FileOrder order) {
+        FileRanges sorted = new FileRanges(snapshot, order.rangeCount());
+        boolean isInMemory = snapshot.isInMemory();
+        try {
+            snapshot.scanAll(chunk -> sorted.add(chunk, order.rangesIn(chunk), isInMemory));
+            return sorted;
+        } catch (RuntimeException e) {
+            sorted.close();
+            throw e;
+        }
     }
 
     private void add(LiveChunk chunk, IntUnaryOperator rangeOf, boolean isInMemory) {

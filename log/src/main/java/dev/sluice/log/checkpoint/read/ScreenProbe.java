@@ -2,6 +2,7 @@ package dev.sluice.log.checkpoint.read;
 
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.sluice.log.bounds.ColumnBounds;
@@ -178,14 +179,18 @@ record ScreenProbe(FileScreen screen) implements RowProbe {
         return bounds.build();
     }
 
+    /** Both leaves count for both ends, since a writer with another order of values may have put a minimum above its maximum. */
     private static ColumnBounds footerRange(DeltaType type, TypedLeaf low, TypedLeaf high) {
         ColumnBounds.Builder bounds = ColumnBounds.builder(type, 1);
         if (low.isText()) {
-            bounds.setMin(0, low.footerText(End.LOW));
-            bounds.setMax(0, TypedLeaf.aboveAll(high.footerText(End.HIGH)));
+            bounds.setMin(0, Comparators.min(low.footerText(End.LOW), high.footerText(End.LOW)));
+            bounds.setMax(0, TypedLeaf.aboveAll(Comparators.max(low.footerText(End.HIGH), high.footerText(End.HIGH))));
             bounds.forgetContradictions(0);
         } else {
-            bounds.setKeys(0, low.footerKey(End.LOW), high.footerKey(End.HIGH));
+            bounds.setKeys(
+                    0,
+                    Math.min(low.footerKey(End.LOW), high.footerKey(End.LOW)),
+                    Math.max(low.footerKey(End.HIGH), high.footerKey(End.HIGH)));
         }
         return bounds.build();
     }
