@@ -11,11 +11,12 @@ import dev.sluice.log.expression.FieldRules;
 import dev.sluice.log.expression.QuotedNames;
 import dev.sluice.log.expression.SparkExpression;
 import dev.sluice.log.features.TableFeature;
+import dev.sluice.log.schema.DeltaArray;
 import dev.sluice.log.schema.DeltaField;
+import dev.sluice.log.schema.DeltaMap;
 import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.DeltaType;
-import dev.sluice.log.schema.TypeWidening;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.plugin.config.PropertyKinds;
 import io.trino.spi.TrinoException;
@@ -28,7 +29,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeSet;
 
-/** The column properties that declare generated and identity columns. Only what Spark would accept too is accepted. */
+/** The column properties that declare generated and identity columns. A definition must meet the rules that Spark has for one. */
 public final class ComputedColumns {
     private static final String GENERATED_AS = "generated_as";
     private static final String IDENTITY = "identity";
@@ -142,9 +143,8 @@ public final class ComputedColumns {
                     field,
                     GENERATED_AS + " cannot use the current time, since every writer must come to the same value");
         }
-        // Other engines compare the stored value with the expression, without a cast to the column's type.
-        if (!isSameButForNulls(expression.type(), field.type())
-                && !TypeWidening.isWidening(expression.type(), field.type())) {
+        // Spark refuses to write a table in which the two differ, even where one widens to the other.
+        if (!nullable(expression.type()).equals(nullable(field.type()))) {
             throw invalid(
                     field,
                     "it is %s, but %s gives %s. Change its type, or write a CAST in the expression"
@@ -156,9 +156,13 @@ public final class ComputedColumns {
         return field.withText(DeltaField.GENERATION_EXPRESSION, Optional.of(text));
     }
 
-    private static boolean isSameButForNulls(DeltaType one, DeltaType other) {
-        return one.getClass() == other.getClass()
-                && one.leaves().toList().equals(other.leaves().toList());
+    /** The type with its fields' names, but without what it says of NULL. */
+    private static DeltaType nullable(DeltaType type) {
+        return switch (type) {
+            case DeltaArray array -> new DeltaArray(nullable(array.elementType()), true);
+            case DeltaMap map -> new DeltaMap(nullable(map.keyType()), nullable(map.valueType()), true);
+            default -> type.mapFields(field -> new DeltaField(field.name(), nullable(field.type())));
+        };
     }
 
     /** The rows that are there would have no value, and the protocol demands one. */

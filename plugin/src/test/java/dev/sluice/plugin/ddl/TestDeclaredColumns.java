@@ -22,7 +22,7 @@ final class TestDeclaredColumns {
                   number bigint WITH (identity = 'By Default'),
                   happened timestamp(6),
                   day date NOT NULL WITH (generated_as = 'CAST("happened" AS date)'),
-                  year bigint WITH (generated_as = 'year(happened)'))
+                  year integer WITH (generated_as = 'year(happened)'))
                 WITH (partitioned_by = ARRAY['day'])""");
         String shown = (String) LAKE.value("SHOW CREATE TABLE events");
         assertThat(shown.replaceAll("\\s+", " "))
@@ -38,7 +38,7 @@ final class TestDeclaredColumns {
         LAKE.run("INSERT INTO copy (number, happened) VALUES (7, TIMESTAMP '2025-01-02 10:00:00')");
         LAKE.assertRows(
                 "SELECT id, number, day, year FROM copy",
-                "VALUES (BIGINT '100', BIGINT '1', DATE '2026-03-01', BIGINT '2026'), (90, 7, DATE '2025-01-02', 2025)");
+                "VALUES (BIGINT '100', BIGINT '1', DATE '2026-03-01', 2026), (90, 7, DATE '2025-01-02', 2025)");
         assertThatThrownBy(() -> LAKE.run("INSERT INTO copy (happened) VALUES NULL"))
                 .hasMessageContaining("day");
         LAKE.assertFails(
@@ -63,6 +63,7 @@ final class TestDeclaredColumns {
                 .put("c date WITH (generated_as = 'date_add(current_date, 1)')", "current time")
                 .put("c bigint WITH (generated_as = 'x + unix_timestamp()')", "current time")
                 .put("c bigint WITH (generated_as = 'x / 2')", "write a CAST")
+                .put("c double WITH (generated_as = 'CAST(x AS int)')", "write a CAST")
                 .buildOrThrow();
         reasons.forEach((column, reason) -> assertThatThrownBy(
                         () -> LAKE.run("CREATE TABLE never (x bigint, %s)".formatted(column)))

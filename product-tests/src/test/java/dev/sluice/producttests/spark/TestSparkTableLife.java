@@ -21,7 +21,7 @@ final class TestSparkTableLife {
         try (SharedTable table = engines.table("declared_columns")) {
             table.createInSluice("""
                     id bigint WITH (identity = 'always', identity_start = 10, identity_step = 5),
-                    x integer, twice bigint WITH (generated_as = '"x" * 2')""");
+                    x integer, twice integer WITH (generated_as = '"x" * 2')""");
             table.sluice("INSERT INTO $table (x) VALUES 1");
             table.spark("INSERT INTO $table (x) VALUES (2)");
             table.sluice("INSERT INTO $table (x) VALUES 3");
