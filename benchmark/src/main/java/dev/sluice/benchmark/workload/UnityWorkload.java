@@ -46,8 +46,7 @@ public final class UnityWorkload implements Workload {
                 Engines engines = Engines.startSluice(options, Map.of());
                 BucketCatalog file = BucketCatalog.create(s3, engines.sluice(), "file");
                 BucketCatalog unity = BucketCatalog.inUnity(s3, engines.sluice(), server)) {
-            String rows =
-                    " AS SELECT row_number() OVER () AS id, totalprice FROM (SELECT totalprice FROM tpch.tiny.orders ORDER BY orderkey)";
+            String rows = " AS SELECT row_number() OVER (ORDER BY orderkey) AS id, totalprice FROM tpch.tiny.orders";
             String location = file.withLocation("external");
             unity.client().execute("CREATE TABLE managed" + rows);
             unity.client().execute("CREATE TABLE external " + location + rows);
