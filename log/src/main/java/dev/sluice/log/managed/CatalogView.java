@@ -66,6 +66,10 @@ final class CatalogView {
         known.get().update(state -> state.publishedUpTo(version));
     }
 
+    WinningStreak streak() {
+        return known.get().streak();
+    }
+
     Lock publishing() {
         return known.get().publishing();
     }

@@ -12,6 +12,7 @@ import java.util.function.UnaryOperator;
  */
 final class KnownState {
     private final Lock publishing = new ReentrantLock();
+    private final WinningStreak streak = new WinningStreak();
     private Optional<CatalogState> state = Optional.empty();
 
     synchronized Optional<CatalogState> get() {
@@ -41,6 +42,10 @@ final class KnownState {
 
     synchronized void update(UnaryOperator<CatalogState> change) {
         state = state.map(change);
+    }
+
+    WinningStreak streak() {
+        return streak;
     }
 
     /** Keeps the threads of this process from copying the same commits. */

@@ -1,5 +1,6 @@
 package dev.sluice.log.managed;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.segment.DamagedLogException;
@@ -116,10 +117,15 @@ final class ManagedLog implements TableLog {
         }
         checkWritable();
         text.checkFits(storage.logStore());
+        Uninterruptibles.sleepUninterruptibly(catalog.streak().takePause(version, clock.millis()));
+        long startMillis = clock.millis();
         StagedCommit staged = stage(version, text);
         CommitOutcome outcome = new Proposal(storage, catalog, publisher, staged, text).decide(firstPause);
         switch (outcome) {
-            case CommitOutcome.Won _ -> publishLater.accept(this, version);
+            case CommitOutcome.Won _ -> {
+                catalog.streak().won(version, startMillis, clock.millis());
+                publishLater.accept(this, version);
+            }
             case CommitOutcome.Lost _ -> SideFiles.shared(storage).deleteQuietly(staged.name());
             case CommitOutcome.Unknown _ -> {}
         }

@@ -111,6 +111,18 @@ final class TestManagedTableStatements {
     }
 
     @Test
+    void aTransactionIsOneCommitOnTopOfARivals() {
+        lake.run("CREATE TABLE t AS SELECT 1 id");
+        Lake transaction = lake.begin();
+        transaction.run("INSERT INTO t VALUES 2");
+        transaction.run("INSERT INTO t VALUES 3");
+        unity.lake().run("INSERT INTO t VALUES 4");
+        transaction.run("COMMIT");
+        lake.assertRows("SELECT id FROM t", "VALUES 1, 2, 3, 4");
+        assertThat(lake.count("SELECT max(version) FROM \"t$history\"")).isEqualTo(2);
+    }
+
+    @Test
     void anAnswerThatIsLostNeitherLosesNorRepeatsRows() {
         lake.run("CREATE TABLE t (id integer)");
         unity.fail(UnityStub.COMMIT, Fault.LOST_ANSWER, 1);
@@ -137,6 +149,11 @@ final class TestManagedTableStatements {
                 "extra_properties = MAP(ARRAY['io.unitycatalog.tableId'], ARRAY[NULL])")) {
             lake.assertFails("ALTER TABLE t SET PROPERTIES " + change, NOT_SUPPORTED, "requires the property");
         }
+        for (String feature : List.of("catalogManaged", "deletionVectors", "inCommitTimestamp", "v2Checkpoint")) {
+            assertThatThrownBy(() -> lake.run("ALTER TABLE t EXECUTE drop_feature(name => '%s')".formatted(feature)))
+                    .hasMessageContaining(feature);
+        }
+        assertThat(lake.count("SELECT max(version) FROM \"t$history\"")).isZero();
         lake.run("ALTER TABLE t SET PROPERTIES extra_properties = DEFAULT");
         assertThat(lake.run("SELECT key FROM \"t$properties\"").getOnlyColumnAsSet())
                 .contains("io.unitycatalog.tableId", "delta.checkpointPolicy")
