@@ -29,6 +29,7 @@ import dev.sluice.benchmark.workload.TpcdsWorkload;
 import dev.sluice.benchmark.workload.TpchWorkload;
 import dev.sluice.benchmark.workload.TunedWideWorkload;
 import dev.sluice.benchmark.workload.UnityWorkload;
+import dev.sluice.benchmark.workload.UpdatesWorkload;
 import dev.sluice.benchmark.workload.WideWorkload;
 import dev.sluice.benchmark.workload.Workload;
 import dev.sluice.benchmark.workload.WritesWorkload;
@@ -54,6 +55,7 @@ public final class BenchmarkMain {
             new ClusteringWorkload(),
             new CloneWorkload(),
             new CommitsWorkload(),
+            new UpdatesWorkload(),
             new MergeWorkload(),
             new WritesWorkload(),
             new FanOutWorkload());

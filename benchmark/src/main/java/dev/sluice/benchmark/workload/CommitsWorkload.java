@@ -1,7 +1,6 @@
 package dev.sluice.benchmark.workload;
 
 import com.google.common.collect.Lists;
-import com.google.common.math.Quantiles;
 import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Engines;
 import dev.sluice.benchmark.measure.Folders;
@@ -202,21 +201,7 @@ public final class CommitsWorkload implements Workload {
     }
 
     private static void reportRates(Report report, String writers, List<Double> sluice, List<Double> peer) {
-        report.ratio(
-                "commits a second, " + writers,
-                describe(sluice),
-                describe(peer),
-                Quantiles.median().compute(sluice) / Quantiles.median().compute(peer),
-                0);
-    }
-
-    private static String describe(List<Double> rates) {
-        return String.format(
-                Locale.ROOT,
-                "%.1f (%.1f-%.1f)",
-                Quantiles.median().compute(rates),
-                Collections.min(rates),
-                Collections.max(rates));
+        Rates.report(report, "commits a second, " + writers, sluice, peer, 0);
     }
 
     private static String describeFailures(List<Outcome> outcomes) {

@@ -8,6 +8,7 @@ import com.google.common.collect.Maps;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.BinaryOperator;
 import java.util.function.LongConsumer;
 import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.RoaringBitmap;
@@ -15,6 +16,8 @@ import org.roaringbitmap.RoaringBitmap;
 /** An immutable set of row positions, counted from a data file's first row. */
 public final class DeletionVector {
     public static final DeletionVector EMPTY = new DeletionVector(Map.of());
+
+    private static final long BUCKET_ROWS = 1L << Integer.SIZE;
 
     // The low halves of the positions, by their high half. The library's 64-bit maps change state when they are read.
     private final ImmutableSortedMap<Integer, RoaringBitmap> buckets;
@@ -34,6 +37,30 @@ public final class DeletionVector {
             builder.add(row);
         }
         return builder.build();
+    }
+
+    /** All rows of a file that has so many. */
+    public static DeletionVector firstRows(long count) {
+        Map<Integer, RoaringBitmap> all = new HashMap<>();
+        for (long first = 0; first < count; first += BUCKET_ROWS) {
+            all.put(highHalf(first), RoaringBitmap.bitmapOfRange(0, Math.min(BUCKET_ROWS, count - first)));
+        }
+        return new DeletionVector(all);
+    }
+
+    public DeletionVector minus(DeletionVector other) {
+        return combine(other, (left, right) -> RoaringBitmap.andNot(left, right));
+    }
+
+    public DeletionVector intersection(DeletionVector other) {
+        return combine(other, (left, right) -> RoaringBitmap.and(left, right));
+    }
+
+    private DeletionVector combine(DeletionVector other, BinaryOperator<RoaringBitmap> ofBuckets) {
+        Map<Integer, RoaringBitmap> result = new HashMap<>();
+        buckets.forEach((high, bucket) ->
+                result.put(high, ofBuckets.apply(bucket, other.buckets.getOrDefault(high, new RoaringBitmap()))));
+        return new DeletionVector(result);
     }
 
     public DeletionVector union(DeletionVector other) {

@@ -1,6 +1,7 @@
 package dev.sluice.log.transaction;
 
 import dev.sluice.log.action.SetTransaction;
+import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
@@ -17,6 +18,11 @@ public interface CommitContext {
     Optional<SetTransaction> batch();
 
     List<CommitHook> hooks();
+
+    /** Empty if the engine cannot read rows, so that conflicts are judged by whole files. */
+    default Optional<Reconciler> reconciler(Snapshot read, StagedOperation loser) {
+        return Optional.empty();
+    }
 
     /** Runs a commit, to time and count it. */
     OptionalLong observe(OperationKind kind, Supplier<OptionalLong> commit);

@@ -86,15 +86,34 @@ public final class CommitLoop {
             StagedOperation operation,
             Optional<SetTransaction> batch,
             CommitContext context,
-            Future<?> writing) {
+            Future<?> writing,
+            Rebases rebases) {
         if (hasBatch(read, batch)) {
             return OptionalLong.empty();
         }
-        DeltaTable table = read.table();
-        List<CommitHook> hooks = context.hooks();
         StagedOperation change = batch.map(operation::asBatch).orElse(operation);
-        ConflictChecker conflicts = new ConflictChecker(read, change);
-        CommitQueue queue = queues.get(table.root());
+        Contender contender = new Contender(read, change, batch, context, writing);
+        ConflictChecker conflicts = new ConflictChecker(read, change, context, rebases);
+        CommitQueue queue = queues.get(read.table().root());
+        return takeTurn(queue, contender, conflicts).orElseGet(() -> {
+            // The first look at the rows takes the longest, so the others commit meanwhile.
+            conflicts.checkRows();
+            return takeTurn(queue, contender, conflicts).orElseThrow();
+        });
+    }
+
+    private record Contender(
+            Snapshot read,
+            StagedOperation change,
+            Optional<SetTransaction> batch,
+            CommitContext context,
+            Future<?> writing) {}
+
+    /** Empty if it gave up its turn, which it does once, when files alone cannot rule a conflict out. */
+    private Optional<OptionalLong> takeTurn(CommitQueue queue, Contender contender, ConflictChecker conflicts) {
+        DeltaTable table = contender.read().table();
+        List<CommitHook> hooks = contender.context().hooks();
+        StagedOperation change = contender.change();
         // New metadata may turn on in-commit timestamps, which start after the file time that only a listing tells.
         Optional<CommitQueue.Head> handedOver = queue.enter(table.clock())
                 .filter(head -> !change.has(Metadata.class) && snapshots.stillHolds(table, head.snapshot()));
@@ -103,24 +122,37 @@ public final class CommitLoop {
             while (table.clock().instant().isBefore(deadline)) {
                 CommitQueue.Head head = handedOver.orElseGet(() -> list(table, queue));
                 handedOver = Optional.empty();
-                boolean waits = !writing.isDone();
-                MoreFutures.getFutureValue(writing);
+                boolean waits = !contender.writing().isDone();
+                MoreFutures.getFutureValue(contender.writing());
                 if (waits && !head.listing().isRecent(table.clock())) {
                     continue;
                 }
                 Snapshot latest = head.snapshot();
-                if (hasBatch(latest, batch)) {
-                    return OptionalLong.empty();
+                if (hasBatch(latest, contender.batch())) {
+                    return Optional.of(OptionalLong.empty());
                 }
-                conflicts.checkUpTo(latest);
+                conflicts.checkUpTo(latest, () -> queue.commitsAtHand(latest));
+                if (conflicts.awaitsFirstCheckOfRows()) {
+                    queue.handOver(head);
+                    return Optional.empty();
+                }
                 latest.checkSound();
-                Optional<CommitNotice> commit =
-                        attempt(table, Optional.of(latest), OptionalLong.of(read.version()), change, context.author());
+                StagedOperation rebased = conflicts.rebase();
+                if (rebased.isEmpty() && !change.isEmpty()) {
+                    return Optional.of(OptionalLong.empty());
+                }
+                Optional<CommitNotice> commit = attempt(
+                        table,
+                        Optional.of(latest),
+                        OptionalLong.of(contender.read().version()),
+                        rebased,
+                        contender.context().author());
                 if (commit.isPresent()) {
-                    commit.get()
-                            .snapshot()
-                            .ifPresent(made -> queue.handOver(new CommitQueue.Head(made, head.listing())));
-                    return announce(commit.get(), hooks);
+                    commit.get().snapshot().ifPresent(made -> {
+                        queue.remember(made);
+                        queue.handOver(new CommitQueue.Head(made, head.listing()));
+                    });
+                    return Optional.of(announce(commit.get(), hooks));
                 }
             }
             throw new TrinoException(

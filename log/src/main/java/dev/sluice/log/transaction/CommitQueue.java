@@ -1,13 +1,20 @@
 package dev.sluice.log.transaction;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
+import com.google.common.collect.EvictingQueue;
 import com.google.common.collect.Range;
+import dev.sluice.log.segment.LogFile;
+import dev.sluice.log.snapshot.Lineage;
 import dev.sluice.log.snapshot.Snapshot;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -19,9 +26,16 @@ final class CommitQueue {
     /** Bounds how long a drop of the table can go unnoticed. */
     private static final Duration MAX_LISTING_AGE = Duration.ofMillis(500);
 
+    private static final int MAX_RECENT_COMMITS = 64;
+
     private final ReentrantLock lock = new ReentrantLock(true);
     private final AtomicLong joined = new AtomicLong();
+    /** Of a few commits that were just made here, those that are still at hand. Guarded by the lock. */
+    private final Queue<OwnCommit> recent = EvictingQueue.create(MAX_RECENT_COMMITS);
+
     private Optional<Head> handedOver = Optional.empty();
+
+    private record OwnCommit(Lineage lineage, LogFile file) {}
 
     /** The newest known version, and the start of the listing that it goes back to. */
     record Head(Snapshot snapshot, Listing listing) {}
@@ -55,6 +69,18 @@ final class CommitQueue {
 
     void handOver(Head head) {
         handedOver = lock.hasQueuedThreads() ? Optional.of(head) : Optional.empty();
+    }
+
+    void remember(Snapshot made) {
+        recent.add(new OwnCommit(made.lineage(), made.lastFile()));
+    }
+
+    /** Commits on the way to a version that need not be fetched, by their versions. */
+    Map<Long, LogFile> commitsAtHand(Snapshot latest) {
+        return recent.stream()
+                .filter(commit -> commit.lineage().equals(latest.lineage()))
+                .map(OwnCommit::file)
+                .collect(toImmutableMap(LogFile::version, file -> file, (_, later) -> later));
     }
 
     void leave() {

@@ -14,6 +14,8 @@ import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
 import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.action.SetTransaction;
+import dev.sluice.log.features.TableConfiguration;
+import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.files.ChunkBuilder;
 import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.files.FileKeys;
@@ -21,17 +23,25 @@ import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.replay.JsonActionReader;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.LogPaths;
 import io.trino.spi.TrinoException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Decides whether a change is still right after the commits that won the race against it. */
+/**
+ * Decides whether a change is still right after the commits that won the race against it. It judges by files, which the log
+ * alone tells. Once that fails on a table with deletion vectors, a {@link Reconciler} judges all winners by rows instead.
+ */
 final class ConflictChecker {
     private static final ImmutableSet<ActionKind> KINDS = Sets.immutableEnumSet(
             ActionKind.COMMIT_INFO,
@@ -41,6 +51,8 @@ final class ConflictChecker {
             ActionKind.DOMAIN_METADATA,
             ActionKind.ADD,
             ActionKind.REMOVE);
+    /** Bounds the winners' adds and removes that are held for a reconciler. */
+    private static final int MAX_HELD_ACTIONS = 50_000;
 
     private final Snapshot read;
     private final StagedOperation change;
@@ -48,11 +60,23 @@ final class ConflictChecker {
     private final Set<String> touchedPaths;
     private final Set<String> appIds;
     private final Set<String> domains;
-    private long checkedVersion;
+    private final CommitContext context;
+    private final Rebases rebases;
+    private final boolean reconcilable;
+    /** The winners that the reconciler has not seen. */
+    private final List<WinningCommit> held = new ArrayList<>();
 
-    ConflictChecker(Snapshot read, StagedOperation change) {
+    private long checkedVersion;
+    private long fileActions;
+    private Optional<TrinoException> conflictOverFiles = Optional.empty();
+    private Optional<Reconciler> reconciler = Optional.empty();
+
+    ConflictChecker(Snapshot read, StagedOperation change, CommitContext context, Rebases rebases) {
         this.read = read;
         this.change = change;
+        this.context = context;
+        this.rebases = rebases;
+        this.reconcilable = isReconcilable(read.header(), change);
         this.isolation = IsolationLevel.of(change, read.header().configuration());
         // By path alone: two new deletion vectors for one file conflict, or the file would be listed twice.
         this.touchedPaths = Stream.concat(
@@ -67,8 +91,42 @@ final class ConflictChecker {
         this.checkedVersion = read.version();
     }
 
-    /** Checks the commits up to a version that have not been checked yet. */
-    void checkUpTo(Snapshot latest) {
+    private static boolean isReconcilable(TableHeader table, StagedOperation change) {
+        return table.supports(TableFeature.DELETION_VECTORS)
+                && table.configuration().isEnabled(TableConfiguration.DELETION_VECTORS)
+                && (change.kind().changesRows() || (change.kind() == OperationKind.OPTIMIZE && change.onlyRearranges()))
+                && change.streamed().isEmpty()
+                && change.reads().stream().allMatch(scan -> scan.rows().isPresent());
+    }
+
+    boolean awaitsFirstCheckOfRows() {
+        return conflictOverFiles.isPresent() && reconciler.isEmpty();
+    }
+
+    /** For when the files have shown a conflict. */
+    void checkRows() {
+        if (reconciler.isEmpty()) {
+            reconciler = Optional.of(context.reconciler(read, change).orElseThrow(conflictOverFiles::orElseThrow));
+        }
+        reconciler.get().follow(List.copyOf(held));
+        held.clear();
+    }
+
+    /** The change as it must follow the version that was checked last. Only now is it certain to have no conflict. */
+    StagedOperation rebase() {
+        if (conflictOverFiles.isEmpty()) {
+            return change;
+        }
+        checkRows();
+        return rebases.next(change, reconciler.orElseThrow());
+    }
+
+    /**
+     * Checks the commits up to a version that have not been checked yet, as far as the log tells.
+     *
+     * @param atHand commits that need not be fetched
+     */
+    void checkUpTo(Snapshot latest, Supplier<Map<Long, LogFile>> atHand) {
         boolean exclusive = change.kind().copiesVersion();
         boolean sameDefinition = change.isEmpty()
                 // A mere line in the history is right after any commit to the same table.
@@ -83,10 +141,14 @@ final class ConflictChecker {
                 && (change.isEmpty()
                         || (change.isBlindAppend() && change.actions().stream().allMatch(AddFile.class::isInstance)));
         if (latest.version() > checkedVersion && !(sameDefinition && independent)) {
-            Map<Long, LogFile> winners = read.table()
-                    .log()
-                    .list(checkedVersion + 1, latest.version())
-                    .commits();
+            Map<Long, LogFile> winners = new HashMap<>(atHand.get());
+            if (!LongStream.rangeClosed(checkedVersion + 1, latest.version()).allMatch(winners::containsKey)) {
+                read.table()
+                        .log()
+                        .list(checkedVersion + 1, latest.version())
+                        .commits()
+                        .forEach(winners::putIfAbsent);
+            }
             for (long version = checkedVersion + 1; version <= latest.version(); version++) {
                 if (!winners.containsKey(version)) {
                     throw new TrinoException(
@@ -114,20 +176,30 @@ final class ConflictChecker {
         Winner winner = new Winner();
         JsonActionReader.read(read.table(), commit, KINDS, winner::accept);
         winner.added.flush();
-        winner.conflict().ifPresent(reason -> {
-            throw new TrinoException(
-                    TRANSACTION_CONFLICT,
-                    "Version %s (%s) was committed while this statement ran, and %s"
-                            .formatted(
-                                    commit.version(),
-                                    winner.info.text("operation").orElse("an unnamed operation"),
-                                    reason));
-        });
+        WinningCommit won = new WinningCommit(
+                commit.version(),
+                winner.info.text("operation").orElse("an unnamed operation"),
+                winner.mayComeLater(),
+                winner.heldRemoves,
+                winner.heldAdds);
+        if (winner.outright.isPresent()) {
+            throw won.conflict(winner.outright.get());
+        }
+        conflictOverFiles = conflictOverFiles.or(() -> winner.conflict().map(won::conflict));
+        if (mayReconcile()) {
+            held.add(won);
+        } else if (conflictOverFiles.isPresent()) {
+            throw conflictOverFiles.get();
+        }
+    }
+
+    private boolean mayReconcile() {
+        return reconcilable && fileActions <= MAX_HELD_ACTIONS;
     }
 
     private Optional<String> anyRead(LiveChunk chunk, Predicate<String> path) {
         return change.reads().stream()
-                .flatMap(pruner -> pruner.select(chunk).positions().stream().mapToObj(chunk.files()::path))
+                .flatMap(scan -> scan.files().select(chunk).positions().stream().mapToObj(chunk.files()::path))
                 .filter(path)
                 .findAny();
     }
@@ -136,8 +208,11 @@ final class ConflictChecker {
     private final class Winner {
         private final FileKeys removedPaths = new FileKeys();
         private final ChunkBuilder added = new ChunkBuilder(this::judgeAdded);
+        private final List<RemoveFile> heldRemoves = new ArrayList<>();
+        private final List<AddFile> heldAdds = new ArrayList<>();
         private CommitInfo info = CommitInfo.NONE;
         private Optional<String> outright = Optional.empty();
+        private Optional<String> sameFile = Optional.empty();
         private Optional<String> addedInReadRange = Optional.empty();
         private boolean removes;
 
@@ -152,16 +227,19 @@ final class ConflictChecker {
                 case DomainMetadata domain
                 when domains.contains(domain.domain()) -> fail("changed the same metadata domain, " + domain.domain());
                 case RemoveFile remove -> {
-                    failIfTouched(remove.path());
+                    noteIfTouched(remove.path());
+                    hold(remove, heldRemoves);
                     removedPaths.add(remove.path(), Optional.empty());
                     removes = true;
                 }
                 case AddFile add -> {
-                    failIfTouched(add.path());
+                    noteIfTouched(add.path());
+                    hold(add, heldAdds);
                     // Rearranged rows are no new rows: their old files were judged as removed.
                     if (add.dataChange()
                             && isolation != IsolationLevel.SNAPSHOT
                             && !change.reads().isEmpty()
+                            && conflictOverFiles.isEmpty()
                             && addedInReadRange.isEmpty()) {
                         added.add(add);
                     }
@@ -171,9 +249,16 @@ final class ConflictChecker {
             return true;
         }
 
-        private void failIfTouched(String path) {
+        private <T> void hold(T action, List<T> actions) {
+            fileActions++;
+            if (mayReconcile()) {
+                actions.add(action);
+            }
+        }
+
+        private void noteIfTouched(String path) {
             if (touchedPaths.contains(LogPaths.key(path)) || change.streamed().touches(path)) {
-                fail("changed the same file, " + path);
+                sameFile = sameFile.or(() -> Optional.of("changed the same file, " + path));
             }
         }
 
@@ -185,13 +270,16 @@ final class ConflictChecker {
             addedInReadRange = addedInReadRange.or(() -> anyRead(new LiveChunk(new FileChunk(files)), _ -> true));
         }
 
-        Optional<String> conflict() {
-            // Under WriteSerializable a blind append counts as having come after this change.
-            boolean mayComeLater = isolation == IsolationLevel.WRITE_SERIALIZABLE
+        /** Under WriteSerializable a blind append counts as having come after this change. */
+        boolean mayComeLater() {
+            return isolation == IsolationLevel.WRITE_SERIALIZABLE
                     && info.isBlindAppend().orElse(false)
                     && !change.has(Metadata.class);
-            return outright.or(() -> addedInReadRange
-                            .filter(_ -> !mayComeLater)
+        }
+
+        Optional<String> conflict() {
+            return sameFile.or(() -> addedInReadRange
+                            .filter(_ -> !mayComeLater())
                             .map(path -> "added rows that this statement would have read, in " + path))
                     .or(() -> removedAndRead().map(path -> "removed a file that this statement read, " + path))
                     .or(() -> Optional.of("%s allows no other commit meanwhile"

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * @param reads one for each scan of the table that the result depends on
  * @param streamed further actions; a few of them become part of {@code actions}
  */
-public record StagedOperation(Operation operation, List<FilePruner> reads, List<Action> actions, FileActions streamed)
+public record StagedOperation(Operation operation, List<Read> reads, List<Action> actions, FileActions streamed)
         implements ManifestRules.FileChanges {
     public StagedOperation {
         reads = ImmutableList.copyOf(reads);
@@ -39,8 +39,17 @@ public record StagedOperation(Operation operation, List<FilePruner> reads, List<
         return new StagedOperation(operation, List.of(), List.copyOf(actions), FileActions.NONE);
     }
 
+    /** With scans that depend on the selected files as they are. */
     public StagedOperation reading(List<FilePruner> scans) {
+        return readingRows(scans.stream().map(Read::ofFiles).toList());
+    }
+
+    public StagedOperation readingRows(List<Read> scans) {
         return new StagedOperation(operation, scans, actions, streamed);
+    }
+
+    public StagedOperation withActions(List<Action> others) {
+        return new StagedOperation(operation, reads, others, streamed);
     }
 
     /** With further actions on files, however many. */

@@ -47,6 +47,8 @@ public final class TableTransaction implements AutoCloseable {
     private final Set<Location> ownFiles = new LinkedHashSet<>();
     private final List<StagedOperation> staged = new ArrayList<>();
 
+    private final Rebases rebases = new Rebases(this::ownWhileCommitting);
+
     private volatile CompletableFuture<?> writing = CompletableFuture.completedFuture(null);
     private State state = State.OPEN;
     private Optional<Snapshot> view = Optional.empty();
@@ -163,15 +165,23 @@ public final class TableTransaction implements AutoCloseable {
         try {
             version = staged.isEmpty() ? OptionalLong.empty() : publish(dropSuperseded(staged()));
         } catch (RuntimeException e) {
-            if (!CommitMayStandException.isIn(e)) {
+            if (CommitMayStandException.isIn(e)) {
+                rebases.deleteSuperseded(table.storage(), ownFiles, this::discard);
+            } else {
                 endWithoutCommit();
             }
             throw e instanceof TrinoException known ? context.explain(known) : e;
         }
         if (version.isEmpty()) {
             endWithoutCommit();
+        } else {
+            rebases.deleteSuperseded(table.storage(), ownFiles, this::discard);
         }
         return version;
+    }
+
+    private synchronized void ownWhileCommitting(List<Location> files) {
+        ownFiles.addAll(files);
     }
 
     /** Deletes the files that one operation wrote and a later one made needless. */
@@ -191,7 +201,7 @@ public final class TableTransaction implements AutoCloseable {
         return context.observe(
                 kind,
                 () -> read.isPresent()
-                        ? loop.commit(read.get(), operation, batch, context, writing)
+                        ? loop.commit(read.get(), operation, batch, context, writing, rebases)
                         : loop.create(table, operation, context));
     }
 

@@ -12,6 +12,8 @@ import dev.sluice.log.transaction.CommitContext;
 import dev.sluice.log.transaction.CommitHook;
 import dev.sluice.log.transaction.CommitLoop;
 import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.Reconciler;
+import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.log.transaction.TableTransaction;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.monitor.Monitor;
@@ -33,14 +35,21 @@ public final class TableTransactions {
     /** Some of them commit too. */
     private final Provider<Set<StatementHook>> hooks;
 
+    private final Reconcilers reconcilers;
     private final String clusterId;
     private final String engine;
 
     @Inject
-    TableTransactions(Snapshots snapshots, Monitor monitor, Provider<Set<StatementHook>> hooks, Node node) {
+    TableTransactions(
+            Snapshots snapshots,
+            Monitor monitor,
+            Provider<Set<StatementHook>> hooks,
+            Reconcilers reconcilers,
+            Node node) {
         this.loop = new CommitLoop(snapshots);
         this.monitor = monitor;
         this.hooks = hooks;
+        this.reconcilers = reconcilers;
         this.clusterId = "trino-%s-%s".formatted(node.getVersion(), node.getNodeIdentifier());
         this.engine = "Trino/%s Sluice".formatted(node.getVersion());
     }
@@ -83,6 +92,11 @@ public final class TableTransactions {
             return hooks.get().stream()
                     .<CommitHook>map(hook -> commit -> hook.committed(session, name, commit))
                     .toList();
+        }
+
+        @Override
+        public Optional<Reconciler> reconciler(Snapshot read, StagedOperation loser) {
+            return Optional.of(reconcilers.create(session, read, loser));
         }
 
         @Override

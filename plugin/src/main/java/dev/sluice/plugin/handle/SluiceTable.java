@@ -2,11 +2,17 @@ package dev.sluice.plugin.handle;
 
 import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.pruning.PartitionPredicate;
+import dev.sluice.log.pruning.RowFilter;
+import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.transaction.Read;
 import dev.sluice.metastore.TableEntry;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.type.ArrayType;
+import io.trino.spi.type.RowType;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -68,6 +74,22 @@ public record SluiceTable(
 
     public FilePruner pruner(TableStorage storage, Optional<PartitionPredicate> partitionPredicate) {
         return new FilePruner(storage, predicate().transformKeys(SluiceColumn::fileColumn), partitionPredicate);
+    }
+
+    /** @param condition the filter that Trino applies to this scan's rows, if it is known */
+    public Read asRead(TableStorage storage, Optional<RowFilter.Condition> condition) {
+        FilePruner files = pruner(storage, Optional.empty());
+        TupleDomain<SluiceColumn> predicate = predicate();
+        if (predicate.getDomains().orElse(Map.of()).keySet().stream().anyMatch(SluiceColumn::isHidden)) {
+            return Read.ofFiles(files);
+        }
+        // Comparing arrays or structs can fail on a null inside them.
+        TupleDomain<ColumnRef> ranges = predicate
+                .filter((column, domain) -> column.role() == SluiceColumn.Role.DATA
+                        && domain.getType().isOrderable()
+                        && !(domain.getType() instanceof ArrayType || domain.getType() instanceof RowType))
+                .transformKeys(SluiceColumn::ref);
+        return new Read(files, Optional.of(new RowFilter(ranges, condition)));
     }
 
     @Override

@@ -38,7 +38,7 @@ public record TransactionCommits(Transactions transactions, StagedRewrites rewri
                     ? TableErrors.naming(table.name(), () -> rewrites.complete(table))
                     : List.of();
             write.stage(StagedOperation.of(new Operation(OperationKind.TRANSACTION), completion)
-                    .reading(staged.reads()));
+                    .readingRows(staged.reads()));
             List<Action> actions = write.staged().actions();
             write.commit()
                     .ifPresent(version -> statistics.recordTransaction(table, version, actions, staged.statements()));

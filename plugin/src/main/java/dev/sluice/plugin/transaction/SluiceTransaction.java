@@ -4,13 +4,13 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.sluice.log.error.SluiceErrorCode;
-import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
+import dev.sluice.log.transaction.Read;
 import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.log.transaction.TableTransaction;
 import dev.sluice.metastore.ForeignTable;
@@ -271,12 +271,12 @@ public final class SluiceTransaction {
     }
 
     /** The scans among these that read the version that is written to. */
-    public static List<FilePruner> scansOf(Snapshot target, List<SluiceTable> sources) {
+    public static List<Read> scansOf(Snapshot target, List<SluiceTable> sources) {
         String id = target.header().metadata().id();
         return sources.stream()
                 .filter(source -> source.version() == target.version()
                         && source.source().tableId().equals(id))
-                .map(source -> source.pruner(target.storage(), Optional.empty()))
+                .map(source -> source.asRead(target.storage(), Optional.empty()))
                 .toList();
     }
 

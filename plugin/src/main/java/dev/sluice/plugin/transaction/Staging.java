@@ -5,8 +5,8 @@ import static io.trino.spi.StandardErrorCode.TRANSACTION_ALREADY_ABORTED;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 import dev.sluice.log.action.AddFile;
-import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.transaction.Read;
 import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.log.transaction.TableTransaction;
 import dev.sluice.optimizeprocedure.staged.RowOrigins;
@@ -45,7 +45,7 @@ public final class Staging {
     private record View(Optional<Snapshot> staged, int statements) {}
 
     /** All that the commit needs. */
-    public record Closed(WrittenTable table, List<FilePruner> reads, List<StagedStatement> statements) {}
+    public record Closed(WrittenTable table, List<Read> reads, List<StagedStatement> statements) {}
 
     Staging(TableTransactions writes) {
         this.writes = writes;

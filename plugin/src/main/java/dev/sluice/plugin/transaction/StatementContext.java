@@ -5,6 +5,7 @@ import com.google.common.collect.HashMultimap;
 import com.google.common.collect.MoreCollectors;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
+import dev.sluice.log.pruning.RowFilter;
 import dev.sluice.optimizeprocedure.load.PendingFiles;
 import dev.sluice.plugin.handle.AnswerTable;
 import dev.sluice.plugin.handle.SluiceColumn;
@@ -41,6 +42,7 @@ public final class StatementContext {
     private volatile Optional<SchemaTableName> updateOrMergeTarget = Optional.empty();
     private volatile Optional<ComputedStatistics> measured = Optional.empty();
     private volatile Supplier<TupleDomain<ColumnHandle>> targetFilter = TupleDomain::all;
+    private volatile Optional<RowFilter.Condition> targetCondition = Optional.empty();
     private @Nullable Supplier<PendingFiles> filesToLoad;
 
     StatementContext() {}
@@ -71,6 +73,7 @@ public final class StatementContext {
     /** At the end of the statement, whose transaction may go on. What a rollback needs stays. */
     void forgetPlans() {
         targetFilter = TupleDomain::all;
+        targetCondition = Optional.empty();
         readers.clear();
         estimates.clear();
         sourceBounds.clear();
@@ -133,8 +136,15 @@ public final class StatementContext {
     }
 
     /** A retried query starts its scan anew, and then only the new one counts. */
-    public void targetScanStarted(Supplier<TupleDomain<ColumnHandle>> dynamicFilter) {
+    public void targetScanStarted(
+            Supplier<TupleDomain<ColumnHandle>> dynamicFilter, Optional<RowFilter.Condition> condition) {
         targetFilter = dynamicFilter;
+        targetCondition = condition;
+    }
+
+    /** The filter right above the scan of the rows to change. A row that fails it has no part in the statement. */
+    public Optional<RowFilter.Condition> targetCondition() {
+        return targetCondition;
     }
 
     /** The dynamic filter that pruned the rows to change. Files outside it were not read, so others may change them. */

@@ -128,7 +128,7 @@ public record Inserts(TypeMapping types, ZoneCheck zoneCheck, CatalogThreads thr
                 .rules()
                 .finish(read.header(), ImmutableList.copyOf(Iterables.filter(written, AddFile.class)));
         StagedOperation append = StagedOperation.of(operation, ImmutableList.copyOf(Iterables.concat(marks, written)))
-                .reading(SluiceTransaction.scansOf(read, sources));
+                .readingRows(SluiceTransaction.scansOf(read, sources));
         OptionalLong version = transaction.changeRows(
                 session,
                 CommitSessionProperties.overwrites(session)

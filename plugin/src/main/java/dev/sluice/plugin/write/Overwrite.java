@@ -11,6 +11,7 @@ import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.transaction.FileActions;
 import dev.sluice.log.transaction.Operation;
+import dev.sluice.log.transaction.Read;
 import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.log.transaction.TableRules;
 import io.trino.spi.predicate.TupleDomain;
@@ -49,7 +50,7 @@ final class Overwrite {
                 .withMetric("numRemovedFiles", removals.removed().count())
                 .withMetric("numRemovedBytes", removals.removed().bytes());
         return StagedOperation.of(operation, insert.actions())
-                .reading(Stream.concat(insert.reads().stream(), Stream.of(replaced))
+                .readingRows(Stream.concat(insert.reads().stream(), Stream.of(Read.ofAllRows(replaced)))
                         .toList())
                 .with(removals);
     }

@@ -70,8 +70,8 @@ final class TestConflicts {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            true  | WriteSerializable | DELETE FROM t WHERE id = 1                  | DELETE FROM t WHERE id = 2                | DELETE      | same file
-            true  | WriteSerializable | UPDATE t SET v = v + 1 WHERE id = 1         | UPDATE t SET v = v + 1 WHERE id = 1       | UPDATE      | same file
+            false | WriteSerializable | DELETE FROM t WHERE id = 1                  | DELETE FROM t WHERE id = 2                | DELETE      | same file
+            true  | WriteSerializable | UPDATE t SET v = v + 1 WHERE id = 1         | UPDATE t SET v = v + 1 WHERE id = 1       | UPDATE      | same row
             false | WriteSerializable | UPDATE t SET id = 12 WHERE id = 1           | UPDATE t SET v = 1 WHERE id = 12          | UPDATE      | added rows
             false | Serializable      | INSERT INTO t VALUES (3, 0)                 | DELETE FROM t WHERE id < 5                | WRITE       | added rows
             false | WriteSerializable | INSERT INTO t SELECT max(id) + 1, 0 FROM t  | INSERT INTO t SELECT max(id) + 1, 0 FROM t | WRITE       | added rows

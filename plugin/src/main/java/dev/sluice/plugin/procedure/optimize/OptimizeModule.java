@@ -2,9 +2,11 @@ package dev.sluice.plugin.procedure.optimize;
 
 import static io.airlift.configuration.ConfigBinder.configBinder;
 
+import com.google.inject.Scopes;
 import dev.sluice.datafile.sort.FileLayout;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.plugin.commit.CommitModule;
+import dev.sluice.plugin.commit.Reconcilers;
 import dev.sluice.plugin.config.OptimizeConfig;
 import dev.sluice.plugin.config.SortProperties;
 import dev.sluice.plugin.procedure.ProcedureModule;
@@ -16,6 +18,7 @@ public final class OptimizeModule extends ProcedureModule {
         configBinder(binder()).bindConfig(OptimizeConfig.class);
         add(OptimizeProcedure.class, AutoCompaction.class, SortProperties.class);
         add(Workbenches.class, RewritePlaces.class, RewriteCommits.class, Compactions.class, StagedRewrites.class);
+        bind(Reconcilers.class).to(Races.class).in(Scopes.SINGLETON);
         add(new ClusteredBy());
         add(new SortedBy());
         add(new SwitchSetting(

@@ -13,6 +13,7 @@ import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.read.filter.Alternatives;
 import dev.sluice.plugin.read.filter.PartitionExpression;
+import dev.sluice.plugin.read.filter.RowExpression;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorExpressionEvaluator;
@@ -61,7 +62,9 @@ public record SluiceSplitManager(
                 table.limit().filter(_ -> dynamicFilterColumns.isEmpty()),
                 counts);
         if (scan.rowIds().isPresent()) {
-            transaction.statement(session).targetScanStarted(selector::dynamicPredicate);
+            transaction
+                    .statement(session)
+                    .targetScanStarted(selector::dynamicPredicate, RowExpression.of(evaluator, session, constraint));
         }
         SplitCutter cutter = cutters.cutter(session, snapshot, scan);
         return new SluiceSplitSource(

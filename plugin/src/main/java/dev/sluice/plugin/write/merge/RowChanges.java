@@ -21,6 +21,7 @@ import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.transaction.Operation;
 import dev.sluice.log.transaction.OperationKind;
+import dev.sluice.log.transaction.Read;
 import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.log.transaction.TableRules;
 import dev.sluice.optimizeprocedure.staged.RowOrigins;
@@ -42,7 +43,6 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorMergeTableHandle;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.Type;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -142,7 +142,7 @@ public record RowChanges(TypeMapping types, SessionProperties sessionProperties,
             }
             actions.addAll(outcome.actions(read.table().clock().millis()));
             return StagedOperation.of(outcome.describe(kind(statement, merge, outcome), FilterText.of(target)), actions)
-                    .reading(SluiceTransaction.scansOf(read, narrowed(sources, target, statement.targetFilter())));
+                    .readingRows(reads(read, sources, target, statement));
         }));
     }
 
@@ -160,14 +160,16 @@ public record RowChanges(TypeMapping types, SessionProperties sessionProperties,
     }
 
     /** A second scan of the table with the same handle, as in a self-join, keeps its own range. */
-    private static List<SluiceTable> narrowed(
-            List<SluiceTable> sources, SluiceTable target, TupleDomain<SluiceColumn> dynamicFilter) {
-        List<SluiceTable> scans = new ArrayList<>(sources);
-        int index = scans.indexOf(target);
-        if (index >= 0) {
-            scans.set(index, target.withFilter(target.filter().hinting(dynamicFilter)));
+    private static List<Read> reads(
+            Snapshot read, List<SluiceTable> sources, SluiceTable target, StatementContext statement) {
+        List<SluiceTable> others = new ArrayList<>(sources);
+        boolean scansTarget = others.remove(target);
+        List<Read> reads = new ArrayList<>(SluiceTransaction.scansOf(read, others));
+        if (scansTarget) {
+            reads.add(target.withFilter(target.filter().hinting(statement.targetFilter()))
+                    .asRead(read.storage(), statement.targetCondition()));
         }
-        return scans;
+        return reads;
     }
 
     /** A MERGE whose first clause is its only update, and that changes rows by no other, looks just like an UPDATE. */
@@ -204,7 +206,7 @@ public record RowChanges(TypeMapping types, SessionProperties sessionProperties,
         });
         Operation operation = Outcome.describe(kind, FilterText.of(table), removed.counts(), List.of(), 0);
         StagedOperation removal = StagedOperation.of(operation, List.of())
-                .reading(List.of(filter))
+                .readingRows(List.of(table.asRead(read.storage(), Optional.empty())))
                 .with(removed.removals());
         transaction.finishOnce(session, () -> transaction.changeRows(session, removal));
         return removed.counts().deletedRows();

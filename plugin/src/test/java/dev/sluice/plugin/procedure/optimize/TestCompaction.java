@@ -221,8 +221,8 @@ final class TestCompaction {
     }
 
     @Test
-    void anInsertIsNoConflictButADeleteIs() {
-        Subject t = Subject.create("WITH (deletion_vectors_enabled = true) AS SELECT n FROM " + numbers(10));
+    void withoutVectorsAnInsertIsNoConflictButADeleteIs() {
+        Subject t = Subject.create("AS SELECT n FROM " + numbers(10));
         t.lake().run("INSERT INTO t VALUES 10");
         assertThat(t.losingTo("INSERT INTO t VALUES 11").optimize("")).containsEntry("num_rewritten_rows", 11L);
 
@@ -234,7 +234,7 @@ final class TestCompaction {
         assertThat(Sets.difference(t.files(), before))
                 .singleElement()
                 .asString()
-                .endsWith(".bin");
+                .endsWith(".parquet");
         assertThat(t.lake().count("SELECT sum(n) FROM t")).isEqualTo(66 - 5);
     }
 

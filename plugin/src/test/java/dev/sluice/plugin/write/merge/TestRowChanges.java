@@ -260,11 +260,11 @@ final class TestRowChanges {
     }
 
     @Test
-    void changesToOneFileConflictAndTheLoserKeepsLiveFiles() {
+    void changesToOneRowConflictAndTheLoserKeepsLiveFiles() {
         Target t = Target.ofThreeFiles(vectors);
         Set<Path> before = t.files();
         t.losingTo("DELETE FROM t WHERE id = 1")
-                .assertFails("UPDATE t SET v = 1 WHERE id IN (2, 12)", TRANSACTION_CONFLICT, "Version 4 (DELETE)");
+                .assertFails("UPDATE t SET v = 1 WHERE id IN (1, 12)", TRANSACTION_CONFLICT, "Version 4 (DELETE)");
         assertThat(t.files()).containsAll(before).hasSize(before.size() + 1);
         t.lake().assertRows("SELECT count(*), sum(v) FROM t", "VALUES (BIGINT '29', BIGINT '0')");
     }
