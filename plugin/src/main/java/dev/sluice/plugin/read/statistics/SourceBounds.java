@@ -53,7 +53,7 @@ final class SourceBounds {
         boolean isSmall = snapshot.knownTotals()
                 .filter(totals -> totals.rows().orElse(Long.MAX_VALUE) <= MAX_DYNAMIC_FILTER_ROWS)
                 .isPresent();
-        if (isSmall || !snapshot.tryHoldFiles()) {
+        if (isSmall) {
             return TupleDomain.all();
         }
         SourceBounds bounds = new SourceBounds(table.projected()
