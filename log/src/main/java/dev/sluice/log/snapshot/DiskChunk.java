@@ -14,6 +14,7 @@ import dev.sluice.log.pruning.FileColumn;
 import dev.sluice.log.pruning.FileScreen;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.DeltaType;
+import io.airlift.slice.SliceInput;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -89,7 +90,7 @@ final class DiskChunk {
 
     /** Masks the entries that later commits ended. */
     DiskChunk without(SupersededFiles superseded) {
-        for (long hash : ColumnBytes.readLongs(blocks.file.read(blocks.pathHashes))) {
+        for (long hash : ColumnBytes.readLongs(blocks.read(blocks.pathHashes))) {
             if (superseded.mayContain(hash)) {
                 LiveChunk left = load().without(superseded);
                 return new DiskChunk(blocks, left.live(), FileTotals.of(left.files(), left.live()));
@@ -127,7 +128,17 @@ final class DiskChunk {
         }
 
         FileChunk load() {
-            return new FileChunk(file.read(entries), this);
+            return new FileChunk(read(entries), this);
+        }
+
+        /** For a block that only the log could replace, so the whole file is given up if it is lost. */
+        SliceInput read(BlockFile.Address block) {
+            try {
+                return file.read(block);
+            } catch (DiskCacheException e) {
+                file.discard();
+                throw e;
+            }
         }
 
         Map<FileColumn, ColumnBounds> summaries(List<FileColumn> columns, Supplier<FileChunk> files) {

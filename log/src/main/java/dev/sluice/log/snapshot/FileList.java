@@ -2,7 +2,6 @@ package dev.sluice.log.snapshot;
 
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.disk.BlockFile;
-import dev.sluice.log.disk.DiskCacheException;
 import dev.sluice.log.files.LiveChunk;
 import java.util.List;
 import java.util.Optional;
@@ -27,15 +26,12 @@ record FileList(Optional<List<LiveChunk>> chunks, List<DiskChunk> onDisk, FileTo
                 : Optional.of(onDisk.getFirst().file());
     }
 
-    /** Runs some work on the chunks on disk, and gives up their file if it fails. */
+    /** Runs some work on the chunks on disk. */
     void useDisk(Consumer<List<DiskChunk>> work) {
         file().ifPresent(file -> {
             file.pin();
             try {
                 work.accept(onDisk);
-            } catch (DiskCacheException e) {
-                file.discard();
-                throw e;
             } finally {
                 file.unpin();
             }

@@ -1,7 +1,6 @@
 package dev.sluice.log.snapshot;
 
 import static io.airlift.slice.Slices.wrappedBuffer;
-import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.type.InternalTypeManager.TESTING_TYPE_MANAGER;
 import static java.lang.Math.toIntExact;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -46,6 +45,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.Util;
@@ -94,9 +94,7 @@ final class TestForeignCheckpoints {
     @Test
     void pagesAreFoundByTheirIndex() throws IOException {
         byte[] sound = Resources.toByteArray(Resources.getResource("checkpoints/indexed-pages.parquet"));
-        DeltaTable table = DeltaTable.inFolder(
-                new TableStorage(new MemoryFileSystem(), Location.of("memory:///t"), Optional.empty()),
-                new StoreGuard(true));
+        DeltaTable table = inMemory();
         TrinoOutputFile checkpoint =
                 table.storage().fileSystem().newOutputFile(table.logFile(LogFile.checkpointName(0)));
         checkpoint.createOrOverwrite(sound);
@@ -125,6 +123,25 @@ final class TestForeignCheckpoints {
         }
     }
 
+    /** File n has day 19,000 + n in its JSON statistics, and a day of 1983 in its typed ones. */
+    @Test
+    void typedTimesYieldToTheirText() throws IOException {
+        DeltaTable table = inMemory();
+        table.storage()
+                .fileSystem()
+                .newOutputFile(table.logFile(LogFile.checkpointName(0)))
+                .createOrOverwrite(Resources.toByteArray(Resources.getResource("checkpoints/shifted-times.parquet")));
+        Snapshot snapshot = TestingTables.snapshots().latest(table);
+        assertThat(lookUp(snapshot, TimeUnit.DAYS.toMicros(19_007), false)).containsExactly("file7 10");
+        assertThat(snapshot.knownTotals()).isEmpty();
+    }
+
+    private static DeltaTable inMemory() {
+        return DeltaTable.inFolder(
+                new TableStorage(new MemoryFileSystem(), Location.of("memory:///t"), Optional.empty()),
+                new StoreGuard(true));
+    }
+
     private static void assertFinds(DeltaTable table, long id) {
         Snapshot snapshot = TestingTables.snapshots().latest(table);
         assertThat(lookUp(snapshot, id, false)).containsExactly("file%s %s".formatted(id, 10 + id % 5));
@@ -141,7 +158,7 @@ final class TestForeignCheckpoints {
                         snapshot.storage(),
                         TupleDomain.withColumnDomains(Map.of(
                                 byPartition ? new FileColumn.Partition(column) : new FileColumn.Data(column),
-                                Domain.singleValue(BIGINT, value))),
+                                Domain.singleValue(TYPES.toTrino(column.type()), value))),
                         Optional.empty()),
                 selection -> selection.positions().stream()
                         .forEach(file -> found.add(selection.chunk().files().path(file) + " "

@@ -303,6 +303,19 @@ final class TestLargeTables {
         assertScan(snapshot, table, table.lookup("int", 7));
     }
 
+    /** As when a checkpoint finds no room to sort in. */
+    @Test
+    void aListOutlivesTheDiskFailureOfItsReader() {
+        RandomTable table = create(0, List.of(), Map.of());
+        table.commit(2_500, 0);
+        Snapshot snapshot = snapshots(TIGHT, disk(AMPLE)).latest(table.table());
+        assertThatThrownBy(() -> snapshot.scanAll(
+                        _ -> DiskSpace.NONE.create(table.table().root())))
+                .hasMessageContaining("no room");
+        assertThat(snapshot.isInMemory()).isFalse();
+        assertThat(snapshot.knownTotals()).isPresent();
+    }
+
     @Test
     void theDiskKeepsToItsCap() {
         List<RandomTable> tables = List.of(create(0, List.of(), Map.of()), create(2, List.of(), Map.of()));

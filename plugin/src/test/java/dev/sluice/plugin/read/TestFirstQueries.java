@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -97,6 +98,39 @@ final class TestFirstQueries {
         assertThat(reads).hasValueGreaterThan(forHeader);
     }
 
+    /** Gives a table of one file more of them, which do not exist, and a checkpoint with typed statistics. */
+    private static void addMissingFiles(String table, IntFunction<String> statistics) {
+        Log log = new Log(HELD.folder(table));
+        ObjectNode real = log.action(0, "add");
+        log.writeCommit(
+                1,
+                IntStream.range(0, FILES)
+                        .mapToObj(index -> Handmade.add(
+                                real.deepCopy().put("path", "missing" + index).put("stats", statistics.apply(index))))
+                        .toArray());
+        HELD.run("CALL system.checkpoint('s', '%s')".formatted(table));
+    }
+
+    @Test
+    void aColumnWithADotIsNotTakenForAField() {
+        HELD.run("CREATE TABLE dotted AS SELECT 1 \"a.b\", CAST(ROW(2) AS ROW(b integer)) a");
+        addMissingFiles("dotted", _ -> """
+                {"numRecords":1,"minValues":{"a.b":0,"a":{"b":0}},"maxValues":{"a.b":0,"a":{"b":0}}}""");
+        first().assertRows("SELECT a.b FROM dotted WHERE \"a.b\" = 1 AND a.b = 2", "VALUES 2");
+    }
+
+    @Test
+    void aFilterIsNotEnforcedForAFileThatOnlyTheCheckpointRulesOut() {
+        HELD.run("CREATE TABLE doubted AS SELECT 1 x");
+        addMissingFiles("doubted", index -> """
+                {"numRecords":1,"minValues":{"x":%s},"maxValues":{"x":2},"nullCount":{"x":0}}""".formatted(index == 0 ? 3 : 2));
+        for (String statement : List.of("SELECT * FROM doubted WHERE x > 9", "DELETE FROM doubted WHERE x > 9")) {
+            assertThat((String) first().value("EXPLAIN " + statement))
+                    .contains("pruned on [x]")
+                    .doesNotContain("constraint on");
+        }
+    }
+
     @Test
     @Tag("slow")
     void aLargeTableIsEstimatedFromASample() {
@@ -131,5 +165,9 @@ final class TestFirstQueries {
         assertThat(first().metrics("SELECT * FROM large JOIN tpch.tiny.region ON x = regionkey WHERE name = 'AFRICA'"))
                 .hasEntrySatisfying(
                         "filesPrunedUnread", unread -> assertThat(unread).isEqualTo(files - 1L));
+
+        for (String wholeFiles : List.of("part % 1000 = 0", "x >= 0")) {
+            first().run("EXPLAIN ALTER TABLE large EXECUTE optimize WHERE " + wholeFiles);
+        }
     }
 }

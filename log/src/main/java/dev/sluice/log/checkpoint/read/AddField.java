@@ -1,6 +1,7 @@
 package dev.sluice.log.checkpoint.read;
 
 import static java.util.Locale.ENGLISH;
+import static java.util.stream.Collectors.joining;
 
 import dev.sluice.log.action.ActionKind;
 import io.trino.parquet.Column;
@@ -28,7 +29,12 @@ record AddField(Column channel, int depth) {
         return file.find(fromRoot(path))
                 .flatMap(_ -> file.find(fromRoot(List.of())))
                 .flatMap(add -> ParquetTypeUtils.constructField(whole, add))
-                .map(field -> new AddField(new Column(String.join(".", path), field), path.size()));
+                .map(field -> new AddField(new Column(nameOf(path), field), path.size()));
+    }
+
+    /** Channels are told apart by their names, and a column's own name may have a dot. */
+    private static String nameOf(List<String> path) {
+        return path.stream().map(name -> "`" + name.replace("`", "``") + "`").collect(joining("."));
     }
 
     /** The chunk of a field that has one value in each row. */

@@ -80,10 +80,7 @@ record ScreenProbe(FileScreen screen) implements RowProbe {
 
     private BitSet narrowByJson(
             CheckpointFile file, BlockMetadata group, BitSet rows, List<ColumnRef> columns, Parallel parallel) {
-        Optional<AddField> json = AddField.chunk(group, JSON)
-                .filter(chunk -> chunk.getType() == PrimitiveType.PrimitiveTypeName.BINARY
-                        && CheckpointFile.countValues(chunk).orElse(1) > 0)
-                .flatMap(_ -> AddField.of(file, JSON, VARCHAR));
+        Optional<AddField> json = hasJson(group) ? AddField.of(file, JSON, VARCHAR) : Optional.empty();
         if (json.isEmpty()) {
             return rows;
         }
@@ -128,14 +125,23 @@ record ScreenProbe(FileScreen screen) implements RowProbe {
         return TypedLeaf.of(group, PARTITION_VALUES, column, TypedLeaf.ANY_ZONE_MICROS);
     }
 
-    /** Sluice leaves out a bound whose zone is in doubt. */
+    private static boolean hasJson(BlockMetadata group) {
+        return AddField.chunk(group, JSON)
+                .filter(chunk -> chunk.getType() == PrimitiveType.PrimitiveTypeName.BINARY
+                        && CheckpointFile.countValues(chunk).orElse(1) > 0)
+                .isPresent();
+    }
+
+    /**
+     * Sluice leaves out a bound whose zone is in doubt. Other writers convert times between units and zones on the way,
+     * so theirs count only where there is no text, as for a list that is loaded.
+     */
     private static Optional<TypedLeaf> boundLeaf(
             CheckpointFile file, BlockMetadata group, List<String> parent, ColumnRef column) {
+        boolean isOwn = file.seal().isPresent();
         return TypedLeaf.of(
-                group,
-                parent,
-                column,
-                TypedLeaf.MILLISECOND_MICROS + (file.seal().isPresent() ? 0 : TypedLeaf.ANY_ZONE_MICROS));
+                        group, parent, column, TypedLeaf.MILLISECOND_MICROS + (isOwn ? 0 : TypedLeaf.ANY_ZONE_MICROS))
+                .filter(leaf -> isOwn || leaf.slack() == 0 || !hasJson(group));
     }
 
     /** The footer's bounds count only for a leaf that every add has a value in. */

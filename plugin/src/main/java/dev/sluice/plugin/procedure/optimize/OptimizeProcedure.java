@@ -60,6 +60,8 @@ record OptimizeProcedure(TableCatalog catalog, Workbenches workbenches, RewriteP
             Goal goal =
                     OptimizeArguments.goal(invocation, header, workbenches.targetBytes(invocation.session(), header));
             commits.begin(invocation.session(), invocation.name(), snapshot).checkCanCommit(OperationKind.OPTIMIZE);
+            // Trino refuses a WHERE that is not enforced, and planning loads no large list to enforce one.
+            var _ = snapshot.tryHoldFiles();
             return new Optimization(invocation.table(), snapshot.version(), Rewrite.of(header, goal));
         });
     }

@@ -1,5 +1,7 @@
 package dev.sluice.plugin.read.filter;
 
+import dev.sluice.log.pruning.FilePruner;
+import dev.sluice.log.pruning.Selection;
 import dev.sluice.log.pruning.Verdict;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.plugin.catalog.TableErrors;
@@ -24,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 
 /**
  * Moves a filter into a table handle. What matches each file wholly or not at all is enforced, so that Trino drops its
@@ -59,8 +62,7 @@ public record FilterPushdown(ConnectorExpressionEvaluator evaluator) {
                 new Constraint(TupleDomain.all(), extracted.remainingExpression(), constraint.getAssignments());
         SluiceTable whole = table.withFilter(pushed.enforcing(implied));
         Optional<SluiceTable> settled = TableErrors.naming(
-                table.name(),
-                () -> settle(session, transaction.snapshot(session, table), table, whole, beyondRanges, isTarget));
+                table.name(), () -> settle(session, transaction, table, whole, beyondRanges, isTarget));
         if (settled.isPresent()) {
             return result(table, settled.get().filter(), TupleDomain.all(), Constant.TRUE, constraint);
         }
@@ -120,17 +122,19 @@ public record FilterPushdown(ConnectorExpressionEvaluator evaluator) {
      */
     private Optional<SluiceTable> settle(
             ConnectorSession session,
-            Snapshot snapshot,
+            SluiceTransaction transaction,
             SluiceTable before,
             SluiceTable whole,
             Constraint beyondRanges,
             boolean isTarget) {
+        Snapshot snapshot = transaction.snapshot(session, before);
+        boolean isDelete = isTarget && !transaction.statement(session).isUpdateOrMerge();
         Optional<SluiceTable> candidate;
         if (beyondRanges.getExpression().equals(Constant.TRUE)) {
             boolean isNew = !whole.filter().hints().equals(before.filter().hints())
                     && namesDataColumn(whole.filter().enforced());
             // A query does not read all of a large log for this, but a delete may gain far more.
-            candidate = isNew && (isTarget || isCheapToScan(snapshot, whole)) ? Optional.of(whole) : Optional.empty();
+            candidate = isNew && (isDelete || isCheapToScan(snapshot, whole)) ? Optional.of(whole) : Optional.empty();
         } else {
             // The history shows a target's filter, which a list of the partitions that fail it would obscure.
             candidate = isTarget
@@ -139,7 +143,7 @@ public record FilterPushdown(ConnectorExpressionEvaluator evaluator) {
                             .map(others -> whole.withFilter(whole.filter().enforcing(others)));
         }
         return candidate.filter(
-                table -> !namesDataColumn(table.filter().enforced()) || splitsNoFile(snapshot, table, isTarget));
+                table -> !namesDataColumn(table.filter().enforced()) || splitsNoFile(snapshot, table, isDelete));
     }
 
     private static boolean isCheapToScan(Snapshot snapshot, SluiceTable table) {
@@ -147,14 +151,37 @@ public record FilterPushdown(ConnectorExpressionEvaluator evaluator) {
                 || (!snapshot.isCostlyToLoad() && snapshot.tryHoldFiles());
     }
 
-    /** Whether the enforced predicate is found to match each file wholly or not at all. */
-    private static boolean splitsNoFile(Snapshot snapshot, SluiceTable table, boolean isTarget) {
-        long maxFiles = !isTarget && snapshot.isCostlyToLoad() ? Snapshot.FEW_FILES : Long.MAX_VALUE;
+    /**
+     * Whether the enforced predicate is found to match each file wholly or not at all. A checkpoint can rule out a file
+     * that its own statistics leave open, and a later scan of the loaded list would take all of that file. So a yes from
+     * the checkpoint counts only after a look at each file of the partitions.
+     */
+    private static boolean splitsNoFile(Snapshot snapshot, SluiceTable table, boolean isDelete) {
+        FilePruner filter = table.enforcedPruner(snapshot.storage());
+        long maxFiles = !isDelete && snapshot.isCostlyToLoad() ? Snapshot.FEW_FILES : Long.MAX_VALUE;
+        if (!snapshot.defersLoad(filter)) {
+            return splitsNone(snapshot, filter, UnaryOperator.identity(), maxFiles);
+        }
+        FilePruner partitions = new FilePruner(
+                snapshot.storage(),
+                table.filter()
+                        .enforced()
+                        .filter((column, _) -> column.isConstantInFile())
+                        .transformKeys(SluiceColumn::fileColumn),
+                Optional.empty());
+        return (maxFiles == Long.MAX_VALUE || snapshot.defersLoad(partitions))
+                && splitsNone(snapshot, filter, UnaryOperator.identity(), maxFiles)
+                && splitsNone(snapshot, partitions, found -> filter.select(found.chunk(), found.positions()), maxFiles);
+    }
+
+    /** False also if a scan finds more than so many files. */
+    private static boolean splitsNone(
+            Snapshot snapshot, FilePruner scanned, UnaryOperator<Selection> judge, long maxFiles) {
         AtomicLong files = new AtomicLong();
-        return !snapshot.scanUntil(
-                table.enforcedPruner(snapshot.storage()),
-                selection -> files.addAndGet(selection.count()) > maxFiles
-                        || selection.positions().stream()
-                                .anyMatch(file -> selection.verdict(file) != Verdict.ALL_ROWS));
+        return !snapshot.scanUntil(scanned, found -> {
+            Selection judged = judge.apply(found);
+            return files.addAndGet(found.count()) > maxFiles
+                    || judged.positions().stream().anyMatch(file -> judged.verdict(file) != Verdict.ALL_ROWS);
+        });
     }
 }
