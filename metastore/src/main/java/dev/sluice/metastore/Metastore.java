@@ -28,6 +28,14 @@ public interface Metastore {
 
     Optional<Relation> getRelation(SchemaTableName name);
 
+    /**
+     * What {@link #listRelations} has found under a name that is ambiguous, since the metastore minds letter case. No
+     * statement can name these, but they have files. Makes no request.
+     */
+    default List<Relation> getTwins(SchemaTableName name) {
+        return List.of();
+    }
+
     /** Those of a schema's relations that the metastore can give in a few requests: all, some or none. */
     List<Relation> getRelationsInBulk(String schema);
 

@@ -14,9 +14,11 @@ import dev.sluice.log.text.Durations;
 import dev.sluice.log.text.Sizes;
 import dev.sluice.plugin.config.NamesConfig;
 import dev.sluice.plugin.config.PropertyKinds;
+import dev.sluice.plugin.unity.api.UnityConfig;
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigurationFactory;
 import io.airlift.configuration.LegacyConfig;
+import io.airlift.http.client.HttpClientConfig;
 import io.airlift.units.DataSize;
 import io.airlift.units.Duration;
 import io.trino.filesystem.azure.AzureFileSystemConfig;
@@ -30,9 +32,11 @@ import io.trino.plugin.hive.metastore.thrift.ThriftMetastoreConfig;
 import io.trino.spi.TrinoException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Spells the durations, sizes and modes of a catalog file as Airlift reads them, since it takes no other parser. */
@@ -49,7 +53,11 @@ final class CatalogValues {
             NamesConfig.class,
             S3FileSystemConfig.class,
             S3SecurityMappingConfig.class,
-            ThriftMetastoreConfig.class);
+            ThriftMetastoreConfig.class,
+            UnityConfig.class);
+
+    private static final String UNITY = "unity.";
+    private static final Pattern QUOTED = Pattern.compile("\\s*([\"']).*\\1\\s*");
 
     /** Their class lies in a class loader of its own. */
     private static final ImmutableList<String> HADOOP_DURATIONS = ImmutableList.of(
@@ -90,19 +98,28 @@ final class CatalogValues {
                     .toList();
             return names.get(PropertyKinds.indexOfChoice(name, unquoted(name, text), names, CONFIGURATION_INVALID));
         }
-        return type instanceof Class<?> plain && plain.isPrimitive()
+        // A secret may begin with a quote, but one in quotes would fail only as a wrong one.
+        if (name.startsWith(UNITY) && QUOTED.matcher(text).matches()) {
+            throw quoted(name);
+        }
+        return type instanceof Class<?> plain && (plain.isPrimitive() || plain == URI.class)
                 ? unquoted(name, text).strip()
                 : text;
     }
 
     private static String unquoted(String name, String text) {
         if (text.startsWith("\"") || text.startsWith("'")) {
-            throw new TrinoException(
-                    CONFIGURATION_INVALID,
-                    "%s is %s. A catalog file takes quotes as part of a value: remove them from all its values"
-                            .formatted(name, text));
+            throw quoted(name);
         }
         return text;
+    }
+
+    /** Without the value, which may be a secret. */
+    private static TrinoException quoted(String name) {
+        return new TrinoException(
+                CONFIGURATION_INVALID,
+                name
+                        + " is in quotes. A catalog file takes quotes as part of a value: remove them from all its values");
     }
 
     private static ImmutableMap<String, Type> findTypes() {
@@ -112,6 +129,9 @@ final class CatalogValues {
                 .flatMap(config -> Stream.of(config.getMethods()))
                 .forEach(
                         setter -> names(setter).forEach(name -> types.put(name, setter.getGenericParameterTypes()[0])));
+        for (Method setter : HttpClientConfig.class.getMethods()) {
+            names(setter).forEach(name -> types.put(UNITY + name, setter.getGenericParameterTypes()[0]));
+        }
         return types.buildKeepingLast();
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.plugin.testing.Lake;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -20,6 +21,19 @@ final class TestCatalogValues {
         assertRespelt("s3.streaming.part-size", "16m", "16MB");
         assertRespelt("s3.socket-timeout", "16m", "16.00m");
         assertRespelt("s3.aws-secret-key", "\"16m ", "\"16m ");
+    }
+
+    @Test
+    void respellsThePropertiesOfUnityCatalog() {
+        assertRespelt("unity.uri", "https://unity.example.com\n", "https://unity.example.com");
+        assertRespelt("unity.vended-credentials", "false ", "false");
+        assertRespelt("unity.http-client.request-timeout", "90 sec", "90.00s");
+        assertRespelt("unity.oauth2.client-secret", "'a", "'a");
+        for (String name : List.of("unity.uri", "unity.catalog", "unity.token", "unity.oauth2.client-secret")) {
+            assertThatThrownBy(() -> CatalogValues.respell(Map.of(name, "\"hidden\"")))
+                    .hasMessageStartingWith(name + " is in quotes")
+                    .hasMessageNotContaining("hidden");
+        }
     }
 
     private static void assertRespelt(String name, String typed, String respelt) {

@@ -6,6 +6,7 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.Streams;
 import dev.sluice.log.storage.ListedFile;
 import io.trino.spi.TrinoException;
@@ -80,9 +81,21 @@ public final class LogListing {
     private LogListing(LogListing published, LogListing staged) {
         commits.putAll(published.commits);
         commits.putAll(staged.commits);
-        checksums.addAll(published.checksums);
-        compactionsByStart.putAll(published.compactionsByStart);
-        checkpoints.addAll(published.checkpoints);
+        // What a writer has made of its own commit, after it went around the catalog, is of another history.
+        long firstStray = staged.commits.values().stream()
+                .filter(accepted -> !published
+                        .commits
+                        .getOrDefault(accepted.version(), accepted)
+                        .looksLike(accepted))
+                .mapToLong(LogFile::version)
+                .findFirst()
+                .orElse(LATEST);
+        checksums.addAll(published.checksums.headSet(firstStray));
+        compactionsByStart.putAll(
+                Multimaps.filterValues(published.compactionsByStart, file -> file.version() < firstStray));
+        published.checkpoints.stream()
+                .filter(checkpoint -> checkpoint.version() < firstStray)
+                .forEach(checkpoints::add);
     }
 
     /** With the commits that a catalog has accepted, in place of any published files of their versions. */

@@ -18,6 +18,10 @@ final class LogEnd {
 
     /** Costs a request only where such a file exists. The listing reaches the log's end. */
     static void check(DeltaTable table, LogListing listing, Optional<LastCheckpoint> hint, String tableId) {
+        if (table.log().isManaged()) {
+            // Its catalog says where it ends, whatever the folder holds.
+            return;
+        }
         long latest = listing.latestVersion().orElseThrow();
         Optional.ofNullable(listing.checksums().higher(latest))
                 .flatMap(version -> VersionChecksum.read(table, version))

@@ -15,6 +15,7 @@ import static dev.sluice.log.testing.TestingTables.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.reflect.Reflection;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.CommitInfo;
 import dev.sluice.log.cleanup.LogCleanup;
@@ -28,6 +29,7 @@ import dev.sluice.log.table.CommitOutcome;
 import dev.sluice.log.table.CommitText;
 import dev.sluice.log.table.DeltaTable;
 import dev.sluice.log.table.Maintenance;
+import dev.sluice.log.table.TableLog;
 import dev.sluice.log.table.TableRequirements;
 import dev.sluice.log.testing.ManagedTable;
 import dev.sluice.log.testing.MemoryCatalog;
@@ -116,6 +118,23 @@ final class TestManagedLog {
         assertThatThrownBy(() -> snapshots.at(table, 2)).hasMessageContaining("the latest is 1");
         assertThatThrownBy(() -> table.log().publish(1)).hasMessageContaining("has gone around the catalog");
         assertThat(catalog.unpublished()).containsOnly(1L);
+    }
+
+    @Test
+    void aCheckpointOfWhatWentAroundTheCatalogIsIgnored() {
+        // That writer's history: the same version 0, and a commit of its own.
+        DeltaTable stray = managed.openFolder();
+        folder.create(LogFile.commitName(1), text(file(8), file(9)).start().getBytes());
+        TableLog heedless = Reflection.newProxy(
+                TableLog.class,
+                (_, method, arguments) ->
+                        method.getName().equals("isManaged") ? Boolean.TRUE : method.invoke(stray.log(), arguments));
+        checkpoint(snapshots().latest(new DeltaTable(heedless, stray.storage(), stray.clock())));
+        assertThat(stray.log().listAll().checkpoints()).hasSize(1);
+        assertThat(files()).isEmpty();
+
+        commit(table, file(1));
+        assertThat(files()).containsExactly(file(1));
     }
 
     @Test

@@ -153,7 +153,9 @@ public record ForeignFolders(Set<String> folders, Optional<LogFile> readUpTo) {
                 return true;
             } catch (TrinoException e) {
                 job.check();
+                // A file is also out of reach while a catalog fails to renew the credentials for it.
                 if (e.getErrorCode().equals(SluiceErrorCode.SLUICE_FILESYSTEM_ERROR.toErrorCode())
+                        || e.getErrorCode().equals(SluiceErrorCode.SLUICE_METASTORE_ERROR.toErrorCode())
                         || e.getErrorCode().equals(StandardErrorCode.PERMISSION_DENIED.toErrorCode())) {
                     throw e;
                 }

@@ -1,5 +1,6 @@
 package dev.sluice.optimizeprocedure.handshake;
 
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_METASTORE_ERROR;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
 import static dev.sluice.log.features.TableFeature.CATALOG_MANAGED;
 import static dev.sluice.log.testing.MemoryCatalog.ID_PROPERTY;
@@ -11,13 +12,16 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.reflect.Reflection;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.cleanup.LogCleanup;
 import dev.sluice.log.cleanup.StagedCommits;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.storage.SideFiles;
 import dev.sluice.log.table.DefinitionChange;
+import dev.sluice.log.table.DeltaTable;
 import dev.sluice.log.table.Maintenance;
+import dev.sluice.log.table.TableLog;
 import dev.sluice.log.table.TableRequirements;
 import dev.sluice.log.testing.ManagedTable;
 import dev.sluice.log.testing.TestingTables;
@@ -28,6 +32,7 @@ import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.origin.CloneMode;
 import dev.sluice.optimizeprocedure.testing.MemoryLake;
 import dev.sluice.optimizeprocedure.testing.MemoryTable;
+import io.trino.spi.TrinoException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -189,6 +194,22 @@ final class TestManagedTables {
         assertThat(managed.catalog().unpublished()).containsExactly(3L);
         assertThat(before.update(folder, lake.job("search")).folders())
                 .containsExactly(lake.table("source").folder().uri() + "/");
+    }
+
+    @Test
+    void aSearchDoesNotTakeALackOfCredentialsForDamage() {
+        DeltaTable opened = table.table();
+        TableLog cutOff = Reflection.newProxy(TableLog.class, (_, method, arguments) -> {
+            if (method.getName().equals("open")) {
+                throw new TrinoException(SLUICE_METASTORE_ERROR, "Cannot get credentials");
+            }
+            return method.invoke(opened.log(), arguments);
+        });
+        TableFolder folder = new TableFolder(new DeltaTable(cutOff, opened.storage(), opened.clock()));
+        assertFails(
+                () -> ForeignFolders.UNKNOWN.update(folder, lake.job("search")),
+                SLUICE_METASTORE_ERROR,
+                "Cannot get credentials");
     }
 
     private void commit(OperationKind kind, Action action) {

@@ -172,6 +172,7 @@ public final class CloneSearch {
         for (SchemaTableName name : names) {
             Look look = looks.getIfPresent(name);
             if (look != null
+                    && metastore.getTwins(name).isEmpty()
                     && look.foreign().folders().isEmpty()
                     && now.isBefore(look.time().plus(maxAge))) {
                 look.table()

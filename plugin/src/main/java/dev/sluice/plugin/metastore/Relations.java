@@ -5,6 +5,7 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_METASTORE_ERROR;
 import static io.trino.plugin.hive.HiveErrorCode.HIVE_METASTORE_ERROR;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.metastore.Metastore;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads many entries of the metastore at once. */
 public final class Relations {
@@ -78,12 +80,16 @@ public final class Relations {
     /** @param isTolerable the failures of the metastore for which an entry is left out too */
     public List<Relation> readAll(
             Metastore metastore, Set<SchemaTableName> names, Predicate<TrinoException> isTolerable) {
-        return read(
+        List<Relation> unambiguous = read(
                 metastore,
-                names,
+                Sets.filter(names, name -> metastore.getTwins(name).isEmpty()),
                 e -> e instanceof TrinoException known
                         && METASTORE_FAILURES.contains(known.getErrorCode())
                         && !isTolerable.test(known));
+        return Stream.concat(
+                        unambiguous.stream(),
+                        names.stream().map(metastore::getTwins).flatMap(List::stream))
+                .toList();
     }
 
     private List<Relation> read(Metastore metastore, Set<SchemaTableName> names, Predicate<RuntimeException> isFatal) {

@@ -49,6 +49,7 @@ final class UnityMetastore implements Metastore {
     private final Directory directory;
     private final ConnectorIdentity user;
     private final Map<SchemaTableName, Optional<UnityTable>> seen = new ConcurrentHashMap<>();
+    private final Map<SchemaTableName, List<UnityTable>> twins = new ConcurrentHashMap<>();
     /** By the table's id. */
     private final Map<String, CatalogState> unusedStates = new ConcurrentHashMap<>();
     /** By the schema, and then by the table's id. */
@@ -112,6 +113,8 @@ final class UnityMetastore implements Metastore {
             UnityTable table = tables.iterator().next();
             if (tables.size() == 1 && !directory.isAmbiguous(schema)) {
                 seen.putIfAbsent(name, Optional.of(table));
+            } else {
+                twins.put(name, List.copyOf(tables));
             }
             relations.add(new TableInfo(
                     name,
@@ -128,12 +131,24 @@ final class UnityMetastore implements Metastore {
 
     @Override
     public Optional<Relation> getRelation(SchemaTableName name) {
-        return find(name).map(table -> switch (table.kind()) {
+        return find(name).map(UnityMetastore::relation);
+    }
+
+    @Override
+    public List<Relation> getTwins(SchemaTableName name) {
+        return twins.getOrDefault(name, List.of()).stream()
+                .map(UnityMetastore::relation)
+                .toList();
+    }
+
+    private static Relation relation(UnityTable table) {
+        SchemaTableName name = nameOf(table);
+        return switch (table.kind()) {
             case DELTA -> UnityTables.entry(table);
             case OTHER_TABLE -> new ForeignTable(name, false, table.location());
             case VIEW, OTHER_VIEW ->
                 UnityViews.isTrinos(table) ? new ViewEntry(name) : new ForeignTable(name, true, Optional.empty());
-        });
+        };
     }
 
     /** A listing has brought them already. */

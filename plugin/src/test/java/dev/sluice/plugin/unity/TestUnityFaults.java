@@ -121,6 +121,37 @@ final class TestUnityFaults {
     }
 
     @Test
+    void aCreationThatArrivesTwiceKeepsItsFiles() {
+        Lake lake = unity.lake();
+        unity.fail("POST " + TABLES, Fault.SENT_TWICE, 2);
+        lake.run("CREATE TABLE m AS SELECT 1 x");
+        lake.run("CREATE TABLE e WITH (location = 'file://%s/e') AS SELECT 2 x".formatted(lake.root()));
+        lake.assertRows("TABLE m UNION ALL TABLE e", "VALUES 1, 2");
+    }
+
+    @Test
+    void aCloneWhoseNameIsAmbiguousKeepsItsSourcesFiles() throws IOException {
+        Lake lake = unity.lake(Map.of("delta.vacuum.min-retention", "0s"), UnaryOperator.identity());
+        lake.run("CREATE TABLE t AS SELECT 1 x");
+        lake.run("CALL system.clone('s', 't', 's', 'copy', 'shallow')");
+        lake.run("TRUNCATE TABLE t");
+        Lake.awaitBackgroundWork(lake.folder("t"));
+        // Other engines leave no record of their clones.
+        List<Path> records = FileTree.files(lake.folder("t"))
+                .filter(file -> file.getFileName().toString().startsWith("claim-"))
+                .toList();
+        assertThat(records).isNotEmpty();
+        for (Path record : records) {
+            Files.delete(record);
+        }
+        unity.call("POST tables", "{'schema_name': 's', 'name': 'COPY', 'data_source_format': 'PARQUET'}");
+
+        lake.run("CALL system.vacuum('s', 't', '0s')");
+        unity.call("DELETE tables/main.s.COPY", "");
+        lake.assertRows("TABLE copy", "VALUES 1");
+    }
+
+    @Test
     void aCatalogThatFailsIsNotTakenForOneWithoutClones() {
         Lake lake = unity.lake(Map.of("unity.max-retries", "0"), UnaryOperator.identity());
         lake.run("CREATE TABLE t AS SELECT 1 x");

@@ -71,6 +71,8 @@ public final class UnityStub implements AutoCloseable {
     public record Fault(int status, boolean takesEffect) {
         public static final Fault NO_ANSWER = new Fault(0, false);
         public static final Fault LOST_ANSWER = new Fault(0, true);
+        /** As by a proxy, which passes on the second answer. */
+        public static final Fault SENT_TWICE = new Fault(-1, true);
 
         public static Fault of(int status) {
             return new Fault(status, false);
@@ -207,6 +209,10 @@ public final class UnityStub implements AutoCloseable {
                         .map(Planned::fault)
                         .findFirst();
                 try {
+                    if (fault.equals(Optional.of(Fault.SENT_TWICE))) {
+                        answer(call, authorization, exchange.getRequestURI().getRawQuery(), body);
+                        fault = Optional.empty();
+                    }
                     if (fault.map(Fault::takesEffect).orElse(true)) {
                         text = answer(
                                         call,

@@ -93,7 +93,8 @@ public final class Requests {
             } catch (UnityException e) {
                 inDoubt |= e.leavesDoubt();
                 boolean again = attempts.awaitNext(e);
-                if (inDoubt && check(isDone, e)) {
+                // A name can be taken by this very request, sent twice by a proxy.
+                if ((inDoubt || e.isNameTaken()) && check(isDone, e)) {
                     return;
                 }
                 if (!again) {

@@ -2,7 +2,7 @@ package dev.sluice.plugin.unity.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.net.UrlEscapers;
+import com.google.common.net.PercentEscaper;
 import dev.sluice.log.storage.LogPaths;
 import java.net.URLEncoder;
 import java.util.regex.Pattern;
@@ -10,6 +10,8 @@ import java.util.regex.Pattern;
 /** The catalog takes a location for a URL, with escapes. To Trino each of its characters stands for itself. */
 final class Urls {
     private static final Pattern STORE = Pattern.compile("^([^/]+://[^/]*)?");
+    /** Stricter than the standard, since servers cut a segment at a semicolon, and some take a plus for a space. */
+    private static final PercentEscaper SEGMENT = new PercentEscaper("-._~@", false);
 
     private Urls() {}
 
@@ -25,7 +27,7 @@ final class Urls {
     }
 
     static String segment(String name) {
-        return UrlEscapers.urlPathSegmentEscaper().escape(name);
+        return SEGMENT.escape(name);
     }
 
     /** A space is no plus here, which not every server would decode. */

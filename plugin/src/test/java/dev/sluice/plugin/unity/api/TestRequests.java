@@ -154,6 +154,12 @@ final class TestRequests {
     }
 
     @Test
+    void aNameStaysTextInAnAddress() {
+        assertThat(new Addresses("a;b").deltaTable("c+d", "../e?f#g %é"))
+                .isEqualTo("delta/v1/catalogs/a%3Bb/schemas/c%2Bd/tables/..%2Fe%3Ff%23g%20%25%C3%A9");
+    }
+
+    @Test
     void settingsThatCannotWorkAreRefused() {
         for (String uri : List.of(
                 "unity:8080",
