@@ -230,12 +230,12 @@ final class TestSluiceConnectorTest extends BaseConnectorTest {
 
     @Override
     protected void verifyConcurrentUpdateFailurePermissible(Exception e) {
-        assertThat(e).hasMessageFindingMatch("Version \\d+ \\(UPDATE\\) was committed while this statement ran");
+        assertThat(e).hasMessageFindingMatch("Version \\d+ \\(UPDATE\\) was committed while this transaction ran");
     }
 
     @Override
     protected void verifyConcurrentAddColumnFailurePermissible(Exception e) {
-        assertThat(e).hasMessageFindingMatch("Version \\d+ \\(ADD COLUMNS\\) was committed while this statement ran");
+        assertThat(e).hasMessageFindingMatch("Version \\d+ \\(ADD COLUMNS\\) was committed while this transaction ran");
     }
 
     @Override

@@ -12,6 +12,7 @@ import java.time.DateTimeException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** A Spark SQL expression over a table's columns, evaluated as Spark does in ANSI mode. */
@@ -20,12 +21,14 @@ public final class SparkExpression {
     private final Term term;
     private final List<Integer> columns;
     private final boolean unrepeatable;
+    private final Optional<String> unfitForGeneration;
 
-    private SparkExpression(String description, Term term, List<Integer> columns, boolean unrepeatable) {
+    private SparkExpression(String description, Term term, TypeChecker checker) {
         this.description = description;
         this.term = term;
-        this.columns = columns;
-        this.unrepeatable = unrepeatable;
+        this.columns = checker.columns();
+        this.unrepeatable = checker.isUnrepeatable();
+        this.unfitForGeneration = checker.unfitForGeneration();
     }
 
     /**
@@ -63,7 +66,7 @@ public final class SparkExpression {
         try {
             TypeChecker checker = new TypeChecker(schema);
             Term term = finish.apply(checker.check(Parser.parse(QuotedNames.resolve(text, schema)), 0));
-            return new SparkExpression(description, term, checker.columns(), checker.isUnrepeatable());
+            return new SparkExpression(description, term, checker);
         } catch (TrinoException | ArithmeticException | DateTimeException e) {
             throw new TrinoException(
                     SLUICE_UNSUPPORTED_FEATURE,
@@ -94,6 +97,11 @@ public final class SparkExpression {
     /** Whether it reads the clock or chance, and so may give the same row another value. */
     public boolean isUnrepeatable() {
         return unrepeatable;
+    }
+
+    /** Names a part of it that Spark refuses in a generated column. */
+    public Optional<String> unfitForGeneration() {
+        return unfitForGeneration;
     }
 
     /** Whether its value may differ between time zones. */

@@ -45,6 +45,7 @@ final class TypeChecker {
     private final DeltaStruct schema;
     private final SortedSet<Integer> columns = new TreeSet<>();
     private final Deque<Variable> variables = new ArrayDeque<>();
+    private final List<String> unfitForGeneration = new ArrayList<>();
     private boolean unrepeatable;
 
     private record Variable(String name, Term value) {}
@@ -63,6 +64,17 @@ final class TypeChecker {
         return unrepeatable;
     }
 
+    /** The first thing that was checked and that Spark refuses in a generated column. */
+    Optional<String> unfitForGeneration() {
+        return unfitForGeneration.stream().findFirst();
+    }
+
+    private void noteLookup(Term container) {
+        if (container.type() instanceof DeltaMap) {
+            unfitForGeneration.add("a subscript of a map (element_at does the same)");
+        }
+    }
+
     private Term withoutArguments(String function) {
         Term term = FUNCTIONS.call(function);
         unrepeatable |= term.varies();
@@ -71,6 +83,9 @@ final class TypeChecker {
 
     Term check(Syntax syntax, int depth) {
         Term term = checkAny(syntax, depth);
+        if (TimeDistances.isDistance(term.type())) {
+            unfitForGeneration.add("the difference of two times (datediff and timestampdiff give a number)");
+        }
         if (syntax instanceof Syntax.Name || syntax instanceof Syntax.Member) {
             requireNoInterval(term.type());
         }
@@ -109,6 +124,12 @@ final class TypeChecker {
 
     private Term call(Syntax.Call call, int depth) {
         List<Syntax> arguments = call.arguments();
+        if (!GenerationFunctions.allows(call.function())) {
+            unfitForGeneration.add(call.function());
+        }
+        if (arguments.stream().anyMatch(Syntax.Interval.class::isInstance)) {
+            unfitForGeneration.add("an interval (date_add and timestampadd take a number)");
+        }
         boolean adds = call.function().equals("+");
         if ((adds || call.function().equals("-")) && arguments.getLast() instanceof Syntax.Interval interval) {
             return TimeDistances.shift(check(arguments.getFirst(), depth), interval, adds ? 1 : -1);
@@ -138,8 +159,11 @@ final class TypeChecker {
                 terms.add(call.function().equals("isnull") ? checkAny(argument, depth) : check(argument, depth));
             }
         }
-        if (call.function().equals("[]") && terms.getFirst().type() instanceof DeltaStruct) {
-            return member(terms.getFirst(), Patterns.text(terms.getLast(), "a field's name"));
+        if (call.function().equals("[]")) {
+            if (terms.getFirst().type() instanceof DeltaStruct) {
+                return member(terms.getFirst(), Patterns.text(terms.getLast(), "a field's name"));
+            }
+            noteLookup(terms.getFirst());
         }
         return FUNCTIONS.call(
                 call.function(), COMPARISONS.contains(call.function()) ? padded(arguments, terms) : terms);
@@ -196,7 +220,8 @@ final class TypeChecker {
         return Term.varying(field.get().type(), row -> row.column(index));
     }
 
-    private static Term member(Term base, String name) {
+    private Term member(Term base, String name) {
+        noteLookup(base);
         if (base.type() instanceof DeltaMap) {
             return FUNCTIONS.call("[]", base, Term.literal(DeltaPrimitive.STRING, name));
         }

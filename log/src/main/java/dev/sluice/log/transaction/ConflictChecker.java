@@ -153,13 +153,13 @@ final class ConflictChecker {
                 if (!winners.containsKey(version)) {
                     throw new TrinoException(
                             TRANSACTION_CONFLICT,
-                            "Version %s was committed and cleaned up while this statement ran".formatted(version));
+                            "Version %s was committed and cleaned up while this transaction ran".formatted(version));
                 }
                 check(winners.get(version));
             }
         }
         if (!sameDefinition || latest.version() < checkedVersion) {
-            throw new TrinoException(TRANSACTION_CONFLICT, "The table was re-created while this statement ran");
+            throw new TrinoException(TRANSACTION_CONFLICT, "The table was re-created while this transaction ran");
         }
         checkedVersion = latest.version();
     }
@@ -280,8 +280,8 @@ final class ConflictChecker {
         Optional<String> conflict() {
             return sameFile.or(() -> addedInReadRange
                             .filter(_ -> !mayComeLater())
-                            .map(path -> "added rows that this statement would have read, in " + path))
-                    .or(() -> removedAndRead().map(path -> "removed a file that this statement read, " + path))
+                            .map(path -> "added rows that this transaction would have read, in " + path))
+                    .or(() -> removedAndRead().map(path -> "removed a file that this transaction read, " + path))
                     .or(() -> Optional.of("%s allows no other commit meanwhile"
                                     .formatted(change.kind().historyName()))
                             .filter(_ -> change.kind().copiesVersion()));

@@ -24,6 +24,7 @@ public record WinningCommit(
     public TrinoException conflict(String reason) {
         return new TrinoException(
                 TRANSACTION_CONFLICT,
-                "Version %s (%s) was committed while this statement ran, and %s".formatted(version, operation, reason));
+                "Version %s (%s) was committed while this transaction ran, and %s"
+                        .formatted(version, operation, reason));
     }
 }

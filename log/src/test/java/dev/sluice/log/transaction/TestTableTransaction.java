@@ -239,7 +239,7 @@ final class TestTableTransaction {
         transaction.stage(write(file(40)));
         TestingTables.commit(table, file(2).remove(0, true));
 
-        assertThatThrownBy(transaction::commit).hasMessageContaining("removed a file that this statement read");
+        assertThatThrownBy(transaction::commit).hasMessageContaining("removed a file that this transaction read");
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.sluice.metastore.hive;
 
 import dev.sluice.metastore.TableDescription;
 import io.trino.metastore.HiveMetastore;
+import io.trino.metastore.HivePrivilegeInfo;
 import io.trino.metastore.PrincipalPrivileges;
 import io.trino.metastore.Table;
 import io.trino.metastore.TableInfo;
@@ -9,6 +10,8 @@ import io.trino.plugin.hive.metastore.MetastoreUtil;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /** The operations in which metastores differ. The defaults leave each to the client. */
 public interface Dialect {
@@ -63,11 +66,10 @@ public interface Dialect {
 
     /** Leaves the files where they are. If it stops halfway, both names lead to them, and neither can be dropped. */
     default void renameByCopy(HiveMetastore client, Table table, SchemaTableName to) {
-        client.createTable(
-                HiveEntries.renamed(table, to),
-                table.getOwner()
-                        .map(MetastoreUtil::buildInitialPrivilegeSet)
-                        .orElse(PrincipalPrivileges.NO_PRIVILEGES));
+        // Without an owner the client lists only what is stored, and makes up no grant for the owner.
+        Set<HivePrivilegeInfo> grants = client.listTablePrivileges(
+                table.getDatabaseName(), table.getTableName(), Optional.empty(), Optional.empty());
+        client.createTable(HiveEntries.renamed(table, to), PrincipalPrivileges.fromHivePrivilegeInfos(grants));
         dropRelation(client, table.getSchemaTableName(), false);
     }
 }

@@ -145,14 +145,14 @@ final class RowChangeReconciler implements Reconciler {
             file.after().ifPresent(entry -> toEnd.put(file.key(), new FileRows(entry, rows)));
         }
         if (reads.includeAnyOf(new FileRows(file.before(), ended))) {
-            throw winner.conflict("changed a row that this statement read, in " + path);
+            throw winner.conflict("changed a row that this transaction read, in " + path);
         }
     }
 
     private void checkAdded(Entries.Step step) {
         for (AddFile file : step.added()) {
             if (file.dataChange() && reads.mayBeIn(file) && reads.includeAnyOf(race.live(file))) {
-                throw step.winner().conflict("added rows that this statement would have read, in " + file.path());
+                throw step.winner().conflict("added rows that this transaction would have read, in " + file.path());
             }
         }
     }

@@ -8,6 +8,6 @@ final class TooMuchWorkException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     TrinoException asConflict(WinningCommit winner) {
-        return winner.conflict("changed files of this statement that have too many rows to compare");
+        return winner.conflict("changed files of this transaction that have too many rows to compare");
     }
 }

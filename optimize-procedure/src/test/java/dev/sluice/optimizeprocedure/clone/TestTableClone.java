@@ -203,7 +203,8 @@ final class TestTableClone {
         source.add("file");
         target.log().beforeNextCommit(() -> target.add("rival"));
 
-        assertFails(() -> target.cloneFrom(source.latest(), SHALLOW), TRANSACTION_CONFLICT, "while this statement ran");
+        assertFails(
+                () -> target.cloneFrom(source.latest(), SHALLOW), TRANSACTION_CONFLICT, "while this transaction ran");
         assertThat(target.livePaths()).containsExactly("new", "rival");
         assertThat(source.claims()).isEmpty();
     }

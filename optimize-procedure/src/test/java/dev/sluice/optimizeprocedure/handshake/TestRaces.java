@@ -87,7 +87,7 @@ final class TestRaces {
     @Test
     void aRestoreThatLosesToAVacuumCanBeRunAgain() {
         source.log().beforeNextCommit(() -> assertThat(source.vacuum()).isZero());
-        assertFails(() -> source.restore(1), TRANSACTION_CONFLICT, "while this statement ran");
+        assertFails(() -> source.restore(1), TRANSACTION_CONFLICT, "while this transaction ran");
         assertThat(source.claims()).isEmpty();
         source.restore(1);
         source.assertWhole(source.latest().version());

@@ -143,6 +143,10 @@ public final class ComputedColumns {
                     field,
                     GENERATED_AS + " cannot use the current time, since every writer must come to the same value");
         }
+        expression.unfitForGeneration().ifPresent(part -> {
+            throw invalid(
+                    field, "%s cannot use %s, which Spark refuses in a generated column".formatted(GENERATED_AS, part));
+        });
         // Spark refuses to write a table in which the two differ, even where one widens to the other.
         if (!nullable(expression.type()).equals(nullable(field.type()))) {
             throw invalid(

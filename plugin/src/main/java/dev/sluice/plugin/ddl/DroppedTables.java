@@ -59,13 +59,14 @@ public record DroppedTables(TableCatalog catalog, CloneSearch search, Jobs jobs,
     }
 
     /** Takes the table's name. The record comes first, so that the table is never without both. */
-    void keep(ConnectorSession session, SluiceTransaction transaction, TableEntry table, TableFolder folder, Job job) {
-        DropRecords records = records(
-                        session, Schemas.get(transaction, table.name().getSchemaName()))
-                .orElseThrow(() -> new TrinoException(
-                        NOT_SUPPORTED,
-                        "Cannot drop the table %s and keep it: its schema has no location in which this catalog can record that. %s"
-                                .formatted(table.name(), WITHOUT_KEEPING)));
+    void keep(
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            TableEntry table,
+            DropRecords records,
+            Erasure erasure) {
+        TableFolder folder = erasure.folder();
+        Job job = erasure.job();
         Optional<Snapshot> latest = readable(folder, job);
         latest.ifPresent(snapshot -> protectSources(snapshot, table.name(), job));
         long now = folder.now();
@@ -170,7 +171,7 @@ public record DroppedTables(TableCatalog catalog, CloneSearch search, Jobs jobs,
     }
 
     /** Empty for a schema that has no location, or one for which this catalog has no file system. */
-    private Optional<DropRecords> records(ConnectorSession session, SchemaEntry schema) {
+    Optional<DropRecords> records(ConnectorSession session, SchemaEntry schema) {
         try {
             return schema.location().filter(_ -> catalog.keepsDroppedTables()).map(location -> {
                 TableStorage folder = catalog.openFolder(session, location).storage();

@@ -12,6 +12,7 @@ import dev.sluice.log.table.DeltaTable;
 import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.dropped.DropMark;
+import dev.sluice.optimizeprocedure.dropped.DropRecords;
 import dev.sluice.optimizeprocedure.folder.FolderContents;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.handshake.CloneHold;
@@ -30,6 +31,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -50,7 +52,13 @@ public record TableRemoval(
         }
         Erasure erasure = new Erasure(session, transaction, table, "drop", jobs);
         checkOwnsFiles(session, table, erasure, Set.of());
-        if (!TableErrors.naming(table.name(), () -> isToBeKept(session, table, erasure.folder()))) {
+        // Where no list can name it, a kept table could be neither brought back nor purged.
+        Optional<DropRecords> records =
+                TableErrors.naming(table.name(), () -> isToBeKept(session, table, erasure.folder()))
+                        ? droppedTables.records(
+                                session, Schemas.get(transaction, table.name().getSchemaName()))
+                        : Optional.empty();
+        if (records.isEmpty()) {
             erase(transaction, table, erasure, _ -> false, true);
             return;
         }
@@ -58,7 +66,7 @@ public record TableRemoval(
         TableErrors.run(table.name(), () -> {
             // The purge waits for the clones that were dropped before it.
             erasure.checkNotNeeded(erasure::isDropped, true);
-            droppedTables.keep(session, transaction, table, erasure.folder(), erasure.job());
+            droppedTables.keep(session, transaction, table, records.orElseThrow(), erasure);
         });
     }
 

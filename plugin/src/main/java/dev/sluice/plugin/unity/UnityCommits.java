@@ -97,7 +97,7 @@ final class UnityCommits implements CommitCatalog {
     private TrinoException gone(@Nullable UnityException cause) {
         return new TrinoException(
                 TRANSACTION_CONFLICT,
-                "%s.%s was dropped or renamed in Unity Catalog while this statement ran"
+                "%s.%s was dropped or renamed in Unity Catalog while this transaction ran"
                         .formatted(table.schema(), table.table()),
                 cause);
     }

@@ -115,8 +115,8 @@ final class TestRowLevelConcurrency {
             DELETE FROM t WHERE id = 2;; DELETE FROM t WHERE id = 1 | UPDATE t SET v = 2 WHERE id = 1 | 3 (DELETE) | changed the same row
             UPDATE t SET id = 6 WHERE id = 1          | UPDATE t SET v = 2 WHERE id % 2 = 0 | 2 (UPDATE)   | added rows
             UPDATE t SET id = 0 WHERE id = 1          | DELETE FROM t WHERE 4 / id = 2      | 2 (UPDATE)   | added rows
-            DELETE FROM t WHERE id = 1 | UPDATE t SET v = (SELECT sum(id) FROM t WHERE id < 2) WHERE id = 2 | 2 (DELETE) | changed a row that this statement read
-            DELETE FROM t WHERE id = 1 | MERGE INTO t USING (VALUES 1, 3) s (k) ON id = k WHEN NOT MATCHED THEN INSERT VALUES (k, 3, 0) | 2 (DELETE) | changed a row that this statement read
+            DELETE FROM t WHERE id = 1 | UPDATE t SET v = (SELECT sum(id) FROM t WHERE id < 2) WHERE id = 2 | 2 (DELETE) | changed a row that this transaction read
+            DELETE FROM t WHERE id = 1 | MERGE INTO t USING (VALUES 1, 3) s (k) ON id = k WHEN NOT MATCHED THEN INSERT VALUES (k, 3, 0) | 2 (DELETE) | changed a row that this transaction read
             OPTIMIZE                   | DELETE FROM t WHERE "$file_size" > 0 AND id = 1    | 2 (OPTIMIZE) | changed the same file
             OPTIMIZE                   | OPTIMIZE                                           | 2 (OPTIMIZE) | changed the same file
             """)

@@ -62,6 +62,12 @@ final class TestDeclaredColumns {
                 .put("c bigint WITH (generated_as = 'x +')", "Cannot generate the column c")
                 .put("c date WITH (generated_as = 'date_add(current_date, 1)')", "current time")
                 .put("c bigint WITH (generated_as = 'x + unix_timestamp()')", "current time")
+                .put("c bigint WITH (generated_as = 'abs(try_add(x, 1))')", "cannot use try_add, which Spark refuses")
+                .put("c boolean WITH (generated_as = 'exists(array(x), y -> y > 0)')", "cannot use exists")
+                .put("m map(varchar, bigint), c bigint WITH (generated_as = 'm.k')", "subscript of a map")
+                .put("m map(bigint, bigint), c bigint WITH (generated_as = 'm[x]')", "subscript of a map")
+                .put("d date, c date WITH (generated_as = 'd + INTERVAL 1 DAY')", "an interval")
+                .put("d date, c integer WITH (generated_as = 'CAST(d - d AS int)')", "difference of two times")
                 .put("c bigint WITH (generated_as = 'x / 2')", "write a CAST")
                 .put("c double WITH (generated_as = 'CAST(x AS int)')", "write a CAST")
                 .buildOrThrow();

@@ -4,8 +4,12 @@ import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.plugin.testing.Lake;
+import io.trino.hive.thrift.metastore.PrincipalType;
+import io.trino.hive.thrift.metastore.PrivilegeGrantInfo;
 import io.trino.hive.thrift.metastore.Table;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -43,7 +47,12 @@ final class TestThriftMetastore {
                     .doesNotContainKey("trino_last_transaction_version");
 
             // Hive would move such a table's folder, so its entry is copied instead.
+            PrivilegeGrantInfo select = new PrivilegeGrantInfo("select", 0, "admin", PrincipalType.USER, false);
+            hive.tables().get("s.managed").getPrivileges().putToUserPrivileges("ann", List.of(select));
             lake.run("ALTER TABLE managed RENAME TO moved");
+            assertThat(hive.tables().get("s.moved").getPrivileges().getUserPrivileges())
+                    .containsEntry("ann", List.of(select))
+                    .containsKey(lake.session().getUser());
             assertThat(lake.folder("moved")).isEqualTo(managed);
             assertThat(hive.tables()).doesNotContainKey("s.managed");
             lake.run("DROP TABLE moved");
@@ -61,6 +70,17 @@ final class TestThriftMetastore {
             assertThat(managed).doesNotExist();
             assertThat(root.resolve("outside/_delta_log/00000000000000000000.json"))
                     .exists();
+
+            // As when Spark has made a managed table in a Glue database.
+            lake.run("CREATE SCHEMA s WITH (location = 'file://%s/s')".formatted(root));
+            for (String location : Arrays.asList(null, "hdfs://127.0.0.1/not-in-this-catalog")) {
+                hive.schema("s").setLocationUri("file://%s/s".formatted(root));
+                lake.run("CREATE TABLE unlisted AS SELECT 1 AS x");
+                Path unlisted = lake.folder("unlisted");
+                hive.schema("s").setLocationUri(location);
+                lake.run("DROP TABLE unlisted");
+                assertThat(unlisted).doesNotExist();
+            }
         }
     }
 

@@ -5,7 +5,10 @@ import io.trino.hive.thrift.metastore.AlreadyExistsException;
 import io.trino.hive.thrift.metastore.Database;
 import io.trino.hive.thrift.metastore.GetTableRequest;
 import io.trino.hive.thrift.metastore.GetTableResult;
+import io.trino.hive.thrift.metastore.HiveObjectPrivilege;
+import io.trino.hive.thrift.metastore.HiveObjectRef;
 import io.trino.hive.thrift.metastore.NoSuchObjectException;
+import io.trino.hive.thrift.metastore.PrincipalType;
 import io.trino.hive.thrift.metastore.Table;
 import io.trino.hive.thrift.metastore.TableMeta;
 import io.trino.hive.thrift.metastore.ThriftHiveMetastore;
@@ -44,6 +47,10 @@ public final class ThriftServer implements AutoCloseable {
         return "thrift://127.0.0.1:" + socket.getServerSocket().getLocalPort();
     }
 
+    Database schema(String name) {
+        return databases.get(name);
+    }
+
     /** The tables by {@code schema.table}. */
     Map<String, Table> tables() {
         return tables;
@@ -71,6 +78,7 @@ public final class ThriftServer implements AutoCloseable {
                 GetTableRequest request = (GetTableRequest) arguments[0];
                 yield new GetTableResult(found(tables.get(request.getDbName() + "." + request.getTblName())));
             }
+            case "listPrivileges" -> grants((HiveObjectRef) arguments[2]);
             case "createTable" -> create((Table) arguments[0]);
             case "alterTableWithEnvironmentContext" -> alter(arguments[0] + "." + arguments[1], (Table) arguments[2]);
             case "dropTable" -> {
@@ -82,6 +90,21 @@ public final class ThriftServer implements AutoCloseable {
             }
             default -> throw new UnsupportedOperationException(call);
         };
+    }
+
+    private List<HiveObjectPrivilege> grants(HiveObjectRef table) throws NoSuchObjectException {
+        return found(tables.get(table.getDbName() + "." + table.getObjectName()))
+                .getPrivileges()
+                .getUserPrivileges()
+                .entrySet()
+                .stream()
+                .flatMap(user -> user.getValue().stream()
+                        .map(grant -> new HiveObjectPrivilege()
+                                .setHiveObject(table)
+                                .setPrincipalName(user.getKey())
+                                .setPrincipalType(PrincipalType.USER)
+                                .setGrantInfo(grant)))
+                .toList();
     }
 
     private Table create(Table table) throws TException {

@@ -144,7 +144,8 @@ final class TestStagedWrites {
         LAKE.run("DELETE FROM judged WHERE p = 1");
         LAKE.run("TRUNCATE TABLE aside");
 
-        readers.forEach(transaction -> transaction.assertFails("COMMIT", TRANSACTION_CONFLICT, "Version 1 (DELETE)"));
+        readers.forEach(transaction -> transaction.assertFails(
+                "COMMIT", TRANSACTION_CONFLICT, "Version 1 (DELETE) was committed while this transaction ran"));
         elsewhere.run("COMMIT");
         LAKE.assertRows("SELECT id FROM judged", "VALUES 2, 4, 11");
     }

@@ -461,7 +461,7 @@ final class TestSparkRoundTrips {
             assertThat(Stream.of(overtaking.failure(), sluice.join()).flatMap(Optional::stream))
                     .singleElement()
                     .asString()
-                    .containsAnyOf("Version 6 (UPDATE) was committed while this statement ran", "DELTA_CONCURRENT");
+                    .containsAnyOf("Version 6 (UPDATE) was committed while this transaction ran", "DELTA_CONCURRENT");
 
             table.assertRows("id, v", "1, 1", "2, 2", "3, 1");
         }
