@@ -77,6 +77,8 @@ public record FeatureRemoval(TableFeature feature) {
             IN_COMMIT_TIMESTAMP, CATALOG_MANAGED,
             VACUUM_PROTOCOL_CHECK, CATALOG_MANAGED);
 
+    private static final String ROW_TRACKING_DOMAIN = "delta.rowTracking";
+
     /** Spark reads no field with one of these from a file that knows it by its own name. */
     private static final CharMatcher NEEDS_MAPPING = CharMatcher.anyOf(" ,;{}()\n\t=");
 
@@ -112,6 +114,18 @@ public record FeatureRemoval(TableFeature feature) {
         if (feature == CHECK_CONSTRAINTS && !constraints.isEmpty()) {
             throw refusal("the table has constraints. Remove %s with drop_constraint first"
                     .formatted(String.join(", ", constraints)));
+        }
+        if (feature == DOMAIN_METADATA) {
+            // The protocol lets a writer delete only those system domains that it understands.
+            table.domains().keySet().stream()
+                    .filter(domain -> domain.startsWith("delta.")
+                            && !domain.equals(ROW_TRACKING_DOMAIN)
+                            && !domain.equals(ClusteringDomain.NAME))
+                    .findFirst()
+                    .ifPresent(domain -> {
+                        throw refusal(
+                                "the table has the system domain %s, which Sluice does not know".formatted(domain));
+                    });
         }
         if (feature == COLUMN_MAPPING && changesFiles(table)) {
             table.schema().struct().allFields().stream()
@@ -170,7 +184,7 @@ public record FeatureRemoval(TableFeature feature) {
     public List<DomainMetadata> endedDomains(TableHeader table) {
         return table.domains().values().stream()
                 .filter(domain -> feature == DOMAIN_METADATA
-                        || (feature == ROW_TRACKING && domain.domain().equals("delta.rowTracking")))
+                        || (feature == ROW_TRACKING && domain.domain().equals(ROW_TRACKING_DOMAIN)))
                 .map(domain -> new DomainMetadata(domain.domain(), domain.configuration(), true))
                 .toList();
     }

@@ -31,6 +31,8 @@ public enum OperationKind {
     DROP_FEATURE("DROP FEATURE"),
     /** Removes that name the files of deletion vectors, for vacuums that do not know those. */
     VECTOR_TOMBSTONES("Deletion Vector Tombstones"),
+    /** The ends of all metadata domains, before their feature is dropped. */
+    DOMAIN_CLEANUP("DOMAIN METADATA CLEANUP"),
     /** A version that exists only to have a checkpoint. */
     EMPTY_COMMIT("Empty Commit"),
     VACUUM_START("VACUUM START"),

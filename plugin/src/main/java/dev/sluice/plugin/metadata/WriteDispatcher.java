@@ -165,7 +165,7 @@ interface WriteDispatcher extends Dispatcher {
     /** An updated row arrives whole, with its id and its clause, at the writer of the file that it came from. */
     @Override
     default RowChangeParadigm getRowChangeParadigm(ConnectorSession session, ConnectorTableHandle table) {
-        transaction().statement(session).markUpdateOrMerge(readable(table).name());
+        transaction().statement(session).markUpdateOrMerge(readable(table).source());
         return RowChangeParadigm.CHANGE_ONLY_UPDATED_COLUMNS;
     }
 

@@ -8,6 +8,7 @@ import com.google.common.collect.SetMultimap;
 import dev.sluice.log.pruning.RowFilter;
 import dev.sluice.optimizeprocedure.load.PendingFiles;
 import dev.sluice.plugin.handle.AnswerTable;
+import dev.sluice.plugin.handle.PinnedTable;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import io.airlift.log.Logger;
@@ -39,7 +40,7 @@ public final class StatementContext {
     private final PendingWrite write = new PendingWrite();
     private final AtomicReference<Runnable> rollback = new AtomicReference<>();
     private final AtomicBoolean splitStateTaken = new AtomicBoolean();
-    private volatile Optional<SchemaTableName> updateOrMergeTarget = Optional.empty();
+    private volatile Optional<PinnedTable> updateOrMergeTarget = Optional.empty();
     private volatile Optional<ComputedStatistics> measured = Optional.empty();
     private volatile Supplier<TupleDomain<ColumnHandle>> targetFilter = TupleDomain::all;
     private volatile Optional<RowFilter.Condition> targetCondition = Optional.empty();
@@ -104,7 +105,7 @@ public final class StatementContext {
     }
 
     /** Trino does not name the statement, but it asks for the row change paradigm only in an UPDATE or a MERGE. */
-    public void markUpdateOrMerge(SchemaTableName target) {
+    public void markUpdateOrMerge(PinnedTable target) {
         updateOrMergeTarget = Optional.of(target);
     }
 
@@ -112,13 +113,14 @@ public final class StatementContext {
         return updateOrMergeTarget.isPresent();
     }
 
-    /** Whether it is a scan of an UPDATE or a MERGE, and is known not to be that of the rows to change. */
+    /**
+     * Whether it is a scan of an UPDATE or a MERGE that reads something else than the version to change. Trino would carry
+     * the bounds of that version back into the filter of its own scan, and a winner's rows beyond them would count as unread.
+     */
     public boolean isSourceOfChanges(SluiceTable scan) {
-        boolean lacksRowIds = scan.projected()
-                .filter(columns -> columns.stream().noneMatch(column -> column.role() == SluiceColumn.Role.ROW_ID))
-                .isPresent();
         return updateOrMergeTarget
-                .filter(target -> lacksRowIds || !target.equals(scan.name()))
+                .filter(target ->
+                        !target.tableId().equals(scan.source().tableId()) || target.version() != scan.version())
                 .isPresent();
     }
 

@@ -7,6 +7,7 @@ import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
+import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
@@ -102,6 +103,9 @@ public record Downgrades(
             if (feature == TableFeature.CHECKPOINT_PROTECTION) {
                 truncate();
             }
+            if (feature == TableFeature.DOMAIN_METADATA) {
+                endDomains();
+            }
             if (removal.hidesHistory()) {
                 clearDefinition();
                 if (feature == TableFeature.DELETION_VECTORS) {
@@ -166,6 +170,16 @@ public record Downgrades(
             rewrite(read, OperationKind.CHANGE_COLUMN, definition, _ -> true);
             if (feature == TableFeature.COLUMN_MAPPING) {
                 statistics.drop(read.storage());
+            }
+        }
+
+        /** In a commit of their own, since only a version that has the feature may name a domain. */
+        private void endDomains() {
+            Snapshot read = latest();
+            check(read);
+            List<DomainMetadata> ends = removal.endedDomains(read.header());
+            if (!ends.isEmpty()) {
+                commit(read, StagedOperation.of(operation(OperationKind.DOMAIN_CLEANUP), ends));
             }
         }
 
@@ -280,7 +294,9 @@ public record Downgrades(
                     throw usedAgain();
                 }
                 draft.set(TableConfiguration.CHECKPOINT_PROTECTION_VERSION, Long.toString(read.version() + 1));
-            } else if (feature == TableFeature.CHECKPOINT_PROTECTION && LogCleanup.hasProtectedHistory(read)) {
+            } else if ((feature == TableFeature.CHECKPOINT_PROTECTION && LogCleanup.hasProtectedHistory(read))
+                    || (feature == TableFeature.DOMAIN_METADATA
+                            && !header.domains().isEmpty())) {
                 throw usedAgain();
             }
             List<Action> actions = ImmutableList.<Action>builder()

@@ -115,6 +115,25 @@ final class TestDropFeature {
     }
 
     @Test
+    void domainsEndBeforeTheirFeatureUnlessTheyAreAnUnknownFeaturesOwn() {
+        LAKE.run("CREATE TABLE d (x integer)");
+        Log log = new Log(LAKE.folder("d"));
+        String domain = "{\"domainMetadata\":{\"domain\":\"%s\",\"configuration\":\"{}\",\"removed\":%s}}";
+        log.writeCommit(
+                1,
+                "{\"protocol\":{\"minReaderVersion\":1,\"minWriterVersion\":7,\"writerFeatures\":[\"domainMetadata\"]}}",
+                domain.formatted("org.example", false),
+                domain.formatted("delta.future", false));
+        assertRefused("d", "'domainMetadata'", "system domain delta.future");
+
+        log.writeCommit(2, domain.formatted("delta.future", true));
+        drop("d", "domainMetadata");
+        assertThat(log.action(3, "domainMetadata").toString()).contains("org.example", "\"removed\":true");
+        assertThat(log.actions(4, "domainMetadata")).isEmpty();
+        assertThat(protocol("d", 4)).doesNotContain("domainMetadata");
+    }
+
+    @Test
     void featuresOfWritersGoInOneCommit() {
         LAKE.run("""
                 CREATE TABLE w WITH (extra_properties = MAP(

@@ -1,5 +1,6 @@
 package dev.sluice.plugin.write.merge;
 
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.plugin.testing.Lake;
@@ -64,6 +65,20 @@ final class TestLargeSources {
         assertThat(lake.run(update.formatted("coalesce(t.k, 0) = coalesce(s.k, 0)"))
                         .getUpdateCount())
                 .hasValue(3);
+    }
+
+    @Test
+    @Tag("slow")
+    void aTableThatIsItsOwnSourceConflictsOverKeysBeyondItsBounds() {
+        lake.run("""
+                CREATE TABLE t (k, v, p) WITH (partitioned_by = ARRAY['p'])
+                AS SELECT n, 0, 1 FROM TABLE(sequence(140000, 179999)) AS numbers (n)
+                UNION ALL VALUES (150000, 0, 2), (250000, 0, 2)""");
+        Lake loser = lake.begin();
+        loser.run("MERGE INTO t USING t s ON t.k = s.k AND s.p = 1 AND t.p = 2 WHEN MATCHED THEN UPDATE SET v = 1");
+        lake.run("INSERT INTO t SELECT max(k), max(v), 1 FROM t WHERE p = 2");
+
+        loser.assertFails("COMMIT", TRANSACTION_CONFLICT, "added rows");
     }
 
     private void create(String key) {
