@@ -6,10 +6,13 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import dev.sluice.log.background.AlarmClock;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.metastore.Metastore;
+import dev.sluice.metastore.Registration;
 import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
@@ -238,7 +241,7 @@ public final class CloneSearch {
                 return false;
             }
             if (foreign == null) {
-                foreign = look(session, requireNonNull(unread), job);
+                foreign = look(session, table, requireNonNull(unread), job);
                 unread = null;
             }
             // A table around the source names its files by relative paths.
@@ -246,7 +249,7 @@ public final class CloneSearch {
                     || foreign.folders().stream().map(location::resolve).anyMatch(source::mayOverlap);
         }
 
-        private ForeignFolders look(ConnectorSession session, TableFolder folder, Job job) {
+        private ForeignFolders look(ConnectorSession session, TableEntry table, TableFolder folder, Job job) {
             job.check();
             Instant now = clock.instant();
             ForeignFolders known = Optional.ofNullable(looks.getIfPresent(table.name()))
@@ -263,13 +266,41 @@ public final class CloneSearch {
             } catch (TrinoException e) {
                 job.check();
                 if (!mayPassOver(session, e)) {
-                    throw noTelling(table.name() + " is", "unregister that table", e);
+                    Optional<TableEntry> named = namedNow(session, table);
+                    if (named.equals(Optional.of(table))) {
+                        throw noTelling(
+                                table.name() + " is",
+                                table.catalogDeletesFiles() ? "mend or drop that table" : "unregister that table",
+                                e);
+                    }
+                    return named.map(renamed ->
+                                    look(session, renamed, new TableFolder(catalog.open(session, renamed)), job))
+                            .orElse(known);
                 }
                 LOG.warn(
                         "The %s cannot tell whether %s is a clone: %s",
                         job.description(), table.name(), e.getMessage());
                 return known;
             }
+        }
+    }
+
+    /** A catalog gives a table's commits and credentials by its name, which may have changed or gone since the sweep. */
+    private Optional<TableEntry> namedNow(ConnectorSession session, TableEntry table) {
+        if (table.registration().isEmpty()) {
+            return Optional.of(table);
+        }
+        Metastore metastore = catalog.names().createFresh(session.getIdentity());
+        try {
+            List<Relation> all = relations.readAll(
+                    metastore, relations.listAll(metastore, metastore::isDenial), metastore::isDenial);
+            return Streams.stream(Iterables.filter(all, TableEntry.class))
+                    .filter(other -> other.registration()
+                            .map(Registration::id)
+                            .equals(table.registration().map(Registration::id)))
+                    .findFirst();
+        } catch (TrinoException e) {
+            throw noTelling("the metastore has", "mend the metastore", e);
         }
     }
 

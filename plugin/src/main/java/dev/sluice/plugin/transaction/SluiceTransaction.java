@@ -162,6 +162,9 @@ public final class SluiceTransaction {
                 Snapshot atVersion =
                         pinned.computeIfAbsent(new VersionKey(opened.root(), loaded.version()), _ -> loaded);
                 snapshot = pinned.computeIfAbsent(key, _ -> atVersion);
+            } else if (staging.isPresent()) {
+                // A transaction may outlast the right to read what it has pinned.
+                var _ = catalog.openToLoad(session, metastore, table);
             }
             return snapshot.readBy(opened);
         });

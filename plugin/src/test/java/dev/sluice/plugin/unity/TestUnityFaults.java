@@ -1,6 +1,7 @@
 package dev.sluice.plugin.unity;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_METASTORE_ERROR;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,6 +24,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AutoClose;
@@ -135,20 +138,61 @@ final class TestUnityFaults {
         lake.run("CREATE TABLE t AS SELECT 1 x");
         lake.run("CALL system.clone('s', 't', 's', 'copy', 'shallow')");
         lake.run("TRUNCATE TABLE t");
-        Lake.awaitBackgroundWork(lake.folder("t"));
-        // Other engines leave no record of their clones.
-        List<Path> records = FileTree.files(lake.folder("t"))
+        removeCloneRecords(lake.folder("t"));
+        unity.call("POST tables", "{'schema_name': 's', 'name': 'COPY', 'data_source_format': 'PARQUET'}");
+
+        lake.run("CALL system.vacuum('s', 't', '0s')");
+        unity.call("DELETE tables/main.s.COPY", "");
+        lake.assertRows("TABLE copy", "VALUES 1");
+    }
+
+    @Test
+    void aDropOutlastsTheDropsAndRenamesOfOtherTables() throws IOException {
+        Queue<Runnable> afterListing = new ConcurrentLinkedQueue<>();
+        Lake lake = unity.lake(Map.of(), files -> {
+            if (!afterListing.isEmpty() && unity.drainCalls().contains("GET tables")) {
+                afterListing.remove().run();
+            }
+            return files;
+        });
+        for (String name : List.of("t", "first", "second")) {
+            lake.run("CREATE TABLE %s AS SELECT 1 x".formatted(name));
+        }
+        lake.run("CALL system.clone('s', 't', 's', 'copy', 'shallow')");
+        removeCloneRecords(lake.folder("t"));
+        lake.run("SHOW TABLES");
+
+        unity.drainCalls();
+        afterListing.add(() -> unity.call("DELETE " + TABLES + "/second", ""));
+        lake.run("DROP TABLE first");
+        assertThat(afterListing).isEmpty();
+
+        unity.drainCalls();
+        afterListing.add(() -> unity.call("POST " + TABLES + "/copy/rename", "{'new-name': 'moved'}"));
+        lake.assertFails("DROP TABLE t", NOT_SUPPORTED, "shallow clones need its files: s.moved");
+    }
+
+    /** Other engines leave none. */
+    private static void removeCloneRecords(Path source) throws IOException {
+        Lake.awaitBackgroundWork(source);
+        List<Path> records = FileTree.files(source)
                 .filter(file -> file.getFileName().toString().startsWith("claim-"))
                 .toList();
         assertThat(records).isNotEmpty();
         for (Path record : records) {
             Files.delete(record);
         }
-        unity.call("POST tables", "{'schema_name': 's', 'name': 'COPY', 'data_source_format': 'PARQUET'}");
+    }
 
-        lake.run("CALL system.vacuum('s', 't', '0s')");
-        unity.call("DELETE tables/main.s.COPY", "");
-        lake.assertRows("TABLE copy", "VALUES 1");
+    @Test
+    void aTransactionLosesWhatItHasReadWithItsCredentials() {
+        Lake lake = unity.lake();
+        lake.run("CREATE TABLE t AS SELECT 1 x");
+        Lake transaction = lake.begin();
+        assertThat(transaction.count("SELECT count(*) FROM t")).isEqualTo(1);
+        unity.failAlways("GET .*/credentials", 403);
+        lake.run("CALL system.flush_metadata_cache()");
+        transaction.assertFails("SELECT count(*) FROM t", PERMISSION_DENIED, "credentials to read main.s.t");
     }
 
     @Test
