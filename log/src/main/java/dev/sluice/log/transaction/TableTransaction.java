@@ -12,6 +12,7 @@ import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.SetTransaction;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.table.DeltaTable;
+import io.airlift.concurrent.MoreFutures;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -75,9 +76,13 @@ public final class TableTransaction implements AutoCloseable {
             List<Action> definitions = soFar.stream()
                     .<Action>flatMap(operation -> operation.actions(Metadata.class))
                     .toList();
+            CompletableFuture<?> written = writing;
             view = Optional.of(base.withStaged(
                     CommitContent.apply(table.storage(), Optional.of(base.header()), definitions, base.version()),
-                    () -> new NetEffect(soFar).files()));
+                    () -> {
+                        MoreFutures.getFutureValue(written);
+                        return new NetEffect(soFar).files();
+                    }));
         }
         return view.orElse(base);
     }
@@ -107,7 +112,7 @@ public final class TableTransaction implements AutoCloseable {
         checkOpen();
     }
 
-    /** For files that are still being written to an existing table. No commit and no removal comes before they are done. */
+    /** For files that are still being written to an existing table. No scan, commit or removal comes before they are done. */
     public synchronized void awaitBeforeCommit(CompletableFuture<?> files) {
         writing = CompletableFuture.allOf(writing, files);
     }

@@ -29,6 +29,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -77,6 +78,19 @@ final class TestTableTransaction {
         assertThatThrownBy(transaction::commit).hasMessageContaining("already ended");
         assertThat(store.files(table)).isEmpty();
         assertThat(snapshots.latest(table).version()).isZero();
+    }
+
+    @Test
+    void aScanOfWhatIsStagedNamesNoFileThatWasNotWritten() {
+        try (TableTransaction transaction = writer.begin(create())) {
+            CompletableFuture<?> writing = new CompletableFuture<>();
+            transaction.awaitBeforeCommit(writing);
+            transaction.stage(write(file(3)));
+            Snapshot staged = transaction.snapshot();
+            writing.completeExceptionally(new IllegalStateException("The bucket is full"));
+
+            assertThatThrownBy(staged::loadTotals).hasMessage("The bucket is full");
+        }
     }
 
     @Test
