@@ -190,11 +190,15 @@ abstract class BaseTableLifecycleTest {
                 .hasMessageContaining("shallow clones need its files");
 
         sql.update("DROP TABLE " + schema + ".shallow");
-        call("purge_dropped_tables('%s', 'shallow')".formatted(schemaName));
+        purge("shallow");
         vacuum();
         assertThat(dataFiles(location)).doesNotContainAnyElementsOf(replaced).hasSize(1);
         assertThat(values(table + " WHERE v IN (2, 3, 5)")).containsExactly(3, 5);
         assertThat(values(schema + ".deep")).containsExactly(1, 3, 4, 5);
+    }
+
+    void purge(String droppedTable) {
+        call("purge_dropped_tables('%s', '%s')".formatted(schemaName, droppedTable));
     }
 
     @Test

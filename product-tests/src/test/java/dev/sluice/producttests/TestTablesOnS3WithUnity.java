@@ -33,6 +33,10 @@ final class TestTablesOnS3WithUnity extends BaseTableLifecycleTest {
         table = schema + ".t";
     }
 
+    /** Sluice keeps no dropped tables here. */
+    @Override
+    void purge(String droppedTable) {}
+
     /** Here they go when the catalog deletes them, after some days. */
     @Test
     @Override

@@ -187,7 +187,9 @@ final class TestClustering {
 
     @Test
     void leavesWhatSparkOrAnotherProviderClustered() {
-        Subject t = Subject.create("WITH (clustered_by = ARRAY['n']) AS SELECT n FROM " + numbers(5000));
+        // Consecutive numbers would pack into less than the threshold below.
+        Subject t = Subject.create(
+                "WITH (clustered_by = ARRAY['n']) AS SELECT crc32(to_big_endian_64(n)) AS n FROM " + numbers(5000));
         t.lake().run("INSERT INTO t VALUES 1");
         t.lake().run("INSERT INTO t VALUES 2");
         t.log()
