@@ -12,7 +12,7 @@ import io.trino.spi.security.AccessDeniedException;
 import java.util.Collection;
 import java.util.List;
 
-/** Guards the two ways in which a query's plan could show something of a column past its rule. */
+/** Guards the ways in which a query's plan could show something of a column past its rule. */
 public record ColumnLeaks(EngineAccessControl accessControl, TypeMapping types) {
     /** {@code "$path"} spells out partition values, so a query that uses it must be allowed to see those. */
     public void checkPath(
@@ -39,6 +39,16 @@ public record ColumnLeaks(EngineAccessControl accessControl, TypeMapping types) 
                         "Cannot use \"$path\" of %s: it shows the values of a partition column that is masked or denied"
                                 .formatted(table.name()));
             }
+        }
+    }
+
+    /** Whether a plan may show bounds that were taken over all rows of the column. */
+    public boolean mayShowBounds(ConnectorSession session, SchemaTableName table, SluiceColumn column) {
+        try {
+            TableAccess.checkCanReadAll(accessControl.of(session), table, List.of(column));
+            return true;
+        } catch (AccessDeniedException _) {
+            return false;
         }
     }
 

@@ -16,6 +16,7 @@ import dev.sluice.plugin.handle.AnswerTable;
 import dev.sluice.plugin.handle.Scan;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.security.ColumnLeaks;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.StagedStatement;
 import dev.sluice.plugin.transaction.StatementContext;
@@ -46,11 +47,13 @@ public final class Statistics {
 
     private final TypeMapping types;
     private final StatisticsFiles files;
+    private final ColumnLeaks leaks;
     private final Analysis analysis;
     private final WrittenStatistics writes;
 
     @Inject
-    Statistics(TypeMapping types, StatisticsFiles files) {
+    Statistics(TypeMapping types, StatisticsFiles files, ColumnLeaks leaks) {
+        this.leaks = leaks;
         this.types = types;
         this.files = files;
         this.analysis = new Analysis(files, types);
@@ -95,10 +98,11 @@ public final class Statistics {
                 || !SessionProperties.isFilePruningEnabled(session)) {
             return enforced;
         }
-        return enforced.intersect(statement.sourceBounds(
-                table,
-                () -> TableErrors.naming(
-                        table.name(), () -> SourceBounds.of(transaction.snapshot(session, table), table, types))));
+        return enforced.intersect(statement.sourceBounds(table, () -> {
+            TupleDomain<SluiceColumn> bounds = TableErrors.naming(
+                    table.name(), () -> SourceBounds.of(transaction.snapshot(session, table), table, types));
+            return bounds.filter((column, _) -> leaks.mayShowBounds(session, table.name(), column));
+        }));
     }
 
     public TableStatisticsMetadata planForWrite(

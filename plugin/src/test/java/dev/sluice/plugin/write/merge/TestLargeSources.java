@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
+import io.trino.metadata.QualifiedObjectName;
+import io.trino.spi.security.ViewExpression;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -42,6 +44,23 @@ final class TestLargeSources {
         create(key);
         assertThat(lake.metrics(MERGE)).containsEntry("filesPrunedByStatistics", 2L);
         lake.assertRows("SELECT CAST(v AS integer) FROM t", "VALUES 0, 140000, 150000, 179999, 0");
+    }
+
+    @Test
+    void aPlanShowsNoBoundsOfRowsThatTheUserMayNotSee() {
+        create("n");
+        // The engine is shared, so the rule names a catalog and a user of this test's.
+        lake.trino()
+                .getAccessControl()
+                .rowFilter(
+                        new QualifiedObjectName(lake.catalog(), "s", "s"),
+                        "restricted",
+                        ViewExpression.builder().expression("v % 2 = 0").build());
+
+        assertThat(lake.run("EXPLAIN " + MERGE).getOnlyValue()).asString().contains("179999");
+        assertThat(lake.as("restricted").run("EXPLAIN " + MERGE).getOnlyValue())
+                .asString()
+                .doesNotContain("179999");
     }
 
     @Test
