@@ -15,6 +15,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Clients that update different rows of one file side by side. Each repeats a statement that has lost a race. */
 final class Updaters {
+    static final String PEER = "peer";
+
     private static final int ROWS = 10_000;
     /** The built-in connector has no error code for a conflict. */
     private static final String PEER_CONFLICT = "Failed to write Delta Lake transaction log entry";
@@ -34,7 +36,9 @@ final class Updaters {
         this.catalog = catalog;
     }
 
+    /** The peer gets no deletion vectors: with them, an update that loses a race deletes the table's own data file. */
     static String createTable(BucketCatalog catalog) throws SQLException {
+        boolean vectors = !catalog.name().equals(PEER);
         String table = catalog.newName();
         catalog.client()
                 .execute(
@@ -42,7 +46,9 @@ final class Updaters {
                                 .formatted(
                                         table,
                                         catalog.withLocation(table)
-                                                .replace("WITH (", "WITH (deletion_vectors_enabled = true, "),
+                                                .replace(
+                                                        "WITH (",
+                                                        "WITH (deletion_vectors_enabled = %s, ".formatted(vectors)),
                                         ROWS));
         return table;
     }

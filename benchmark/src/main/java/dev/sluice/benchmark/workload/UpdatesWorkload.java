@@ -43,7 +43,7 @@ public final class UpdatesWorkload implements Workload {
         try (S3Server s3 = S3Server.start(home, LATENCY);
                 Engines engines = Engines.start(options, Map.of());
                 BucketCatalog sluice = BucketCatalog.create(s3, engines.sluice(), "sluice");
-                BucketCatalog peer = BucketCatalog.create(s3, engines.peer(), "peer")) {
+                BucketCatalog peer = BucketCatalog.create(s3, engines.peer(), Updaters.PEER)) {
             // The first statements load the classes, which no early figure counts.
             race(engines, sluice);
             race(engines, peer);
