@@ -11,10 +11,18 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** The Delta tables that a caller would find with {@code SHOW TABLES}. */
 public final class VisibleTables {
     private VisibleTables() {}
+
+    /** Those of the wanted schemas that the caller would find with {@code SHOW SCHEMAS}. */
+    public static Set<String> schemas(
+            Metastore metastore, ConnectorAccessControl accessControl, Predicate<String> wanted) {
+        return accessControl.filterSchemas(
+                null, metastore.listSchemas().stream().filter(wanted).collect(toImmutableSet()));
+    }
 
     /** Also names other connectors' tables, which only {@link #delta} tells apart. */
     public static List<SchemaTableName> in(Metastore metastore, ConnectorAccessControl accessControl, String schema) {

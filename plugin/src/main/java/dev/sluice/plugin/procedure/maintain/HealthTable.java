@@ -1,6 +1,5 @@
 package dev.sluice.plugin.procedure.maintain;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
@@ -120,10 +119,9 @@ final class HealthTable implements SystemTable {
         ConnectorSession session = DefaultsSession.of(caller, properties);
         return Rows.stream(COLUMNS, executor, output -> {
             SluiceTransaction transaction = transactions.outsideTransaction(session);
-            Set<String> schemas = transaction.metastore().listSchemas().stream()
-                    .filter(schema -> allows(constraint, SCHEMA_NAME, schema))
-                    .collect(toImmutableSet());
-            for (String schema : accessControl.filterSchemas(null, schemas)) {
+            Set<String> schemas = VisibleTables.schemas(
+                    transaction.metastore(), accessControl, schema -> allows(constraint, SCHEMA_NAME, schema));
+            for (String schema : schemas) {
                 List<SchemaTableName> names = VisibleTables.in(transaction.metastore(), accessControl, schema).stream()
                         .filter(name -> allows(constraint, TABLE_NAME, name.getTableName()))
                         .toList();

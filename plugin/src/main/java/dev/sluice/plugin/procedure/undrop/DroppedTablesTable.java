@@ -1,6 +1,5 @@
 package dev.sluice.plugin.procedure.undrop;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
 import static io.trino.spi.type.VarcharType.VARCHAR;
@@ -9,6 +8,7 @@ import com.google.common.collect.ImmutableList;
 import dev.sluice.optimizeprocedure.dropped.DroppedTable;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.config.DefaultsSession;
+import dev.sluice.plugin.execute.VisibleTables;
 import dev.sluice.plugin.read.systemtable.Rows;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
@@ -62,10 +62,9 @@ record DroppedTablesTable(
         Domain wanted = constraint.getDomain(SCHEMA_NAME, VARCHAR);
         return Rows.stream(COLUMNS, threads.executor(), output -> {
             SluiceTransaction transaction = transactions.outsideTransaction(session);
-            Set<String> schemas = transaction.metastore().listSchemas().stream()
-                    .filter(schema -> wanted.includesNullableValue(utf8Slice(schema)))
-                    .collect(toImmutableSet());
-            for (String schema : accessControl.filterSchemas(null, schemas)) {
+            Set<String> schemas = VisibleTables.schemas(
+                    transaction.metastore(), accessControl, schema -> wanted.includesNullableValue(utf8Slice(schema)));
+            for (String schema : schemas) {
                 visible.inForce(visible.recorded(session, accessControl, transaction, schema))
                         .forEach(kept -> output.accept(row(kept.table())));
             }
