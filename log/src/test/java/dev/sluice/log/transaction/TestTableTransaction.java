@@ -25,11 +25,16 @@ import dev.sluice.log.table.DeltaTable;
 import dev.sluice.log.testing.MemoryStore;
 import dev.sluice.log.testing.TestingTables;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -91,6 +96,34 @@ final class TestTableTransaction {
 
             assertThatThrownBy(staged::loadTotals).hasMessage("The bucket is full");
         }
+    }
+
+    @Test
+    void aListingThatASlowFileHasOutlastedIsMadeAgain() {
+        Snapshot read = create();
+        Future<?> slowFile =
+                new FutureTask<Void>(() -> {
+                    store.clock().advance(Duration.ofSeconds(1));
+                    store.fileSystem().deleteDirectory(table.root());
+                    return null;
+                }) {
+                    @Override
+                    public Void get() throws InterruptedException, ExecutionException {
+                        run();
+                        return super.get();
+                    }
+                };
+
+        assertThatThrownBy(() -> new CommitLoop(snapshots)
+                        .commit(
+                                read,
+                                write(file(3)),
+                                Optional.empty(),
+                                new TestingCommitContext(),
+                                slowFile,
+                                new Rebases(_ -> {})))
+                .hasMessageContaining("No Delta log");
+        assertThat(table.log().exists()).isFalse();
     }
 
     @Test

@@ -36,13 +36,10 @@ final class TestCommitFaults {
     private static final Lake FAULTY = SOUND.reopen(
             Map.of("delta.default-checkpoint-writing-interval", "1000"),
             _ -> STORE.through(request ->
-                    isBackgroundWork() ? request.send().call() : NETWORK.get().carry(request)));
-
-    /** Otherwise the checksum of one commit could take the fault that is meant for the next. */
-    private static boolean isBackgroundWork() {
-        return StackWalker.getInstance()
-                .walk(frames -> frames.anyMatch(frame -> frame.getClassName().startsWith(Checksums.class.getName())));
-    }
+                    // Otherwise the checksum of one commit could take the fault that is meant for the next.
+                    request.isMadeBy(Checksums.class.getName())
+                            ? request.send().call()
+                            : NETWORK.get().carry(request)));
 
     /** What happens to the first attempt at the commit. */
     enum Fault {

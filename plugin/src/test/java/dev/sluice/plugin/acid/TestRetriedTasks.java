@@ -1,6 +1,7 @@
 package dev.sluice.plugin.acid;
 
 import static io.airlift.configuration.ConfigBinder.configBinder;
+import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -204,18 +205,22 @@ final class TestRetriedTasks extends AbstractTestQueryFramework {
         computeActual("CREATE SCHEMA faulty.s");
         computeActual("CREATE TABLE faulty.s.t (v) WITH (location = 'memory:///t') AS VALUES 1");
 
-        // The insert fails for certain and removes its file, which a second attempt would then commit.
-        AtomicInteger stage = new AtomicInteger();
-        network.set(request -> {
-            if (request.method().equals("create")) {
-                stage.compareAndSet(0, 1);
-            } else if (request.method().equals("listFilesStartingFrom") && stage.compareAndSet(1, 2)) {
-                throw new IOException("listing lost");
-            }
-            return request.send().call();
-        });
-        assertQueryFails(retrying, "INSERT INTO faulty.s.t VALUES 5", ".*listing lost.*");
-        assertThat(query("TABLE faulty.s.t")).matches("VALUES 1");
+        // The insert fails for certain and removes its files, which a second attempt would then commit.
+        // The coordinator writes the file of the first, and the writers those of the second.
+        for (String rows : List.of(
+                "VALUES 5", "SELECT from_big_endian_32(substr(md5(to_utf8(comment)), 1, 4)) FROM tpch.tiny.lineitem")) {
+            AtomicInteger listings = new AtomicInteger();
+            network.set(request -> {
+                if (request.isListingOfCommit() && listings.getAndIncrement() == 0) {
+                    throw new IOException("listing lost");
+                }
+                return request.send().call();
+            });
+            assertQueryFails(retrying, "INSERT INTO faulty.s.t " + rows, ".*listing lost.*");
+            assertThat(listings).hasValue(1);
+            assertThat(query("TABLE faulty.s.t")).matches("VALUES 1");
+            assertEventually(() -> assertThat(store.dataFiles("memory:///t")).hasSize(1));
+        }
 
         // The update lands unnoticed. A second attempt would conflict with it, and remove the files that it committed.
         AtomicInteger attempts = new AtomicInteger();
@@ -236,10 +241,7 @@ final class TestRetriedTasks extends AbstractTestQueryFramework {
 
         // A delete of whole files has no finishing step. A second attempt would hide why the first has failed.
         network.set(request -> {
-            boolean isCommitting = StackWalker.getInstance()
-                    .walk(frames ->
-                            frames.anyMatch(frame -> frame.getClassName().equals(CommitLoop.class.getName())));
-            if (isCommitting) {
+            if (request.isMadeBy(CommitLoop.class.getName())) {
                 throw new IOException("store lost");
             }
             return request.send().call();

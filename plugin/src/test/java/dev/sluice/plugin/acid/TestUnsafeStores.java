@@ -115,19 +115,21 @@ final class TestUnsafeStores {
         assertThat(STORE.dataFiles("memory:///locked")).hasSize(1);
     }
 
-    @Test
-    void aLockTakenWhileTheStatementRuns() {
-        create("overtaken");
+    @ParameterizedTest
+    @ValueSource(strings = {"INSERT INTO %s VALUES 2", "UPDATE %s SET x = 2"})
+    void aLockTakenWhileTheStatementRuns(String write) {
+        String table = "overtaken" + write.length();
+        create(table);
         Lake lake = SOUND.reopen(
                 Map.of(),
                 _ -> Bucket.over(STORE.through(request -> {
-                    if (request.method().equals("create")) {
-                        lock("overtaken", 300_000);
+                    if (request.isListingOfCommit()) {
+                        lock(table, 300_000);
                     }
                     return request.send().call();
                 })));
-        lake.assertFails("INSERT INTO overtaken VALUES 2", SLUICE_UNSUPPORTED_FEATURE, "lock files");
-        assertThat(STORE.dataFiles("memory:///overtaken")).hasSize(1);
+        lake.assertFails(write.formatted(table), SLUICE_UNSUPPORTED_FEATURE, "lock files");
+        assertThat(STORE.dataFiles("memory:///" + table)).hasSize(1);
     }
 
     private static Location lock(String table, long millisLeft) throws IOException {

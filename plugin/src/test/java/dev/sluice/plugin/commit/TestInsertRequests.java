@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What a small insert asks of an object store, where each request is a round trip. */
@@ -29,26 +28,20 @@ final class TestInsertRequests {
             _ -> store.through(request -> {
                 String name =
                         request.location().fileName().replaceAll("\\d{20}", "N").replaceAll(".*\\.parquet", "data");
-                if (isCalledBy(CarriedFiles.class.getName())) {
+                if (request.isMadeBy(CarriedFiles.class.getName())) {
                     others.add("beside the listing: " + request.method() + " " + name);
                     return request.send().call();
                 }
-                (isCalledBy(
+                (request.isMadeBy(
                                         "dev.sluice.plugin.metadata.",
                                         "dev.sluice.plugin.write.",
                                         "dev.sluice.plugin.transaction.LogChecks")
                                 ? awaited
                                 : others)
-                        .add((isCalledBy(Checksums.class.getName()) ? "checksum: " : "") + request.method() + " "
+                        .add((request.isMadeBy(Checksums.class.getName()) ? "checksum: " : "") + request.method() + " "
                                 + name);
                 return request.send().call();
             }));
-
-    private static boolean isCalledBy(String... classNames) {
-        return StackWalker.getInstance()
-                .walk(frames ->
-                        frames.anyMatch(frame -> Stream.of(classNames).anyMatch(frame.getClassName()::startsWith)));
-    }
 
     @Test
     void aClientWaitsForThreeRequests() {

@@ -1,6 +1,7 @@
 package dev.sluice.plugin.testing;
 
 import com.google.common.reflect.Reflection;
+import dev.sluice.log.transaction.CommitLoop;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
@@ -14,6 +15,7 @@ import java.lang.reflect.Method;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 
 /** An object store in memory, at {@code memory:///}, whose requests a test can stand in the way of. */
 public final class ObjectStore {
@@ -26,6 +28,18 @@ public final class ObjectStore {
     public record Request(String method, Location location, Callable<Object> send) {
         public boolean isCommit() {
             return method.equals("createExclusive") && location.fileName().matches("\\d{20}\\.json");
+        }
+
+        /** The listing by which a commit finds its version. A small insert's file is written beside it, in no fixed order. */
+        public boolean isListingOfCommit() {
+            return method.equals("listFilesStartingFrom") && isMadeBy(CommitLoop.class.getName());
+        }
+
+        /** Whether a class whose name starts with one of these is waiting for it in this thread. */
+        public boolean isMadeBy(String... classNames) {
+            return StackWalker.getInstance()
+                    .walk(frames ->
+                            frames.anyMatch(frame -> Stream.of(classNames).anyMatch(frame.getClassName()::startsWith)));
         }
     }
 
