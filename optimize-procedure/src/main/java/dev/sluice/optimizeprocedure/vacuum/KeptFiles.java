@@ -2,6 +2,7 @@ package dev.sluice.optimizeprocedure.vacuum;
 
 import static io.airlift.slice.Slices.utf8Slice;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.sluice.log.storage.LogPaths;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import io.airlift.slice.XxHash64;
@@ -41,10 +42,15 @@ final class KeptFiles {
         }
     }
 
-    void found(String path) {
-        if (!namesByPath.isEmpty()) {
-            namesByPath.replace(pathHash(path), FOUND);
+    /** Notes that a file is in the folder, and returns whether it is kept under this very path. */
+    @CanIgnoreReturnValue
+    boolean found(String path) {
+        if (namesByPath.isEmpty()) {
+            return false;
         }
+        long hash = pathHash(path);
+        namesByPath.replace(hash, FOUND);
+        return namesByPath.containsKey(hash);
     }
 
     /** For once every file of the folder has been {@link #found}. */

@@ -159,7 +159,9 @@ public final class Vacuum {
         private final KeptFiles claimed = new KeptFiles(folder);
         private final List<String> oldFolders = new ArrayList<>();
         private final Spool found = new Spool();
-        private final Spool candidates = new Spool();
+        /** Those of the found that no retained version names. Most are named, so later passes are short. */
+        private final Spool unnamed = new Spool();
+
         private final LongSet retired = LongSets.synchronize(new LongOpenHashSet());
         private long uncommittedFrom = Long.MAX_VALUE;
         private boolean leftSome;
@@ -184,9 +186,13 @@ public final class Vacuum {
                 new RetiredFiles(folder, offLimits, job).list(commits, found::add);
                 return;
             }
-            FolderListing.list(folder, job, file -> {
-                offLimits.notice(file.path());
-                found.add(file);
+            job.parallel().run(tasks -> {
+                // The version that decides is read later, and is built on this one.
+                tasks.submit(start::tryHoldFiles);
+                FolderListing.list(folder, job, file -> {
+                    offLimits.notice(file.path());
+                    found.add(file);
+                });
             });
         }
 
@@ -199,11 +205,14 @@ public final class Vacuum {
             checkRetention(latest);
             offLimits.notice(latest.header());
             retained.forEachPath(latest, needed::add);
+            found.forEach(file -> {
+                job.check();
+                claimed.found(file.path());
+                if (!needed.found(file.path()) || file.isFolder()) {
+                    unnamed.add(file);
+                }
+            });
             if (mode == VacuumMode.FULL) {
-                found.forEach(file -> {
-                    needed.found(file.path());
-                    claimed.found(file.path());
-                });
                 needed.protectStraysByName();
                 claimed.protectStraysByName();
             }
@@ -218,34 +227,30 @@ public final class Vacuum {
                     return latest;
                 });
             }
-            found.forEach(this::count);
+            unnamed.forEach(this::count);
         }
 
         private void count(StoredFile file) {
             job.check();
-            if (!file.isFolder() && needed.contains(file.path())) {
-                return;
-            }
             if (isCandidate(file)) {
-                candidates.add(file);
                 job.count(CANDIDATE_FILES, 1);
                 job.count(CANDIDATE_BYTES, file.size());
             } else if (file.isFolder()) {
                 if (file.modifiedMillis() < cutoffMillis && !offLimits.contains(file.path())) {
                     oldFolders.add(file.path());
                 }
-            } else if (!offLimits.contains(file.path())) {
+            } else if (!needed.contains(file.path()) && !offLimits.contains(file.path())) {
                 boolean isClaimed = claimed.contains(file.path());
                 job.count(KEPT_FOR_CLONES, isClaimed ? 1 : 0);
                 leftSome |= isClaimed || mode == VacuumMode.LITE || file.modifiedMillis() < cutoffMillis;
             }
         }
 
-        /** For a file that no retained version needs. */
         private boolean isCandidate(StoredFile file) {
             return !file.isFolder()
                     && file.modifiedMillis() < cutoffMillis
                     && !mayBeUncommitted(file)
+                    && !needed.contains(file.path())
                     && !claimed.contains(file.path())
                     && !offLimits.contains(file.path());
         }
@@ -257,9 +262,11 @@ public final class Vacuum {
         }
 
         void forEachCandidate(Consumer<StoredFile> consumer) {
-            candidates.forEach(file -> {
+            unnamed.forEach(file -> {
                 job.check();
-                consumer.accept(file);
+                if (isCandidate(file)) {
+                    consumer.accept(file);
+                }
             });
         }
 
@@ -275,7 +282,7 @@ public final class Vacuum {
 
         @Override
         public void close() {
-            try (candidates) {
+            try (unnamed) {
                 found.close();
             }
         }
