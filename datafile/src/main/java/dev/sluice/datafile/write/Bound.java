@@ -28,7 +28,10 @@ import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.PrimitiveType;
 
 /** A minimum or maximum in the log's JSON. One that some engine could misread is left out, which is always safe. */
 public enum Bound {
@@ -37,6 +40,40 @@ public enum Bound {
 
     private static final DateTimeFormatter MILLISECONDS =
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", ENGLISH);
+
+    /** Over all chunks of a column, as Parquet's statistics hold it. Empty if it is unknown, or there is no value. */
+    Optional<Object> of(PrimitiveType type, List<ColumnMetaData> column) {
+        // These order floating-point values as Spark does, with NaN above everything.
+        Statistics<?> merged = Statistics.createStats(type);
+        for (ColumnMetaData chunk : column) {
+            if (hasOnlyNulls(chunk)) {
+                continue;
+            }
+            byte[] value = this == LOWER
+                    ? chunk.getStatistics().getMin_value()
+                    : chunk.getStatistics().getMax_value();
+            if (value == null) {
+                return Optional.empty();
+            }
+            Slice plain = wrappedBuffer(value);
+            switch (type.getPrimitiveTypeName()) {
+                case BOOLEAN -> merged.updateStats(plain.getByte(0) != 0);
+                case INT32 -> merged.updateStats(plain.getInt(0));
+                case INT64 -> merged.updateStats(plain.getLong(0));
+                case FLOAT -> merged.updateStats(plain.getFloat(0));
+                case DOUBLE -> merged.updateStats(plain.getDouble(0));
+                case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 -> merged.updateStats(Binary.fromConstantByteArray(value));
+            }
+        }
+        if (!merged.hasNonNullValue()) {
+            return Optional.empty();
+        }
+        return Optional.of(this == LOWER ? merged.genericGetMin() : merged.genericGetMax());
+    }
+
+    static boolean hasOnlyNulls(ColumnMetaData chunk) {
+        return chunk.getStatistics().getNull_count() == chunk.getNum_values();
+    }
 
     /** @param value as Parquet's statistics hold it */
     public Optional<JsonNode> toJson(DeltaType type, Object value, int stringPrefixLength) {
@@ -92,7 +129,7 @@ public enum Bound {
         return date.getYear() >= 1 && date.getYear() <= 9999;
     }
 
-    private Optional<String> string(Slice value, int prefixLength) {
+    Optional<String> string(Slice value, int prefixLength) {
         String text = value.toStringUtf8();
         int[] prefix = text.codePoints().limit(prefixLength).toArray();
         String kept = new String(prefix, 0, prefix.length);

@@ -2,7 +2,6 @@ package dev.sluice.datafile.write;
 
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.parquet.FileSeal;
-import dev.sluice.log.parquet.SealedParquetWriter;
 import dev.sluice.log.storage.LogPaths;
 import io.trino.filesystem.Location;
 import io.trino.memory.context.AggregatedMemoryContext;
@@ -22,7 +21,7 @@ public final class DataFileWriter {
     private final AggregatedMemoryContext outputMemory = AggregatedMemoryContext.newSimpleAggregatedMemoryContext();
     private final Optional<BackgroundOutput> background;
     private final OutputStream output;
-    private final SealedParquetWriter parquet;
+    private final FileEncoder parquet;
     private final StatisticsCollector statistics;
     private long encoderBytes;
     private long retainedBytes;
@@ -42,7 +41,7 @@ public final class DataFileWriter {
         } catch (IOException | RuntimeException e) {
             throw CreatedFiles.writeFailure(location, e);
         }
-        this.parquet = new SealedParquetWriter(output, format.layout(), FileSeal.of(relativePath));
+        this.parquet = new FileEncoder(format, output, FileSeal.of(relativePath));
     }
 
     /** Appends rows that {@link RowPreparer} has brought into their stored form. */
@@ -87,7 +86,7 @@ public final class DataFileWriter {
                 partitionValues,
                 parquet.writtenBytes(),
                 System.currentTimeMillis(),
-                statistics.toJson(footer));
+                statistics.toJson(parquet.schema(), footer));
     }
 
     /**

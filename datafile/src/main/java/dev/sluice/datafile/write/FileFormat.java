@@ -5,9 +5,11 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.collect.ImmutableList;
 import dev.sluice.datafile.index.IndexDefinition;
 import dev.sluice.datafile.index.IndexKind;
+import dev.sluice.datafile.shred.ShreddedColumns;
 import dev.sluice.log.parquet.ParquetLayout;
 import dev.sluice.log.parquet.ParquetSchemas;
-import dev.sluice.log.parquet.ParquetSchemas.FileSchema;
+import dev.sluice.log.parquet.encode.RowGroupEncoder;
+import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.DeltaType;
@@ -27,7 +29,16 @@ import org.apache.parquet.schema.MessageType;
 public final class FileFormat {
     private static final int DEFAULT_STRING_PREFIX_LENGTH = 32;
 
+    private static final long MAX_SAMPLE_BYTES = 2 << 20;
+
     private final WriterSettings settings;
+    private final TypeOperators operators;
+    private final DeltaStruct columns;
+    private final ColumnMappingMode mappingMode;
+    private final CompressionCodec codec;
+    private final Set<String> bloomFilterColumns;
+    private final boolean shredsVariants;
+    private final long newEncoderBytes;
     private final ParquetLayout layout;
     private final List<IndexedLeaf> indexedLeaves;
     private final List<IndexedLeaf> indexKeys;
@@ -35,29 +46,30 @@ public final class FileFormat {
 
     public FileFormat(WriteTarget target, FileKind kind, WriterSettings settings, TypeOperators operators) {
         this.settings = settings;
+        this.operators = operators;
+        this.columns = new DeltaStruct(kind.extend(target).storedColumns());
+        this.mappingMode = target.schema().mappingMode();
+        this.bloomFilterColumns = bloomFilterColumns(kind.indexes(target));
+        this.shredsVariants = target.shredsVariants() && ShreddedColumns.hasVariants(columns);
 
         // Trino's LZ4 lacks the framing that other engines expect, so it counts as a codec that Trino cannot write.
-        CompressionCodec codec =
-                switch (target.text("delta.parquet.compression.codec")) {
-                    case "none", "uncompressed" -> CompressionCodec.UNCOMPRESSED;
-                    case "snappy" -> CompressionCodec.SNAPPY;
-                    case "gzip" -> CompressionCodec.GZIP;
-                    case "zstd" -> CompressionCodec.ZSTD;
-                    default -> settings.codec();
-                };
-        FileSchema schema = ParquetSchemas.fileSchema(
-                new DeltaStruct(kind.extend(target).storedColumns()),
-                target.schema().mappingMode(),
-                operators);
-        this.layout = new ParquetLayout(
-                schema, settings.parquet(), bloomFilterColumns(kind.indexes(target)), codec, settings.trinoVersion());
+        this.codec = switch (target.text("delta.parquet.compression.codec")) {
+            case "none", "uncompressed" -> CompressionCodec.UNCOMPRESSED;
+            case "snappy" -> CompressionCodec.SNAPPY;
+            case "gzip" -> CompressionCodec.GZIP;
+            case "zstd" -> CompressionCodec.ZSTD;
+            default -> settings.codec();
+        };
+        this.layout = layout(columns);
+        this.newEncoderBytes = layout.encoderBytes()
+                + (shredsVariants ? ShreddedColumns.maxAddedLeaves(columns) * RowGroupEncoder.BYTES_PER_LEAF : 0);
         this.indexKeys = kind.indexes(target).stream()
-                .map(index -> IndexedLeaf.in(schema.message(), index.column()))
+                .map(index -> IndexedLeaf.in(layout.schema(), index.column()))
                 .toList();
         this.indexedLeaves =
                 IndexedColumns.select(target.schema(), target.configuration(), target.requiredStatistics()).stream()
                         .filter(leaf -> kind.hasStatistics() && ParquetSchemas.isStored(leaf.type()))
-                        .map(leaf -> IndexedLeaf.in(schema.message(), leaf))
+                        .map(leaf -> IndexedLeaf.in(layout.schema(), leaf))
                         .toList();
         this.stringPrefixLength = target.property("delta.dataSkippingStringPrefixLength", DEFAULT_STRING_PREFIX_LENGTH);
     }
@@ -76,8 +88,36 @@ public final class FileFormat {
                         new BackgroundOutput(file, executor, layout.options().getMaxRowGroupSize()));
     }
 
+    /** With whole variants. */
     ParquetLayout layout() {
         return layout;
+    }
+
+    ParquetLayout layout(DeltaStruct stored) {
+        return new ParquetLayout(
+                ParquetSchemas.fileSchema(stored, mappingMode, operators),
+                settings.parquet(),
+                bloomFilterColumns,
+                codec,
+                settings.trinoVersion());
+    }
+
+    /** The most memory that a row group takes from its first row on. */
+    long newEncoderBytes() {
+        return newEncoderBytes;
+    }
+
+    boolean shredsVariants() {
+        return shredsVariants;
+    }
+
+    /** How much of a file's rows is looked at before its variants are shredded. */
+    long sampleBytes() {
+        return Math.min(MAX_SAMPLE_BYTES, settings.targetFileBytes() / 2);
+    }
+
+    ShreddedColumns chooseShredding(List<Page> sample) {
+        return new ShreddedColumns(columns, sample, operators);
     }
 
     /** The keys of each index, in the order of {@link FileKind#indexes}. */
@@ -88,7 +128,7 @@ public final class FileFormat {
     }
 
     StatisticsCollector newStatistics() {
-        return new StatisticsCollector(indexedLeaves, stringPrefixLength);
+        return new StatisticsCollector(indexedLeaves, stringPrefixLength, shredsVariants);
     }
 
     /**

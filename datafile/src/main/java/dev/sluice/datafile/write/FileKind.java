@@ -35,7 +35,8 @@ public record FileKind(String folder, List<DeltaField> extraColumns, boolean has
                 new TableSchema(columns, schema.mappingMode(), schema.partitionColumnNames()),
                 target.configuration(),
                 target.requiredStatistics(),
-                target.materializePartitionColumns());
+                target.materializePartitionColumns(),
+                target.shredsVariants());
     }
 
     /** Change files are never looked up by key. */

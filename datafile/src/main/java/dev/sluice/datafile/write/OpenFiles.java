@@ -122,7 +122,7 @@ final class OpenFiles {
     }
 
     long newEncoderBytes() {
-        return format.layout().encoderBytes();
+        return format.newEncoderBytes();
     }
 
     NewFileIndexes indexes() {

@@ -1,28 +1,30 @@
 package dev.sluice.datafile.write;
 
 import static dev.sluice.datafile.write.Bound.put;
-import static io.airlift.slice.Slices.wrappedBuffer;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import dev.sluice.datafile.shred.ShreddedColumns;
 import dev.sluice.datafile.write.FileFormat.IndexedLeaf;
 import dev.sluice.log.json.LogJson;
+import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.IndexedColumns;
-import io.airlift.slice.Slice;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RowBlock;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import org.apache.parquet.column.statistics.Statistics;
+import java.util.Set;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
-import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.GroupType;
+import org.apache.parquet.schema.MessageType;
 
 /**
  * One file's statistics. The Parquet writer has already seen every primitive value, so those come from its footer. Only
@@ -32,14 +34,22 @@ final class StatisticsCollector {
     private final List<IndexedLeaf> leaves;
     private final int stringPrefixLength;
     private final long[] containerNulls;
+    /** The variant columns that may get bounds. A subscript fails on what is no object, and pruning must not hide that. */
+    private final Set<IndexedLeaf> onlyObjects = new HashSet<>();
 
-    StatisticsCollector(List<IndexedLeaf> leaves, int stringPrefixLength) {
+    StatisticsCollector(List<IndexedLeaf> leaves, int stringPrefixLength, boolean shredsVariants) {
         this.leaves = leaves;
         this.stringPrefixLength = stringPrefixLength;
         this.containerNulls = new long[leaves.size()];
+        if (shredsVariants) {
+            leaves.stream()
+                    .filter(leaf -> leaf.type() == DeltaPrimitive.VARIANT)
+                    .forEach(onlyObjects::add);
+        }
     }
 
     void add(Page page) {
+        onlyObjects.removeIf(leaf -> !ShreddedColumns.hasOnlyObjects(leaf.values(page)));
         for (int index = 0; index < leaves.size(); index++) {
             IndexedLeaf leaf = leaves.get(index);
             if (!leaf.stored().isPrimitive()) {
@@ -56,7 +66,7 @@ final class StatisticsCollector {
         return block.getPositionCount() - Nulls.count(block);
     }
 
-    String toJson(FileMetaData footer) {
+    String toJson(MessageType schema, FileMetaData footer) {
         ListMultimap<List<String>, ColumnMetaData> chunks = ArrayListMultimap.create();
         for (RowGroup rowGroup : footer.getRow_groups()) {
             for (ColumnChunk chunk : rowGroup.getColumns()) {
@@ -69,6 +79,13 @@ final class StatisticsCollector {
         ObjectNode nullCounts = json.putObject("nullCount");
         for (int index = 0; index < leaves.size(); index++) {
             IndexedLeaf leaf = leaves.get(index);
+            if (leaf.type() == DeltaPrimitive.VARIANT && onlyObjects.contains(leaf)) {
+                GroupType group =
+                        schema.getType(leaf.path().toArray(String[]::new)).asGroupType();
+                PathBounds paths = new PathBounds(group, leaf.path(), chunks, stringPrefixLength);
+                paths.toJson(Bound.LOWER).ifPresent(value -> put(minimums, leaf.path(), value));
+                paths.toJson(Bound.UPPER).ifPresent(value -> put(maximums, leaf.path(), value));
+            }
             if (!leaf.stored().isPrimitive()) {
                 put(nullCounts, leaf.path(), LongNode.valueOf(containerNulls[index]));
                 continue;
@@ -92,34 +109,7 @@ final class StatisticsCollector {
     }
 
     private Optional<JsonNode> bound(IndexedLeaf leaf, List<ColumnMetaData> column, Bound bound) {
-        // These order floating-point values as Spark does, with NaN above everything.
-        Statistics<?> merged = Statistics.createStats(leaf.stored());
-        for (ColumnMetaData chunk : column) {
-            if (chunk.getStatistics().getNull_count() == chunk.getNum_values()) {
-                continue;
-            }
-            byte[] value = bound == Bound.LOWER
-                    ? chunk.getStatistics().getMin_value()
-                    : chunk.getStatistics().getMax_value();
-            if (value == null) {
-                return Optional.empty();
-            }
-            Slice plain = wrappedBuffer(value);
-            switch (leaf.stored().asPrimitiveType().getPrimitiveTypeName()) {
-                case BOOLEAN -> merged.updateStats(plain.getByte(0) != 0);
-                case INT32 -> merged.updateStats(plain.getInt(0));
-                case INT64 -> merged.updateStats(plain.getLong(0));
-                case FLOAT -> merged.updateStats(plain.getFloat(0));
-                case DOUBLE -> merged.updateStats(plain.getDouble(0));
-                case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 -> merged.updateStats(Binary.fromConstantByteArray(value));
-            }
-        }
-        if (!merged.hasNonNullValue()) {
-            return Optional.empty();
-        }
-        return bound.toJson(
-                leaf.type(),
-                bound == Bound.LOWER ? merged.genericGetMin() : merged.genericGetMax(),
-                stringPrefixLength);
+        return bound.of(leaf.stored().asPrimitiveType(), column)
+                .flatMap(value -> bound.toJson(leaf.type(), value, stringPrefixLength));
     }
 }

@@ -112,7 +112,7 @@ final class TestTableWriter {
     @Test
     void partitionColumnsAreStoredOnRequest() throws IOException {
         AddFile file = table.write(
-                        new WriteTarget(PARTITIONED.schema(), Map.of(), Set.of(), true), COLUMNS, list("a", 1))
+                        new WriteTarget(PARTITIONED.schema(), Map.of(), Set.of(), true, false), COLUMNS, list("a", 1))
                 .getFirst();
         assertThat(table.read(file, COLUMNS)).containsExactly(list("a", 1L));
         assertThat(file.stats().orElseThrow()).doesNotContain("\"p\"");

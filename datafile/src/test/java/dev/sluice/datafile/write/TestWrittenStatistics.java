@@ -140,7 +140,7 @@ final class TestWrittenStatistics {
     }
 
     private String nullCounts(RowType input, Map<String, String> configuration, Set<List<String>> required) {
-        WriteTarget target = new WriteTarget(target(input).schema(), configuration, required, false);
+        WriteTarget target = new WriteTarget(target(input).schema(), configuration, required, false, false);
         String json = table.write(
                         target, input, Collections.nCopies(input.getFields().size(), null))
                 .getFirst()

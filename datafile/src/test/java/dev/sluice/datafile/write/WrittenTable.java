@@ -108,12 +108,16 @@ final class WrittenTable {
     }
 
     static WriteTarget target(DeltaStruct struct, ColumnMappingMode mode, String... partitioning) {
-        return new WriteTarget(new TableSchema(struct, mode, List.of(partitioning)), Map.of(), Set.of(), false);
+        return new WriteTarget(new TableSchema(struct, mode, List.of(partitioning)), Map.of(), Set.of(), false, false);
     }
 
     static WriteTarget configured(WriteTarget target, Map<String, String> configuration) {
         return new WriteTarget(
-                target.schema(), configuration, target.requiredStatistics(), target.materializePartitionColumns());
+                target.schema(),
+                configuration,
+                target.requiredStatistics(),
+                target.materializePartitionColumns(),
+                target.shredsVariants());
     }
 
     /** A row, struct or array. */

@@ -9,6 +9,7 @@ import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.error.StorageException;
 import dev.sluice.log.storage.TableStorage;
+import dev.sluice.log.text.Z85;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.EOFException;

@@ -2,6 +2,7 @@ package dev.sluice.log.deletionvector;
 
 import com.google.common.base.Strings;
 import dev.sluice.log.action.DeletionVectorDescriptor;
+import dev.sluice.log.text.Z85;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.UUID;

@@ -38,6 +38,10 @@ public final class ParquetLayout {
 
     private static final String PROLEPTIC_SPARK_VERSION = "3.1.0";
 
+    /** The objects that describe a leaf, and its share of the groups above it. */
+    private static final long DESCRIPTION_BYTES_PER_LEAF = 1 << 10;
+
+    private final MessageType schema;
     private final List<Field> columns;
     private final List<SchemaElement> footerSchema;
     private final EncodingSettings settings;
@@ -57,6 +61,7 @@ public final class ParquetLayout {
                 .collect(toImmutableSet());
         ImmutableList.Builder<SchemaElement> elements = ImmutableList.builder();
         describe(schema.message(), elements);
+        this.schema = schema.message();
         this.columns = Field.columns(schema.message());
         this.footerSchema = elements.build();
         this.settings = new EncodingSettings(options, codec, bloomFiltered);
@@ -92,6 +97,14 @@ public final class ParquetLayout {
             element.setNum_children(type.asGroupType().getFieldCount());
             type.asGroupType().getFields().forEach(field -> describe(field, elements));
         }
+    }
+
+    public MessageType schema() {
+        return schema;
+    }
+
+    public long retainedBytes() {
+        return leaves * DESCRIPTION_BYTES_PER_LEAF;
     }
 
     public ParquetWriterOptions options() {

@@ -5,8 +5,6 @@ import com.google.common.collect.Lists;
 import dev.sluice.datafile.column.RowTracking;
 import dev.sluice.datafile.sort.OrderColumn;
 import dev.sluice.datafile.write.WriteTarget;
-import dev.sluice.log.definition.ClusteringDomain;
-import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
@@ -24,18 +22,9 @@ public record Rewrite(WriteTarget target, Optional<RowTracking> tracking, Goal g
 
     /** Values are only copied, so the table's constraints and expressions play no part. */
     public static Rewrite of(TableHeader header, Goal goal) {
-        Set<List<String>> withStatistics = ImmutableSet.<List<String>>builder()
-                .addAll(ClusteringDomain.columns(header))
-                .addAll(Lists.transform(goal.arrangement().keys(), OrderColumn::physicalPath))
-                .build();
-        return new Rewrite(
-                new WriteTarget(
-                        header.schema(),
-                        header.metadata().configuration(),
-                        withStatistics,
-                        header.supports(TableFeature.MATERIALIZE_PARTITION_COLUMNS)),
-                RowTracking.of(header),
-                goal);
+        Set<List<String>> keys =
+                ImmutableSet.copyOf(Lists.transform(goal.arrangement().keys(), OrderColumn::physicalPath));
+        return new Rewrite(WriteTarget.of(header, keys), RowTracking.of(header), goal);
     }
 
     public TableSchema schema() {

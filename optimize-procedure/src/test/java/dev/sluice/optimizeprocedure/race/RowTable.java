@@ -219,7 +219,7 @@ final class RowTable {
         }
         TableWriter writer = new TableWriter(
                 storage,
-                new WriteTarget(schema, Map.of(), Set.of(), false),
+                new WriteTarget(schema, Map.of(), Set.of(), false, false),
                 FileKind.DATA,
                 List.of(BIGINT, BIGINT),
                 bench.writerSettings(),

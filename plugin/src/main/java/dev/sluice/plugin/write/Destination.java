@@ -1,10 +1,7 @@
 package dev.sluice.plugin.write;
 
-import com.google.common.collect.Sets;
 import dev.sluice.datafile.rules.RowRules;
 import dev.sluice.datafile.write.WriteTarget;
-import dev.sluice.log.definition.ClusteringDomain;
-import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.metastore.TableEntry;
@@ -40,12 +37,7 @@ public record Destination(TableEntry table, WriteTarget target, List<Type> input
 
     private static Destination of(
             TableEntry table, TableHeader header, List<Type> inputTypes, RowRules rules, Set<List<String>> statistics) {
-        WriteTarget target = new WriteTarget(
-                header.schema(),
-                header.metadata().configuration(),
-                Sets.union(ClusteringDomain.columns(header), statistics).immutableCopy(),
-                header.supports(TableFeature.MATERIALIZE_PARTITION_COLUMNS));
-        return new Destination(table, target, inputTypes, rules);
+        return new Destination(table, WriteTarget.of(header, statistics), inputTypes, rules);
     }
 
     public Destination at(Instant statementStart) {

@@ -2,6 +2,7 @@ package dev.sluice.log.checkpoint.read;
 
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.TimestampType.TIMESTAMP_MICROS;
+import static io.trino.spi.type.VarbinaryType.VARBINARY;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.lang.Math.floorDiv;
 import static java.lang.Math.floorMod;
@@ -11,6 +12,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sluice.log.variant.VariantBounds;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.SqlMap;
 import io.trino.spi.block.SqlRow;
@@ -116,7 +118,10 @@ final class JsonColumns {
             case MapLogicalTypeAnnotation _, MapKeyValueTypeAnnotation _ ->
                 statistics ? Optional.empty() : Optional.of(textMap());
             case ListLogicalTypeAnnotation _ -> statistics ? Optional.empty() : Optional.of(textList());
-            case null, default -> isVariant(group) ? Optional.empty() : struct(group, _ -> true, statistics);
+            case null, default ->
+                hasBytes(group, "metadata")
+                        ? variantBounds(group).filter(_ -> statistics)
+                        : struct(group, _ -> true, statistics);
         };
     }
 
@@ -125,12 +130,30 @@ final class JsonColumns {
                 || field.getLogicalTypeAnnotation() instanceof MapKeyValueTypeAnnotation;
     }
 
-    private static boolean isVariant(GroupType group) {
-        return group.containsField("metadata")
-                && group.getType("metadata").isPrimitive()
-                && group.getType("metadata").getLogicalTypeAnnotation() == null
-                && group.getType("metadata").asPrimitiveType().getPrimitiveTypeName()
-                        == PrimitiveType.PrimitiveTypeName.BINARY;
+    private static boolean hasBytes(GroupType group, String name) {
+        return group.containsField(name)
+                && group.getType(name) instanceof PrimitiveType field
+                && !field.isRepetition(Type.Repetition.REPEATED)
+                && field.getLogicalTypeAnnotation() == null
+                && field.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.BINARY;
+    }
+
+    /** Of bounds that are themselves shredded, these are the paths that were left in the binary value. */
+    private static Optional<JsonColumn> variantBounds(GroupType group) {
+        if (!hasBytes(group, "value")) {
+            return Optional.empty();
+        }
+        RowType type = RowType.rowType(RowType.field("metadata", VARBINARY), RowType.field("value", VARBINARY));
+        return Optional.of(new JsonColumn(type, (block, position) -> {
+            SqlRow row = type.getObject(block, position);
+            Block metadata = row.getRawFieldBlock(0);
+            Block value = row.getRawFieldBlock(1);
+            int index = row.getRawIndex();
+            return metadata.isNull(index) || value.isNull(index)
+                    ? null
+                    : NODES.textNode(VariantBounds.encode(
+                            VARBINARY.getSlice(metadata, index), VARBINARY.getSlice(value, index)));
+        }));
     }
 
     private static JsonColumn textMap() {

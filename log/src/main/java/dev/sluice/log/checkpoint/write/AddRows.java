@@ -43,8 +43,9 @@ final class AddRows {
                 .limit(asJson ? 0 : MAX_UNINDEXED_LEAVES)
                 .map(ColumnRef::physicalPath)
                 .collect(toImmutableSet());
-        this.statistics =
-                new StructStatistics(asStruct ? IndexedColumns.select(schema, configuration, unindexed) : List.of());
+        this.statistics = new StructStatistics(
+                asStruct ? IndexedColumns.select(schema, configuration, unindexed) : List.of(),
+                properties.isEnabled(TableConfiguration.VARIANT_SHREDDING));
         this.partitionColumns = schema.partitionColumns().stream()
                 .filter(column -> asStruct && ParquetSchemas.isStored(column.type()))
                 .map(schema::ref)

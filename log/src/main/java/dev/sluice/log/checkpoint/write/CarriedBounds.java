@@ -9,6 +9,7 @@ import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.PartitionValues;
 import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.schema.ValueText;
+import dev.sluice.log.variant.VariantBounds;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
 import jakarta.annotation.Nullable;
@@ -38,6 +39,7 @@ final class CarriedBounds {
         try {
             return switch (column.type()) {
                 case DeltaPrimitive.STRING -> token == JsonToken.VALUE_STRING ? string(text) : null;
+                case DeltaPrimitive.VARIANT -> VariantBounds.decode(text).orElse(null);
                 case DeltaPrimitive.FLOAT -> {
                     float value = Float.parseFloat(ValueText.javaFloatingPoint(text));
                     // The file may hold doubles, and one halfway between two floats can round the other way than its

@@ -1,6 +1,7 @@
 package dev.sluice.log.checkpoint.write;
 
 import static io.airlift.slice.Slices.utf8Slice;
+import static io.trino.spi.type.VarbinaryType.VARBINARY;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -19,6 +20,7 @@ import io.trino.spi.block.RowBlockBuilder;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeOperators;
 import io.trino.spi.type.TypeUtils;
+import io.trino.spi.variant.Variant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -65,6 +67,12 @@ final class JsonBlocks {
                     }
                 });
             }
+            case DeltaPrimitive.VARIANT ->
+                (node, block) -> ((RowBlockBuilder) block).buildEntry(builders -> {
+                    Variant variant = (Variant) storedValue(node);
+                    VARBINARY.writeSlice(builders.getFirst(), variant.data());
+                    VARBINARY.writeSlice(builders.getLast(), variant.metadata().toSlice());
+                });
             case DeltaPrimitive _, DeltaDecimal _ -> {
                 Type storageType = ParquetSchemas.storageType(type, operators);
                 yield (node, block) -> TypeUtils.writeNativeValue(storageType, block, storedValue(node));

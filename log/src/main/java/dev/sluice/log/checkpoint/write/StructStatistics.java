@@ -37,10 +37,10 @@ final class StructStatistics {
     private final Node bounded = new Node("");
     private final Node counted = new Node("");
 
-    StructStatistics(List<ColumnRef> leaves) {
+    StructStatistics(List<ColumnRef> leaves, boolean boundsVariants) {
         for (ColumnRef leaf : leaves) {
             counted.add(leaf);
-            if (IndexedColumns.hasBounds(leaf.type())) {
+            if (IndexedColumns.hasBounds(leaf.type()) || (boundsVariants && leaf.type() == DeltaPrimitive.VARIANT)) {
                 bounded.add(leaf);
             }
         }

@@ -1,4 +1,4 @@
-package dev.sluice.log.deletionvector;
+package dev.sluice.log.text;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
@@ -6,7 +6,7 @@ import com.google.common.primitives.Ints;
 import java.nio.ByteBuffer;
 
 /** The ZeroMQ variant of Base85: five characters for every four bytes. */
-final class Z85 {
+public final class Z85 {
     private static final String ALPHABET =
             "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#";
     private static final int GROUP_LENGTH = 5;
@@ -14,7 +14,7 @@ final class Z85 {
     private Z85() {}
 
     /** Takes a multiple of four bytes. */
-    static String encode(ByteBuffer bytes) {
+    public static String encode(ByteBuffer bytes) {
         StringBuilder text = new StringBuilder();
         char[] digits = new char[GROUP_LENGTH];
         while (bytes.hasRemaining()) {
@@ -28,7 +28,7 @@ final class Z85 {
         return text.toString();
     }
 
-    static ByteBuffer decode(String text) {
+    public static ByteBuffer decode(String text) {
         checkArgument(text.length() % GROUP_LENGTH == 0, "%s characters cannot be Z85", text.length());
         ByteBuffer bytes = ByteBuffer.allocate(text.length() / GROUP_LENGTH * Integer.BYTES);
         for (int start = 0; start < text.length(); start += GROUP_LENGTH) {
