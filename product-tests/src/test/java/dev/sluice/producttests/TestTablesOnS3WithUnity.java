@@ -114,9 +114,26 @@ final class TestTablesOnS3WithUnity extends BaseTableLifecycleTest {
         assertThat(sql.column("TABLE %s.zone".formatted(schema))).containsExactly(7);
         assertThatThrownBy(() -> sql.rows("TABLE %s.files0".formatted(schema)))
                 .hasMessageContaining("not a Delta Lake table");
+        // In so large a schema these are asked for by name, without a listing.
+        sql.update("CREATE VIEW %s.v AS TABLE %s".formatted(schema, table));
+        assertThat(sql.column("TABLE %s.v".formatted(schema))).containsExactly(7);
+
         create("T", "DELTA", location);
         sql.column("SHOW TABLES FROM " + schema);
         assertThatThrownBy(() -> sql.rows("TABLE " + table)).hasMessageContaining("has T and t");
+    }
+
+    @Test
+    void aShallowCloneOfAManagedTableKeepsItsSourcesFiles() {
+        sql.update("CREATE TABLE " + table + " AS SELECT 1 x");
+        sql.update(
+                "CALL %s.system.clone('%2$s', 't', '%2$s', 'copy', 'shallow')".formatted(catalog.name(), schemaName));
+        sql.update("TRUNCATE TABLE " + table);
+        sql.update("INSERT INTO %s.copy VALUES 2".formatted(schema));
+
+        sql.assertSameRows("TABLE %s.copy".formatted(schema), "VALUES 1, 2");
+        assertThatThrownBy(() -> sql.update("DROP TABLE " + table))
+                .hasMessageContaining("shallow clones need its files");
     }
 
     @Test

@@ -13,6 +13,7 @@ import dev.sluice.log.table.CommitOutcome;
 import dev.sluice.log.table.CommitSpool;
 import dev.sluice.log.table.CommitText;
 import dev.sluice.log.table.Maintenance;
+import dev.sluice.log.table.StoreGuard;
 import dev.sluice.log.table.TableLog;
 import dev.sluice.log.table.TableRequirements;
 import io.trino.filesystem.TrinoInputFile;
@@ -64,9 +65,11 @@ final class ManagedLog implements TableLog {
         if (state.isEmpty()) {
             return published;
         }
-        LogListing listing = published.withStaged(state.get().commits(fromVersion, end).stream()
-                .map(StagedCommit::listed)
-                .toList());
+        LogListing listing = published.withStaged(
+                state.get().commits(fromVersion, end).stream()
+                        .map(StagedCommit::listed)
+                        .toList(),
+                version -> publisher.arePublished(state.get().commits(fromVersion, version), published));
         // Otherwise an earlier version would pass for the latest.
         if (toVersion == LogListing.LATEST && listing.fileOf(end).isEmpty()) {
             throw DamagedLogException.gap(storage, end);
@@ -144,6 +147,8 @@ final class ManagedLog implements TableLog {
                         .asLong();
                 text.create(store, name);
                 return new StagedCommit(version, timestamp, name, text.size(), clock.millis());
+            } catch (UnsupportedOperationException e) {
+                throw StoreGuard.notAtomic(storage, e);
             } catch (IOException e) {
                 if (attempt == STAGING_ATTEMPTS) {
                     throw Failures.storeFailure("write the commit", storage.logFile(LogFile.STAGED_COMMITS + name), e);

@@ -5,11 +5,13 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 import com.google.common.io.ByteSource;
 import com.google.common.io.MoreFiles;
 import dev.sluice.log.error.Failures;
+import dev.sluice.log.segment.Checkpoint;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.CommitSpool;
+import dev.sluice.log.table.StoreGuard;
 import dev.sluice.log.table.TableLog;
 import io.trino.filesystem.FileMayHaveAlreadyExistedException;
 import io.trino.spi.TrinoException;
@@ -52,14 +54,43 @@ record Publisher(TableStorage storage, TableLog folder, CatalogView catalog) {
         for (StagedCommit commit : due) {
             String name = LogFile.commitName(commit.version());
             try {
+                checkNoStrayCheckpoint(commit, published);
                 if (published.commits().containsKey(commit.version()) || !copy(commit, name)) {
                     checkSame(commit, name);
                 }
+            } catch (UnsupportedOperationException e) {
+                throw StoreGuard.notAtomic(storage, e);
             } catch (IOException e) {
                 throw Failures.storeFailure("publish the commit", storage.logFile(commit.name()), e);
             }
         }
         catalog.reportPublished(due.getLast().version());
+    }
+
+    /** Whether a listing of the folder has these very commits, byte for byte. */
+    boolean arePublished(List<StagedCommit> commits, LogListing published) {
+        for (StagedCommit commit : commits) {
+            LogFile copy = published.commits().get(commit.version());
+            try {
+                if (copy == null || copy.size() != commit.size() || !isSame(commit, copy.name())) {
+                    return false;
+                }
+            } catch (IOException e) {
+                throw Failures.storeFailure("compare the commit", storage.logFile(commit.name()), e);
+            }
+        }
+        return true;
+    }
+
+    /** A checkpoint follows its commit, so one without it is of a commit that was moved away. Publishing would lend it trust. */
+    private void checkNoStrayCheckpoint(StagedCommit commit, LogListing published) throws IOException {
+        for (Checkpoint checkpoint : published.checkpoints()) {
+            // A folder that is being written can show a checkpoint without its commit.
+            if (checkpoint.version() == commit.version()
+                    && !folder.open(LogFile.commitName(commit.version())).exists()) {
+                throw stray(checkpoint.parts().getFirst().name(), commit);
+            }
+        }
     }
 
     /** Returns false if the name is taken. */
@@ -92,12 +123,20 @@ record Publisher(TableStorage storage, TableLog folder, CatalogView catalog) {
     }
 
     private void checkSame(StagedCommit commit, String name) throws IOException {
-        if (!bytes(commit.name()).contentEquals(bytes(name))) {
-            throw new TrinoException(
-                    SLUICE_INVALID_LOG,
-                    "%s is not the commit that the catalog accepted for version %s: a writer has gone around the catalog. Stop that writer, and move the file out of the log"
-                            .formatted(storage.logFile(name), commit.version()));
+        if (!isSame(commit, name)) {
+            throw stray(name, commit);
         }
+    }
+
+    private boolean isSame(StagedCommit commit, String name) throws IOException {
+        return bytes(commit.name()).contentEquals(bytes(name));
+    }
+
+    private TrinoException stray(String name, StagedCommit commit) {
+        return new TrinoException(
+                SLUICE_INVALID_LOG,
+                "%s does not hold what the catalog accepted for version %s: a writer has gone around the catalog. Stop that writer, and move its files out of the log"
+                        .formatted(storage.logFile(name), commit.version()));
     }
 
     private ByteSource bytes(String name) {

@@ -6,7 +6,6 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Multimaps;
 import com.google.common.collect.Streams;
 import dev.sluice.log.storage.ListedFile;
 import io.trino.spi.TrinoException;
@@ -23,6 +22,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.LongPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -78,28 +78,24 @@ public final class LogListing {
                 Comparator.comparingLong(Checkpoint::version).reversed().thenComparing(Checkpoint::name));
     }
 
-    private LogListing(LogListing published, LogListing staged) {
+    private LogListing(LogListing published, LogListing staged, LongPredicate hasAcceptedCommit) {
         commits.putAll(published.commits);
         commits.putAll(staged.commits);
-        // What a writer has made of its own commit, after it went around the catalog, is of another history.
-        long firstStray = staged.commits.values().stream()
-                .filter(accepted -> !published
-                        .commits
-                        .getOrDefault(accepted.version(), accepted)
-                        .looksLike(accepted))
-                .mapToLong(LogFile::version)
-                .findFirst()
-                .orElse(LATEST);
-        checksums.addAll(published.checksums.headSet(firstStray));
-        compactionsByStart.putAll(
-                Multimaps.filterValues(published.compactionsByStart, file -> file.version() < firstStray));
+        checksums.addAll(published.checksums);
         published.checkpoints.stream()
-                .filter(checkpoint -> checkpoint.version() < firstStray)
+                .filter(checkpoint -> !staged.commits.containsKey(checkpoint.version())
+                        || hasAcceptedCommit.test(checkpoint.version()))
                 .forEach(checkpoints::add);
     }
 
-    /** With the commits that a catalog has accepted, in place of any published files of their versions. */
-    public LogListing withStaged(List<ListedFile> accepted) {
+    /**
+     * With the commits that a catalog has accepted, in place of any published files of their versions. What a writer has made
+     * of its own commit, after it went around the catalog, is of another history. Nothing shows that of a compaction, so all
+     * are left out.
+     *
+     * @param hasAcceptedCommit whether the folder has the accepted commit of a version. Asked only if that has a checkpoint
+     */
+    public LogListing withStaged(List<ListedFile> accepted, LongPredicate hasAcceptedCommit) {
         LogListing staged = new LogListing(accepted, LATEST);
         if (staged.commits.size() != accepted.size()) {
             throw new TrinoException(
@@ -107,7 +103,7 @@ public final class LogListing {
                     "The catalog names commits that are not staged as the protocol says: "
                             + Lists.transform(accepted, ListedFile::name));
         }
-        return new LogListing(this, staged);
+        return new LogListing(this, staged, hasAcceptedCommit);
     }
 
     private static long number(Matcher name, int group) {

@@ -17,6 +17,7 @@ import dev.sluice.log.error.StorageException;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.json.LogJson;
+import dev.sluice.log.replay.LoggedCommit;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.segment.LogSegment;
@@ -97,13 +98,24 @@ public record VersionChecksum(
     public static Optional<VersionChecksum> read(DeltaTable table, long version) {
         String name = LogFile.checksumName(version);
         try (InputStream input = StorageException.request(table.log().open(name)::newStream)) {
-            return parse(version, StorageException.request(() -> input.readNBytes(LogJson.MAX_ACTION_BYTES)));
+            return parse(version, StorageException.request(() -> input.readNBytes(LogJson.MAX_ACTION_BYTES)))
+                    .filter(checksum -> checksum.sealed || !table.log().isManaged() || checksum.namesItsCommit(table));
         } catch (IOException e) {
             if (Failures.isMissing(e)) {
                 return Optional.empty();
             }
             throw Failures.readFailure("log file", table.logFile(name), SLUICE_INVALID_LOG, e);
         }
+    }
+
+    /** A writer that goes around a catalog leaves checksums of commits that were never accepted. */
+    private boolean namesItsCommit(DeltaTable table) {
+        return transactionId.isPresent()
+                && Optional.ofNullable(
+                                table.log().list(version(), version()).commits().get(version()))
+                        .flatMap(commit ->
+                                LoggedCommit.read(table, commit).info().text(TRANSACTION_ID))
+                        .equals(transactionId);
     }
 
     private static Optional<VersionChecksum> parse(long version, byte[] content) {

@@ -169,7 +169,7 @@ public final class StoreGuard {
         return false;
     }
 
-    static TrinoException notAtomic(TableStorage storage, UnsupportedOperationException cause) {
+    public static TrinoException notAtomic(TableStorage storage, UnsupportedOperationException cause) {
         return new TrinoException(
                 StandardErrorCode.NOT_SUPPORTED,
                 "The file system of %s cannot commit atomically: %s".formatted(storage.root(), Failures.reason(cause)),

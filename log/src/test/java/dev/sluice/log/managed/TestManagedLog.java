@@ -12,6 +12,7 @@ import static dev.sluice.log.testing.TestingTables.parallel;
 import static dev.sluice.log.testing.TestingTables.protocol;
 import static dev.sluice.log.testing.TestingTables.snapshots;
 import static dev.sluice.log.testing.TestingTables.text;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -23,8 +24,10 @@ import dev.sluice.log.json.LogJson;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.log.snapshot.VersionChecksum;
 import dev.sluice.log.storage.ListedFile;
 import dev.sluice.log.storage.SideFiles;
+import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.CommitOutcome;
 import dev.sluice.log.table.CommitText;
 import dev.sluice.log.table.DeltaTable;
@@ -36,15 +39,20 @@ import dev.sluice.log.testing.MemoryCatalog;
 import dev.sluice.log.testing.MemoryCatalog.Call;
 import dev.sluice.log.testing.MemoryCatalog.Fault;
 import dev.sluice.log.testing.MemoryStore;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoFileSystem;
+import io.trino.filesystem.TrinoOutputFile;
 import io.trino.spi.TrinoException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -122,19 +130,105 @@ final class TestManagedLog {
 
     @Test
     void aCheckpointOfWhatWentAroundTheCatalogIsIgnored() {
-        // That writer's history: the same version 0, and a commit of its own.
-        DeltaTable stray = managed.openFolder();
-        folder.create(LogFile.commitName(1), text(file(8), file(9)).start().getBytes());
+        checkpointAroundTheCatalog(text(file(8), file(9)));
+
+        assertThat(files()).isEmpty();
+        commit(table, file(1));
+        assertThat(files()).containsExactly(file(1));
+    }
+
+    @Test
+    void itIsIgnoredWhateverTheSizeOfItsCommitAndOnceThatIsMovedAway() {
+        CommitText stray = text(file(8));
+        checkpointAroundTheCatalog(stray);
+        commit(table, file(1));
+        assertThat(table.log().list(1, 1).commits().get(1L).size()).isEqualTo(stray.size());
+        assertThat(files()).containsExactly(file(1));
+
+        folder.delete(LogFile.commitName(1));
+        assertThat(files()).containsExactly(file(1));
+        assertThatThrownBy(() -> table.log().publish(1))
+                .hasMessageContainingAll(LogFile.checkpointName(1), "has gone around the catalog");
+
+        folder.delete(LogFile.checkpointName(1));
+        table.log().publish(1);
+        assertThat(catalog.unpublished()).isEmpty();
+        assertThat(files()).containsExactly(file(1));
+    }
+
+    /** That writer's history: the same version 0, and a commit of its own. */
+    private void checkpointAroundTheCatalog(CommitText commit) {
+        folder.create(LogFile.commitName(1), commit.start().getBytes());
+        checkpointFolder();
+    }
+
+    private void checkpointFolder() {
+        DeltaTable bare = managed.openFolder();
         TableLog heedless = Reflection.newProxy(
                 TableLog.class,
                 (_, method, arguments) ->
-                        method.getName().equals("isManaged") ? Boolean.TRUE : method.invoke(stray.log(), arguments));
-        checkpoint(snapshots().latest(new DeltaTable(heedless, stray.storage(), stray.clock())));
-        assertThat(stray.log().listAll().checkpoints()).hasSize(1);
-        assertThat(files()).isEmpty();
+                        method.getName().equals("isManaged") ? Boolean.TRUE : method.invoke(bare.log(), arguments));
+        checkpoint(snapshots().latest(new DeltaTable(heedless, bare.storage(), bare.clock())));
+        assertThat(bare.log().listAll().checkpoints()).hasSize(1);
+    }
 
+    /** Other engines report what they have published only with their next commit. */
+    @Test
+    void aCheckpointOfACommitThatIsPublishedButNotReportedIsRead() {
         commit(table, file(1));
+        fail(REPORT, Fault.REQUEST_LOST);
+        managed.runBackgroundWork();
+        checkpointFolder();
+        folder.delete(LogFile.commitName(0));
+
+        assertThat(catalog.unpublished()).containsOnly(1L);
         assertThat(files()).containsExactly(file(1));
+    }
+
+    @Test
+    void noCompactionOrChecksumOfAnotherHistoryIsRead() {
+        commit(table, file(1));
+        commit(table, new CommitInfo(LogJson.newObject().put("txnId", "accepted")), file(2));
+        String checksum = "{\"txnId\": \"%s\", \"numFiles\": %s, \"tableSizeBytes\": 1}";
+        folder.create(
+                "%s.%s.compacted.json".formatted(LogFile.prefix(1), LogFile.prefix(2)),
+                text(file(8), file(9)).start().getBytes());
+        folder.create(LogFile.checksumName(2), checksum.formatted("stray", 7).getBytes(UTF_8));
+
+        for (int round = 0; round < 2; round++) {
+            assertThat(VersionChecksum.read(table, 2)).isEmpty();
+            assertThat(files()).containsExactly(file(1), file(2));
+            managed.runBackgroundWork();
+        }
+        folder.replace(
+                LogFile.checksumName(2), checksum.formatted("accepted", 2).getBytes(UTF_8));
+        assertThat(VersionChecksum.read(table, 2)).isPresent();
+    }
+
+    @Test
+    void aStoreThatCannotCreateTheFileExclusivelyIsNamed() {
+        AtomicBoolean unable = new AtomicBoolean();
+        TrinoFileSystem client = Reflection.newProxy(TrinoFileSystem.class, (_, method, arguments) -> {
+            if (unable.get() && method.getName().equals("newOutputFile")) {
+                return Reflection.newProxy(TrinoOutputFile.class, (_, _, _) -> {
+                    throw new UnsupportedOperationException("the store ignored the condition");
+                });
+            }
+            return method.invoke(store.fileSystem(), arguments);
+        });
+        DeltaTable other = new ManagedTable(
+                        new TableStorage(client, Location.of("memory:///other"), Optional.empty()), store.clock())
+                .open();
+        commit(other, timed(0), protocol(), metadata());
+        commit(other, file(1));
+
+        unable.set(true);
+        for (Runnable step : List.<Runnable>of(
+                () -> other.log().commit(2, text(file(2))), () -> other.log().publish(1))) {
+            assertThatThrownBy(step::run)
+                    .isInstanceOf(TrinoException.class)
+                    .hasMessageContainingAll("cannot commit atomically", "ignored the condition");
+        }
     }
 
     @Test

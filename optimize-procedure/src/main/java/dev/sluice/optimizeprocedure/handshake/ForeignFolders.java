@@ -46,6 +46,21 @@ public record ForeignFolders(Set<String> folders, Optional<LogFile> readUpTo) {
 
     /** Takes one listing if the log has not changed, and else reads the new commits. What is known outlives a lost log. */
     public ForeignFolders update(TableFolder table, Job job) {
+        try {
+            return readToEnd(table, job);
+        } catch (TrinoException e) {
+            if (!e.getErrorCode().equals(SluiceErrorCode.SLUICE_INVALID_LOG.toErrorCode())) {
+                throw e;
+            }
+            // A log that has lost its catalog's latest commit can be listed only up to a named version.
+            LOG.warn("The %s reads what is left of a log: %s", job.description(), e.getMessage());
+            Reading rest = new Reading(table, table.table().log().list(0, LogListing.LATEST - 1), job);
+            var _ = rest.readCommitsAfter(rest.readCheckpoint());
+            return plusPartial(rest);
+        }
+    }
+
+    private ForeignFolders readToEnd(TableFolder table, Job job) {
         if (readUpTo.isPresent()) {
             LogFile last = readUpTo.get();
             LogListing onward = table.table().log().list(last.version(), LogListing.LATEST);
@@ -64,6 +79,10 @@ public record ForeignFolders(Set<String> folders, Optional<LogFile> readUpTo) {
         if (reading.isManagedElsewhere) {
             reading.readStagedCommits();
         }
+        return plusPartial(reading);
+    }
+
+    private ForeignFolders plusPartial(Reading reading) {
         return new ForeignFolders(ImmutableSet.copyOf(Sets.union(folders, reading.found)), Optional.empty());
     }
 

@@ -2,6 +2,7 @@ package dev.sluice.plugin.ddl;
 
 import com.google.common.collect.ImmutableMap;
 import dev.sluice.metastore.Metastore;
+import dev.sluice.plugin.metastore.Relations;
 import io.airlift.log.Logger;
 import io.trino.metastore.TableInfo;
 import io.trino.spi.connector.ConnectorSession;
@@ -21,7 +22,7 @@ public record Views(Metastore metastore) {
 
     public List<SchemaTableName> list(Optional<String> schema) {
         return schema.map(List::of).orElseGet(metastore::listSchemas).stream()
-                .flatMap(name -> metastore.listRelations(name).stream())
+                .flatMap(name -> Relations.listVisible(metastore, name).stream())
                 .filter(relation -> relation.extendedRelationType() == TableInfo.ExtendedRelationType.TRINO_VIEW)
                 .map(TableInfo::tableName)
                 .toList();

@@ -26,7 +26,11 @@ public final class VisibleTables {
 
     /** Also names other connectors' tables, which only {@link #delta} tells apart. */
     public static List<SchemaTableName> in(Metastore metastore, ConnectorAccessControl accessControl, String schema) {
-        Set<SchemaTableName> names = metastore.listRelations(schema).stream()
+        return among(metastore.listRelations(schema), accessControl);
+    }
+
+    public static List<SchemaTableName> among(List<TableInfo> listing, ConnectorAccessControl accessControl) {
+        Set<SchemaTableName> names = listing.stream()
                 .filter(relation -> relation.extendedRelationType() == TableInfo.ExtendedRelationType.TABLE)
                 .map(TableInfo::tableName)
                 .collect(toImmutableSet());

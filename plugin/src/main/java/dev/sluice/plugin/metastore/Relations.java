@@ -43,12 +43,24 @@ public final class Relations {
 
     public Map<SchemaTableName, RelationType> list(Metastore metastore, Optional<String> schema) {
         List<String> schemas = schema.map(List::of).orElseGet(metastore::listSchemas);
-        return parallel.map(schemas, metastore::listRelations).stream()
+        return parallel.map(schemas, name -> listVisible(metastore, name)).stream()
                 .flatMap(List::stream)
                 .collect(toImmutableMap(
                         TableInfo::tableName,
                         info -> info.extendedRelationType().toRelationType(),
                         (first, _) -> first));
+    }
+
+    /** For what is only shown to a user: a schema that the caller may not list is empty, and fails no listing of others. */
+    public static List<TableInfo> listVisible(Metastore metastore, String schema) {
+        try {
+            return metastore.listRelations(schema);
+        } catch (TrinoException e) {
+            if (metastore.isDenial(e)) {
+                return List.of();
+            }
+            throw e;
+        }
     }
 
     /** @param isTolerable the failures for which a schema is left out */

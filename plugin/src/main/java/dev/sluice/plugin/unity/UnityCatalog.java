@@ -38,7 +38,9 @@ record UnityCatalog(UnityMetastores names, UnityTables tables, Directory directo
 
     @Override
     public DeltaTable openToLoad(ConnectorSession session, Metastore metastore, TableEntry table) {
-        table.registration().ifPresent(registration -> credentials.checkCanRead(table.location(), registration));
+        table.registration()
+                .ifPresent(
+                        registration -> credentials.checkCanRead(table.location(), registration, session.getStart()));
         return tables.open(
                 session,
                 table.location(),

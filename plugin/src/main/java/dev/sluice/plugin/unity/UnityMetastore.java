@@ -249,8 +249,13 @@ final class UnityMetastore implements Metastore {
         if (!from.getSchemaName().equals(to.getSchemaName())) {
             throw new TrinoException(
                     NOT_SUPPORTED,
-                    "Cannot rename %s to %s: Unity Catalog moves no table to another schema. Clone it there instead"
-                            .formatted(from, to));
+                    "Cannot rename %s to %s: Unity Catalog moves no table to another schema. %s"
+                            .formatted(
+                                    from,
+                                    to,
+                                    table.managed()
+                                            ? "Clone it there instead"
+                                            : "Use unregister_table and register_table, and grant its privileges again"));
         }
         release(table);
         naming(() -> api.rename(table, to.getTableName()), () -> new TableAlreadyExistsException(to));

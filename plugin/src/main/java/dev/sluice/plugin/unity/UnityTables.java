@@ -23,6 +23,7 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.ConnectorIdentity;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 
 /** Opens entries: each with its own credentials, and with the catalog as its log where that decides the commits. */
@@ -59,7 +60,10 @@ final class UnityTables {
     DeltaTable open(
             ConnectorSession session, String location, Optional<Registration> table, Optional<CatalogState> lookedUp) {
         return withLog(
-                storage.open(session, location, own -> credentials.fileSystem(location, table, own)), table, lookedUp);
+                storage.open(
+                        session, location, own -> credentials.fileSystem(location, table, session.getStart(), own)),
+                table,
+                lookedUp);
     }
 
     DeltaTable open(ConnectorIdentity user, String queryId, TableEntry table) {
@@ -68,7 +72,7 @@ final class UnityTables {
                         user,
                         queryId,
                         table.location(),
-                        own -> credentials.fileSystem(table.location(), table.registration(), own)),
+                        own -> credentials.fileSystem(table.location(), table.registration(), Instant.now(), own)),
                 table.registration(),
                 Optional.empty());
     }

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -19,13 +20,14 @@ final class StubCatalog {
     private static final int PAGE_SIZE = 2;
 
     volatile int maxUnpublished = 10;
+    volatile Set<String> denied = Set.of();
     volatile List<String> allowed = List.of("DATA_REORGANIZATION", "DATA_CLEANUP", "METADATA_CLEANUP");
 
-    private final String managedRoot;
+    final String managedRoot;
     private final TreeMap<String, ObjectNode> schemas = new TreeMap<>();
     /** By {@code schema.name}. */
     private final TreeMap<String, Table> tables = new TreeMap<>();
-    /** Of every table and reservation that there has been, by id. */
+    /** Of every table and reservation, by id. */
     private final Map<String, String> locations = new HashMap<>();
 
     static final class Refusal extends RuntimeException {
@@ -94,6 +96,9 @@ final class StubCatalog {
     }
 
     ObjectNode schema(String name) {
+        if (denied.contains(name)) {
+            throw new Refusal(403, "PERMISSION_DENIED", "Access denied");
+        }
         return Optional.ofNullable(schemas.get(name))
                 .orElseThrow(() -> new Refusal(404, "SCHEMA_NOT_FOUND", "Schema not found: " + name));
     }
@@ -216,7 +221,7 @@ final class StubCatalog {
     }
 
     void drop(String name) {
-        table(name);
+        locations.remove(info(name).path("table_id").asText());
         tables.remove(name);
     }
 

@@ -1,5 +1,6 @@
 package dev.sluice.plugin.unity;
 
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_METASTORE_ERROR;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
@@ -9,8 +10,10 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Throwables;
+import com.google.common.io.MoreFiles;
 import com.google.inject.Key;
 import dev.sluice.log.json.LogJson;
+import dev.sluice.log.segment.LogFile;
 import dev.sluice.plugin.testing.FileTree;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.LogTexts;
@@ -231,6 +234,26 @@ final class TestUnityFaults {
         }
         assertThat(lake.run("TABLE system.table_health").getMaterializedRows().toString())
                 .contains("credentials to read main.s.u");
+    }
+
+    @Test
+    void aLostLogStopsNoOtherTablesVacuumUnlessItShowsAClone() throws IOException {
+        Lake lake = unity.lake(Map.of("delta.vacuum.min-retention", "0s"), UnaryOperator.identity());
+        lake.run("CREATE TABLE t AS SELECT 1 x");
+        lake.run("CREATE TABLE lost AS SELECT 1 x");
+        Path lost = lake.folder("lost");
+        Lake.awaitBackgroundWork(lost);
+        MoreFiles.deleteRecursively(lost.resolve("_delta_log"));
+        lake.run("CALL system.vacuum('s', 't', '0s')");
+        lake.run("DROP TABLE lost");
+
+        lake.run("CALL system.clone('s', 't', 's', 'copy', 'shallow')");
+        lake.run("INSERT INTO copy VALUES 2");
+        Path copy = lake.folder("copy");
+        Lake.awaitBackgroundWork(copy);
+        removeCloneRecords(lake.folder("t"));
+        Files.delete(copy.resolve("_delta_log").resolve(LogFile.commitName(1)));
+        lake.assertFails("CALL system.vacuum('s', 't', '0s')", SLUICE_INVALID_LOG, "Nothing was deleted", "s.copy");
     }
 
     @Test

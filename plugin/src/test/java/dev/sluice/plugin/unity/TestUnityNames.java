@@ -12,6 +12,7 @@ import io.trino.spi.StandardErrorCode;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -71,6 +72,9 @@ final class TestUnityNames {
         lake.run("CREATE TABLE outside WITH (location = '%s') AS SELECT 1 x".formatted(location));
         assertThat(unity.info("outside").path("storage_location").asText()).endsWith("/50%25%20off");
         lake.run("INSERT INTO outside VALUES 2");
+        lake.run("CREATE SCHEMA away");
+        lake.assertFails(
+                "ALTER TABLE outside RENAME TO away.outside", NOT_SUPPORTED, "unregister_table and register_table");
         lake.run("DROP TABLE outside");
         lake.run("CALL system.register_table('s', 'again', '%s')".formatted(location));
         lake.assertRows("TABLE again", "VALUES 1, 2");
@@ -217,7 +221,7 @@ final class TestUnityNames {
     @Test
     void aWarmLookupCostsOneRequest() {
         try (UnityStub own = new UnityStub()) {
-            Lake warm = own.lake();
+            Lake warm = own.lake(Map.of("unity.recheck-interval", "10m"), UnaryOperator.identity());
             warm.run("CREATE TABLE m AS SELECT 1 x");
             warm.run("CREATE TABLE e WITH (location = 'file://%s/e') AS SELECT 1 x".formatted(warm.root()));
             for (String table : List.of("m", "e")) {
@@ -227,6 +231,74 @@ final class TestUnityNames {
                 warm.assertRows("SELECT x FROM %s WHERE x = 1".formatted(table), "VALUES 1");
                 assertThat(own.drainCalls()).containsExactly("GET delta/v1/catalogs/main/schemas/s/tables/" + table);
             }
+        }
+    }
+
+    @Test
+    void aNewTwinIsReportedWithoutAListingOnceTheSpellingsAreDue() {
+        try (UnityStub own = new UnityStub()) {
+            Lake strict = own.lake(Map.of("unity.recheck-interval", "0s"), UnaryOperator.identity());
+            strict.run("CREATE TABLE t AS SELECT 1 x");
+            strict.assertRows("TABLE t", "VALUES 1");
+            own.call("POST tables", "{'schema_name': 's', 'name': 'T', 'data_source_format': 'PARQUET'}");
+            strict.assertFails("TABLE t", AMBIGUOUS_NAME, "T and t");
+
+            own.call("DELETE tables/main.s.T", "");
+            strict.assertRows("TABLE t", "VALUES 1");
+            own.call("POST schemas", "{'name': 'S'}");
+            strict.assertFails("INSERT INTO t VALUES 2", AMBIGUOUS_NAME, "S and s");
+        }
+    }
+
+    @Test
+    void aLargeSchemaIsNotListedForEachNewOrMissingName() {
+        try (UnityStub own = new UnityStub()) {
+            for (int index = 0; index < 100; index++) {
+                own.call(
+                        "POST tables",
+                        "{'schema_name': 's', 'name': 'Files%s', 'data_source_format': 'PARQUET'}".formatted(index));
+            }
+            Lake large = own.lake(Map.of("unity.recheck-interval", "10m"), UnaryOperator.identity());
+            large.run("SHOW TABLES");
+            own.drainCalls();
+
+            large.run("CREATE TABLE t AS SELECT 1 x");
+            large.run("CREATE VIEW v AS TABLE t");
+            large.assertRows("TABLE v", "VALUES 1");
+            large.assertFails("TABLE missing", StandardErrorCode.TABLE_NOT_FOUND, "missing");
+            large.assertFails("TABLE files7", UNSUPPORTED_TABLE_TYPE, "files7");
+            assertThat(own.drainCalls()).doesNotContain("GET tables");
+        }
+    }
+
+    @Test
+    void neitherTwinsNorAClosedSchemaStopWorkOnOtherNames() {
+        try (UnityStub own = new UnityStub()) {
+            Lake mixed = own.lake();
+            mixed.run("CREATE TABLE t AS SELECT 1 x");
+            mixed.run("CREATE VIEW v AS SELECT 1 y");
+            for (String name : List.of("files", "FILES")) {
+                own.call(
+                        "POST tables",
+                        "{'schema_name': 's', 'name': '%s', 'data_source_format': 'PARQUET'}".formatted(name));
+            }
+            mixed.run("CALL system.clone_schema('s', 'z', 'shallow')");
+            mixed.run("ALTER TABLE z.t RENAME TO renamed");
+            own.call("POST schemas", "{'name': 'closed'}");
+            own.deny("closed");
+
+            mixed.assertRows("SELECT name, in_catalog FROM \"t$clones\"", "VALUES ('z.renamed', true)");
+
+            for (String filter : List.of(
+                    "column_name IN ('x', 'y')",
+                    "table_schema <> 'information_schema' AND column_name IN ('x', 'y')")) {
+                mixed.assertRows(
+                        "SELECT table_name FROM information_schema.columns WHERE " + filter,
+                        "VALUES 't', 'v', 'renamed'");
+            }
+            mixed.assertRows("SELECT table_name FROM information_schema.views", "VALUES 'v'");
+            mixed.assertRows("SELECT table_name FROM system.table_health", "VALUES 'files', 't', 'renamed'");
+            mixed.assertFails("SHOW TABLES FROM closed", StandardErrorCode.PERMISSION_DENIED, "403");
         }
     }
 

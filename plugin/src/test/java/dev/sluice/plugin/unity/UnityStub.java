@@ -31,10 +31,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
@@ -64,6 +66,7 @@ public final class UnityStub implements AutoCloseable {
     private final List<Planned> faults = new ArrayList<>();
     private final Map<String, Instant> tokens = new HashMap<>();
     private final Map<String, Grant> grants = new HashMap<>();
+    private final Map<String, Predicate<Grant>> revoked = new HashMap<>();
     private boolean needsToken;
     private volatile Instant now = Instant.now();
 
@@ -86,6 +89,10 @@ public final class UnityStub implements AutoCloseable {
 
     /** Managed tables lie on the local disk. */
     public UnityStub() {
+        this(Optional.empty());
+    }
+
+    UnityStub(Optional<String> managedRoot) {
         try {
             root = Files.createTempDirectory(
                     Files.createDirectories(Path.of("target", "lakes").toAbsolutePath()), "unity");
@@ -93,7 +100,7 @@ public final class UnityStub implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        catalog = new StubCatalog("file://" + root.resolve("managed"));
+        catalog = new StubCatalog(managedRoot.orElse("file://" + root.resolve("managed")));
         catalog.createSchema(LogJson.newObject().put("name", "s"));
         server.createContext("/", this::serve);
         server.setExecutor(threads);
@@ -129,6 +136,11 @@ public final class UnityStub implements AutoCloseable {
         catalog.allowed = List.of(operations);
     }
 
+    /** The schema is listed, but can be neither read nor listed itself. */
+    void deny(String schema) {
+        catalog.denied = Set.of(schema);
+    }
+
     /** The most unpublished commits that a table may have. */
     public void limit(int commits) {
         catalog.maxUnpublished = commits;
@@ -143,7 +155,13 @@ public final class UnityStub implements AutoCloseable {
         fail(call, Fault.of(status), Integer.MAX_VALUE);
     }
 
+    /** Refuses such credentials for a table of the schema {@code s}, which it still describes. */
+    synchronized void revoke(String table, Predicate<Grant> refused) {
+        revoked.put(info(table).path("storage_location").asText(), refused);
+    }
+
     public synchronized void heal() {
+        revoked.clear();
         faults.clear();
     }
 
@@ -303,7 +321,7 @@ public final class UnityStub implements AutoCloseable {
             case "POST temporary-table-credentials" ->
                 credentials(catalog.locationOf(body.path("table_id").asText()), writes);
             case "POST temporary-path-credentials" ->
-                credentials(body.path("url").asText(), writes);
+                pathCredentials(body.path("url").asText(), writes);
             default -> throw new Refusal(404, "", "");
         };
     }
@@ -335,7 +353,13 @@ public final class UnityStub implements AutoCloseable {
     /** The same secret stands in the place of each cloud's. */
     private String vend(String folder, boolean writes) {
         String secret = "secret-grant-" + UUID.randomUUID();
-        grants.put(secret, new Grant(folder, writes, now.plusSeconds(600)));
+        Grant grant = new Grant(folder, writes, now.plusSeconds(600));
+        revoked.forEach((table, refused) -> {
+            if ((folder + "/").startsWith(table + "/") && refused.test(grant)) {
+                throw new Refusal(403, "PERMISSION_DENIED", "Access denied");
+            }
+        });
+        grants.put(secret, grant);
         return secret;
     }
 
@@ -353,6 +377,13 @@ public final class UnityStub implements AutoCloseable {
                 .put("azure.sas-token", "sig=" + secret)
                 .put("gcs.oauth-token", secret);
         return answer;
+    }
+
+    private ObjectNode pathCredentials(String folder, boolean writes) {
+        if (folder.startsWith(catalog.managedRoot) || catalog.managedRoot.startsWith(folder + "/")) {
+            throw new Refusal(400, "INVALID_ARGUMENT", "Input path overlaps with managed storage");
+        }
+        return credentials(folder, writes);
     }
 
     private ObjectNode credentials(String folder, boolean writes) {

@@ -20,6 +20,7 @@ import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.DefaultsSession;
 import dev.sluice.plugin.execute.VisibleTables;
 import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.metastore.Relations;
 import dev.sluice.plugin.read.systemtable.Rows;
 import dev.sluice.plugin.security.TableAccess;
 import dev.sluice.plugin.transaction.SluiceTransaction;
@@ -122,9 +123,11 @@ final class HealthTable implements SystemTable {
             Set<String> schemas = VisibleTables.schemas(
                     transaction.metastore(), accessControl, schema -> allows(constraint, SCHEMA_NAME, schema));
             for (String schema : schemas) {
-                List<SchemaTableName> names = VisibleTables.in(transaction.metastore(), accessControl, schema).stream()
-                        .filter(name -> allows(constraint, TABLE_NAME, name.getTableName()))
-                        .toList();
+                List<SchemaTableName> names =
+                        VisibleTables.among(Relations.listVisible(transaction.metastore(), schema), accessControl)
+                                .stream()
+                                .filter(name -> allows(constraint, TABLE_NAME, name.getTableName()))
+                                .toList();
                 parallel.forEach(
                         names,
                         name -> row(session, accessControl, transaction, name).ifPresent(output));

@@ -38,7 +38,7 @@ record ClonesTable(ConnectorSession session, SluiceTransaction transaction, Snap
         TableFolder source = TableFolder.of(snapshot);
         Job job = jobs.start(session, "listing of the clones of " + source.uri());
         for (CloneHold clone : new Claimants(source, job).clones()) {
-            Optional<SchemaTableName> name = TableNames.at(session, transaction, clone.uri(), clone.name());
+            Optional<SchemaTableName> name = TableNames.visibleAt(session, transaction, clone.uri(), clone.name());
             output.accept(List.of(
                     name.orElse(clone.name()).toString(),
                     clone.uri(),

@@ -28,7 +28,11 @@ public final class Renewed<T> {
         }
     }
 
-    private record Held<T>(Expiring<T> secret, Instant renewal) {
+    private record Held<T>(Expiring<T> secret, Instant fetched, Instant renewal) {
+        boolean isDue(Instant time, Instant notBefore) {
+            return fetched.isBefore(notBefore) || !time.isBefore(renewal);
+        }
+
         boolean worksAt(Instant time) {
             return secret.expiry().filter(time::isBefore).isPresent();
         }
@@ -43,26 +47,32 @@ public final class Renewed<T> {
 
     @CanIgnoreReturnValue
     public T get() {
+        return get(Instant.MIN);
+    }
+
+    /** @param notBefore one that was fetched earlier is fetched again, so that the server can refuse. Not in the future */
+    @CanIgnoreReturnValue
+    public T get(Instant notBefore) {
         Held<T> known = held.get();
         Instant now = clock.instant();
-        if (known != null && now.isBefore(known.renewal())) {
+        if (known != null && !known.isDue(now, notBefore)) {
             return known.secret().value();
         }
-        if (known == null || !known.worksAt(now)) {
+        if (known == null || !known.worksAt(now) || known.fetched().isBefore(notBefore)) {
             fetching.lock();
         } else if (!fetching.tryLock()) {
             return known.secret().value();
         }
         try {
-            return renew();
+            return renew(notBefore);
         } finally {
             fetching.unlock();
         }
     }
 
-    private T renew() {
+    private T renew(Instant notBefore) {
         Held<T> known = held.get();
-        if (known != null && clock.instant().isBefore(known.renewal())) {
+        if (known != null && !known.isDue(clock.instant(), notBefore)) {
             return known.secret().value();
         }
         try {
@@ -83,7 +93,7 @@ public final class Renewed<T> {
                 .map(end -> Duration.between(now, end).dividedBy(2))
                 .orElse(maxAge);
         held.set(new Held<>(
-                secret, now.plusMillis(Math.clamp(halfLife.toMillis(), MIN_AGE.toMillis(), maxAge.toMillis()))));
+                secret, now, now.plusMillis(Math.clamp(halfLife.toMillis(), MIN_AGE.toMillis(), maxAge.toMillis()))));
         return secret.value();
     }
 

@@ -3,6 +3,7 @@ package dev.sluice.plugin.unity.api;
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
 import io.airlift.configuration.ConfigSecuritySensitive;
+import io.airlift.units.Duration;
 import jakarta.annotation.Nullable;
 import jakarta.validation.constraints.AssertTrue;
 import jakarta.validation.constraints.Min;
@@ -11,6 +12,7 @@ import jakarta.validation.constraints.NotNull;
 import java.net.URI;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -27,6 +29,7 @@ public final class UnityConfig {
     private String scope = "all-apis";
     private boolean vendedCredentials = true;
     private int maxRetries = 5;
+    private Duration recheckInterval = new Duration(10, TimeUnit.SECONDS);
 
     @NotNull
     public URI getUri() {
@@ -128,6 +131,28 @@ public final class UnityConfig {
     public UnityConfig setMaxRetries(int value) {
         maxRetries = value;
         return this;
+    }
+
+    public Duration getRecheckInterval() {
+        return recheckInterval;
+    }
+
+    @Config("unity.recheck-interval")
+    @ConfigDescription("How long new statements rely on a right to read, and on the spellings of a name")
+    public UnityConfig setRecheckInterval(Duration value) {
+        recheckInterval = value;
+        return this;
+    }
+
+    @AssertTrue(
+            message =
+                    "The host in unity.uri and unity.oauth2.token-uri must have no underscore, which Java's HTTP clients refuse. Use another name of that server, or its address")
+    public boolean isEachHostValid() {
+        return Stream.of(uri, tokenUri)
+                .filter(Objects::nonNull)
+                .map(URI::getAuthority)
+                .noneMatch(authority ->
+                        authority != null && authority.replaceFirst(".*@", "").contains("_"));
     }
 
     @AssertTrue(

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Comparators;
 import dev.sluice.metastore.Registration;
 import dev.sluice.plugin.unity.api.CredentialsApi;
 import dev.sluice.plugin.unity.api.CredentialsApi.Access;
@@ -17,6 +18,7 @@ import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.spi.connector.SchemaTableName;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +28,7 @@ import java.util.regex.Pattern;
 
 /** The credentials that this node holds, for each table or folder and for reading or writing. */
 public final class VendedCredentials {
-    /** A privilege that is revoked ends within this time, however long the credentials would last. */
+    /** A running statement loses a revoked privilege within this time, however long the credentials would last. */
     private static final Duration MAX_AGE = Duration.ofMinutes(10);
 
     private static final int MAX_LEASES = 20_000;
@@ -38,6 +40,7 @@ public final class VendedCredentials {
     private final Clouds clouds;
     private final InstantSource clock;
     private final boolean enabled;
+    private final Duration recheckInterval;
     private final LoadingCache<Scope, Lease> leases = Caffeine.newBuilder()
             .executor(Runnable::run)
             .maximumSize(MAX_LEASES)
@@ -52,18 +55,22 @@ public final class VendedCredentials {
         this.clouds = clouds;
         this.clock = clock;
         this.enabled = config.isVendedCredentials();
+        this.recheckInterval = config.getRecheckInterval().toJavaTime();
     }
 
     /**
      * For the files of a table or a folder, and for those elsewhere that it leads to, as a shallow clone does. Makes no request.
      *
+     * @param start of the statement
      * @param own the catalog file's, for stores that have no credentials
      */
-    public TrinoFileSystem fileSystem(String location, Optional<Registration> table, TrinoFileSystem own) {
+    public TrinoFileSystem fileSystem(
+            String location, Optional<Registration> table, Instant start, TrinoFileSystem own) {
         if (!enabled) {
             return own;
         }
         String root = withoutSlash(location);
+        Instant oldestProof = oldestProof(start);
         return new RoutedFileSystem(own, (target, kind, access) -> {
             String text = target.toString();
             boolean isInside =
@@ -74,17 +81,24 @@ public final class VendedCredentials {
             Scope scope = isInside
                     ? new Scope(root, table, access)
                     : new Scope(folderAround(target, kind), Optional.empty(), access);
-            return leases.get(scope).client().orElse(own);
+            return leases.get(scope)
+                    .client(access == Access.READ ? oldestProof : Instant.MIN)
+                    .orElse(own);
         });
     }
 
-    /** Fails unless the catalog gives credentials to read the table. Costs no request while some are held. */
-    public void checkCanRead(String location, Registration table) {
+    /** Fails unless the catalog gives credentials to read the table. Costs no request if it has just given some. */
+    public void checkCanRead(String location, Registration table, Instant start) {
         if (enabled) {
             leases.get(new Scope(withoutSlash(location), Optional.of(table), Access.READ))
                     .keys
-                    .get();
+                    .get(oldestProof(start));
         }
+    }
+
+    /** Caches serve whoever holds credentials to read, so a statement takes only recent ones. Its start is by another node's clock. */
+    private Instant oldestProof(Instant start) {
+        return Comparators.min(start, clock.instant()).minus(recheckInterval);
     }
 
     public void forgetAll() {
@@ -124,8 +138,8 @@ public final class VendedCredentials {
         }
 
         /** Empty if the catalog allows the access, but leaves the keys to the client. */
-        Optional<TrinoFileSystem> client() {
-            StorageKeys current = keys.get();
+        Optional<TrinoFileSystem> client(Instant notBefore) {
+            StorageKeys current = keys.get(notBefore);
             return Clouds.secretFor(folder.get()).flatMap(current::find).map(_ -> client.get());
         }
 

@@ -172,6 +172,11 @@ final class TestRequests {
                     .isFalse();
         }
         assertThat(config.isUriValid()).isTrue();
+        URI underscore = URI.create("http://unity_catalog:8080");
+        assertThat(new UnityConfig().setUri(underscore).isEachHostValid()).isFalse();
+        assertThat(new UnityConfig().setTokenUri(underscore).isEachHostValid()).isFalse();
+        assertThat(new UnityConfig().setUri(URI.create("http://unity/a_b")).isEachHostValid())
+                .isTrue();
         assertThat(config.setClientId("a").isOneWayToSignIn()).isFalse();
         assertThat(config.setClientSecret("b")
                         .setTokenUri(URI.create(unity.uri()))

@@ -115,7 +115,8 @@ final class TestVendedCredentials {
     }
 
     private TrinoFileSystem open(String location) {
-        return credentials.fileSystem(location, Optional.of(register(location)), new MemoryFileSystem());
+        return credentials.fileSystem(
+                location, Optional.of(register(location)), unity.clock().instant(), new MemoryFileSystem());
     }
 
     /** What each request so far was allowed, all of which had credentials that worked. */
@@ -188,9 +189,34 @@ final class TestVendedCredentials {
     }
 
     @Test
+    void aNewStatementProvesItsRightAgainAfterTenSecondsAndARunningOneDoesNot() throws IOException {
+        Registration table = register(TABLE);
+        TrinoFileSystem running =
+                credentials.fileSystem(TABLE, Optional.of(table), unity.clock().instant(), new MemoryFileSystem());
+        read(running, TABLE);
+        unity.failAlways(".*credentials", 403);
+        unity.drainCalls();
+
+        unity.advance(Duration.ofSeconds(10));
+        credentials.checkCanRead(TABLE, table, unity.clock().instant());
+        // As from a coordinator whose clock is ahead.
+        credentials.checkCanRead(TABLE, table, unity.clock().instant().plusSeconds(60));
+        unity.advance(Duration.ofSeconds(1));
+        read(running, TABLE);
+        assertThat(unity.drainCalls()).isEmpty();
+
+        assertTrinoExceptionThrownBy(() ->
+                        credentials.checkCanRead(TABLE, table, unity.clock().instant()))
+                .hasErrorCode(PERMISSION_DENIED);
+    }
+
+    @Test
     void theRightToCreateTablesIsEnoughForANewOne() throws IOException {
         unity.fail("POST temporary-path-credentials", UnityStub.Fault.of(403), 1);
-        read(credentials.fileSystem("s3a://lake/a b", Optional.empty(), new MemoryFileSystem()), "s3a://lake/a b");
+        read(
+                credentials.fileSystem(
+                        "s3a://lake/a b", Optional.empty(), unity.clock().instant(), new MemoryFileSystem()),
+                "s3a://lake/a b");
         assertThat(scopes()).containsExactly("write s3://lake/a%20b");
     }
 
