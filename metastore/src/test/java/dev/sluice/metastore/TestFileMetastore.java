@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -58,6 +59,32 @@ final class TestFileMetastore {
         assertThat(metastore.getSchema("placed")).contains(placed);
         assertThat(metastore.getSchema("absent")).isEmpty();
         assertThat(metastore.listSchemas()).containsExactlyInAnyOrder("shop", "placed");
+    }
+
+    @Test
+    void dropNotesAreNoRelations() {
+        DropNotes notes = metastores
+                .factory()
+                .dropNotes(ConnectorIdentity.ofUser("alice"), "shop")
+                .orElseThrow();
+        UUID key = new UUID(1, 2);
+        notes.write(key, "first", "alice", "query_1");
+        notes.write(key, "second", "bob", "query_2");
+        assertThat(notes.readAll().values()).containsExactly("second");
+        assertThat(metastores.transaction().listRelations("shop")).isEmpty();
+        SchemaTableName entry = notes.readAll().keySet().iterator().next();
+        assertThatThrownBy(() -> metastore.dropView(entry)).isInstanceOf(ViewNotFoundException.class);
+        notes.remove(key);
+        assertThat(notes.readAll()).isEmpty();
+
+        // A table that merely has such a name is neither hidden nor touched.
+        create(entry, "data/orders", false);
+        notes.remove(key);
+        assertThatThrownBy(() -> notes.write(key, "third", "alice", "query_9"))
+                .isInstanceOf(TableAlreadyExistsException.class);
+        assertThat(metastore.listRelations("shop"))
+                .extracting(TableInfo::tableName)
+                .containsExactly(entry);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.sluice.benchmark.workload;
 
+import com.google.common.collect.Lists;
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Engine;
 import dev.sluice.benchmark.measure.Folders;
@@ -10,25 +11,27 @@ import dev.sluice.server.UnityServer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
 /** One engine's catalog over an S3 bucket, with session properties for all its clients. */
 final class BucketCatalog implements AutoCloseable {
-    private static final String CATALOG = "bucket";
-    private static final String UNITY = "unity";
 
     private final S3Server s3;
     private final Engine engine;
-    private final String catalog;
+    private final Kind kind;
     private final String name;
     private final List<String> settings;
     private final Client client;
     private int tables;
 
-    private BucketCatalog(S3Server s3, Engine engine, String catalog, String name, List<String> settings)
+    /** @param placesTables whether the catalog itself puts a new table in the bucket */
+    private record Kind(String catalog, boolean placesTables) {}
+
+    private BucketCatalog(S3Server s3, Engine engine, Kind kind, String name, List<String> settings)
             throws SQLException {
-        this.catalog = catalog;
+        this.kind = kind;
         this.s3 = s3;
         this.engine = engine;
         this.name = name;
@@ -38,9 +41,13 @@ final class BucketCatalog implements AutoCloseable {
 
     /** A store that answers without delay, and has nothing from earlier runs. */
     static S3Server emptyStore(Options options) throws IOException {
+        return emptyStore(options, Duration.ZERO);
+    }
+
+    static S3Server emptyStore(Options options, Duration latency) throws IOException {
         Path home = options.directory().resolve("writes");
         Folders.delete(home);
-        return S3Server.start(home);
+        return S3Server.start(home, latency);
     }
 
     /**
@@ -49,19 +56,21 @@ final class BucketCatalog implements AutoCloseable {
      * @param name starts the names of its tables
      */
     static BucketCatalog create(S3Server s3, Engine engine, String name) throws SQLException {
-        engine.createCatalog(CATALOG, s3.catalogProperties(), Map.of());
-        return new BucketCatalog(s3, engine, CATALOG, name, List.of());
+        Kind kind = new Kind("bucket", false);
+        engine.createCatalog(kind.catalog(), s3.catalogProperties(), Map.of());
+        return new BucketCatalog(s3, engine, kind, name, List.of());
     }
 
     /** With the server's credentials, and with tables that it manages. */
     static BucketCatalog inUnity(S3Server s3, Engine engine, UnityServer unity) throws SQLException {
-        engine.createCatalog(UNITY, unity.catalogProperties(), Map.of());
-        return new BucketCatalog(s3, engine, UNITY, UNITY, List.of());
+        Kind kind = new Kind("unity", true);
+        engine.createCatalog(kind.catalog(), unity.catalogProperties(), Map.of());
+        return new BucketCatalog(s3, engine, kind, kind.catalog(), List.of());
     }
 
     /** The same catalog with a session property, given as {@code name = value}. */
     BucketCatalog tuned(String setting) throws SQLException {
-        return new BucketCatalog(s3, engine, catalog, "tuned_" + name, List.of(setting));
+        return new BucketCatalog(s3, engine, kind, "tuned_" + name, List.of(setting));
     }
 
     String name() {
@@ -74,9 +83,9 @@ final class BucketCatalog implements AutoCloseable {
 
     /** A further client, which the caller closes. */
     Client connect() throws SQLException {
-        Client opened = engine.connect(catalog);
+        Client opened = engine.connect(kind.catalog());
         for (String setting : settings) {
-            opened.execute("SET SESSION %s.%s".formatted(catalog, setting));
+            opened.execute("SET SESSION %s.%s".formatted(kind.catalog(), setting));
         }
         return opened;
     }
@@ -85,9 +94,13 @@ final class BucketCatalog implements AutoCloseable {
         return name + "_" + ++tables;
     }
 
-    /** The clause that puts a new table in the bucket. */
-    String withLocation(String table) {
-        return catalog.equals(UNITY) ? "" : "WITH (location = '%s')".formatted(s3.location(table));
+    /** The clause that puts a new table in the bucket, with further properties given as {@code name = value}. */
+    String withLocation(String table, String... properties) {
+        List<String> all = Lists.newArrayList(properties);
+        if (!kind.placesTables()) {
+            all.add("location = '%s'".formatted(s3.location(table)));
+        }
+        return all.isEmpty() ? "" : "WITH (%s)".formatted(String.join(", ", all));
     }
 
     /** Registers a fresh copy of a table whose key is {@code id}, has the engine load its log, and returns its name. */

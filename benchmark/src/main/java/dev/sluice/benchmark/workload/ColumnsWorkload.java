@@ -45,10 +45,8 @@ public final class ColumnsWorkload implements Workload {
     @Override
     public void run(Options options, Report report) throws IOException, SQLException {
         Path log = ListedTable.open(options.tables());
-        Path home = options.directory().resolve(name());
-        Folders.delete(home);
         List<String> tables = names(TABLES);
-        try (S3Server s3 = S3Server.start(home, LATENCY);
+        try (S3Server s3 = BucketCatalog.emptyStore(options, LATENCY);
                 Engines engines = Engines.start(options, Map.of())) {
             for (String table : tables) {
                 Folders.link(log, s3.bucketDirectory().resolve(table));
@@ -74,10 +72,8 @@ public final class ColumnsWorkload implements Workload {
     @Override
     public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
         Path log = ListedTable.open(options.tables());
-        Path home = options.directory().resolve(name());
-        Folders.delete(home);
         List<String> tables = names(COMPARED_TABLES);
-        try (S3Server s3 = S3Server.start(home, LATENCY)) {
+        try (S3Server s3 = BucketCatalog.emptyStore(options, LATENCY)) {
             for (String table : tables) {
                 Folders.link(log, s3.bucketDirectory().resolve(table));
             }

@@ -3,7 +3,6 @@ package dev.sluice.benchmark.workload;
 import com.google.common.collect.Lists;
 import dev.sluice.benchmark.measure.Builds;
 import dev.sluice.benchmark.measure.Engines;
-import dev.sluice.benchmark.measure.Folders;
 import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.Query;
 import dev.sluice.benchmark.measure.Report;
@@ -13,7 +12,6 @@ import dev.sluice.benchmark.measure.WrongAnswerException;
 import dev.sluice.benchmark.workload.Inserters.Outcome;
 import dev.sluice.server.S3Server;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,9 +43,7 @@ public final class CommitsWorkload implements Workload {
 
     @Override
     public void run(Options options, Report report) throws IOException, SQLException {
-        Path home = options.directory().resolve("commits");
-        Folders.delete(home);
-        try (S3Server s3 = S3Server.start(home, LATENCY);
+        try (S3Server s3 = BucketCatalog.emptyStore(options, LATENCY);
                 Engines engines = Engines.start(options, Map.of());
                 BucketCatalog sluice = BucketCatalog.create(s3, engines.sluice(), "sluice");
                 BucketCatalog peer = BucketCatalog.create(s3, engines.peer(), "peer");
@@ -81,9 +77,7 @@ public final class CommitsWorkload implements Workload {
 
     @Override
     public void compare(Options options, Builds builds, Report report) throws IOException, SQLException {
-        Path home = options.directory().resolve("commits");
-        Folders.delete(home);
-        try (S3Server s3 = S3Server.start(home, LATENCY)) {
+        try (S3Server s3 = BucketCatalog.emptyStore(options, LATENCY)) {
             List<BucketCatalog> both = builds.onBoth(engine -> BucketCatalog.create(s3, engine, engine.name()));
             for (int writers : List.of(8, 32)) {
                 builds.compare(

@@ -15,7 +15,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Clients that update different rows of one file side by side. Each repeats a statement that has lost a race. */
 final class Updaters {
-    static final String PEER = "peer";
 
     private static final int ROWS = 10_000;
     /** The built-in connector has no error code for a conflict. */
@@ -36,19 +35,14 @@ final class Updaters {
         this.catalog = catalog;
     }
 
-    /** The peer gets no deletion vectors: with them, an update that loses a race deletes the table's own data file. */
-    static String createTable(BucketCatalog catalog) throws SQLException {
-        boolean vectors = !catalog.name().equals(PEER);
+    static String createTable(BucketCatalog catalog, boolean vectors) throws SQLException {
         String table = catalog.newName();
         catalog.client()
                 .execute(
                         "CREATE TABLE %s %s AS SELECT id, BIGINT '0' AS updates FROM UNNEST(sequence(1, %d)) AS ids (id)"
                                 .formatted(
                                         table,
-                                        catalog.withLocation(table)
-                                                .replace(
-                                                        "WITH (",
-                                                        "WITH (deletion_vectors_enabled = %s, ".formatted(vectors)),
+                                        catalog.withLocation(table, "deletion_vectors_enabled = " + vectors),
                                         ROWS));
         return table;
     }

@@ -2,13 +2,11 @@ package dev.sluice.benchmark.workload;
 
 import com.google.common.collect.Lists;
 import dev.sluice.benchmark.measure.Engines;
-import dev.sluice.benchmark.measure.Folders;
 import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.Report;
 import dev.sluice.benchmark.workload.Updaters.Outcome;
 import dev.sluice.server.S3Server;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,6 +24,8 @@ public final class UpdatesWorkload implements Workload {
     private static final Duration SPAN = Duration.ofSeconds(5);
     private static final double TARGET = 5;
 
+    private record Side(BucketCatalog catalog, boolean vectors) {}
+
     @Override
     public String name() {
         return "updates";
@@ -38,12 +38,13 @@ public final class UpdatesWorkload implements Workload {
 
     @Override
     public void run(Options options, Report report) throws IOException, SQLException {
-        Path home = options.directory().resolve("updates");
-        Folders.delete(home);
-        try (S3Server s3 = S3Server.start(home, LATENCY);
+        try (S3Server s3 = BucketCatalog.emptyStore(options, LATENCY);
                 Engines engines = Engines.start(options, Map.of());
-                BucketCatalog sluice = BucketCatalog.create(s3, engines.sluice(), "sluice");
-                BucketCatalog peer = BucketCatalog.create(s3, engines.peer(), Updaters.PEER)) {
+                BucketCatalog ours = BucketCatalog.create(s3, engines.sluice(), "sluice");
+                BucketCatalog theirs = BucketCatalog.create(s3, engines.peer(), "peer")) {
+            Side sluice = new Side(ours, true);
+            // With deletion vectors, an update of the peer that loses a race deletes the table's own data file.
+            Side peer = new Side(theirs, false);
             // The first statements load the classes, which no early figure counts.
             race(engines, sluice);
             race(engines, peer);
@@ -58,17 +59,17 @@ public final class UpdatesWorkload implements Workload {
     }
 
     /** Two clients share each table, so that statements both commit and lose races. */
-    private static void warmUp(BucketCatalog catalog, Duration span) throws SQLException {
+    private static void warmUp(Side side, Duration span) throws SQLException {
+        BucketCatalog catalog = side.catalog();
         Report.progress("Warming up %s for %d s".formatted(catalog.name(), span.toSeconds()));
         List<String> tables = new ArrayList<>();
         while (tables.size() < CLIENTS) {
-            tables.addAll(Collections.nCopies(2, Updaters.createTable(catalog)));
+            tables.addAll(Collections.nCopies(2, Updaters.createTable(catalog, side.vectors())));
         }
         Report.progress(Updaters.run(catalog, tables, span).commits() + " commits");
     }
 
-    private static void measure(
-            Engines engines, Report report, String stage, double target, BucketCatalog sluice, BucketCatalog peer)
+    private static void measure(Engines engines, Report report, String stage, double target, Side sluice, Side peer)
             throws SQLException {
         List<Outcome> ours = new ArrayList<>();
         List<Outcome> theirs = new ArrayList<>();
@@ -85,8 +86,9 @@ public final class UpdatesWorkload implements Workload {
         report.figure("statements that had to be repeated" + stage, describeConflicts(ours), describeConflicts(theirs));
     }
 
-    private static Outcome race(Engines engines, BucketCatalog catalog) throws SQLException {
-        String table = Updaters.createTable(catalog);
+    private static Outcome race(Engines engines, Side side) throws SQLException {
+        BucketCatalog catalog = side.catalog();
+        String table = Updaters.createTable(catalog, side.vectors());
         engines.awaitQuiet();
         Outcome outcome = Updaters.run(catalog, Collections.nCopies(CLIENTS, table), SPAN);
         Report.progress("%s: %s".formatted(catalog.name(), outcome));

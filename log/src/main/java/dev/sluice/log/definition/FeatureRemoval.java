@@ -5,8 +5,10 @@ import static dev.sluice.log.features.TableFeature.CHECKPOINT_PROTECTION;
 import static dev.sluice.log.features.TableFeature.CHECK_CONSTRAINTS;
 import static dev.sluice.log.features.TableFeature.CLUSTERING;
 import static dev.sluice.log.features.TableFeature.COLUMN_MAPPING;
+import static dev.sluice.log.features.TableFeature.COORDINATED_COMMITS;
 import static dev.sluice.log.features.TableFeature.DELETION_VECTORS;
 import static dev.sluice.log.features.TableFeature.DOMAIN_METADATA;
+import static dev.sluice.log.features.TableFeature.GEOSPATIAL;
 import static dev.sluice.log.features.TableFeature.IN_COMMIT_TIMESTAMP;
 import static dev.sluice.log.features.TableFeature.MATERIALIZE_PARTITION_COLUMNS;
 import static dev.sluice.log.features.TableFeature.ROW_TRACKING;
@@ -50,8 +52,14 @@ public record FeatureRemoval(TableFeature feature) {
                     .put(
                             COLUMN_MAPPING,
                             List.of(TableConfiguration.COLUMN_MAPPING_MODE, TableConfiguration.MAX_COLUMN_ID))
+                    .put(
+                            COORDINATED_COMMITS,
+                            List.of(
+                                    "delta.coordinatedCommits.commitCoordinatorConf-preview",
+                                    "delta.coordinatedCommits.tableConf-preview"))
                     .put(DELETION_VECTORS, List.of(TableConfiguration.DELETION_VECTORS))
                     .put(DOMAIN_METADATA, List.of())
+                    .put(GEOSPATIAL, List.of())
                     .put(
                             IN_COMMIT_TIMESTAMP,
                             List.of(
@@ -105,6 +113,16 @@ public record FeatureRemoval(TableFeature feature) {
         if ((feature == COLUMN_MAPPING || feature == ROW_TRACKING)
                 && ForeignFeature.isIcebergCompatible(table.protocol())) {
             throw refusal("the table's compatibility with Iceberg needs it");
+        }
+        if (feature == COORDINATED_COMMITS) {
+            table.configuration().get(TableConfiguration.COMMIT_COORDINATOR).ifPresent(coordinator -> {
+                throw refusal(
+                        "only the coordinator '%s' can commit to the table, and Sluice has no client for it. Drop the feature with an engine that has"
+                                .formatted(coordinator));
+            });
+        } else if (table.supports(COORDINATED_COMMITS)) {
+            throw refusal(
+                    "the table has the feature %s. Drop that first".formatted(COORDINATED_COMMITS.protocolName()));
         }
         List<String> constraints = table.metadata().configuration().keySet().stream()
                 .filter(SettableProperties::isConstraint)

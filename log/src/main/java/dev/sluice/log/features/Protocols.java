@@ -49,7 +49,9 @@ public final class Protocols {
                 protocol.minWriterVersion(),
                 Protocol.WRITER_FEATURES_VERSION,
                 protocol.writerFeatures(),
-                name -> TableFeature.named(name).isPresent()
+                name -> TableFeature.named(name)
+                                .filter(feature -> feature != TableFeature.COORDINATED_COMMITS)
+                                .isPresent()
                         || ForeignFeature.named(name).filter(isHarmless).isPresent());
     }
 

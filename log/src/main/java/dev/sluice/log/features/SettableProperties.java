@@ -157,11 +157,13 @@ public final class SettableProperties {
                 : Optional.empty();
     }
 
-    /** The others mean nothing without a catalog, or without a record that only their own statements write. */
+    /** The others mean nothing without a catalog, a type that Sluice lacks, or a record that only their own statements write. */
     public static boolean canRequest(TableFeature feature) {
         return feature != TableFeature.CLUSTERING
                 && feature != TableFeature.CHECKPOINT_PROTECTION
-                && feature != TableFeature.CATALOG_MANAGED;
+                && feature != TableFeature.CATALOG_MANAGED
+                && feature != TableFeature.COORDINATED_COMMITS
+                && feature != TableFeature.GEOSPATIAL;
     }
 
     public static boolean isDeltaKey(String key) {

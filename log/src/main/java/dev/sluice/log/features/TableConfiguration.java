@@ -29,6 +29,7 @@ public record TableConfiguration(Map<String, String> properties) {
     public static final String CHANGE_DATA_FEED = "delta.enableChangeDataFeed";
     public static final String CHECKPOINT_INTERVAL = "delta.checkpointInterval";
     public static final String COLUMN_MAPPING_MODE = "delta.columnMapping.mode";
+    public static final String COMMIT_COORDINATOR = "delta.coordinatedCommits.commitCoordinator-preview";
     public static final String DELETION_VECTORS = "delta.enableDeletionVectors";
     public static final String IN_COMMIT_TIMESTAMPS = "delta.enableInCommitTimestamps";
     public static final String IN_COMMIT_TIMESTAMPS_SINCE_VERSION = "delta.inCommitTimestampEnablementVersion";

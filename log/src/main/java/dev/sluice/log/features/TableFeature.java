@@ -18,8 +18,12 @@ public enum TableFeature {
     CATALOG_MANAGED("catalogManaged", true),
     CHECKPOINT_PROTECTION("checkpointProtection", false),
     CLUSTERING("clustering", false),
+    /** Known only so that it can be dropped. No other commit is made to a table that has it. */
+    COORDINATED_COMMITS("coordinatedCommits-preview", false),
     DELETION_VECTORS("deletionVectors", true),
     DOMAIN_METADATA("domainMetadata", false),
+    /** It asks nothing of a table without a column of its types, and a schema with one is refused. */
+    GEOSPATIAL("geospatial", true),
     IN_COMMIT_TIMESTAMP("inCommitTimestamp", false),
     MATERIALIZE_PARTITION_COLUMNS("materializePartitionColumns", false),
     ROW_TRACKING("rowTracking", false),
@@ -55,7 +59,9 @@ public enum TableFeature {
                 || this == VARIANT_TYPE
                 || this == VARIANT_SHREDDING
                 || this == IN_COMMIT_TIMESTAMP;
-        return name.equalsIgnoreCase(protocolName) || (hadPreview && name.equalsIgnoreCase(protocolName + PREVIEW));
+        return name.equalsIgnoreCase(protocolName)
+                || (hadPreview && name.equalsIgnoreCase(protocolName + PREVIEW))
+                || (this == GEOSPATIAL && name.equalsIgnoreCase("geospatial-dev"));
     }
 
     /** Whether a protocol lists it under the name that it had as a preview. */

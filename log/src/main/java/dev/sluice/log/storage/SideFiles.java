@@ -124,21 +124,24 @@ public final class SideFiles {
 
     /** Empty only if the note is proved absent. One that cannot be read or understood is an error. */
     public <T> Optional<T> read(String name, Function<JsonNode, T> parser) {
-        return readBytes(name, MAX_NOTE_BYTES).map(content -> {
-            try {
-                JsonNode note = LogJson.MAPPER.readTree(content);
-                if (number(note, FORMAT) != FORMAT_VERSION) {
-                    throw new TrinoException(
-                            SLUICE_UNSUPPORTED_FEATURE,
-                            "%s has format version %s, and this release of Sluice reads only %s"
-                                    .formatted(location(name), note.path(FORMAT), FORMAT_VERSION));
-                }
-                return parser.apply(note);
-            } catch (IOException | IllegalArgumentException e) {
+        return readBytes(name, MAX_NOTE_BYTES)
+                .map(content -> parse(location(name).toString(), content, parser));
+    }
+
+    /** @param source where the note is kept, which need not be a file */
+    public static <T> T parse(String source, byte[] content, Function<JsonNode, T> parser) {
+        try {
+            JsonNode note = LogJson.MAPPER.readTree(content);
+            if (number(note, FORMAT) != FORMAT_VERSION) {
                 throw new TrinoException(
-                        SLUICE_INVALID_LOG, "%s is corrupt: %s".formatted(location(name), Failures.reason(e)), e);
+                        SLUICE_UNSUPPORTED_FEATURE,
+                        "%s has format version %s, and this release of Sluice reads only %s"
+                                .formatted(source, note.path(FORMAT), FORMAT_VERSION));
             }
-        });
+            return parser.apply(note);
+        } catch (IOException | IllegalArgumentException e) {
+            throw new TrinoException(SLUICE_INVALID_LOG, "%s is corrupt: %s".formatted(source, Failures.reason(e)), e);
+        }
     }
 
     /** For a note whose loss costs only time. */

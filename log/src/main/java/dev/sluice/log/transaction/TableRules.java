@@ -5,6 +5,8 @@ import static dev.sluice.log.features.TableConfiguration.SYMLINK_MANIFEST;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import dev.sluice.log.features.Protocols;
+import dev.sluice.log.features.TableConfiguration;
+import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.manifest.ManifestRules;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
@@ -12,6 +14,7 @@ import dev.sluice.log.table.DeltaTable;
 import dev.sluice.log.table.Maintenance;
 import io.trino.spi.TrinoException;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What a table demands of a commit. Each attempt to commit checks all of it against the newest version. The public
@@ -84,6 +87,14 @@ public final class TableRules {
         // These write no rows and no definition of their own, so they need only know each feature.
         if (kind.isHistoryOnly() || kind.copiesVersion()) {
             Protocols.checkMaintainable(table.protocol());
+        } else if (kind == OperationKind.DROP_FEATURE
+                && table.supports(TableFeature.COORDINATED_COMMITS)
+                && table.configuration()
+                        .get(TableConfiguration.COMMIT_COORDINATOR)
+                        .isEmpty()) {
+            // Without a coordinator, the folder decides the next commit.
+            Protocols.checkWritable(
+                    Protocols.without(table.protocol(), TableFeature.COORDINATED_COMMITS, Set.of()), table.metadata());
         } else {
             Protocols.checkWritable(table.protocol(), table.metadata());
         }

@@ -3,8 +3,10 @@ package dev.sluice.metastore.hive;
 import static io.trino.plugin.hive.HiveErrorCode.HIVE_FILESYSTEM_ERROR;
 import static io.trino.plugin.hive.metastore.MetastoreUtil.buildInitialPrivilegeSet;
 import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
+import static java.util.function.Predicate.not;
 
 import com.google.common.base.Throwables;
+import dev.sluice.metastore.DropNotes;
 import dev.sluice.metastore.Metastore;
 import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.SchemaEntry;
@@ -32,9 +34,12 @@ import io.trino.spi.connector.TableNotFoundException;
 import io.trino.spi.connector.ViewNotFoundException;
 import io.trino.spi.security.PrincipalType;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
 
 /** A {@link Metastore} on any of Trino's Hive metastore clients. */
 final class HiveBackedMetastore implements Metastore {
@@ -113,8 +118,12 @@ final class HiveBackedMetastore implements Metastore {
 
     @Override
     public List<TableInfo> listRelations(String schema) {
+        return listEntries(schema).filter(not(HiveEntries::isDropNote)).toList();
+    }
+
+    private Stream<TableInfo> listEntries(String schema) {
         distrusted.ifPresent(cache -> cache.invalidateTables(schema));
-        return dialect.listRelations(client, schema);
+        return dialect.listRelations(client, schema).stream();
     }
 
     @Override
@@ -178,6 +187,51 @@ final class HiveBackedMetastore implements Metastore {
             throw new TableAlreadyExistsException(to);
         }
         ifUnchanged(table, () -> dialect.renameRelation(client, table, to));
+    }
+
+    DropNotes dropNotes(String schema) {
+        return new Notes(schema);
+    }
+
+    private final class Notes implements DropNotes {
+        private final String schema;
+
+        Notes(String schema) {
+            this.schema = schema;
+        }
+
+        @Override
+        public Map<SchemaTableName, String> readAll() {
+            Map<SchemaTableName, String> texts = new HashMap<>();
+            listEntries(schema)
+                    .filter(HiveEntries::isDropNote)
+                    .map(TableInfo::tableName)
+                    .forEach(name -> read(name).ifPresent(text -> texts.put(name, text)));
+            return texts;
+        }
+
+        private Optional<String> read(SchemaTableName name) {
+            return findAfresh(name).flatMap(HiveEntries::dropNoteText);
+        }
+
+        @Override
+        public void write(UUID key, String text, String owner, String queryId) {
+            SchemaTableName name = HiveEntries.dropNoteName(schema, key);
+            Table entry = HiveEntries.dropNote(name, text, owner, queryId);
+            if (read(name).isPresent()) {
+                client.replaceTable(schema, name.getTableName(), entry, buildInitialPrivilegeSet(owner), Map.of());
+            } else {
+                create(() -> client.createTable(entry, buildInitialPrivilegeSet(owner)));
+            }
+        }
+
+        @Override
+        public void remove(UUID key) {
+            SchemaTableName name = HiveEntries.dropNoteName(schema, key);
+            if (read(name).isPresent()) {
+                dialect.dropRelation(client, name, false);
+            }
+        }
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.sluice.metastore.hive;
 
 import com.google.inject.Inject;
+import dev.sluice.metastore.DropNotes;
 import dev.sluice.metastore.Metastore;
 import dev.sluice.metastore.MetastoreFactory;
 import io.trino.filesystem.TrinoFileSystemFactory;
@@ -54,10 +55,20 @@ public final class HiveBackedMetastoreFactory implements MetastoreFactory {
 
     @Override
     public Metastore createFresh(ConnectorIdentity identity) {
+        return fresh(identity);
+    }
+
+    @Override
+    public Optional<DropNotes> dropNotes(ConnectorIdentity identity, String schema) {
+        return Optional.of(fresh(identity).dropNotes(schema));
+    }
+
+    private HiveBackedMetastore fresh(ConnectorIdentity identity) {
         return forTransaction(rawClients.createMetastore(Optional.of(identity)), identity, glueCache);
     }
 
-    private Metastore forTransaction(HiveMetastore client, ConnectorIdentity identity, Optional<GlueCache> distrusted) {
+    private HiveBackedMetastore forTransaction(
+            HiveMetastore client, ConnectorIdentity identity, Optional<GlueCache> distrusted) {
         return new HiveBackedMetastore(
                 CachingHiveMetastore.createPerTransactionCache(client, transactionCacheSize),
                 shared,

@@ -11,6 +11,7 @@ import io.trino.metastore.Column;
 import io.trino.metastore.HiveType;
 import io.trino.metastore.StorageFormat;
 import io.trino.metastore.Table;
+import io.trino.metastore.TableInfo;
 import io.trino.plugin.hive.TableType;
 import io.trino.plugin.hive.ViewReaderUtil;
 import io.trino.spi.NodeVersion;
@@ -21,6 +22,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
 
 /** Tables and views in the form that Spark and Trino's own connectors keep them in a metastore. */
 final class HiveEntries {
@@ -31,6 +34,9 @@ final class HiveEntries {
     private static final String PATH = "path";
     private static final String VERSION = "trino_last_transaction_version";
     private static final String SCHEMA = "trino_metadata_schema_string";
+    private static final String DROP_NOTE = "sluice_dropped_table";
+    private static final Pattern DROP_NOTE_NAME = Pattern.compile(DROP_NOTE + "_\\p{XDigit}{32}");
+
     // A metastore insists on columns and a format. These are the stand-ins that Spark uses.
     private static final Column TABLE_COLUMN =
             new Column("col", HiveType.valueOf("array<string>"), Optional.empty(), Map.of());
@@ -139,6 +145,34 @@ final class HiveEntries {
                 .withStorage(storage -> storage.setStorageFormat(StorageFormat.VIEW_STORAGE_FORMAT)
                         .setLocation(""))
                 .build();
+    }
+
+    static SchemaTableName dropNoteName(String schema, UUID key) {
+        return new SchemaTableName(schema, DROP_NOTE + "_" + key.toString().replace("-", ""));
+    }
+
+    /** A view needs no location. It is not one of Trino's, so that no statement can make or replace it. */
+    static Table dropNote(SchemaTableName name, String text, String owner, String queryId) {
+        Optional<String> query = Optional.of("SELECT '' AS dummy");
+        return named(name, owner, queryId)
+                .setTableType(TableType.VIRTUAL_VIEW.name())
+                .setDataColumns(List.of(VIEW_COLUMN))
+                .setParameter(Table.TABLE_COMMENT, "Sluice's record of a dropped table whose files are still kept")
+                .setParameter(DROP_NOTE, text)
+                .setViewOriginalText(query)
+                .setViewExpandedText(query)
+                .withStorage(storage -> storage.setStorageFormat(StorageFormat.VIEW_STORAGE_FORMAT)
+                        .setLocation(""))
+                .build();
+    }
+
+    static boolean isDropNote(TableInfo listed) {
+        return listed.extendedRelationType() == TableInfo.ExtendedRelationType.OTHER_VIEW
+                && DROP_NOTE_NAME.matcher(listed.tableName().getTableName()).matches();
+    }
+
+    static Optional<String> dropNoteText(Table entry) {
+        return Optional.ofNullable(entry.getParameters().get(DROP_NOTE));
     }
 
     /** The entry under another name, with any location that followed from the old name spelled out. */

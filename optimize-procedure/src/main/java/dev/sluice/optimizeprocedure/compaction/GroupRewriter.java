@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import dev.sluice.log.concurrent.Interrupts;
 import dev.sluice.optimizeprocedure.clustering.Placement;
 import dev.sluice.optimizeprocedure.clustering.Tiling;
+import io.trino.plugin.base.util.Closables;
 import io.trino.spi.Page;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -67,12 +68,7 @@ public final class GroupRewriter {
             } while (step());
             return finish();
         } catch (RuntimeException e) {
-            try {
-                abort();
-            } catch (RuntimeException cleanup) {
-                e.addSuppressed(cleanup);
-            }
-            throw e;
+            throw Closables.closeAllSuppress(e, this::abort);
         }
     }
 

@@ -1,6 +1,12 @@
 package dev.sluice.optimizeprocedure.dropped;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sluice.log.storage.SideFiles;
 import io.trino.spi.connector.SchemaTableName;
+import java.util.UUID;
 
 /**
  * A managed table that has lost its name and still has its files.
@@ -16,6 +22,34 @@ public record DroppedTable(
         long droppedMillis,
         long keptUntilMillis,
         boolean purging) {
+    /** What its record is filed under. */
+    public static UUID keyOf(String location) {
+        return UUID.nameUUIDFromBytes(location.getBytes(UTF_8));
+    }
+
+    public static DroppedTable parse(JsonNode note) {
+        return new DroppedTable(
+                new SchemaTableName(SideFiles.text(note, "schema"), SideFiles.text(note, "table")),
+                SideFiles.text(note, "location"),
+                SideFiles.text(note, "id"),
+                SideFiles.text(note, "user"),
+                SideFiles.number(note, "dropped"),
+                SideFiles.number(note, "keptUntil"),
+                note.path("purging").booleanValue());
+    }
+
+    public ObjectNode toNote() {
+        return SideFiles.blank()
+                .put("schema", name.getSchemaName())
+                .put("table", name.getTableName())
+                .put("location", location)
+                .put("id", id)
+                .put("user", user)
+                .put("dropped", droppedMillis)
+                .put("keptUntil", keptUntilMillis)
+                .put("purging", purging);
+    }
+
     public DroppedTable asPurging() {
         return new DroppedTable(name, location, id, user, droppedMillis, keptUntilMillis, true);
     }

@@ -19,6 +19,7 @@ import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.optimizeprocedure.compaction.Partition;
 import dev.sluice.optimizeprocedure.compaction.Workbench;
 import io.trino.filesystem.Location;
+import io.trino.plugin.base.util.Closables;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.MemoryContext;
@@ -149,12 +150,7 @@ public final class Race {
             ended.forEach(rows -> written.put(rows, writeVector(writer, rows)));
             writer.finish();
         } catch (RuntimeException e) {
-            try {
-                writer.abort();
-            } catch (RuntimeException cleanup) {
-                e.addSuppressed(cleanup);
-            }
-            throw e;
+            throw Closables.closeAllSuppress(e, writer::abort);
         }
     }
 

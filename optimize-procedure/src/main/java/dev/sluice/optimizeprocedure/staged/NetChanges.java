@@ -27,6 +27,7 @@ import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.optimizeprocedure.compaction.SourceFile;
 import dev.sluice.optimizeprocedure.compaction.Workbench;
+import io.trino.plugin.base.util.Closables;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
@@ -132,12 +133,7 @@ public final class NetChanges {
                     .map(file -> new ChangeFile(file.path(), file.partitionValues(), file.size()))
                     .toList();
         } catch (RuntimeException e) {
-            try {
-                writer.abort();
-            } catch (RuntimeException cleanup) {
-                e.addSuppressed(cleanup);
-            }
-            throw e;
+            throw Closables.closeAllSuppress(e, writer::abort);
         }
     }
 

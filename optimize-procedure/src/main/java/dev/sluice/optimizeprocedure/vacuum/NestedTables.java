@@ -14,7 +14,7 @@ import java.util.Set;
  * folder of that name, so after a rename or a drop, another table's entry may lie there too.
  */
 public final class NestedTables {
-    private static final String ENTRY = ".trinoSchema";
+    static final String ENTRY = ".trinoSchema";
     private static final String ENTRY_RIGHTS = ".trinoPermissions";
 
     private final TableFolder folder;

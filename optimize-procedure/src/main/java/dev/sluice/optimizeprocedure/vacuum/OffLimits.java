@@ -16,7 +16,7 @@ final class OffLimits {
     private static final ImmutableSet<String> NOT_HIDDEN = ImmutableSet.of("_change_data", "_delta_index");
     /** What marks a folder as a table's: Delta's log, Hudi's timeline and an entry of Trino's file metastore. */
     private static final ImmutableSet<String> MARKS =
-            ImmutableSet.of(TableStorage.LOG_DIRECTORY, ".hoodie", ".trinoSchema");
+            ImmutableSet.of(TableStorage.LOG_DIRECTORY, ".hoodie", NestedTables.ENTRY);
 
     private static final String ICEBERG_FOLDER = "metadata/";
     private static final char UNDECODABLE = '\uFFFD';

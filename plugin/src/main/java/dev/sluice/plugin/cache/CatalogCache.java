@@ -36,7 +36,10 @@ public final class CatalogCache implements SessionPropertiesProvider {
             .maximumSize(MAX_READERS)
             .build(reader -> new ReadPermits(reader.scope()));
 
-    /** One query can act as several users, through views. */
+    /**
+     * One query can act as several users, through views. A worker never hears that a query has ended, and has no object
+     * that all its scans and sinks share, so the permits are held here and expire.
+     */
     private record Reader(String queryId, AccessScope scope) {}
 
     @Inject

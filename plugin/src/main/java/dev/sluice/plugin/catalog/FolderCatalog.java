@@ -14,7 +14,7 @@ import dev.sluice.log.table.StoreGuard;
 import dev.sluice.metastore.MetastoreFactory;
 import dev.sluice.metastore.SchemaEntry;
 import dev.sluice.metastore.TableEntry;
-import dev.sluice.optimizeprocedure.dropped.DropRecords;
+import dev.sluice.optimizeprocedure.dropped.FolderRecords;
 import dev.sluice.plugin.config.CatalogConfig;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
@@ -63,7 +63,7 @@ public record FolderCatalog(MetastoreFactory metastores, Storage storage, StoreG
                     start + uniquePrefix(name) + UUID.randomUUID().toString().replace("-", ""));
         }
         // A dropped table keeps its folder. No table's own has a dot, which is escaped.
-        DropRecords dropped = new DropRecords(storage.open(session, parent));
+        FolderRecords dropped = new FolderRecords(storage.open(session, parent));
         String plain = start + FOLDER_NAME.escape(name.getTableName());
         TableEntry table = managed(session, name, plain);
         for (int number = 2; dropped.has(table.location()); number++) {

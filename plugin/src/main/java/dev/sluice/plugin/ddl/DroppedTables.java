@@ -14,6 +14,7 @@ import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.dropped.DropMark;
 import dev.sluice.optimizeprocedure.dropped.DropRecords;
 import dev.sluice.optimizeprocedure.dropped.DroppedTable;
+import dev.sluice.optimizeprocedure.dropped.FolderRecords;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.handshake.Claim;
 import dev.sluice.optimizeprocedure.handshake.Claimants;
@@ -39,6 +40,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The managed tables that were dropped and are still kept. An undrop and a purge exclude each other as a restore and a
@@ -127,14 +129,11 @@ public record DroppedTables(TableCatalog catalog, CloneSearch search, Jobs jobs,
 
     /** Oldest first. Some may be void. */
     public List<Kept> in(ConnectorSession session, SluiceTransaction transaction, SchemaEntry schema) {
-        Optional<DropRecords> records = records(session, schema);
-        if (records.isEmpty()) {
-            return List.of();
-        }
-        return readUnlessDenied(records.get()).stream()
-                .filter(table -> belongsTo(transaction, table, schema))
-                .sorted(Comparator.comparing(DroppedTable::droppedMillis))
-                .map(table -> new Kept(session, transaction, records.get(), table.inSchema(schema.name())))
+        return lists(session, schema).stream()
+                .flatMap(records -> readUnlessDenied(transaction, records).stream()
+                        .filter(table -> records instanceof MetastoreRecords || belongsTo(transaction, table, schema))
+                        .map(table -> new Kept(session, transaction, records, table.inSchema(schema.name()))))
+                .sorted(Comparator.comparing(kept -> kept.table().droppedMillis()))
                 .toList();
     }
 
@@ -152,11 +151,11 @@ public record DroppedTables(TableCatalog catalog, CloneSearch search, Jobs jobs,
     }
 
     /** Whoever may drop a schema or maintain its tables need not be able to list its folder. */
-    private List<DroppedTable> readUnlessDenied(DropRecords records) {
+    private List<DroppedTable> readUnlessDenied(SluiceTransaction transaction, DropRecords records) {
         try {
             return records.readAll(parallel);
         } catch (TrinoException e) {
-            if (!Denials.isDenial(e)) {
+            if (!Denials.isDenial(e) && !transaction.metastore().isDenial(e)) {
                 throw e;
             }
             return List.of();
@@ -170,13 +169,23 @@ public record DroppedTables(TableCatalog catalog, CloneSearch search, Jobs jobs,
                 || transaction.metastore().getSchema(recorded).isEmpty();
     }
 
+    /** Where a schema's records may be. A new one goes to the first, but the schema may once have had no location. */
+    List<DropRecords> lists(ConnectorSession session, SchemaEntry schema) {
+        return catalog.names()
+                .dropNotes(session.getIdentity(), schema.name())
+                .map(notes -> Stream.concat(
+                                inFolder(session, schema).stream(), Stream.of(new MetastoreRecords(session, notes)))
+                        .toList())
+                .orElse(List.of());
+    }
+
     /** Empty for a schema that has no location, or one for which this catalog has no file system. */
-    Optional<DropRecords> records(ConnectorSession session, SchemaEntry schema) {
+    private Optional<DropRecords> inFolder(ConnectorSession session, SchemaEntry schema) {
         try {
-            return schema.location().filter(_ -> catalog.keepsDroppedTables()).map(location -> {
+            return schema.location().map(location -> {
                 TableStorage folder = catalog.openFolder(session, location).storage();
                 var _ = folder.fileSystem().newInputFile(folder.logDirectory());
-                return new DropRecords(folder);
+                return new FolderRecords(folder);
             });
         } catch (TrinoException | IllegalArgumentException _) {
             return Optional.empty();
@@ -240,8 +249,13 @@ public record DroppedTables(TableCatalog catalog, CloneSearch search, Jobs jobs,
             });
         }
 
+        private boolean hasName(TableFolder folder) {
+            return !search.names(session, transaction.statement(session).sweeps(), folder.location())
+                    .isEmpty();
+        }
+
         private void checkNoName(TableFolder folder) {
-            if (!search.names(session, folder.location()).isEmpty()) {
+            if (hasName(folder)) {
                 // Without that name, which the caller may have no right to see.
                 throw new TrinoException(
                         StandardErrorCode.ALREADY_EXISTS,
@@ -278,8 +292,7 @@ public record DroppedTables(TableCatalog catalog, CloneSearch search, Jobs jobs,
             TableFolder folder = erasure().folder();
             DropMark mark = new DropMark(folder);
             boolean isMarked = mark.confirms(table);
-            if ((isMarked || isHalfPurged())
-                    && search.names(session, folder.location()).isEmpty()) {
+            if ((isMarked || isHalfPurged()) && !hasName(folder)) {
                 return false;
             }
             LOG.info(

@@ -53,7 +53,8 @@ final class Erasure {
         this.table = table;
         this.verb = verb;
         this.folder = new TableFolder(TableErrors.naming(table.name(), () -> transaction.open(session, table)));
-        this.job = jobs.start(session, "%s of %s".formatted(verb, table.name()));
+        this.job =
+                jobs.start(session, transaction.statement(session).sweeps(), "%s of %s".formatted(verb, table.name()));
     }
 
     TableFolder folder() {

@@ -31,7 +31,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -51,13 +50,11 @@ public record TableRemoval(
             return;
         }
         Erasure erasure = new Erasure(session, transaction, table, "drop", jobs);
-        checkOwnsFiles(session, table, erasure, Set.of());
-        // Where no list can name it, a kept table could be neither brought back nor purged.
-        Optional<DropRecords> records =
-                TableErrors.naming(table.name(), () -> isToBeKept(session, table, erasure.folder()))
-                        ? droppedTables.records(
-                                session, Schemas.get(transaction, table.name().getSchemaName()))
-                        : Optional.empty();
+        checkOwnsFiles(session, transaction, table, erasure, Set.of());
+        List<DropRecords> records = TableErrors.naming(table.name(), () -> isToBeKept(session, table, erasure.folder()))
+                ? droppedTables.lists(
+                        session, Schemas.get(transaction, table.name().getSchemaName()))
+                : List.of();
         if (records.isEmpty()) {
             erase(transaction, table, erasure, _ -> false, true);
             return;
@@ -66,7 +63,7 @@ public record TableRemoval(
         TableErrors.run(table.name(), () -> {
             // The purge waits for the clones that were dropped before it.
             erasure.checkNotNeeded(erasure::isDropped, true);
-            droppedTables.keep(session, transaction, table, records.orElseThrow(), erasure);
+            droppedTables.keep(session, transaction, table, records.getFirst(), erasure);
         });
     }
 
@@ -87,7 +84,7 @@ public record TableRemoval(
         Set<SchemaTableName> names = entries.stream().map(TableEntry::name).collect(Collectors.toSet());
         for (TableEntry table : Iterables.filter(entries, TableEntry::managed)) {
             Erasure erasure = new Erasure(session, transaction, table, "drop", jobs);
-            checkOwnsFiles(session, table, erasure, names);
+            checkOwnsFiles(session, transaction, table, erasure, names);
             doomed.add(new Doomed(erasure, goesToo -> erase(transaction, table, erasure, goesToo, false)));
         }
         for (DroppedTables.Kept kept : droppedTables.in(session, transaction, schema)) {
@@ -117,10 +114,17 @@ public record TableRemoval(
     }
 
     private void checkOwnsFiles(
-            ConnectorSession session, TableEntry table, Erasure erasure, Set<SchemaTableName> dropped) {
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            TableEntry table,
+            Erasure erasure,
+            Set<SchemaTableName> dropped) {
         erasure.checkNotManagedElsewhere();
-        for (SchemaTableName other :
-                catalog.otherNames(session, table, erasure.folder().location())) {
+        for (SchemaTableName other : catalog.otherNames(
+                session,
+                transaction.statement(session).sweeps(),
+                table,
+                erasure.folder().location())) {
             if (!dropped.contains(other)) {
                 throw new TrinoException(
                         NOT_SUPPORTED,

@@ -1,7 +1,6 @@
 package dev.sluice.plugin.job;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -24,6 +23,8 @@ import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.config.ProcedureConfig;
 import dev.sluice.plugin.config.ProcedureProperties;
 import dev.sluice.plugin.metastore.Relations;
+import dev.sluice.plugin.transaction.Sweeps;
+import dev.sluice.plugin.transaction.Sweeps.Member;
 import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -60,14 +61,6 @@ public final class CloneSearch {
             .maximumSize(200_000)
             .expireAfterAccess(Duration.ofDays(8))
             .build();
-    /** By query, so that a statement about many tables goes through the catalog once. */
-    private final Cache<SweepKey, List<Member>> sweeps = Caffeine.newBuilder()
-            .maximumSize(16)
-            .expireAfterWrite(Duration.ofMinutes(5))
-            .build();
-
-    /** @param leeway how old a look may be that the caller's retention makes up for */
-    private record SweepKey(String queryId, Duration leeway) {}
 
     /** @param table absent for any other kind of relation */
     private record Look(Optional<TableEntry> table, ForeignFolders foreign, Instant time) {}
@@ -80,40 +73,44 @@ public final class CloneSearch {
         this.recheckInterval = config.getRecheckInterval().toJavaTime();
     }
 
-    List<CloneFinder.Candidate> find(ConnectorSession session, TableFolder source, Duration retention, Job job) {
+    List<CloneFinder.Candidate> find(
+            ConnectorSession session, Sweeps sweeps, TableFolder source, Duration retention, Job job) {
         Metastore metastore = catalog.names().createFresh(session.getIdentity());
-        SweepKey key = new SweepKey(
-                session.getQueryId(),
-                Comparators.min(MAX_LEEWAY, retention.dividedBy(100).truncatedTo(ChronoUnit.MINUTES)));
-        List<Member> earlier = sweeps.getIfPresent(key);
-        List<Member> matches = earlier == null ? List.of() : matches(session, earlier, source, job);
-        if (earlier == null || !matches.stream().allMatch(member -> isCurrent(metastore, member.table))) {
-            matches = matches(session, sweep(session, metastore, key), source, job);
-        }
-        return matches.stream()
-                .map(member -> new CloneFinder.Candidate(member.table.name(), member.uri))
+        // How old a look may be that the caller's retention makes up for.
+        Duration leeway = Comparators.min(MAX_LEEWAY, retention.dividedBy(100).truncatedTo(ChronoUnit.MINUTES));
+        return sweeps
+                .recent(leeway, clock.instant())
+                .map(earlier -> matches(session, earlier, source, job))
+                .filter(matches -> matches.stream().allMatch(member -> isCurrent(metastore, member.table())))
+                .orElseGet(() -> matches(session, sweep(session, sweeps, metastore, leeway), source, job))
+                .stream()
+                .map(member -> new CloneFinder.Candidate(member.table().name(), member.uri()))
                 .toList();
     }
 
     /** The other names of a table's folder. Empty if the table has lost its own, which a drop refuses anyway. */
-    public List<SchemaTableName> otherNames(ConnectorSession session, TableEntry table, TableLocation folder) {
-        List<SchemaTableName> others = names(session, folder, other -> !other.equals(table));
+    public List<SchemaTableName> otherNames(
+            ConnectorSession session, Sweeps sweeps, TableEntry table, TableLocation folder) {
+        List<SchemaTableName> others = names(session, sweeps, folder, other -> !other.equals(table));
         return others.isEmpty() || isCurrent(catalog.names().createFresh(session.getIdentity()), table)
                 ? others
                 : List.of();
     }
 
     /** All names that lead to a folder. */
-    public List<SchemaTableName> names(ConnectorSession session, TableLocation folder) {
-        return names(session, folder, _ -> true);
+    public List<SchemaTableName> names(ConnectorSession session, Sweeps sweeps, TableLocation folder) {
+        return names(session, sweeps, folder, _ -> true);
     }
 
-    private List<SchemaTableName> names(ConnectorSession session, TableLocation folder, Predicate<TableEntry> wanted) {
+    private List<SchemaTableName> names(
+            ConnectorSession session, Sweeps sweeps, TableLocation folder, Predicate<TableEntry> wanted) {
         Metastore metastore = catalog.names().createFresh(session.getIdentity());
-        SweepKey key = new SweepKey(session.getQueryId(), Duration.ZERO);
-        return Optional.ofNullable(sweeps.getIfPresent(key)).orElseGet(() -> sweep(session, metastore, key)).stream()
-                .filter(member -> member.location.equals(folder))
-                .map(member -> member.table)
+        return sweeps
+                .recent(Duration.ZERO, clock.instant())
+                .orElseGet(() -> sweep(session, sweeps, metastore, Duration.ZERO))
+                .stream()
+                .filter(member -> member.location().equals(folder))
+                .map(Member::table)
                 .filter(wanted.and(table -> isCurrent(metastore, table)))
                 .map(TableEntry::name)
                 .toList();
@@ -125,7 +122,6 @@ public final class CloneSearch {
 
     /** Forgets that a clone's log has named a source's files, until it is seen to do so again. Returns whether it had. */
     public boolean forget(ConnectorSession session, TableFolder source, TableLocation clone) {
-        sweeps.invalidateAll();
         AtomicBoolean known = new AtomicBoolean();
         looks.asMap().replaceAll((_, look) -> {
             Set<String> others = look.foreign().folders().stream()
@@ -145,10 +141,10 @@ public final class CloneSearch {
         return known.get();
     }
 
-    private List<Member> sweep(ConnectorSession session, Metastore metastore, SweepKey key) {
+    private List<Member> sweep(ConnectorSession session, Sweeps sweeps, Metastore metastore, Duration leeway) {
         try {
-            List<Member> members = members(session, metastore, key.leeway());
-            sweeps.put(key, members);
+            List<Member> members = members(session, metastore, leeway);
+            sweeps.add(leeway, members, clock.instant());
             return members;
         } catch (TrinoException e) {
             throw noTelling("the metastore has", "mend the metastore", e);
@@ -211,77 +207,48 @@ public final class CloneSearch {
         }
     }
 
-    private static List<Member> matches(ConnectorSession session, List<Member> members, TableFolder source, Job job) {
-        List<Boolean> verdicts = job.parallel().map(members, member -> member.mayNeed(session, source.location(), job));
+    private List<Member> matches(ConnectorSession session, List<Member> members, TableFolder source, Job job) {
+        List<Boolean> verdicts = job.parallel()
+                .map(
+                        members,
+                        member -> member.mayNeed(
+                                source.location(), folder -> look(session, member.table(), folder, job)));
         return IntStream.range(0, members.size())
                 .filter(verdicts::get)
                 .mapToObj(members::get)
                 .toList();
     }
 
-    /** A table of the catalog, whose log a statement looks at no more than once. */
-    private final class Member {
-        private final TableEntry table;
-        private final String uri;
-        private final TableLocation location;
-        private @Nullable ForeignFolders foreign;
-        /** Until its log has been looked at: a sweep outlives its statement, and should not hold clients. */
-        private @Nullable TableFolder unread;
-
-        Member(TableEntry table, TableFolder folder, @Nullable ForeignFolders foreign) {
-            this.table = table;
-            this.uri = folder.uri();
-            this.location = folder.location();
-            this.foreign = foreign;
-            this.unread = foreign == null ? folder : null;
-        }
-
-        synchronized boolean mayNeed(ConnectorSession session, TableLocation source, Job job) {
-            if (location.equals(source)) {
-                return false;
-            }
-            if (foreign == null) {
-                foreign = look(session, table, requireNonNull(unread), job);
-                unread = null;
-            }
-            // A table around the source names its files by relative paths.
-            return (location.contains(source) && foreign.readUpTo().isPresent())
-                    || foreign.folders().stream().map(location::resolve).anyMatch(source::mayOverlap);
-        }
-
-        private ForeignFolders look(ConnectorSession session, TableEntry table, TableFolder folder, Job job) {
+    private ForeignFolders look(ConnectorSession session, TableEntry table, TableFolder folder, Job job) {
+        job.check();
+        Instant now = clock.instant();
+        ForeignFolders known = Optional.ofNullable(looks.getIfPresent(table.name()))
+                .filter(look -> look.table().equals(Optional.of(table)))
+                .map(Look::foreign)
+                .orElse(ForeignFolders.UNKNOWN);
+        try {
+            ForeignFolders current = known.update(folder, job).atMost(MAX_FOLDERS);
+            // A log that is missing or damaged may be back at any time.
+            looks.put(
+                    table.name(),
+                    new Look(Optional.of(table), current, current.readUpTo().isPresent() ? now : Instant.EPOCH));
+            return current;
+        } catch (TrinoException e) {
             job.check();
-            Instant now = clock.instant();
-            ForeignFolders known = Optional.ofNullable(looks.getIfPresent(table.name()))
-                    .filter(look -> look.table().equals(Optional.of(table)))
-                    .map(Look::foreign)
-                    .orElse(ForeignFolders.UNKNOWN);
-            try {
-                ForeignFolders current = known.update(folder, job).atMost(MAX_FOLDERS);
-                // A log that is missing or damaged may be back at any time.
-                looks.put(
-                        table.name(),
-                        new Look(Optional.of(table), current, current.readUpTo().isPresent() ? now : Instant.EPOCH));
-                return current;
-            } catch (TrinoException e) {
-                job.check();
-                if (!mayPassOver(session, e)) {
-                    Optional<TableEntry> named = namedNow(session, table);
-                    if (named.equals(Optional.of(table))) {
-                        throw noTelling(
-                                table.name() + " is",
-                                table.catalogDeletesFiles() ? "mend or drop that table" : "unregister that table",
-                                e);
-                    }
-                    return named.map(renamed ->
-                                    look(session, renamed, new TableFolder(catalog.open(session, renamed)), job))
-                            .orElse(known);
+            if (!mayPassOver(session, e)) {
+                Optional<TableEntry> named = namedNow(session, table);
+                if (named.equals(Optional.of(table))) {
+                    throw noTelling(
+                            table.name() + " is",
+                            table.catalogDeletesFiles() ? "mend or drop that table" : "unregister that table",
+                            e);
                 }
-                LOG.warn(
-                        "The %s cannot tell whether %s is a clone: %s",
-                        job.description(), table.name(), e.getMessage());
-                return known;
+                return named.map(
+                                renamed -> look(session, renamed, new TableFolder(catalog.open(session, renamed)), job))
+                        .orElse(known);
             }
+            LOG.warn("The %s cannot tell whether %s is a clone: %s", job.description(), table.name(), e.getMessage());
+            return known;
         }
     }
 

@@ -44,6 +44,7 @@ public final class StatementContext {
     private volatile Optional<ComputedStatistics> measured = Optional.empty();
     private volatile Supplier<TupleDomain<ColumnHandle>> targetFilter = TupleDomain::all;
     private volatile Optional<RowFilter.Condition> targetCondition = Optional.empty();
+    private volatile Sweeps sweeps = new Sweeps();
     private @Nullable Supplier<PendingFiles> filesToLoad;
 
     StatementContext() {}
@@ -79,6 +80,15 @@ public final class StatementContext {
         estimates.clear();
         sourceBounds.clear();
         answers.clear();
+        sweeps = new Sweeps();
+    }
+
+    public Sweeps sweeps() {
+        return sweeps;
+    }
+
+    void goOnFrom(StatementContext earlier) {
+        sweeps = earlier.sweeps;
     }
 
     public PendingWrite write() {

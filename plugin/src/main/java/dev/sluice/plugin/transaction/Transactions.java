@@ -80,6 +80,13 @@ public final class Transactions {
         return create(session, true);
     }
 
+    /** For the next of a procedure's many tables. It sees names and versions anew, and keeps only the {@link Sweeps}. */
+    public SluiceTransaction after(ConnectorSession session, SluiceTransaction earlier) {
+        SluiceTransaction next = outsideTransaction(session);
+        next.statement(session).goOnFrom(earlier.statement(session));
+        return next;
+    }
+
     private SluiceTransaction create(ConnectorSession session, boolean autoCommit) {
         return new SluiceTransaction(
                 catalog, session.getIdentity(), snapshots, monitor, writes, leftovers, checks, autoCommit);

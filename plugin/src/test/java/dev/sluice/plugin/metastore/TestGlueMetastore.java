@@ -245,6 +245,33 @@ final class TestGlueMetastore {
         return glue.tables().get("s.t").get("Parameters").path(parameter).asText();
     }
 
+    @Test
+    void aSchemaWithoutALocationKeepsItsDroppedTables() {
+        Lake lake = withSchema(Map.of("hive.metastore-cache-ttl", "1h"));
+        Lake.ofCatalog(
+                        root,
+                        ImmutableMap.<String, String>builder()
+                                .put("hive.metastore", "glue")
+                                .putAll(glue.clientProperties())
+                                .buildOrThrow())
+                .run("CREATE SCHEMA bare");
+        assertThat((String) lake.value("SHOW CREATE SCHEMA bare")).doesNotContain("location");
+        lake.run("CREATE TABLE t AS SELECT 1 x");
+        Path folder = lake.folder("t");
+        lake.run("ALTER TABLE t RENAME TO bare.t");
+
+        lake.run("DROP TABLE bare.t");
+        lake.assertEmpty("SHOW TABLES FROM bare");
+        lake.assertRows("SELECT schema_name, table_name FROM system.dropped_tables", "VALUES ('bare', 't')");
+        lake.run("CALL system.undrop_table('bare', 't')");
+        lake.assertRows("TABLE bare.t", "VALUES 1");
+        lake.assertEmpty("TABLE system.dropped_tables");
+
+        lake.run("DROP TABLE bare.t");
+        lake.run("DROP SCHEMA bare");
+        assertThat(folder).doesNotExist();
+    }
+
     private void putSparkEntry(String name, Path folder) throws IOException {
         put("""
             {"Name": "%s", "TableType": "EXTERNAL_TABLE", "Parameters": {"spark.sql.sources.provider": "delta"},

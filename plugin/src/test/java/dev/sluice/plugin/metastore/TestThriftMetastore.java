@@ -79,7 +79,17 @@ final class TestThriftMetastore {
                 Path unlisted = lake.folder("unlisted");
                 hive.schema("s").setLocationUri(location);
                 lake.run("DROP TABLE unlisted");
+                lake.assertEmpty("SHOW TABLES");
+                lake.run("CALL system.undrop_table('s', 'unlisted')");
+                lake.assertRows("TABLE unlisted", "VALUES 1");
+                assertThat(hive.tables()).containsOnlyKeys("s.unlisted");
+
+                lake.with("drop_retention", "1ms").run("DROP TABLE unlisted");
+                hive.schema("s").setLocationUri("file://%s/s".formatted(root));
+                lake.assertRows("SELECT table_name FROM system.dropped_tables", "VALUES 'unlisted'");
+                lake.run("CALL system.maintain()");
                 assertThat(unlisted).doesNotExist();
+                assertThat(hive.tables()).isEmpty();
             }
         }
     }

@@ -73,10 +73,10 @@ record ForgetClone(CloneSearch search, Jobs jobs) implements CallProcedure {
             Set<TableLocation> readings,
             SchemaTableName name,
             String text) {
-        Job job = jobs.start(session, "forgetting of a clone of " + name);
         for (TableLocation clone : readings) {
             boolean wasSeen = search.forget(session, source, clone);
-            checkNotInUse(source, clone, job);
+            // A job of its own, whose search sees what was just forgotten.
+            checkNotInUse(source, clone, jobs.start(session, "forgetting of a clone of " + name));
             if (Sources.forget(source, clone) || wasSeen) {
                 return;
             }

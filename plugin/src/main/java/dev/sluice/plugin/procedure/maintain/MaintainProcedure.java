@@ -119,7 +119,7 @@ public record MaintainProcedure(Transactions transactions, Maintenance maintenan
                 LOG.info(
                         "Maintaining %s, table %s of %s, in query %s",
                         name, index + 1, names.size(), session.getQueryId());
-                attempt(name, () -> maintain(name));
+                attempt(name, () -> maintain(listing, name));
             }
             if (!failures.isEmpty()) {
                 throw new TrinoException(
@@ -132,9 +132,9 @@ public record MaintainProcedure(Transactions transactions, Maintenance maintenan
             }
         }
 
-        private void maintain(SchemaTableName name) {
+        private void maintain(SluiceTransaction listing, SchemaTableName name) {
             // Anew for each table, so that no snapshot stays pinned and no entry is hours old.
-            SluiceTransaction transaction = transactions.outsideTransaction(session);
+            SluiceTransaction transaction = transactions.after(session, listing);
             VisibleTables.delta(transaction.metastore(), name).ifPresent(table -> {
                 checkRights(accessControl, name);
                 maintenance.run(session, transaction, table);

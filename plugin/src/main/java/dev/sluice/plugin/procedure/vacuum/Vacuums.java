@@ -116,8 +116,10 @@ public record Vacuums(
             SluiceTransaction transaction,
             VacuumRequest request,
             Consumer<StoredFile> consumer) {
-        Job job =
-                jobs.start(session, "dry run of a vacuum of " + request.table().name());
+        Job job = jobs.start(
+                session,
+                transaction.statement(session).sweeps(),
+                "dry run of a vacuum of " + request.table().name());
         return TableErrors.naming(
                 request.table().name(),
                 () -> vacuum(transaction.latest(session, request.table()), transaction, request, job)
@@ -127,7 +129,7 @@ public record Vacuums(
     private Map<String, Long> deleteFiles(
             ConnectorSession session, SluiceTransaction transaction, VacuumRequest request, boolean alwaysRecorded) {
         SchemaTableName name = request.table().name();
-        Job job = jobs.start(session, "vacuum of " + name);
+        Job job = jobs.start(session, transaction.statement(session).sweeps(), "vacuum of " + name);
         return TableErrors.naming(name, () -> {
             Snapshot latest = job.latest(transaction.latest(session, request.table()));
             return vacuum(latest, transaction, request, job).run(indexes, operation -> {

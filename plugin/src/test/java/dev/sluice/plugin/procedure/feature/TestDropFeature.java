@@ -1,10 +1,12 @@
 package dev.sluice.plugin.procedure.feature;
 
+import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
 import static dev.sluice.plugin.procedure.clone.Folders.execute;
 import static dev.sluice.plugin.procedure.clone.Folders.vacuum;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.testing.TestingTables;
@@ -17,6 +19,8 @@ import java.util.Objects;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("slow")
 final class TestDropFeature {
@@ -131,6 +135,63 @@ final class TestDropFeature {
         assertThat(log.action(3, "domainMetadata").toString()).contains("org.example", "\"removed\":true");
         assertThat(log.actions(4, "domainMetadata")).isEmpty();
         assertThat(protocol("d", 4)).doesNotContain("domainMetadata");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"geospatial", "geospatial-dev"})
+    void geospatialGoesOnceNoColumnHasItsTypes(String feature) {
+        String table = "g" + feature.length();
+        LAKE.run("CREATE TABLE %s AS SELECT 1 x".formatted(table));
+        Log log = new Log(LAKE.folder(table));
+        ObjectNode plain = log.action(0, "metaData");
+        ObjectNode schema = Log.json(plain.get("schemaString").asText());
+        schema.withArrayProperty("fields")
+                .add(Log.json("{\"name\":\"g\",\"type\":\"geometry(OGC:CRS84)\",\"nullable\":true,\"metadata\":{}}"));
+        log.writeCommit(
+                1,
+                "{\"protocol\":{\"minReaderVersion\":3,\"minWriterVersion\":7,\"readerFeatures\":[\"%1$s\"],\"writerFeatures\":[\"%1$s\"]}}"
+                        .formatted(feature),
+                Log.line("metaData", plain.deepCopy().put("schemaString", schema.toString())));
+        assertRefused(table, "'geospatial'", "the type geometry");
+        log.writeCommit(2, Log.line("metaData", plain));
+
+        drop(table, feature);
+        long dropped = version(table);
+        assertThat(protocol(table, dropped))
+                .contains("\"minReaderVersion\":1", "checkpointProtection")
+                .doesNotContain("geospatial");
+        assertThat(log.file(LogFile.checkpointName(dropped))).exists();
+        LAKE.reopen(Map.of()).assertRows("TABLE " + table, "VALUES 1");
+    }
+
+    @Test
+    void coordinatedCommitsGoOnceNoCoordinatorIsNamed() {
+        LAKE.run("CREATE TABLE c AS SELECT 1 x");
+        Log log = new Log(LAKE.folder("c"));
+        String feature = "'coordinatedCommits-preview'";
+        String coordinator = "delta.coordinatedCommits.commitCoordinator-preview";
+        ObjectNode metadata = log.action(0, "metaData");
+        ObjectNode properties = metadata.withObjectProperty("configuration")
+                .put(coordinator, "dynamodb")
+                .put("delta.coordinatedCommits.tableConf-preview", "{}");
+        log.writeCommit(1, """
+                {"protocol":{"minReaderVersion":3,"minWriterVersion":7,"readerFeatures":["vacuumProtocolCheck"],\
+                "writerFeatures":["coordinatedCommits-preview","inCommitTimestamp","vacuumProtocolCheck"]}}""", Log.line("metaData", metadata));
+        assertRefused("c", feature, "the coordinator 'dynamodb'");
+        properties.remove(coordinator);
+        log.writeCommit(2, Log.line("metaData", metadata));
+        assertRefused("c", "'inCommitTimestamp'", "Drop that first");
+        for (String write : List.of("INSERT INTO c VALUES 2", "CALL system.vacuum('s', 'c')")) {
+            LAKE.assertFails(write, SLUICE_UNSUPPORTED_FEATURE, "coordinatedCommits-preview");
+        }
+
+        drop("c", "coordinatedCommits-preview");
+        assertThat(protocol("c", 3))
+                .contains("inCommitTimestamp", "vacuumProtocolCheck")
+                .doesNotContain("coordinatedCommits");
+        assertThat(log.action(3, "metaData").toString()).doesNotContain("coordinatedCommits");
+        LAKE.run("INSERT INTO c VALUES 2");
+        LAKE.assertRows("TABLE c", "VALUES 1, 2");
     }
 
     @Test
