@@ -159,7 +159,7 @@ final class Erasure {
     }
 
     private String describe(CloneHold clone) {
-        return TableNames.at(session, transaction, clone.uri(), clone.name())
+        return TableNames.visibleAt(session, transaction, clone.uri(), clone.name())
                 .map(SchemaTableName::toString)
                 .orElseGet(() -> isDropped(clone)
                         ? "%s (it was dropped, and counts until system.purge_dropped_tables deletes it)"

@@ -288,6 +288,7 @@ final class TestUnityNames {
             own.deny("closed");
 
             mixed.assertRows("SELECT name, in_catalog FROM \"t$clones\"", "VALUES ('z.renamed', true)");
+            mixed.assertFails("DROP TABLE t", NOT_SUPPORTED, "shallow clones need its files: z.renamed");
 
             for (String filter : List.of(
                     "column_name IN ('x', 'y')",
