@@ -63,6 +63,9 @@ public interface Metastore {
     /** Renames a table or view. Refuses where the metastore would move files. */
     void renameTable(SchemaTableName from, SchemaTableName to);
 
+    /** Gives a materialized view another definition. Refuses if the name now stands for another folder. */
+    void redefineView(TableEntry view, String definition);
+
     Optional<ConnectorViewDefinition> getView(SchemaTableName name);
 
     void createView(SchemaTableName name, ConnectorViewDefinition view, boolean replace, String owner, String queryId);

@@ -3,9 +3,22 @@ package dev.sluice.metastore;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.Optional;
 
-/** A Delta table. The files of a managed table belong to its entry, and go when it is dropped. */
-public record TableEntry(SchemaTableName name, String location, boolean managed, Optional<Registration> registration)
+/**
+ * A Delta table. The files of a managed table belong to its entry, and go when it is dropped.
+ *
+ * @param view the definition of the materialized view whose rows it holds, if it does
+ */
+public record TableEntry(
+        SchemaTableName name,
+        String location,
+        boolean managed,
+        Optional<Registration> registration,
+        Optional<String> view)
         implements Relation {
+    public TableEntry(SchemaTableName name, String location, boolean managed, Optional<Registration> registration) {
+        this(name, location, managed, registration, Optional.empty());
+    }
+
     public TableEntry(SchemaTableName name, String location, boolean managed) {
         this(name, location, managed, Optional.empty());
     }
@@ -22,5 +35,9 @@ public record TableEntry(SchemaTableName name, String location, boolean managed,
 
     public boolean hasLocation() {
         return !location.isEmpty();
+    }
+
+    public TableEntry withView(Optional<String> definition) {
+        return new TableEntry(name, location, managed, registration, definition);
     }
 }

@@ -179,6 +179,11 @@ record SluiceConnector(
     }
 
     @Override
+    public List<PropertyMetadata<?>> getMaterializedViewProperties() {
+        return tableProperties.all();
+    }
+
+    @Override
     public List<PropertyMetadata<?>> getColumnProperties() {
         return ComputedColumns.PROPERTIES;
     }
@@ -191,7 +196,11 @@ record SluiceConnector(
 
     @Override
     public Set<ConnectorCapabilities> getCapabilities() {
-        return Set.of(ConnectorCapabilities.NOT_NULL_COLUMN_CONSTRAINT, ConnectorCapabilities.DEFAULT_COLUMN_VALUE);
+        return Set.of(
+                ConnectorCapabilities.NOT_NULL_COLUMN_CONSTRAINT,
+                ConnectorCapabilities.DEFAULT_COLUMN_VALUE,
+                ConnectorCapabilities.MATERIALIZED_VIEW_GRACE_PERIOD,
+                ConnectorCapabilities.MATERIALIZED_VIEW_WHEN_STALE_BEHAVIOR);
     }
 
     @Override

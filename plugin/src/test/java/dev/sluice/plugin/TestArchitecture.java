@@ -28,6 +28,7 @@ final class TestArchitecture {
                     ".metastore",
                     ".unity..",
                     ".security",
+                    ".view",
                     ".execute",
                     ".job"),
             List.of(".read.."),

@@ -12,13 +12,16 @@ import io.trino.testing.MaterializedResult;
 import io.trino.testing.QueryAssertions;
 import io.trino.testing.QueryRunner;
 import io.trino.testing.TestingConnectorBehavior;
+import io.trino.testing.TestingNames;
 import io.trino.testing.TestingSession;
 import io.trino.testing.sql.TestTable;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -60,13 +63,46 @@ final class TestSluiceConnectorTest extends BaseConnectorTest {
         return switch (behavior) {
             case SUPPORTS_CREATE_OR_REPLACE_TABLE, SUPPORTS_MULTI_STATEMENT_WRITES, SUPPORTS_REPORTING_WRITTEN_BYTES ->
                 true;
-            // Trino keeps its own limits and most aggregations, and Delta Lake has no materialized views.
-            case SUPPORTS_AGGREGATION_PUSHDOWN,
-                    SUPPORTS_LIMIT_PUSHDOWN,
-                    SUPPORTS_TOPN_PUSHDOWN,
-                    SUPPORTS_CREATE_MATERIALIZED_VIEW -> false;
+            // Trino keeps its own limits and most aggregations.
+            case SUPPORTS_AGGREGATION_PUSHDOWN, SUPPORTS_LIMIT_PUSHDOWN, SUPPORTS_TOPN_PUSHDOWN -> false;
             default -> super.hasBehavior(behavior);
         };
+    }
+
+    // Without a grace period Sluice never shows rows that may be stale, which the original expects it to.
+    @Test
+    @Override
+    public void testFederatedMaterializedView() {
+        String view = "federated_" + TestingNames.randomNameSuffix();
+        List<String> tables = new CopyOnWriteArrayList<>(List.of("first"));
+        withMockTableListing(view, _ -> List.copyOf(tables), () -> {
+            assertUpdate(
+                    "CREATE MATERIALIZED VIEW %s AS SELECT table_name FROM mock_dynamic_listing.information_schema.tables WHERE table_schema = '%1$s'"
+                            .formatted(view));
+            assertUpdate("REFRESH MATERIALIZED VIEW " + view, 1);
+            tables.add("second");
+            assertQuery("TABLE " + view, "VALUES 'first', 'second'");
+            assertUpdate("REFRESH MATERIALIZED VIEW " + view, 2);
+            assertUpdate("DROP MATERIALIZED VIEW " + view);
+        });
+    }
+
+    // Likewise: only a grace period keeps the rows of a table that is gone.
+    @Test
+    @Override
+    public void testMaterializedViewBaseTableGone() {
+        String table = "gone_" + TestingNames.randomNameSuffix();
+        assertUpdate("CREATE TABLE %s AS SELECT 1 a".formatted(table), 1);
+        assertUpdate("CREATE MATERIALIZED VIEW %s_strict AS TABLE %1$s".formatted(table));
+        assertUpdate(
+                "CREATE MATERIALIZED VIEW %s_lenient GRACE PERIOD INTERVAL '1' DAY AS TABLE %1$s".formatted(table));
+        assertUpdate("REFRESH MATERIALIZED VIEW %s_strict".formatted(table), 1);
+        assertUpdate("REFRESH MATERIALIZED VIEW %s_lenient".formatted(table), 1);
+        assertUpdate("DROP TABLE " + table);
+        assertQueryFails("TABLE %s_strict".formatted(table), ".*Table '.*%s' does not exist".formatted(table));
+        assertQuery("TABLE %s_lenient".formatted(table), "VALUES 1");
+        assertUpdate("DROP MATERIALIZED VIEW %s_strict".formatted(table));
+        assertUpdate("DROP MATERIALIZED VIEW %s_lenient".formatted(table));
     }
 
     // Delta's string has no length.

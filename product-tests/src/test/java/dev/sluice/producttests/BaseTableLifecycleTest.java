@@ -66,6 +66,40 @@ abstract class BaseTableLifecycleTest {
     }
 
     @Test
+    void materializedViewFollowsItsTable() {
+        String query = "SELECT regionkey, count(*) nations, max(name) last, avg(nationkey) mean FROM %s GROUP BY 1"
+                .formatted(table);
+        String view = schema + ".v";
+        sql.update("CREATE TABLE %s WITH (deletion_vectors_enabled = true) AS TABLE tpch.tiny.nation".formatted(table));
+        // Longer than one value of a metastore may be.
+        sql.update("CREATE MATERIALIZED VIEW %s.draft AS SELECT '%s' filler".formatted(schema, "é".repeat(5000)));
+        sql.update("REFRESH MATERIALIZED VIEW %s.draft".formatted(schema));
+        sql.update("CREATE OR REPLACE MATERIALIZED VIEW %s.draft AS %s".formatted(schema, query));
+        sql.update("ALTER MATERIALIZED VIEW %s.draft RENAME TO %s".formatted(schema, view));
+        sql.update("COMMENT ON COLUMN %s.nations IS 'how many'".formatted(view));
+        assertThat(sql.rows("DESCRIBE " + view).toString()).contains("how many");
+        assertThat(sql.update("REFRESH MATERIALIZED VIEW " + view)).isEqualTo(5);
+
+        sql.update("UPDATE %s SET regionkey = 7 WHERE name = 'VIETNAM'".formatted(table));
+        sql.assertSameRows("TABLE " + view, query);
+        sql.update("REFRESH MATERIALIZED VIEW " + view);
+        sql.assertSameRows("TABLE " + view, query);
+        assertThat(sql.column("SELECT mode FROM %s.\"v$refreshes\" ORDER BY version".formatted(schema)))
+                .containsExactly("full", "full", "incremental");
+        assertThat(sql.column(
+                        "SELECT freshness FROM system.metadata.materialized_views WHERE catalog_name = '%s' AND schema_name = '%s'"
+                                .formatted(catalog.name(), schemaName)))
+                .containsExactly("FRESH");
+        assertThat(sql.column(
+                        "SELECT coalesce(error, stale_reason, 'fine') FROM %s.system.table_health WHERE schema_name = '%s'"
+                                .formatted(catalog.name(), schemaName)))
+                .containsExactly("fine", "fine");
+
+        sql.update("DROP MATERIALIZED VIEW " + view);
+        assertThat(sql.column("SHOW TABLES FROM " + schema)).containsExactly("t");
+    }
+
+    @Test
     void externalTableOutlivesItsEntry() {
         String location = catalog.newLocation();
         sql.update("CREATE TABLE %s (id bigint, name varchar) WITH (location = '%s')".formatted(table, location));

@@ -92,6 +92,13 @@ public final class DeletionVector {
         return bucket != null && bucket.contains((int) row);
     }
 
+    /** Whether it has all of so many rows in a row. It may say no for a run that passes a multiple of 2^32. */
+    public boolean containsRun(long first, long count) {
+        RoaringBitmap bucket = buckets.get(highHalf(first));
+        long low = first % BUCKET_ROWS;
+        return bucket != null && count > 0 && low + count <= BUCKET_ROWS && bucket.contains(low, low + count);
+    }
+
     public OptionalLong lastRow() {
         Map.Entry<Integer, RoaringBitmap> last = buckets.lastEntry();
         return last == null

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Suppliers;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.disk.DiskCacheException;
@@ -186,6 +187,10 @@ public final class Snapshot {
     /** @param maxDeferred how many files may be taken from the checkpoint, if any, before all are loaded */
     private long scan(FilePruner filter, FileScreen screen, OptionalLong maxDeferred, Consumer<Selection> consumer) {
         Optional<StagedFiles> changes = staged.map(Supplier::get);
+        if (changes.filter(StagedFiles::endsAll).isPresent()) {
+            resources.parallel().forEach(changes.get().added(), chunk -> consumer.accept(filter.select(chunk)));
+            return 0;
+        }
         FileScan scan = new FileScan(
                 filter,
                 screen,
@@ -337,6 +342,11 @@ public final class Snapshot {
     public Snapshot withStaged(TableHeader stagedHeader, Supplier<StagedFiles> files) {
         checkState(!isStaged(), "Work is already staged");
         return new Snapshot(this, table, stagedHeader, Optional.of(Suppliers.memoize(files::get)));
+    }
+
+    /** This version with other files in place of its own, as if that were staged. */
+    public Snapshot withOnly(List<AddFile> files) {
+        return withStaged(header, () -> StagedFiles.only(files));
     }
 
     public boolean isStaged() {

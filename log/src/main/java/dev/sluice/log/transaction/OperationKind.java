@@ -10,6 +10,7 @@ public enum OperationKind {
     TRUNCATE("TRUNCATE"),
     /** Several operations on rows in one commit. */
     TRANSACTION("TRANSACTION"),
+    REFRESH_VIEW("REFRESH MATERIALIZED VIEW"),
     OPTIMIZE("OPTIMIZE"),
     CREATE_TABLE("CREATE TABLE"),
     CREATE_TABLE_AS_SELECT("CREATE TABLE AS SELECT"),
@@ -50,7 +51,7 @@ public enum OperationKind {
 
     /** It adds, changes or deletes rows of the table as it is defined. */
     public boolean changesRows() {
-        return isBatchable() || this == COPY_INTO || this == TRUNCATE;
+        return isBatchable() || this == COPY_INTO || this == TRUNCATE || this == REFRESH_VIEW;
     }
 
     /** It gives the table the definition and files of some version, and so must directly follow the one that it read. */

@@ -16,6 +16,7 @@ import io.trino.filesystem.FileMayHaveAlreadyExistedException;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.metastore.Database;
+import io.trino.metastore.PrincipalPrivileges;
 import io.trino.metastore.SchemaAlreadyExistsException;
 import io.trino.metastore.Table;
 import io.trino.metastore.TableAlreadyExistsException;
@@ -24,6 +25,7 @@ import io.trino.metastore.cache.CachingHiveMetastore;
 import io.trino.plugin.hive.TrinoViewUtil;
 import io.trino.plugin.hive.ViewAlreadyExistsException;
 import io.trino.plugin.hive.ViewReaderUtil;
+import io.trino.plugin.hive.metastore.MetastoreUtil;
 import io.trino.plugin.hive.metastore.glue.GlueCache;
 import io.trino.spi.NodeVersion;
 import io.trino.spi.StandardErrorCode;
@@ -232,6 +234,24 @@ final class HiveBackedMetastore implements Metastore {
                 dialect.dropRelation(client, name, false);
             }
         }
+    }
+
+    @Override
+    public void redefineView(TableEntry view, String definition) {
+        SchemaTableName name = view.name();
+        Table table = find(name).orElseThrow(() -> new TableNotFoundException(name));
+        ifUnchanged(
+                table,
+                () -> client.replaceTable(
+                        name.getSchemaName(),
+                        name.getTableName(),
+                        Table.builder(table)
+                                .setParameters(HiveEntries.withView(table.getParameters(), definition))
+                                .build(),
+                        table.getOwner()
+                                .map(MetastoreUtil::buildInitialPrivilegeSet)
+                                .orElse(PrincipalPrivileges.NO_PRIVILEGES),
+                        Map.of()));
     }
 
     @Override

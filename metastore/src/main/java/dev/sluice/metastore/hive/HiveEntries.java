@@ -2,6 +2,8 @@ package dev.sluice.metastore.hive;
 
 import static io.trino.plugin.hive.HiveErrorCode.HIVE_INVALID_METADATA;
 
+import com.google.common.collect.Maps;
+import dev.sluice.metastore.DefinitionParts;
 import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.Relation;
 import dev.sluice.metastore.TableDescription;
@@ -54,7 +56,8 @@ final class HiveEntries {
         }
         if (isDelta(table)) {
             return findLocation(table)
-                    .map(location -> new TableEntry(table.getSchemaTableName(), location, isManaged(table)))
+                    .map(location -> new TableEntry(table.getSchemaTableName(), location, isManaged(table))
+                            .withView(DefinitionParts.join(table.getParameters())))
                     .orElseGet(() -> TableEntry.withoutLocation(table.getSchemaTableName()));
         }
         return new ForeignTable(
@@ -99,6 +102,12 @@ final class HiveEntries {
         return changed;
     }
 
+    static Map<String, String> withView(Map<String, String> parameters, String definition) {
+        Map<String, String> changed = new HashMap<>(Maps.filterKeys(parameters, key -> !DefinitionParts.isKey(key)));
+        changed.putAll(DefinitionParts.split(definition, ThriftDialect.MAX_PARAMETER_BYTES));
+        return changed;
+    }
+
     static String location(Table table) {
         return findLocation(table)
                 .orElseThrow(() -> new TrinoException(
@@ -125,6 +134,7 @@ final class HiveEntries {
                 .withStorage(storage -> storage.setStorageFormat(TABLE_FORMAT)
                         .setLocation(entry.location())
                         .setSerdeParameters(Map.of(PATH, entry.location())));
+        entry.view().ifPresent(definition -> withView(Map.of(), definition).forEach(table::setParameter));
         if (!entry.managed()) {
             table.setParameter("EXTERNAL", "TRUE");
         }

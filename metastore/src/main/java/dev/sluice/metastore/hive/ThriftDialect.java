@@ -11,7 +11,7 @@ import io.trino.spi.connector.SchemaTableName;
 /** A Hive metastore service, which has its own access to the files. */
 public final class ThriftDialect implements Dialect {
     /** The width of the column in the service's database, in its older schemas. */
-    private static final int MAX_PARAMETER_BYTES = 4000;
+    static final int MAX_PARAMETER_BYTES = 4000;
 
     /** The protocol has no exception for it, so the service sends the name of its authorizer's. */
     @Override

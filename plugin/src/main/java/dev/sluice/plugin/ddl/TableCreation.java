@@ -16,6 +16,7 @@ import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
 import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.definition.Draft;
+import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
@@ -109,7 +110,7 @@ public record TableCreation(
     public NewTable create(
             ConnectorSession session, SluiceTransaction transaction, ConnectorTableMetadata table, SaveMode saveMode) {
         try {
-            NewTable created = prepare(session, transaction, table, saveMode == SaveMode.REPLACE);
+            NewTable created = prepare(session, transaction, table, saveMode == SaveMode.REPLACE, Optional.empty());
             commit(session, transaction, created, operation(created, CREATE_TABLE, REPLACE_TABLE), List.of());
             return created;
         } catch (TrinoException e) {
@@ -133,9 +134,23 @@ public record TableCreation(
         }
     }
 
+    /** Creates the empty storage of a materialized view. If a replacement stops halfway, the old view is computed. */
+    void createView(
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            ConnectorTableMetadata storage,
+            String definition,
+            boolean replace) {
+        NewTable created = prepare(session, transaction, storage, replace, Optional.of(definition));
+        commit(session, transaction, created, operation(created, CREATE_TABLE, REPLACE_TABLE), List.of());
+        if (created.replacedVersion().isPresent()) {
+            transaction.metastore().redefineView(created.destination().table(), definition);
+        }
+    }
+
     public NewTable begin(
             ConnectorSession session, SluiceTransaction transaction, ConnectorTableMetadata table, boolean replace) {
-        NewTable created = prepare(session, transaction, table, replace);
+        NewTable created = prepare(session, transaction, table, replace, Optional.empty());
         if (needsMark(created)) {
             TableStorage storage =
                     transaction.open(session, created.destination().table()).storage();
@@ -151,8 +166,13 @@ public record TableCreation(
     }
 
     private NewTable prepare(
-            ConnectorSession session, SluiceTransaction transaction, ConnectorTableMetadata table, boolean replace) {
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            ConnectorTableMetadata table,
+            boolean replace,
+            Optional<String> view) {
         Optional<TableEntry> existing = replace ? transaction.entry(table.getTable()) : Optional.empty();
+        existing.filter(_ -> view.isEmpty()).ifPresent(MaterializedViews::checkIsTable);
         Optional<Snapshot> old = existing.map(entry -> transaction.latest(session, entry));
         old.ifPresent(snapshot -> {
             transaction.write(session, table.getTable(), snapshot).checkCanCommit(REPLACE_TABLE);
@@ -161,10 +181,12 @@ public record TableCreation(
         Optional<TableHeader> replaced = old.map(Snapshot::header);
         // Refuses a wrong definition before a place is reserved.
         var _ = define(table, replaced, Map.of()).metadata();
-        TableEntry entry = existing.orElseGet(() -> reserve(session, transaction, table));
+        TableEntry entry =
+                existing.orElseGet(() -> reserve(session, transaction, table).withView(view));
         Optional<TableRequirements> required = TableHeader.requirements(transaction.open(session, entry), replaced);
         Draft draft = define(
                 table, replaced, required.map(TableRequirements::properties).orElse(Map.of()));
+        view.ifPresent(_ -> draft.request(TableFeature.DOMAIN_METADATA));
         Metadata metadata = draft.metadata();
         Protocol lowest = draft.protocol(replaced.map(TableHeader::protocol));
         Protocol protocol = required.map(needs -> needs.addTo(lowest)).orElse(lowest);

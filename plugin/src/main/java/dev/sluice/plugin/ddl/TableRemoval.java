@@ -68,7 +68,9 @@ public record TableRemoval(
     }
 
     private static boolean isToBeKept(ConnectorSession session, TableEntry table, TableFolder folder) {
+        // A view's rows can be computed again.
         return !table.catalogDeletesFiles()
+                && table.view().isEmpty()
                 && ProcedureProperties.dropRetention(session).toMillis() > 0
                 && FolderContents.of(folder.storage(), Set.of()).hasFiles();
     }

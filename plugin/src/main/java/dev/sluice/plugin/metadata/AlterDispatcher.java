@@ -8,6 +8,7 @@ import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.plugin.ddl.Alteration;
 import dev.sluice.plugin.ddl.ColumnAlterations;
 import dev.sluice.plugin.ddl.DateRangeCheck;
+import dev.sluice.plugin.ddl.MaterializedViews;
 import dev.sluice.plugin.ddl.TableAlterations;
 import dev.sluice.plugin.ddl.TableRemoval;
 import dev.sluice.plugin.ddl.TableSettings;
@@ -126,6 +127,7 @@ interface AlterDispatcher extends Dispatcher {
 
     private Alteration alter(ConnectorSession session, ConnectorTableHandle table) {
         transaction().checkAutoCommit("ALTER TABLE");
+        MaterializedViews.checkIsTable(entry(table));
         return new Alteration(
                 session,
                 entry(table).name(),

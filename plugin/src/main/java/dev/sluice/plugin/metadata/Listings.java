@@ -2,6 +2,8 @@ package dev.sluice.plugin.metadata;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.Relation;
@@ -13,7 +15,9 @@ import dev.sluice.plugin.metastore.Redirects;
 import dev.sluice.plugin.metastore.Relations;
 import dev.sluice.plugin.metastore.SharedMetastoreConfig;
 import dev.sluice.plugin.transaction.SluiceTransaction;
+import dev.sluice.plugin.view.ViewDefinition;
 import io.airlift.log.Logger;
+import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.RelationColumnsMetadata;
@@ -34,7 +38,8 @@ public record Listings(
         Relations relations,
         Parallel parallel,
         CatalogConfig config,
-        SharedMetastoreConfig sharing) {
+        SharedMetastoreConfig sharing,
+        CatalogName catalog) {
     private static final Logger LOG = Logger.get(Listings.class);
 
     public Listings {
@@ -49,6 +54,14 @@ public record Listings(
         return relations.read(transaction.metastore(), all.keySet()).stream()
                 .filter(relation -> !(relation instanceof ForeignTable))
                 .collect(toImmutableMap(Relation::name, relation -> all.get(relation.name())));
+    }
+
+    List<TableEntry> materializedViews(SluiceTransaction transaction, Optional<String> schema) {
+        Set<SchemaTableName> names =
+                relations.list(transaction.metastore(), schema).keySet();
+        return Streams.stream(Iterables.filter(relations.read(transaction.metastore(), names), TableEntry.class))
+                .filter(table -> table.view().isPresent())
+                .toList();
     }
 
     List<RelationColumnsMetadata> columns(
@@ -114,6 +127,9 @@ public record Listings(
             SchemaTableName name = relation.name();
             try {
                 return switch (relation) {
+                    case TableEntry table
+                    when table.view().isPresent() ->
+                        ViewDefinition.of(table).map(view -> ofView.apply(name, view.asPlainView(catalog)));
                     case TableEntry table -> Optional.of(ofTable.apply(table));
                     case ViewEntry _ -> transaction.metastore().getView(name).map(view -> ofView.apply(name, view));
                     case ForeignTable _ ->

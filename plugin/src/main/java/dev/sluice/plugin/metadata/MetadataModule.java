@@ -22,6 +22,7 @@ public final class MetadataModule implements Module {
                 TransactionCommits.class,
                 ScanDispatcher.Readers.class);
         Services.bind(binder, WriteDispatcher.Writers.class, AlterDispatcher.Alterations.class);
+        binder.install(new MaterializedViewModule());
         binder.bind(ConnectorSplitManager.class).to(SplitRouter.class).in(Scopes.SINGLETON);
         binder.bind(ConnectorPageSinkProvider.class).to(PageSinkRouter.class).in(Scopes.SINGLETON);
         // One for each scan.
@@ -36,8 +37,9 @@ public final class MetadataModule implements Module {
             ScanDispatcher.Readers readers,
             WriteDispatcher.Writers writers,
             AlterDispatcher.Alterations alterations,
+            MaterializedViewDispatcher.ViewServices views,
             ProcedureRegistry procedures) {
         return transaction ->
-                new SluiceMetadata(transaction, schemas, listings, readers, writers, alterations, procedures);
+                new SluiceMetadata(transaction, schemas, listings, readers, writers, alterations, views, procedures);
     }
 }

@@ -97,13 +97,6 @@ interface SchemaDispatcher extends Dispatcher {
     }
 
     @Override
-    default Optional<ConnectorViewDefinition> getView(ConnectorSession session, SchemaTableName name) {
-        // Trino asks this first of every table.
-        transaction().expect(session, name);
-        return transaction().metastore().getView(name);
-    }
-
-    @Override
     default void createView(
             ConnectorSession session,
             SchemaTableName name,

@@ -16,8 +16,14 @@ record SluiceMetadata(
         Readers readers,
         Writers writers,
         Alterations alterations,
+        ViewServices viewServices,
         ProcedureRegistry procedures)
-        implements SchemaDispatcher, ScanDispatcher, WriteDispatcher, AlterDispatcher, ExecuteDispatcher {
+        implements SchemaDispatcher,
+                ScanDispatcher,
+                WriteDispatcher,
+                AlterDispatcher,
+                ExecuteDispatcher,
+                MaterializedViewDispatcher {
 
     @Override
     public void cleanupQuery(ConnectorSession session) {

@@ -1,6 +1,7 @@
 package dev.sluice.plugin.metadata;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import dev.sluice.log.expression.Defaults;
 import dev.sluice.log.expression.FieldRules;
@@ -15,6 +16,7 @@ import dev.sluice.plugin.ddl.ComputedColumns;
 import dev.sluice.plugin.ddl.TableProperties;
 import dev.sluice.plugin.handle.ExactRow;
 import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.view.ViewDefinition;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorTableMetadata;
@@ -22,15 +24,25 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A table's header as Trino's metadata. */
 record TableDescriptions(TypeMapping types, TableProperties properties, CatalogConfig config) {
 
     ConnectorTableMetadata table(TableEntry entry, TableHeader header) {
+        Set<String> state = ViewDefinition.of(entry).stream()
+                .flatMap(view -> view.state().stream().map(ViewDefinition.Column::name))
+                .collect(toImmutableSet());
         return new ConnectorTableMetadata(
                 entry.name(),
-                columns(header),
+                columns(header).stream()
+                        .map(column -> state.contains(column.getName())
+                                ? ColumnMetadata.builderFrom(column)
+                                        .setHidden(true)
+                                        .build()
+                                : column)
+                        .toList(),
                 properties.describe(header, entry.location()),
                 header.metadata().description());
     }

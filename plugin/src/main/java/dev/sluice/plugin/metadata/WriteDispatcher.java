@@ -223,8 +223,8 @@ interface WriteDispatcher extends Dispatcher {
     @Override
     default TableStatisticsMetadata getStatisticsCollectionMetadataForWrite(
             ConnectorSession session, ConnectorTableMetadata table, boolean replace) {
-        // Trino cannot plan statistics for an insert that lacks columns.
-        return transaction().sinkFillsDefaults()
+        // Trino cannot plan statistics for an insert that lacks columns, and a refresh records none.
+        return transaction().sinkFillsDefaults() || transaction().refresh().isPresent()
                 ? TableStatisticsMetadata.empty()
                 : writers().statistics().planForWrite(session, transaction(), table, replace);
     }

@@ -28,6 +28,14 @@ public final class TableAccess {
         }
     }
 
+    /** Whether a row filter applies to the table, or a mask to one of these columns. */
+    public static boolean isRestricted(
+            ConnectorAccessControl accessControl, SchemaTableName table, List<ColumnSchema> columns) {
+        return hasAny(() -> accessControl.getRowFilters(null, table))
+                || hasAny(
+                        () -> accessControl.getColumnMasks(null, table, columns).values());
+    }
+
     static boolean seesUnmasked(
             ConnectorAccessControl accessControl, SchemaTableName table, List<SluiceColumn> columns) {
         try {

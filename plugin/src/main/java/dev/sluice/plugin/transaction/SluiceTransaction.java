@@ -60,6 +60,7 @@ public final class SluiceTransaction {
     private Optional<TableTransaction> write = Optional.empty();
     private boolean rolledBack;
     private volatile boolean sinkFillsDefaults;
+    private volatile Optional<ViewRefresh> refresh = Optional.empty();
 
     private record VersionKey(Location table, long version) {}
 
@@ -138,6 +139,9 @@ public final class SluiceTransaction {
 
     /** The snapshot that a handle was made from. */
     public Snapshot snapshot(ConnectorSession session, SluiceTable table) {
+        if (table.version() < 0) {
+            return refresh.flatMap(running -> running.part(table.version())).orElseThrow();
+        }
         return table.source().staged() ? current(session, table.entry()) : at(session, table.entry(), table.version());
     }
 
@@ -192,6 +196,16 @@ public final class SluiceTransaction {
 
     public boolean sinkFillsDefaults() {
         return sinkFillsDefaults;
+    }
+
+    public void beginRefresh(TableEntry view) {
+        checkAutoCommit("REFRESH MATERIALIZED VIEW");
+        refresh = Optional.of(new ViewRefresh(view));
+    }
+
+    /** Present if the transaction's one statement refreshes a materialized view. */
+    public Optional<ViewRefresh> refresh() {
+        return refresh;
     }
 
     /** Refuses a statement whose change could not wait for {@code COMMIT}, nor be rolled back. */

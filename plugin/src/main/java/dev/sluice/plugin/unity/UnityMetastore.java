@@ -262,6 +262,13 @@ final class UnityMetastore implements Metastore {
     }
 
     @Override
+    public void redefineView(TableEntry view, String definition) {
+        UnityTable storage = find(view.name()).orElseThrow(() -> new TableNotFoundException(view.name()));
+        release(storage);
+        shared.tables().redefineView(storage, definition);
+    }
+
+    @Override
     public Optional<ConnectorViewDefinition> getView(SchemaTableName name) {
         return find(name).filter(UnityViews::isTrinos).map(this::read);
     }

@@ -12,6 +12,7 @@ import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
 import dev.sluice.log.table.StoreGuard;
 import dev.sluice.log.table.TableRequirements;
+import dev.sluice.metastore.DefinitionParts;
 import dev.sluice.metastore.Registration;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.Storage;
@@ -103,6 +104,10 @@ final class UnityTables {
                 Optional.of(new Registration(staging.id(), schema, name.getTableName(), true)));
     }
 
+    void redefineView(UnityTable storage, String definition) {
+        commits.redefineView(storage, definition);
+    }
+
     void created(Registration table) {
         reservations.invalidate(table.id());
     }
@@ -110,7 +115,12 @@ final class UnityTables {
     static TableEntry entry(UnityTable table) {
         SchemaTableName name = new SchemaTableName(table.schema(), table.name());
         return table.location()
-                .map(location -> new TableEntry(name, location, table.managed(), Optional.of(table.registration())))
+                .map(location -> new TableEntry(
+                        name,
+                        location,
+                        table.managed(),
+                        Optional.of(table.registration()),
+                        DefinitionParts.join(table.properties())))
                 .orElseGet(() -> TableEntry.withoutLocation(name));
     }
 

@@ -39,6 +39,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 
 public record Inserts(TypeMapping types, ZoneCheck zoneCheck, CatalogThreads threads) {
     @Inject
@@ -116,7 +117,23 @@ public record Inserts(TypeMapping types, ZoneCheck zoneCheck, CatalogThreads thr
             List<SluiceTable> sources,
             List<Action> written,
             CarriedFiles carried) {
+        Snapshot read = transaction.current(session, insert.destination().table());
+        return finish(session, transaction, insert, written, carried, rows -> {
+            StagedOperation append = rows.readingRows(SluiceTransaction.scansOf(read, sources));
+            return CommitSessionProperties.overwrites(session)
+                    ? TableErrors.naming(insert.destination().table().name(), () -> overwriting(append, read))
+                    : append;
+        });
+    }
 
+    /** @param completion makes the operation to commit of the plain append of the rows */
+    public OptionalLong finish(
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            Insert insert,
+            List<Action> written,
+            CarriedFiles carried,
+            UnaryOperator<StagedOperation> completion) {
         TableEntry table = insert.destination().table();
         Snapshot read = transaction.current(session, table);
         TableTransaction write = transaction.write(session, table.name(), read);
@@ -127,13 +144,8 @@ public record Inserts(TypeMapping types, ZoneCheck zoneCheck, CatalogThreads thr
         List<Action> marks = insert.destination()
                 .rules()
                 .finish(read.header(), ImmutableList.copyOf(Iterables.filter(written, AddFile.class)));
-        StagedOperation append = StagedOperation.of(operation, ImmutableList.copyOf(Iterables.concat(marks, written)))
-                .readingRows(SluiceTransaction.scansOf(read, sources));
-        OptionalLong version = transaction.changeRows(
-                session,
-                CommitSessionProperties.overwrites(session)
-                        ? TableErrors.naming(table.name(), () -> overwriting(append, read))
-                        : append);
+        StagedOperation append = StagedOperation.of(operation, ImmutableList.copyOf(Iterables.concat(marks, written)));
+        OptionalLong version = transaction.changeRows(session, completion.apply(append));
         // If the rows were only staged, the next statement may read them.
         TableErrors.run(table.name(), () -> MoreFutures.getFutureValue(writing));
         return version;

@@ -1,7 +1,5 @@
 package dev.sluice.plugin.acid;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import com.google.common.collect.Iterables;
 import com.google.inject.Module;
 import dev.sluice.plugin.testing.Cluster;
@@ -12,7 +10,6 @@ import io.trino.tpch.TpchTable;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Trino's own tests of a retry policy, with column mapping as the catalog's default. */
@@ -50,13 +47,5 @@ abstract class BaseSluiceFailureRecoveryTest extends BaseFailureRecoveryTest {
     @Override
     protected boolean areWriteRetriesSupported() {
         return true;
-    }
-
-    /** Sluice has no materialized views, so the test's first statement must be refused. */
-    @Test
-    @Override
-    protected void testRefreshMaterializedView() {
-        assertThatThrownBy(super::testRefreshMaterializedView)
-                .hasMessageContaining("This connector does not support creating materialized views");
     }
 }

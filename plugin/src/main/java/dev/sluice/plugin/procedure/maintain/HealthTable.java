@@ -25,6 +25,8 @@ import dev.sluice.plugin.read.systemtable.Rows;
 import dev.sluice.plugin.security.TableAccess;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
+import dev.sluice.plugin.view.Freshness;
+import dev.sluice.plugin.view.ViewDefinition;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.connector.ColumnMetadata;
@@ -50,6 +52,7 @@ import java.util.concurrent.Executor;
 final class HealthTable implements SystemTable {
     private static final int SCHEMA_NAME = 0;
     private static final int TABLE_NAME = 1;
+    private static final int ERROR = 13;
     private static final ImmutableList<ColumnMetadata> COLUMNS = ImmutableList.of(
             new ColumnMetadata("schema_name", VARCHAR),
             new ColumnMetadata("table_name", VARCHAR),
@@ -64,12 +67,15 @@ final class HealthTable implements SystemTable {
             new ColumnMetadata("last_failure", VARCHAR),
             new ColumnMetadata("last_failure_time", TIMESTAMP_TZ_MILLIS),
             new ColumnMetadata("statement", VARCHAR),
-            new ColumnMetadata("error", VARCHAR));
+            new ColumnMetadata("error", VARCHAR),
+            new ColumnMetadata("stale_reason", VARCHAR),
+            new ColumnMetadata("last_fresh_time", TIMESTAMP_TZ_MILLIS));
 
     private final Transactions transactions;
     private final TableCatalog tables;
     private final Snapshots snapshots;
     private final HealthSurvey survey;
+    private final Freshness freshness;
     private final BackgroundFailures failures;
     private final TypeMapping types;
     private final String catalog;
@@ -83,6 +89,7 @@ final class HealthTable implements SystemTable {
             TableCatalog tables,
             Snapshots snapshots,
             HealthSurvey survey,
+            Freshness freshness,
             BackgroundWork background,
             TypeMapping types,
             CatalogName catalog,
@@ -93,6 +100,7 @@ final class HealthTable implements SystemTable {
         this.tables = tables;
         this.snapshots = snapshots;
         this.survey = survey;
+        this.freshness = freshness;
         this.failures = background.failures();
         this.types = types;
         this.catalog = catalog.toString();
@@ -154,17 +162,25 @@ final class HealthTable implements SystemTable {
                 TableAccess.checkCanReadAll(accessControl, name, List.of());
                 Snapshot latest = snapshots.latest(tables.openToLoad(session, transaction.metastore(), table));
                 TableAccess.checkCanReadAll(accessControl, name, SluiceColumn.visible(latest.schema(), types));
-                return row(name, survey.of(session, latest), failures.last(latest.storage()));
+                Optional<ViewHealth> view = ViewDefinition.of(table)
+                        .map(definition -> new ViewHealth(
+                                definition, freshness.standing(session, transaction, table), session.getStart()));
+                return row(name, survey.of(session, latest), failures.last(latest.storage()), view);
             });
         } catch (RuntimeException e) {
-            List<Object> row = new ArrayList<>(
-                    List.of(name.getSchemaName(), name.getTableName(), MaintainProcedure.reason(name, e)));
-            row.addAll(TABLE_NAME + 1, Collections.nCopies(COLUMNS.size() - row.size(), Optional.empty()));
+            List<Object> row = new ArrayList<>(Collections.nCopies(COLUMNS.size(), Optional.empty()));
+            row.set(SCHEMA_NAME, name.getSchemaName());
+            row.set(TABLE_NAME, name.getTableName());
+            row.set(ERROR, MaintainProcedure.reason(name, e));
             return Optional.of(row);
         }
     }
 
-    private List<?> row(SchemaTableName name, TableHealth health, Optional<BackgroundFailures.Failure> failure) {
+    private List<?> row(
+            SchemaTableName name,
+            TableHealth health,
+            Optional<BackgroundFailures.Failure> failure,
+            Optional<ViewHealth> view) {
         return List.of(
                 name.getSchemaName(),
                 name.getTableName(),
@@ -178,7 +194,11 @@ final class HealthTable implements SystemTable {
                 health.unindexedShare(),
                 failure.map(last -> last.work() + ": " + last.message()),
                 failure.flatMap(last -> Rows.time(last.time().toEpochMilli())),
-                health.statements(catalog, name).stream().findFirst(),
-                Optional.empty());
+                view.map(lag -> lag.statement(catalog, name, health))
+                        .orElseGet(
+                                () -> health.statements(catalog, name).stream().findFirst()),
+                Optional.empty(),
+                view.flatMap(lag -> lag.standing().staleness()),
+                view.flatMap(lag -> lag.standing().lastFresh()).flatMap(time -> Rows.time(time.toEpochMilli())));
     }
 }

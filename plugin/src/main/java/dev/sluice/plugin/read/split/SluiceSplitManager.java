@@ -67,7 +67,7 @@ public record SluiceSplitManager(
                     .targetScanStarted(selector::dynamicPredicate, RowExpression.of(evaluator, session, constraint));
         }
         SplitCutter cutter = cutters.cutter(session, snapshot, scan);
-        return new SluiceSplitSource(
+        ConnectorSplitSource source = new SluiceSplitSource(
                 table.name(),
                 selector,
                 filtered,
@@ -75,6 +75,10 @@ public record SluiceSplitManager(
                 transaction.rowOrigins().map(cutter::withIdsOf).orElse(cutter),
                 cutters.combiner(session, counts),
                 threads.executor());
+        return transaction
+                .refresh()
+                .<ConnectorSplitSource>map(refresh -> new CountedSplits(source, refresh.rowsRead()))
+                .orElse(source);
     }
 
     /** The join cannot start before its other side is read anyway, so waiting costs little and grows with what it can save. */

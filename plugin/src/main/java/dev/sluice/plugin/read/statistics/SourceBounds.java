@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import dev.sluice.log.bounds.End;
 import dev.sluice.log.bounds.OrderKey;
 import dev.sluice.log.pruning.ColumnFacts;
+import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.pruning.Selection;
 import dev.sluice.log.schema.DeltaDecimal;
 import dev.sluice.log.schema.DeltaPrimitive;
@@ -35,7 +36,7 @@ import java.util.Set;
  * join's equalities to the target, which so is pruned where the source is too large for a dynamic filter. Unlike an
  * estimate, a range that is too narrow would lose rows.
  */
-final class SourceBounds {
+public final class SourceBounds {
     /** Up to this many, Trino's default settings collect the keys themselves. */
     private static final long MAX_DYNAMIC_FILTER_ROWS = 30_000;
 
@@ -59,16 +60,26 @@ final class SourceBounds {
         SourceBounds bounds = new SourceBounds(table.projected()
                 .<Collection<SluiceColumn>>map(Set::copyOf)
                 .orElseGet(() -> SluiceColumn.visible(snapshot.schema(), types)));
-        snapshot.scan(table.pruner(snapshot.storage(), Optional.empty()), selection -> {
+        bounds.addAll(snapshot, table.pruner(snapshot.storage(), Optional.empty()));
+        return bounds.isFew() ? TupleDomain.all() : bounds.build();
+    }
+
+    /** For all files of a snapshot, however few rows they have. */
+    public static TupleDomain<SluiceColumn> ofFiles(Snapshot snapshot, List<SluiceColumn> columns) {
+        SourceBounds bounds = new SourceBounds(columns);
+        bounds.addAll(snapshot, new FilePruner(snapshot.storage(), TupleDomain.all(), Optional.empty()));
+        return bounds.build();
+    }
+
+    private void addAll(Snapshot snapshot, FilePruner pruner) {
+        snapshot.scan(pruner, selection -> {
             if (selection.count() > 0) {
-                bounds.add(
+                add(
                         selection,
                         ColumnFacts.of(
-                                selection.chunk(),
-                                Lists.transform(bounds.extents, extent -> extent.column.fileColumn())));
+                                selection.chunk(), Lists.transform(extents, extent -> extent.column.fileColumn())));
             }
         });
-        return bounds.build();
     }
 
     private static boolean canBound(SluiceColumn column) {
@@ -96,10 +107,11 @@ final class SourceBounds {
         });
     }
 
+    private synchronized boolean isFew() {
+        return rows <= MAX_DYNAMIC_FILTER_ROWS;
+    }
+
     private synchronized TupleDomain<SluiceColumn> build() {
-        if (rows <= MAX_DYNAMIC_FILTER_ROWS) {
-            return TupleDomain.all();
-        }
         Map<SluiceColumn, Domain> domains = new HashMap<>();
         extents.forEach(extent -> extent.domain().ifPresent(domain -> domains.put(extent.column, domain)));
         return TupleDomain.withColumnDomains(domains);

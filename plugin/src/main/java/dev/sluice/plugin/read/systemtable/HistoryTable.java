@@ -19,6 +19,7 @@ import io.trino.spi.type.BooleanType;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.Type;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** One row for each commit that is still in the log, newest first. */
@@ -46,6 +47,11 @@ record HistoryTable(Snapshot snapshot, TypeMapping types, Parallel parallel) imp
 
     @Override
     public void forEachRow(TupleDomain<Integer> constraint, Consumer<List<?>> output) {
+        forEachCommit(constraint, (commit, times) -> output.accept(row(commit, times)));
+    }
+
+    /** @param constraint on a table whose first column is the version */
+    void forEachCommit(TupleDomain<Integer> constraint, BiConsumer<LoggedCommit, CommitTimes> consumer) {
         Domain versions = constraint.getDomain(0, BIGINT);
         CommitTimes times = new CommitTimes(snapshot, 0);
         List<LogFile> files = times.commits().descendingMap().values().stream()
@@ -53,8 +59,8 @@ record HistoryTable(Snapshot snapshot, TypeMapping types, Parallel parallel) imp
                 .toList();
         for (List<LogFile> batch : Lists.partition(files, COMMITS_PER_BATCH)) {
             parallel.withParallelism(COMMITS_AT_ONCE)
-                    .map(batch, file -> row(LoggedCommit.read(snapshot.table(), file), times))
-                    .forEach(output);
+                    .map(batch, file -> LoggedCommit.read(snapshot.table(), file))
+                    .forEach(commit -> consumer.accept(commit, times));
         }
     }
 

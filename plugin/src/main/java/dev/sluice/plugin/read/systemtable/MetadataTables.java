@@ -54,6 +54,7 @@ public final class MetadataTables {
         this.types = types;
         this.executor = threads.executor();
         kinds.put("history", (_, _, snapshot) -> new HistoryTable(snapshot, types, parallel));
+        kinds.put("refreshes", (_, _, snapshot) -> new RefreshesTable(snapshot, types, parallel));
         kinds.put("properties", (_, _, snapshot) -> new PropertiesTable(snapshot));
         kinds.put("txns", (_, _, snapshot) -> new BatchesTable(snapshot));
         kinds.put("transactions", (_, _, snapshot) -> new TransactionsTable(snapshot, typeManager.fromSqlType("json")));

@@ -52,6 +52,13 @@ public final class CommitsApi {
                 update("update the definition of", table, Optional.of(etag), updates), json -> json);
     }
 
+    /** Gives a materialized view's storage another definition, which only the catalog keeps. */
+    public void redefineView(UnityTable storage, String definition) {
+        ArrayNode updates = Definitions.viewUpdates(definition, storage.properties());
+        var _ = requests.repeatable(
+                update("redefine", storage.registration(), Optional.empty(), updates), json -> json);
+    }
+
     private Call update(String purpose, Registration table, Optional<String> etag, ArrayNode updates) {
         ObjectNode body = LogJson.newObject();
         ArrayNode requirements = body.putArray("requirements");

@@ -16,6 +16,7 @@ import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.SchemaJson;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.table.DefinitionChange;
+import dev.sluice.metastore.DefinitionParts;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +37,9 @@ final class Definitions {
     /** The catalog works these out itself, and refuses to be told them. */
     private static final Pattern DERIVED = Pattern.compile(
             "clusteringColumns|delta\\.(feature\\..*|min(Reader|Writer)Version|clusteringColumns|rowTracking\\.rowIdHighWaterMark|lastUpdateVersion|lastCommitTimestamp)");
+
+    /** The width of the column in the open-source server's database. */
+    private static final int MAX_PROPERTY_LENGTH = 255;
 
     private Definitions() {}
 
@@ -82,6 +86,25 @@ final class Definitions {
         return updates;
     }
 
+    static Map<String, String> viewProperties(String definition) {
+        return DefinitionParts.split(definition, MAX_PROPERTY_LENGTH);
+    }
+
+    /** @param current the catalog's properties of the view's storage */
+    static ArrayNode viewUpdates(String definition, Map<String, String> current) {
+        Map<String, String> parts = viewProperties(definition);
+        ArrayNode updates = LogJson.MAPPER.createArrayNode();
+        add(updates, "set-properties").set("updates", LogJson.MAPPER.valueToTree(parts));
+        addUnlessEmpty(
+                updates,
+                "remove-properties",
+                "removals",
+                LogJson.MAPPER.valueToTree(current.keySet().stream()
+                        .filter(key -> DefinitionParts.isKey(key) && !parts.containsKey(key))
+                        .toList()));
+        return updates;
+    }
+
     static ObjectNode add(ArrayNode updates, String action) {
         return updates.addObject().put("action", action);
     }
@@ -92,8 +115,9 @@ final class Definitions {
         }
     }
 
+    /** A view runs with its owner's rights, so no log may supply its definition. */
     private static boolean isOurs(String property) {
-        return !DERIVED.matcher(property).matches();
+        return !DERIVED.matcher(property).matches() && !DefinitionParts.isKey(property);
     }
 
     private static JsonNode properties(Metadata metadata) {

@@ -174,6 +174,9 @@ public final class NamesApi {
                 .put("location", url)
                 .put("table-type", entry.managed() ? "MANAGED" : "EXTERNAL")
                 .put("last-commit-timestamp-ms", committedMillis);
+        entry.view()
+                .map(Definitions::viewProperties)
+                .ifPresent(parts -> parts.forEach(body.withObjectProperty("properties")::put));
         requests.change(
                 Call.post(
                         "create " + addresses.fullName(schema, name), addresses.deltaSchema(schema) + "/tables", body),

@@ -1,0 +1,258 @@
+package dev.sluice.plugin.write.refresh;
+
+import static io.trino.sql.ExpressionFormatter.formatExpression;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Streams;
+import dev.sluice.plugin.transaction.ViewRefresh.Part;
+import dev.sluice.plugin.view.SqlNames;
+import dev.sluice.plugin.view.ViewShape;
+import dev.sluice.plugin.view.ViewShape.Kind;
+import dev.sluice.plugin.view.ViewShape.Output;
+import io.trino.spi.type.ArrayType;
+import io.trino.spi.type.BooleanType;
+import io.trino.spi.type.CharType;
+import io.trino.spi.type.DateType;
+import io.trino.spi.type.DecimalType;
+import io.trino.spi.type.RowType;
+import io.trino.spi.type.TimestampType;
+import io.trino.spi.type.TimestampWithTimeZoneType;
+import io.trino.spi.type.Type;
+import io.trino.spi.type.VarbinaryType;
+import io.trino.spi.type.VarcharType;
+import io.trino.sql.tree.Cast;
+import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.FunctionCall;
+import io.trino.sql.tree.StringLiteral;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * The groups that a change makes of a view with aggregates. The added and the removed rows are aggregated apart, and
+ * merged with the stored groups. A group from which a value cannot be taken out exactly is aggregated anew from the tables.
+ */
+final class GroupMerge {
+    private static final String STORED = "side = 0";
+    private static final String ADDED = "side = 1";
+    private static final String REMOVED = "side = 2";
+    private static final String LOST = "\"$lost\"";
+
+    private final ChangedQuery query;
+    private final ViewShape shape;
+    private final boolean removes;
+    private final List<Output> merged;
+    private final Optional<TimeKey> timeKey;
+
+    /** A key that cuts a column's times down to a unit. */
+    private record TimeKey(String column, String unit) {}
+
+    /** @param neverNull the changed table's columns that have a value in each changed row */
+    GroupMerge(ChangedQuery query, boolean removes, Set<String> neverNull) {
+        this.query = query;
+        this.shape = query.shape();
+        this.removes = removes;
+        this.merged = shape.outputs().stream()
+                .filter(output -> !ViewShape.isDerived(output))
+                .toList();
+        this.timeKey = shape.keys().stream()
+                .filter(_ -> removes && !isSubtractable(shape))
+                .flatMap(key -> timeKey(key.argument().orElseThrow(), neverNull).stream())
+                .findFirst();
+    }
+
+    /** Whether removed rows never call for a look at the others. */
+    static boolean isSubtractable(ViewShape shape) {
+        return shape.outputs().stream()
+                .filter(output -> !ViewShape.isDerived(output))
+                .allMatch(output -> switch (output.kind()) {
+                    case MIN, MAX -> false;
+                    case SUM -> !ViewShape.isFloating(output.type());
+                    default -> true;
+                });
+    }
+
+    String sql() {
+        String results = "SELECT %s FROM (%s)"
+                .formatted(String.join(", ", ChangedQuery.named(shape.outputs(), this::result)), groups());
+        if (!removes || shape.keys().isEmpty()) {
+            return results;
+        }
+        String kept = results + " WHERE " + hasRows();
+        return isSubtractable(shape) ? kept : kept + " AND NOT lost UNION ALL " + lostGroups();
+    }
+
+    private String hasRows() {
+        return query.alias(shape.rowCount().orElseThrow()) + " > 0";
+    }
+
+    private String groups() {
+        List<String> sides = new ArrayList<>();
+        if (query.readsStored()) {
+            sides.add(query.stored(items(ChangedQuery::storedValue, "0", "NULL")));
+        }
+        String probe = timeKey.map(key -> "min(%s)".formatted(key.column())).orElse("NULL");
+        sides.add(query.over(Part.ADDED, merged, items(ChangedQuery::value, "1", probe)));
+        if (removes) {
+            sides.add(query.over(Part.REMOVED, merged, items(ChangedQuery::value, "2", probe)));
+        }
+        String lost = Stream.concat(Stream.of("false"), merged.stream().flatMap(output -> loss(output).stream()))
+                .collect(joining(" OR "));
+        return "SELECT %s FROM (%s) AS sides (%s)%s"
+                .formatted(
+                        String.join(
+                                ", ",
+                                items(
+                                        output -> merge(output) + " AS " + query.alias(output),
+                                        lost + " AS lost",
+                                        "min(probe) AS probe")),
+                        String.join(" UNION ALL ", sides),
+                        String.join(", ", items(query::alias, "side", "probe")),
+                        shape.keys().isEmpty()
+                                ? ""
+                                : shape.keys().stream().map(query::alias).collect(joining(", ", " GROUP BY ", "")));
+    }
+
+    private List<String> items(Function<Output, String> item, String next, String probe) {
+        return Streams.concat(merged.stream().map(item), Stream.of(next), timeKey.map(_ -> probe).stream())
+                .toList();
+    }
+
+    private String merge(Output output) {
+        String value = query.alias(output);
+        if (output.kind() == Kind.VALUE) {
+            return value;
+        }
+        if (output.kind() == Kind.MIN || output.kind() == Kind.MAX || ViewShape.isFloating(output.type())) {
+            return "%s(%s) FILTER (WHERE NOT %s)".formatted(output.kind(), value, REMOVED);
+        }
+        // On its way, a sum may leave the range that its end is in.
+        String wide = output.kind() == Kind.SUM && ViewShape.isInteger(output.type())
+                ? "CAST(%s AS decimal(38, 0))".formatted(value)
+                : value;
+        return "sum(IF(%s, -%s, %s))".formatted(REMOVED, wide, wide);
+    }
+
+    /** When a group's value cannot be told without the rows that are left. */
+    private Optional<String> loss(Output output) {
+        boolean isExtreme = output.kind() == Kind.MIN || output.kind() == Kind.MAX;
+        if (!removes || !(isExtreme || (output.kind() == Kind.SUM && ViewShape.isFloating(output.type())))) {
+            return Optional.empty();
+        }
+        UnaryOperator<String> of =
+                side -> "%s(%s) FILTER (WHERE %s)".formatted(output.kind(), query.alias(output), side);
+        String touched = of.apply(REMOVED) + " IS NOT NULL";
+        if (ViewShape.isFloating(output.type())
+                || output.type() instanceof ArrayType
+                || output.type() instanceof RowType) {
+            return Optional.of(touched);
+        }
+        // The stored extreme stands if no removed value reached it. So does an added one that does.
+        return Optional.of((output.kind() == Kind.MIN
+                        ? "(%s AND NOT coalesce(%s > %s OR %s <= %3$s, false))"
+                        : "(%s AND NOT coalesce(%s < %s OR %s >= %3$s, false))")
+                .formatted(touched, of.apply(REMOVED), of.apply(STORED), of.apply(ADDED)));
+    }
+
+    private String result(Output output) {
+        String value = query.alias(output);
+        return switch (output.kind()) {
+            case VALUE, COUNT, MIN, MAX -> value;
+            case SUM -> {
+                String sum = ChangedQuery.cast(ViewShape.isDerived(output) ? sumOf(output) : value, output.type());
+                yield shape.countOf(output)
+                        .map(count -> "IF(%s > 0, %s)".formatted(query.alias(count), sum))
+                        .orElse(sum);
+            }
+            case AVG -> {
+                String count = query.alias(shape.countOf(output).orElseThrow());
+                yield "IF(%s > 0, %s)".formatted(count, ChangedQuery.cast(quotient(output, count), output.type()));
+            }
+        };
+    }
+
+    private String sumOf(Output derived) {
+        return query.alias(shape.sumOf(derived).orElseThrow());
+    }
+
+    /**
+     * A quotient of decimals has only some digits more than its dividend, and rounding it again could differ from
+     * {@code avg}. The tiny addend gives it enough digits, and is too small to move anything but a tie away from zero.
+     */
+    private String quotient(Output average, String count) {
+        return (average.type() instanceof DecimalType
+                        ? "(CAST(%1$s AS number) + IF(%1$s < 0, NUMBER '-1e-70', NUMBER '1e-70')) / CAST(%2$s AS number)"
+                        : "CAST(%s AS double) / %s")
+                .formatted(sumOf(average), count);
+    }
+
+    /** Trino turns the join's conditions into dynamic filters, so only files that may hold these groups are read. */
+    private String lostGroups() {
+        List<String> items = new ArrayList<>();
+        List<String> conditions = new ArrayList<>();
+        for (Output key : shape.keys()) {
+            String name = SqlNames.quote("$" + query.alias(key));
+            items.add(query.alias(key) + " AS " + name);
+            String value = "(" + ChangedQuery.value(key) + ")";
+            conditions.add(value + " IS NOT DISTINCT FROM " + name);
+            // Trino hashes only for an equality, which no NULL meets.
+            anyValue(key.type())
+                    .map(literal -> ChangedQuery.cast(literal, key.type()))
+                    .ifPresent(standIn ->
+                            conditions.add("coalesce(%s, %s) = coalesce(%s, %2$s)".formatted(value, standIn, name)));
+        }
+        timeKey.ifPresent(key -> {
+            String start = "date_trunc(%s, probe)".formatted(key.unit());
+            items.add("%s AS \"$from\", date_add(%s, 1, %1$s) AS \"$until\"".formatted(start, key.unit()));
+            conditions.add(key.column() + " >= \"$from\"");
+            conditions.add(key.column() + " < \"$until\"");
+        });
+        return query.joinedTo(
+                "(SELECT %s FROM (%s) WHERE %s AND lost) AS %s"
+                        .formatted(String.join(", ", items), groups(), hasRows(), LOST),
+                conditions);
+    }
+
+    private static Optional<String> anyValue(Type type) {
+        return Optional.ofNullable(
+                switch (type) {
+                    case VarcharType _, CharType _, VarbinaryType _ -> "''";
+                    case DateType _, TimestampType _, TimestampWithTimeZoneType _ -> "DATE '2000-01-01'";
+                    case DecimalType _, BooleanType _ -> "0";
+                    default -> ViewShape.isInteger(type) ? "0" : null;
+                });
+    }
+
+    /** Trino prunes by no expression, but such a key stands for a range of its column. */
+    private Optional<TimeKey> timeKey(Expression key, Set<String> neverNull) {
+        if (key instanceof Cast cast && cast.getType().toString().equalsIgnoreCase("date")) {
+            return timeKey(cast.getExpression(), "'day'", neverNull);
+        }
+        if (!(key instanceof FunctionCall call) || call.hasNamedArguments()) {
+            return Optional.empty();
+        }
+        List<Expression> arguments = call.argumentValues();
+        return switch (call.getName().toString()) {
+            case "date" -> timeKey(arguments.getFirst(), "'day'", neverNull);
+            case "year" -> timeKey(arguments.getFirst(), "'year'", neverNull);
+            case "date_trunc" ->
+                arguments.getFirst() instanceof StringLiteral unit
+                        ? timeKey(arguments.getLast(), formatExpression(unit), neverNull)
+                        : Optional.empty();
+            default -> Optional.empty();
+        };
+    }
+
+    private Optional<TimeKey> timeKey(Expression time, String unit, Set<String> neverNull) {
+        return shape.column(time)
+                .filter(column -> column.source().equals(query.changed()) && neverNull.contains(column.name()))
+                .filter(column -> column.type() instanceof DateType
+                        || column.type() instanceof TimestampType
+                        || column.type() instanceof TimestampWithTimeZoneType)
+                .map(_ -> new TimeKey(formatExpression(time), unit));
+    }
+}

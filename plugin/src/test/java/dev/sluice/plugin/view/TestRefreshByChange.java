@@ -1,0 +1,131 @@
+package dev.sluice.plugin.view;
+
+import static dev.sluice.plugin.view.Checks.assertStored;
+import static dev.sluice.plugin.view.Checks.refresh;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.plugin.testing.Lake;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+@Tag("slow")
+final class TestRefreshByChange {
+    private static final String ROWS = """
+            SELECT n id, nullif(n %% 4, 3) k, DATE '2024-01-01' + n * INTERVAL '5' DAY day, IF(n %% 4 <> 2, n - 9) i,
+                CAST((n - 20) / 7e0 AS decimal(20, 8)) d, n / 4e0 f, CAST(n / 2e0 AS real) r, 's' || CAST(n %% 9 AS varchar) s
+            FROM UNNEST(sequence(%s, %s)) t(n)""";
+
+    private final Lake lake = Lake.create();
+
+    private void create(boolean vectors, String query) {
+        lake.run("CREATE TABLE t WITH (deletion_vectors_enabled = %s) AS %s".formatted(vectors, ROWS.formatted(1, 30)));
+        lake.run("CREATE TABLE names AS SELECT * FROM (VALUES (0, 'zero'), (1, 'one'), (1, 'uno')) t(k, name)");
+        lake.run("CREATE MATERIALIZED VIEW v AS " + query);
+        lake.run("REFRESH MATERIALIZED VIEW v");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            true | SELECT k, count(*) c, count(i) ci, sum(i) si, sum(d) sd, avg(d) ad, avg(i) ai, sum(i) FILTER (WHERE id > 9) late FROM t GROUP BY k
+            true | SELECT k, s, min(i) low, max(day) high FROM t WHERE id <> 5 GROUP BY 1, 2
+            false | SELECT date_trunc('month', day) m, sum(f) sf, avg(f) af, sum(r) sr, avg(r) ar, max(s) top FROM t GROUP BY 1
+            true | SELECT count(*) c, sum(i) si, avg(d) ad FROM t
+            true | SELECT name, max(a.i) high, count(*) c FROM t a LEFT JOIN names b ON a.k = b.k GROUP BY name
+            true | SELECT k, s, f * (1 - id % 3) signed FROM t WHERE id <> 5
+            false | SELECT * FROM t JOIN names USING (k)
+            """)
+    void mergesAppendsUpdatesAndDeletes(boolean vectors, String query) {
+        create(vectors, query);
+        for (List<String> change : List.of(
+                List.of("INSERT INTO t " + ROWS.formatted(31, 40), "ALTER TABLE t EXECUTE optimize"),
+                List.of("UPDATE t SET k = 7, i = -i WHERE id IN (1, 3, 20, 39, 40)"),
+                List.of(
+                        "INSERT INTO t " + ROWS.formatted(41, 44),
+                        "DELETE FROM t WHERE k = 0 OR id = 43",
+                        "ALTER TABLE t EXECUTE optimize"),
+                List.of("CALL system.restore('s', 't', 2)"),
+                List.of("DELETE FROM t"))) {
+            change.forEach(lake::run);
+            assertThat(refresh(lake)).as("%s", change).startsWith("incremental");
+            assertStored(lake, query);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            HAVING | SELECT k, count(*) c FROM t GROUP BY k HAVING count(*) > 7
+            not a plain count | SELECT count(DISTINCT k) c FROM t
+            not a plain count | SELECT bool_or(id = 30) c FROM t
+            without selecting it | SELECT count(*) c FROM t GROUP BY k
+            more than once | SELECT a.id FROM t a JOIN t b ON a.id = b.i
+            optional side | SELECT name, id FROM names LEFT JOIN t ON id = 30
+            its one group | SELECT max(id) top FROM t
+            subquery | SELECT id FROM t WHERE id = (SELECT max(id) FROM t)
+            """)
+    void recomputesAnythingElseAndSaysWhy(String reason, String query) {
+        create(true, query);
+        lake.run("DELETE FROM t WHERE id = 30");
+        assertThat(refresh(lake)).startsWith("full").contains(reason);
+        assertStored(lake, query);
+    }
+
+    @Test
+    void recomputesAfterTwoTablesChangedOrFilesWent() throws IOException {
+        String query = "SELECT name, sum(i) total FROM t, names WHERE t.k = names.k GROUP BY name";
+        create(false, query);
+        lake.run("INSERT INTO names VALUES (2, 'two')");
+        lake.run("INSERT INTO t " + ROWS.formatted(31, 32));
+        assertThat(refresh(lake)).isEqualTo("full: more than one of its tables has changed");
+
+        Path file = lake.folder("t")
+                .resolve(Path.of((String) lake.value("SELECT \"$path\" FROM t WHERE id = 1"))
+                        .getFileName());
+        lake.run("DELETE FROM t WHERE id = 1");
+        Files.delete(file);
+        assertThat(refresh(lake)).contains("vacuumed");
+        assertStored(lake, query);
+
+        lake.run("INSERT INTO t " + ROWS.formatted(33, 33));
+        lake.run("INSERT INTO t " + ROWS.formatted(36, 36));
+        lake.run("CALL system.checkpoint('s', 't')");
+        Lake.awaitBackgroundWork(lake.folder("t"));
+        Files.delete(lake.folder("t").resolve("_delta_log/%020d.json".formatted(3)));
+        assertThat(refresh(lake.reopen(Map.of()))).contains("no longer has all commits");
+    }
+
+    @Test
+    void averagesRoundAsTrinosDo() {
+        String query = "SELECT k, avg(x) mean FROM t GROUP BY k";
+        lake.run("CREATE TABLE t (k int, x decimal(5, 2))");
+        lake.run("INSERT INTO t VALUES (1, 0.01), (2, -0.01), (3, 1.00)");
+        lake.run("CREATE MATERIALIZED VIEW v AS " + query);
+        refresh(lake);
+        lake.run("INSERT INTO t VALUES (1, 0), (2, 0), (4, NULL) UNION ALL SELECT 3, 0 FROM UNNEST(sequence(1, 200))");
+        assertThat(refresh(lake)).startsWith("incremental");
+        assertStored(lake, query);
+    }
+
+    @Test
+    void readsOnlyTheChangeAndTheGroupsThatLostTheirExtreme() {
+        String query = "SELECT k, max(id) top FROM t GROUP BY k";
+        lake.run(
+                "CREATE TABLE t WITH (deletion_vectors_enabled = true, partitioned_by = ARRAY['k']) AS SELECT n id, n % 10 k FROM UNNEST(sequence(1, 1000)) t(n)");
+        lake.run("CREATE MATERIALIZED VIEW v WITH (partitioned_by = ARRAY['k']) AS " + query);
+        refresh(lake);
+        lake.run("DELETE FROM t WHERE id = 1");
+        refresh(lake);
+        // The removed row and its stored group are each read twice.
+        assertThat(Checks.last(lake, "ARRAY[rows_read, rows_written]")).isEqualTo(List.of(4L, 1L));
+        lake.run("DELETE FROM t WHERE id = 1000");
+        refresh(lake);
+        assertThat(Checks.last(lake, "ARRAY[rows_read, rows_written]")).isEqualTo(List.of(4L + 99, 1L));
+        assertStored(lake, query);
+    }
+}
