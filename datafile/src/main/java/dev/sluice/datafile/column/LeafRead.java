@@ -10,7 +10,7 @@ import io.trino.spi.type.Type;
  *     a change of calendar has such a limit.
  */
 public record LeafRead(Type storedType, Conversion conversion, long firstOrderedValue) {
-    LeafRead(Type storedType, Conversion conversion) {
+    public LeafRead(Type storedType, Conversion conversion) {
         this(storedType, conversion, Long.MIN_VALUE);
     }
 

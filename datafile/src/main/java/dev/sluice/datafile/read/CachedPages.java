@@ -6,7 +6,6 @@ import dev.sluice.datafile.cached.ColumnForecast;
 import dev.sluice.datafile.cached.DecodedChunk;
 import dev.sluice.datafile.cached.DecodedColumn;
 import dev.sluice.datafile.cached.DecodedPage;
-import dev.sluice.datafile.column.Conversion;
 import dev.sluice.datafile.skipping.RowRun;
 import dev.sluice.datafile.skipping.RowSelection;
 import dev.sluice.log.schema.ColumnRef;
@@ -68,11 +67,8 @@ final class CachedPages implements StoredPages {
                         request.types(),
                         column.read().conversion()))
                 .toList();
-        // These pages come converted.
         this.channels = projection.channels().stream()
-                .map(channel -> channel instanceof Projection.Channel.Stored stored
-                        ? new Projection.Channel.Stored(stored.readerChannel(), Conversion.NONE)
-                        : channel)
+                .map(Projection.Channel::ofConverted)
                 .toList();
         if (!selection.rows().isEmpty()) {
             source.prepareChunks(

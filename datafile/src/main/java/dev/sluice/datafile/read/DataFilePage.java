@@ -62,6 +62,7 @@ final class DataFilePage extends LazyPage {
     private boolean isOwnBlock(int channel) {
         return blocks[channel] != null
                 && (channel == channels.size()
+                        || channels.get(channel) instanceof Projection.Channel.FromParts
                         || (channels.get(channel) instanceof Projection.Channel.Stored column
                                 && column.conversion() != Conversion.NONE));
     }
@@ -82,6 +83,12 @@ final class DataFilePage extends LazyPage {
                         conversion.apply(stored.getBlock(readerChannel));
                     case Projection.Channel.Derived(int outer, Conversion conversion) ->
                         conversion.apply(getBlock(outer));
+                    case Projection.Channel.FromParts variant ->
+                        variant.parts()
+                                .read(
+                                        variant.column(),
+                                        part -> load(variant.inputs().get(part)),
+                                        getPositionCount());
                     case Projection.Channel.Absent(Block nullValue) ->
                         RunLengthEncodedBlock.create(nullValue, getPositionCount());
                 };

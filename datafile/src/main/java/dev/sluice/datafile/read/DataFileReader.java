@@ -89,18 +89,19 @@ public final class DataFileReader {
         source.requireSeal(footer.seal());
         checkRowCount(file, footer.rowCount());
         ColumnResolver resolver = new ColumnResolver(footer, request.mappingMode(), request.types());
-        Projection projection = new Projection(request, resolver);
         List<BlockMetadata> rowGroups = footer.rowGroups(file.start(), file.length());
         List<BlockMetadata> wanted = rowGroups.stream()
                 .filter(group -> file.rows()
                         .map(rows -> rows.overlaps(group.fileRowCountOffset(), group.rowCount()))
                         .orElse(true))
                 .toList();
+        Projection projection = new Projection(request, resolver, wanted);
         RowSelector selector = new RowSelector(
                 source,
                 footer.seal(),
                 resolver,
                 request.predicate(),
+                request.types(),
                 request.options(),
                 request.domainCompactionThreshold());
         if (source instanceof CachedSource ahead) {

@@ -11,9 +11,10 @@ import java.util.List;
 /**
  * What to read from a data file.
  *
- * @param columns data columns or fields inside them; they may overlap
+ * @param columns data columns, fields inside them or paths of variants; they may overlap, but for a path and a struct around it
  * @param appendRowPosition adds a last channel with each row's position from the file's first row
- * @param predicate only skips: rows that do not match may still be returned
+ * @param predicate only skips: rows that do not match may still be returned. That of a variant's cast skips
+ *     only where the cast converts all values.
  * @param domainCompactionThreshold the most values that ranges are expanded to for a Bloom filter
  */
 public record ReadRequest(

@@ -4,8 +4,10 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import dev.sluice.datafile.column.ColumnResolver;
 import dev.sluice.datafile.footer.FileField;
+import dev.sluice.datafile.path.ShreddedPath;
 import dev.sluice.log.parquet.FileSeal;
 import dev.sluice.log.schema.ColumnRef;
+import dev.sluice.log.schema.TypeMapping;
 import io.airlift.log.Logger;
 import io.airlift.slice.Slice;
 import io.trino.parquet.BloomFilterStore;
@@ -22,6 +24,7 @@ import io.trino.spi.predicate.TupleDomain;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +44,7 @@ public final class RowSelector {
     private final ParquetReaderOptions options;
     private final int rangeExpansionLimit;
     private final List<LeafFilter> filters = new ArrayList<>();
+    private final IdentityHashMap<LeafFilter, ShreddedPath> variantPaths = new IdentityHashMap<>();
     private final boolean matchesNothing;
 
     public RowSelector(
@@ -48,6 +52,7 @@ public final class RowSelector {
             Optional<FileSeal> seal,
             ColumnResolver columns,
             TupleDomain<ColumnRef> predicate,
+            TypeMapping types,
             ParquetReaderOptions options,
             int rangeExpansionLimit) {
         this.source = source;
@@ -57,9 +62,16 @@ public final class RowSelector {
         boolean impossible = predicate.isNone();
         for (Map.Entry<ColumnRef, Domain> entry :
                 predicate.getDomains().orElse(Map.of()).entrySet()) {
-            Optional<FileField> field = columns.locate(entry.getKey()).map(List::getLast);
+            Optional<List<FileField>> route = columns.locate(entry.getKey().withoutVariantPath());
+            Optional<FileField> field = route.map(List::getLast);
             if (field.isEmpty()) {
                 impossible |= !entry.getValue().isNullAllowed();
+            } else if (entry.getKey().variantPath().isPresent()) {
+                addCast(
+                        new ShreddedPath(
+                                route.get(), entry.getKey().variantPath().get()),
+                        entry.getValue(),
+                        types);
             } else if (!options.isIgnoreStatistics()) {
                 columns.readLeaf(field.get(), entry.getKey().type())
                         .ifPresent(
@@ -67,6 +79,24 @@ public final class RowSelector {
             }
         }
         this.matchesNothing = impossible;
+    }
+
+    private void addCast(ShreddedPath path, Domain domain, TypeMapping types) {
+        path.castLeaf(types).filter(_ -> !options.isIgnoreStatistics()).ifPresent(leaf -> {
+            LeafFilter filter = new LeafFilter(leaf.column(), leaf.read(), domain);
+            filters.add(filter);
+            variantPaths.put(filter, path);
+        });
+    }
+
+    /** A typed leaf of a variant says nothing of a row group in which the path has other values too. */
+    private List<LeafFilter> filtersOf(BlockMetadata rowGroup) {
+        return variantPaths.isEmpty()
+                ? filters
+                : filters.stream()
+                        .filter(filter -> !variantPaths.containsKey(filter)
+                                || variantPaths.get(filter).isWhollyTyped(rowGroup))
+                        .toList();
     }
 
     public RowSelection select(List<BlockMetadata> rowGroups, List<PrimitiveField> leaves) throws IOException {
@@ -108,9 +138,9 @@ public final class RowSelector {
     public List<DiskRange> dictionariesToRead(List<BlockMetadata> rowGroups) {
         return rowGroups.stream()
                 .filter(rowGroup -> !matchesNothing
-                        && filters.stream()
+                        && filtersOf(rowGroup).stream()
                                 .noneMatch(filter -> byStatistics(filter, chunk(rowGroup, filter)) == Verdict.NO_ROW))
-                .flatMap(rowGroup -> filters.stream().flatMap(filter -> {
+                .flatMap(rowGroup -> filtersOf(rowGroup).stream().flatMap(filter -> {
                     ColumnChunkMetadata chunk = chunk(rowGroup, filter);
                     return byStatistics(filter, chunk) == Verdict.SOME_ROWS
                                     && valuesDecide(filter, chunk)
@@ -125,7 +155,7 @@ public final class RowSelector {
     /** The filters that may still rule pages out; empty if the whole row group is ruled out. */
     private Optional<List<LeafFilter>> undecidedFilters(BlockMetadata rowGroup) {
         List<LeafFilter> undecided = new ArrayList<>();
-        for (LeafFilter filter : filters) {
+        for (LeafFilter filter : filtersOf(rowGroup)) {
             Verdict verdict = byStatistics(filter, chunk(rowGroup, filter));
             if (verdict == Verdict.NO_ROW) {
                 return Optional.empty();

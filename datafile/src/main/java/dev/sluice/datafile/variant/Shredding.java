@@ -29,10 +29,10 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
  *
  * @param binder takes the block that was read for the field
  */
-record Shredding(Field field, Function<Block, Values> binder) {
+public record Shredding(Field field, Function<Block, Values> binder) {
     private static final Values MISSING = (_, _) -> null;
 
-    interface Values {
+    public interface Values {
         /** Java's null if the value is missing, which is not the variant null. */
         @Nullable
         Variant get(int position, Metadata metadata);
@@ -45,26 +45,35 @@ record Shredding(Field field, Function<Block, Values> binder) {
 
     /** A group of value and typed_value, of which one may be left out. They are read after the leading fields. */
     static Shredding ofValue(FileField group, List<Field> leading) {
+        checkValueGroup(group);
         Optional<Shredding> encoded = group.child("value").map(Shredding::ofEncoded);
         Optional<Shredding> typed = group.child("typed_value").map(Shredding::ofTyped);
-        if (!group.isStruct() || (encoded.isEmpty() && typed.isEmpty())) {
-            throw group.mismatch("a variant");
-        }
         List<Field> fields = new ArrayList<>(leading);
         encoded.ifPresent(part -> fields.add(part.field()));
         typed.ifPresent(part -> fields.add(part.field()));
         return new Shredding(group.asRow(fields), block -> {
             List<Block> blocks = RowBlock.getRowFieldsFromBlock(block);
-            Values encodedValues = encoded.map(part -> part.binder().apply(blocks.get(leading.size())))
-                    .orElse(MISSING);
-            Values typedValues =
-                    typed.map(part -> part.binder().apply(blocks.getLast())).orElse(MISSING);
-            return (position, metadata) ->
-                    combine(encodedValues.get(position, metadata), typedValues.get(position, metadata));
+            return combined(
+                    encoded.map(part -> part.binder().apply(blocks.get(leading.size()))),
+                    typed.map(part -> part.binder().apply(blocks.getLast())));
         });
     }
 
-    static Field binary(FileField field) {
+    public static void checkValueGroup(FileField group) {
+        if (!group.isStruct()
+                || (group.child("value").isEmpty() && group.child("typed_value").isEmpty())) {
+            throw group.mismatch("a variant");
+        }
+    }
+
+    public static Values combined(Optional<Values> encoded, Optional<Values> typed) {
+        Values encodedValues = encoded.orElse(MISSING);
+        Values typedValues = typed.orElse(MISSING);
+        return (position, metadata) ->
+                combine(encodedValues.get(position, metadata), typedValues.get(position, metadata));
+    }
+
+    public static Field binary(FileField field) {
         if (!field.isPrimitive() || field.primitiveType().getPrimitiveTypeName() != PrimitiveTypeName.BINARY) {
             throw field.mismatch("the bytes of a variant");
         }
@@ -86,14 +95,16 @@ record Shredding(Field field, Function<Block, Values> binder) {
     }
 
     private static Shredding ofEncoded(FileField field) {
-        return new Shredding(
-                binary(field),
-                block -> (position, metadata) -> block.isNull(position)
-                        ? null
-                        : Variant.from(metadata, VarbinaryType.VARBINARY.getSlice(block, position)));
+        return new Shredding(binary(field), Shredding::encodedValues);
     }
 
-    private static Shredding ofTyped(FileField field) {
+    public static Values encodedValues(Block block) {
+        return (position, metadata) -> block.isNull(position)
+                ? null
+                : Variant.from(metadata, VarbinaryType.VARBINARY.getSlice(block, position));
+    }
+
+    public static Shredding ofTyped(FileField field) {
         if (field.isPrimitive()) {
             return ShreddedPrimitives.of(field);
         }

@@ -48,10 +48,7 @@ public final class VariantColumn {
                 continue;
             }
             checkArgument(!dictionaries.isNull(position), "a variant has no metadata");
-            Slice dictionary = VarbinaryType.VARBINARY.getSlice(dictionaries, position);
-            Metadata metadata =
-                    dictionary.equals(SHORT_EMPTY_METADATA) ? Metadata.EMPTY_METADATA : Metadata.from(dictionary);
-            Variant variant = values.getOrNullValue(position, metadata);
+            Variant variant = values.getOrNullValue(position, metadata(dictionaries, position));
             if (target instanceof VariantType) {
                 target.writeObject(output, variant);
             } else {
@@ -59,5 +56,10 @@ public final class VariantColumn {
             }
         }
         return output.build();
+    }
+
+    public static Metadata metadata(Block dictionaries, int position) {
+        Slice dictionary = VarbinaryType.VARBINARY.getSlice(dictionaries, position);
+        return dictionary.equals(SHORT_EMPTY_METADATA) ? Metadata.EMPTY_METADATA : Metadata.from(dictionary);
     }
 }

@@ -1,14 +1,18 @@
 package dev.sluice.datafile.variant;
 
+import static io.airlift.slice.Slices.utf8Slice;
 import static io.airlift.slice.Slices.wrappedBuffer;
 import static io.trino.spi.type.Timestamps.PICOSECONDS_PER_MICROSECOND;
 import static java.util.Locale.ENGLISH;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.sluice.log.schema.VariantCasts;
 import io.airlift.slice.Slice;
 import io.trino.spi.type.SqlTime;
+import io.trino.spi.variant.Header.BasicType;
 import io.trino.spi.variant.Variant;
+import jakarta.annotation.Nullable;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -38,6 +42,33 @@ public final class VariantJson {
             throw new UncheckedIOException(e);
         }
         return wrappedBuffer(text.toByteArray());
+    }
+
+    /** What {@code json_extract_scalar} makes of {@link #toJson}: null for an object, an array or a null. */
+    public static @Nullable Slice toScalarText(Variant variant) {
+        if (variant.basicType() == BasicType.SHORT_STRING) {
+            return stringText(variant);
+        }
+        return switch (variant.primitiveType()) {
+            case null -> null;
+            case NULL -> null;
+            case STRING -> stringText(variant);
+            case INT8 -> utf8Slice(Byte.toString(variant.getByte()));
+            case INT16 -> utf8Slice(Short.toString(variant.getShort()));
+            case INT32 -> utf8Slice(Integer.toString(variant.getInt()));
+            case INT64 -> utf8Slice(Long.toString(variant.getLong()));
+            case DECIMAL4, DECIMAL8, DECIMAL16 -> utf8Slice(variant.getDecimal().toString());
+            default -> {
+                // None of the other types has a character that JSON escapes.
+                Slice json = toJson(variant);
+                yield json.getByte(0) == '"' ? json.slice(1, json.length() - 2) : json;
+            }
+        };
+    }
+
+    private static Slice stringText(Variant string) {
+        Slice bytes = string.getString();
+        return VariantCasts.isUtf8(bytes) ? bytes : utf8Slice(bytes.toStringUtf8());
     }
 
     private static void write(Variant variant, JsonGenerator json) throws IOException {

@@ -17,6 +17,7 @@ import dev.sluice.log.schema.DeltaMap;
 import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.DeltaType;
+import dev.sluice.log.schema.VariantPath;
 import io.airlift.slice.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -51,12 +52,22 @@ public final class StatisticsDecoder {
             ColumnBounds.Builder builder = new ColumnBounds.Builder(
                     type, type == DeltaPrimitive.BINARY ? OrderKeys.Kind.NONE : OrderKeys.kind(type), count);
             builders.add(builder);
-            want("minValues", column, boundReader(builder, column, End.LOW));
-            want("maxValues", column, boundReader(builder, column, End.HIGH));
+            if (column.variantPath().isEmpty()) {
+                want("minValues", column, boundReader(builder, column, End.LOW));
+                want("maxValues", column, boundReader(builder, column, End.HIGH));
+            }
+            column.variantPath()
+                    .flatMap(VariantPath::boundsKey)
+                    .ifPresent(key -> wantPath(column.withoutVariantPath(), new PathBounds(key, type, builder)));
         }
         if (rowCounts.isPresent()) {
             wantCounts(columns);
         }
+    }
+
+    private void wantPath(ColumnRef variant, PathBounds bounds) {
+        want("minValues", variant, (position, text, _) -> bounds.read(position, End.LOW, text));
+        want("maxValues", variant, (position, text, _) -> bounds.read(position, End.HIGH, text));
     }
 
     private void wantCounts(List<ColumnRef> columns) {

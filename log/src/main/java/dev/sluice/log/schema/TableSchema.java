@@ -9,6 +9,7 @@ import io.trino.spi.TrinoException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -62,7 +63,8 @@ public record TableSchema(
                 ref.type(),
                 ref.widenedFromFloat(),
                 shadowed,
-                column.type() == DeltaPrimitive.TIMESTAMP && isPartitionColumn(column) ? zone : ZoneOffset.UTC);
+                column.type() == DeltaPrimitive.TIMESTAMP && isPartitionColumn(column) ? zone : ZoneOffset.UTC,
+                Optional.empty());
     }
 
     /** The data columns and fields that can have statistics, in schema order: all but the structs themselves. */

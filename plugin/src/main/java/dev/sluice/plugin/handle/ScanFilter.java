@@ -17,22 +17,30 @@ import java.util.stream.Stream;
  *
  * @param enforced holds for every row that the scan returns; it is only ever settled for whole files
  * @param hints only skips files and pages: Trino filters the rows again
+ * @param paths likewise, the conditions on paths of variants
  * @param filteredColumns the partition columns that the filter names in any way
  * @param conditions for the history, the parts of a target's filter that are no ranges
  */
 public record ScanFilter(
         TupleDomain<SluiceColumn> enforced,
         TupleDomain<SluiceColumn> hints,
+        Set<RowTest> paths,
         Set<SluiceColumn> filteredColumns,
         Set<String> conditions) {
-    public static final ScanFilter NONE = new ScanFilter(TupleDomain.all(), TupleDomain.all(), Set.of(), Set.of());
+    public static final ScanFilter NONE =
+            new ScanFilter(TupleDomain.all(), TupleDomain.all(), Set.of(), Set.of(), Set.of());
 
     public ScanFilter enforcing(TupleDomain<SluiceColumn> more) {
-        return new ScanFilter(enforced.intersect(more), hints, filteredColumns, conditions);
+        return new ScanFilter(enforced.intersect(more), hints, paths, filteredColumns, conditions);
     }
 
     public ScanFilter hinting(TupleDomain<SluiceColumn> more) {
-        return new ScanFilter(enforced, hints.intersect(more), filteredColumns, conditions);
+        return new ScanFilter(enforced, hints.intersect(more), paths, filteredColumns, conditions);
+    }
+
+    public ScanFilter testing(Collection<RowTest> more) {
+        return new ScanFilter(
+                enforced, hints, ImmutableSet.copyOf(Iterables.concat(paths, more)), filteredColumns, conditions);
     }
 
     /** Notes the partition columns among these. */
@@ -40,12 +48,12 @@ public record ScanFilter(
         Set<SluiceColumn> partitions = Stream.concat(filteredColumns.stream(), columns.stream())
                 .filter(column -> column.role() == SluiceColumn.Role.PARTITION)
                 .collect(toImmutableSet());
-        return new ScanFilter(enforced, hints, partitions, conditions);
+        return new ScanFilter(enforced, hints, paths, partitions, conditions);
     }
 
     public ScanFilter withConditions(List<String> more) {
         return new ScanFilter(
-                enforced, hints, filteredColumns, ImmutableSet.copyOf(Iterables.concat(conditions, more)));
+                enforced, hints, paths, filteredColumns, ImmutableSet.copyOf(Iterables.concat(conditions, more)));
     }
 
     @Override

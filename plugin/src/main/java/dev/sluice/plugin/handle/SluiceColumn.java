@@ -14,11 +14,12 @@ import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
+import dev.sluice.log.schema.VariantPath;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.type.Type;
 import java.util.List;
 
-/** A column, a field inside one, or a hidden column. */
+/** A column, a field inside one, a path of a variant, or a hidden column. */
 public record SluiceColumn(Role role, ColumnRef ref, Type type) implements ColumnHandle {
     public static final ImmutableList<SluiceColumn> HIDDEN = ImmutableList.of(
             hidden(Role.PATH, "$path", DeltaPrimitive.STRING, VARCHAR),
@@ -28,6 +29,7 @@ public record SluiceColumn(Role role, ColumnRef ref, Type type) implements Colum
     public enum Role {
         DATA,
         PARTITION,
+        VARIANT_PATH,
         PATH,
         FILE_SIZE,
         FILE_MODIFIED_TIME,
@@ -49,6 +51,11 @@ public record SluiceColumn(Role role, ColumnRef ref, Type type) implements Colum
                 .toList();
     }
 
+    /** A path into this variant. */
+    public SluiceColumn at(VariantPath path, Type pathType) {
+        return new SluiceColumn(Role.VARIANT_PATH, ref.at(path), pathType);
+    }
+
     /** The name that Trino knows it by. */
     public String name() {
         return ref.displayName().toLowerCase(ENGLISH);
@@ -56,12 +63,12 @@ public record SluiceColumn(Role role, ColumnRef ref, Type type) implements Colum
 
     /** Whether all rows of a file have one value, so that the log alone settles a predicate on it. */
     public boolean isConstantInFile() {
-        return role != Role.DATA && role != Role.ROW_ID && role != Role.EXACT_ROW;
+        return role != Role.DATA && role != Role.VARIANT_PATH && role != Role.ROW_ID && role != Role.EXACT_ROW;
     }
 
     public FileColumn fileColumn() {
         return switch (role) {
-            case DATA -> new FileColumn.Data(ref);
+            case DATA, VARIANT_PATH -> new FileColumn.Data(ref);
             case PARTITION -> new FileColumn.Partition(ref);
             case PATH -> FileColumn.Attribute.PATH;
             case FILE_SIZE -> FileColumn.Attribute.SIZE;

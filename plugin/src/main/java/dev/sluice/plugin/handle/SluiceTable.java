@@ -1,5 +1,6 @@
 package dev.sluice.plugin.handle;
 
+import dev.sluice.log.pruning.FileColumn;
 import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.pruning.PartitionPredicate;
 import dev.sluice.log.pruning.RowFilter;
@@ -12,6 +13,7 @@ import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.ArrayType;
 import io.trino.spi.type.RowType;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -73,7 +75,10 @@ public record SluiceTable(
     }
 
     public FilePruner pruner(TableStorage storage, Optional<PartitionPredicate> partitionPredicate) {
-        return new FilePruner(storage, predicate().transformKeys(SluiceColumn::fileColumn), partitionPredicate);
+        FilePruner pruner =
+                new FilePruner(storage, predicate().transformKeys(SluiceColumn::fileColumn), partitionPredicate);
+        TupleDomain<ColumnRef> casts = TupleDomain.withColumnDomains(RowTest.castRanges(filter.paths()));
+        return casts.isAll() ? pruner : pruner.andAnyOf(List.of(casts.transformKeys(FileColumn.Data::new)));
     }
 
     /** @param condition the filter that Trino applies to this scan's rows, if it is known */

@@ -8,6 +8,7 @@ import com.google.common.collect.Iterables;
 import dev.sluice.plugin.execute.DistributedProcedure;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.execute.ProcedureRegistry;
+import dev.sluice.plugin.handle.FilteredScan;
 import dev.sluice.plugin.handle.ProcedureScan;
 import dev.sluice.plugin.handle.ScanFilter;
 import dev.sluice.plugin.handle.SluiceColumn;
@@ -76,6 +77,12 @@ interface ExecuteDispatcher extends Dispatcher {
             ConnectorSession session, ConnectorTableExecuteHandle handle, ConnectorTableHandle source) {
         DistributedProcedure<?, ?> procedure = procedures().onWorkers(handle);
         SluiceTable table = readable(source);
+        if (source instanceof FilteredScan) {
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "The WHERE clause of %s must match whole files"
+                            .formatted(procedure.signature().name()));
+        }
         if (!procedure.takesWhere() && !table.filter().equals(ScanFilter.NONE)) {
             throw new TrinoException(
                     NOT_SUPPORTED,

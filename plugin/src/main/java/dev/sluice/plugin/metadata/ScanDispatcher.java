@@ -15,6 +15,7 @@ import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.read.answers.Answers;
 import dev.sluice.plugin.read.filter.FilterPushdown;
 import dev.sluice.plugin.read.filter.Pushdown;
+import dev.sluice.plugin.read.paths.PathPushdown;
 import dev.sluice.plugin.read.statistics.Statistics;
 import dev.sluice.plugin.read.systemtable.MetadataTables;
 import dev.sluice.plugin.security.ColumnLeaks;
@@ -154,7 +155,7 @@ interface ScanDispatcher extends Dispatcher {
                 table,
                 constraint.getSummary().getDomains().orElse(Map.of()).keySet());
         checkPath(session, table, columnsOf(List.of(constraint.getExpression()), constraint.getAssignments()));
-        return open(table).flatMap(rows -> readers().filters().apply(session, transaction(), rows, constraint));
+        return pushdown(session).applyFilter(scan(table), constraint);
     }
 
     @Override
@@ -163,7 +164,7 @@ interface ScanDispatcher extends Dispatcher {
             ConnectorTableHandle table,
             List<ConnectorExpression> projections,
             Map<String, ColumnHandle> assignments) {
-        return open(table).flatMap(rows -> Pushdown.applyProjection(session, rows, projections, assignments));
+        return pushdown(session).applyProjection(scan(table), projections, assignments);
     }
 
     @Override
@@ -209,6 +210,10 @@ interface ScanDispatcher extends Dispatcher {
     @Override
     default boolean allowSplittingReadIntoMultipleSubQueries(ConnectorSession session, ConnectorTableHandle table) {
         return true;
+    }
+
+    private PathPushdown pushdown(ConnectorSession session) {
+        return new PathPushdown(readers().filters(), session, transaction());
     }
 
     /** Only a plain scan takes more of a query. */

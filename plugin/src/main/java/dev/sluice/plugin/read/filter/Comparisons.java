@@ -34,7 +34,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A domain that holds every row for which one test is true. What is not understood gives all rows. */
-final class Comparisons {
+public final class Comparisons {
     private static final Pattern LIKE_PREFIX = Pattern.compile("[^%_]+");
 
     private Comparisons() {}
@@ -84,7 +84,8 @@ final class Comparisons {
         return LongMath.saturatedMultiply(day, Timestamps.MICROSECONDS_PER_DAY);
     }
 
-    private static Optional<Range> range(FunctionName function, Type type, Constant constant, boolean constantFirst) {
+    /** The values that pass a comparison with a constant. For LIKE, those that start with its plain characters. */
+    public static Optional<Range> range(FunctionName function, Type type, Constant constant, boolean constantFirst) {
         Object value = constant.getValue();
         if (function.equals(StandardFunctions.LIKE_FUNCTION_NAME)
                 && !constantFirst

@@ -71,7 +71,7 @@ public final class FilterText {
     }
 
     /** Whether it is Trino's own copy of a filter, which only its evaluator can read. */
-    static boolean isOpaque(ConnectorExpression conjunct) {
+    public static boolean isOpaque(ConnectorExpression conjunct) {
         return conjunct instanceof Call call && call.getFunctionName().getName().equals(OPAQUE_FUNCTION);
     }
 

@@ -71,9 +71,11 @@ final class ScanChannels {
         return rowId.isPresent();
     }
 
-    private Channel channel(SluiceColumn column) {
+    /** Adds what it takes to the columns that are read. */
+    Channel channel(SluiceColumn column) {
         return switch (column.role()) {
             case DATA -> read(column.ref(), column.type());
+            case VARIANT_PATH -> read(column.ref(), Conversion.NONE);
             case PARTITION ->
                 repeated(column.type(), PartitionValues.of(column.ref(), split.partitionValues(), split.path()));
             case PATH -> repeated(column.type(), utf8Slice(location.toString()));
@@ -85,9 +87,12 @@ final class ScanChannels {
     }
 
     private Channel read(ColumnRef column, Type type) {
+        return read(column, TypeViews.between(column.displayName(), readTypes.toTrino(column.type()), type));
+    }
+
+    private Channel read(ColumnRef column, Conversion conversion) {
         int channel = dataColumns.size();
         dataColumns.add(column);
-        Conversion conversion = TypeViews.between(column.displayName(), readTypes.toTrino(column.type()), type);
         return rows -> conversion.apply(rows.getBlock(channel));
     }
 

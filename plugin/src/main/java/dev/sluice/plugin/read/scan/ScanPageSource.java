@@ -22,14 +22,20 @@ final class ScanPageSource implements ConnectorPageSource {
     private final SchemaTableName table;
     private final ConnectorPageSource rows;
     private final List<ScanPage.Channel> channels;
+    private final RowTester tester;
     private final LateFilter lateFilter;
     private boolean excluded;
 
     ScanPageSource(
-            SchemaTableName table, ConnectorPageSource rows, List<ScanPage.Channel> channels, LateFilter lateFilter) {
+            SchemaTableName table,
+            ConnectorPageSource rows,
+            List<ScanPage.Channel> channels,
+            RowTester tester,
+            LateFilter lateFilter) {
         this.table = table;
         this.rows = rows;
         this.channels = channels;
+        this.tester = tester;
         this.lateFilter = lateFilter;
     }
 
@@ -48,7 +54,7 @@ final class ScanPageSource implements ConnectorPageSource {
         try {
             excluded = excluded || lateFilter.excludesFile();
             SourcePage page = excluded ? null : rows.getNextSourcePage();
-            return page == null ? null : new ScanPage(table, page, channels);
+            return page == null || !tester.narrow(page) ? null : new ScanPage(table, page, channels);
         } catch (TrinoException e) {
             throw TableErrors.named(table, e);
         }

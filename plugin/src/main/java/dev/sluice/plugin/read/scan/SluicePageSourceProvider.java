@@ -17,6 +17,7 @@ import dev.sluice.plugin.config.ScanConfig;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.handle.AnswerTable;
 import dev.sluice.plugin.handle.PinnedTable;
+import dev.sluice.plugin.handle.RowTest;
 import dev.sluice.plugin.handle.Scan;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
@@ -29,6 +30,7 @@ import io.trino.parquet.ParquetReaderOptions;
 import io.trino.plugin.base.util.Closables;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorExpressionEvaluator;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplit;
@@ -47,15 +49,21 @@ public final class SluicePageSourceProvider {
     private final TableCatalog catalog;
     private final TypeMapping types;
     private final SessionProperties sessionProperties;
+    private final ConnectorExpressionEvaluator evaluator;
     private final int domainCompactionThreshold;
     private final LateFilter.SharedPruner latePruner = new LateFilter.SharedPruner();
 
     @Inject
     SluicePageSourceProvider(
-            TableCatalog catalog, TypeMapping types, SessionProperties sessionProperties, ScanConfig config) {
+            TableCatalog catalog,
+            TypeMapping types,
+            SessionProperties sessionProperties,
+            ScanConfig config,
+            ConnectorExpressionEvaluator evaluator) {
         this.catalog = catalog;
         this.types = types;
         this.sessionProperties = sessionProperties;
+        this.evaluator = evaluator;
         this.domainCompactionThreshold = config.getDomainCompactionThreshold();
     }
 
@@ -76,8 +84,8 @@ public final class SluicePageSourceProvider {
         AggregatedMemoryContext allFiles = AggregatedMemoryContext.newAggregatedMemoryContext(memory);
         Function<SluiceSplit, FetchedFile> fetcher =
                 file -> explaining(scan, folder, () -> fetch(folder, file, filter, options, allFiles));
-        BiFunction<FetchedFile, List<SluiceColumn>, ConnectorPageSource> opener =
-                (file, wanted) -> explaining(scan, folder, () -> open(scan, folder, file, wanted, filter, options));
+        BiFunction<FetchedFile, List<SluiceColumn>, ConnectorPageSource> opener = (file, wanted) ->
+                explaining(scan, folder, () -> open(session, scan, folder, file, wanted, filter, options));
         if (scan instanceof AnswerTable aggregation) {
             return new AnswerPageSource(
                     aggregation,
@@ -129,6 +137,7 @@ public final class SluicePageSourceProvider {
     }
 
     private ConnectorPageSource open(
+            ConnectorSession session,
             Scan scan,
             TableStorage folder,
             FetchedFile file,
@@ -138,13 +147,14 @@ public final class SluicePageSourceProvider {
         try {
             return file.bytes().isEmpty()
                     ? ScanPageSource.pruned()
-                    : read(scan, folder, file, columns, dynamicFilter, options);
+                    : read(session, scan, folder, file, columns, dynamicFilter, options);
         } catch (RuntimeException e) {
             throw Closables.closeAllSuppress(e, file);
         }
     }
 
     private ConnectorPageSource read(
+            ConnectorSession session,
             Scan scan,
             TableStorage folder,
             FetchedFile file,
@@ -155,6 +165,7 @@ public final class SluicePageSourceProvider {
         SluiceSplit split = file.split();
         Location location = folder.resolve(split.path());
         ScanChannels channels = new ScanChannels(scan, split, location, columns, types);
+        RowTester tester = new RowTester(scan, location, channels, cast -> evaluator.prepare(session, cast));
         TupleDomain<ColumnRef> predicate = table.filter()
                 .hints()
                 .intersect(dynamicFilter.getCurrentPredicate().transformKeys(SluiceColumn.class::cast))
@@ -163,6 +174,8 @@ public final class SluicePageSourceProvider {
                                 .equals(channels.readTypes()
                                         .toTrino(column.ref().type())))
                 .transformKeys(SluiceColumn::ref)
+                .intersect(TupleDomain.withColumnDomains(
+                        RowTest.castRanges(table.filter().paths())))
                 .simplify(domainCompactionThreshold);
         DeletionVector deleted = split.deletionVector()
                 .map(vector -> DeletionVectors.read(folder, vector, split.path()))
@@ -186,7 +199,7 @@ public final class SluicePageSourceProvider {
                         channels.readTypes(),
                         options,
                         domainCompactionThreshold));
-        return new ScanPageSource(table.name(), rows, channels.channels(), file.lateFilter());
+        return new ScanPageSource(table.name(), rows, channels.channels(), tester, file.lateFilter());
     }
 
     private TableStorage folder(ConnectorSession session, Scan scan) {
