@@ -106,6 +106,13 @@ final class TestCsvFiles {
         csv("Who,,What\nid,name,n\n1,a,2\n").with("skip_rows", "1").gives("[1, a, 2]");
         csv("1,n/a\n2,5\n").fails("header => true");
         csv("ann,paris\nbob,paris\n").fails("header => false");
+        csv("ann,paris\n")
+                .into(column("name", VARCHAR), column("city", VARCHAR))
+                .fails("header => false");
+        csv("ann,paris\n")
+                .into(column("name", VARCHAR), column("city", VARCHAR))
+                .with("header", "false")
+                .gives("[ann, paris]");
         csv("name,weight\n,kg\na,1\nb,2\n").fails("line 2", "units");
         String report = "name,n\na,1\nb,2\nTotal,3\n";
         csv(report).fails("line 4", "totals", "columns => 'name varchar'");

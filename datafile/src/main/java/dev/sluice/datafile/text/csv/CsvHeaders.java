@@ -124,7 +124,8 @@ final class CsvHeaders {
                             && below(start)
                                     .anyMatch(other -> other.cell(column).equals(row.cell(column))
                                             && !other.cells().equals(row.cells())));
-            if (recurs && !aboveValues) {
+            // Where names are expected and none is there, taking the row for a header could lose it.
+            if ((recurs || !format.positionalNames().isEmpty()) && !aboveValues) {
                 throw ambiguousHeader(start);
             }
             return true;
