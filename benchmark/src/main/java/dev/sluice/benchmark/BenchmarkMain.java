@@ -30,6 +30,7 @@ import dev.sluice.benchmark.workload.TpchWorkload;
 import dev.sluice.benchmark.workload.TunedWideWorkload;
 import dev.sluice.benchmark.workload.UnityWorkload;
 import dev.sluice.benchmark.workload.UpdatesWorkload;
+import dev.sluice.benchmark.workload.VariantsWorkload;
 import dev.sluice.benchmark.workload.WideWorkload;
 import dev.sluice.benchmark.workload.Workload;
 import dev.sluice.benchmark.workload.WritesWorkload;
@@ -53,6 +54,7 @@ public final class BenchmarkMain {
             new AnswersWorkload(),
             new IndexWorkload(),
             new ClusteringWorkload(),
+            new VariantsWorkload(),
             new CloneWorkload(),
             new CommitsWorkload(),
             new UpdatesWorkload(),

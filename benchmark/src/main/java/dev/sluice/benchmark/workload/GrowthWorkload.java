@@ -75,12 +75,17 @@ public final class GrowthWorkload implements Workload {
         Series after = new Series(tenfold.runs());
         report.figure(String.format(Locale.ROOT, "%s: %,d files", name, usual.files()), before.describe());
         report.figure(String.format(Locale.ROOT, "%s: %,d files", name, tenfold.files()), after.describe());
+        reportGrowth(report, name, before, after, usual.heap(), tenfold.heap());
+    }
+
+    /** From one size to ten times it. */
+    static void reportGrowth(Report report, String name, Series before, Series after, long heapBefore, long heapAfter) {
         reportGrowth(report, name + ": growth of time", "", after.medianSeconds() / before.medianSeconds());
         reportGrowth(
                 report,
                 name + ": growth of peak heap",
-                String.format(Locale.ROOT, " (%.0f to %.0f MB)", usual.heap() / 1e6, tenfold.heap() / 1e6),
-                (double) Math.max(tenfold.heap(), HEAP_RESOLUTION) / Math.max(usual.heap(), HEAP_RESOLUTION));
+                String.format(Locale.ROOT, " (%.0f to %.0f MB)", heapBefore / 1e6, heapAfter / 1e6),
+                (double) Math.max(heapAfter, HEAP_RESOLUTION) / Math.max(heapBefore, HEAP_RESOLUTION));
     }
 
     private static void reportGrowth(Report report, String work, String detail, double growth) {

@@ -1,6 +1,5 @@
 package dev.sluice.benchmark.workload;
 
-import static com.google.common.base.Preconditions.checkState;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ArrayListMultimap;
@@ -25,8 +24,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** A lookup by a key that every file's bounds include, with each kind of index, and what the indexes cost. */
@@ -180,24 +177,15 @@ public final class IndexWorkload implements Workload {
     }
 
     private static void reportRequests(Report report, String index, Client client, String lookup) throws SQLException {
-        String plan = (String) client.query(new Query("EXPLAIN ANALYZE VERBOSE " + lookup, 1))
-                .rows()
-                .getFirst()
-                .getFirst();
+        String plan = Plans.verbose(client, lookup);
         report.figure(
                 index + ": a lookup's requests",
                 String.format(
                         Locale.ROOT,
                         "%d, %,d kB",
-                        metric(plan, "indexRequests"),
-                        metric(plan, "indexBytesRead") / 1000));
-        report.figure(index + ": files opened", Long.toString(metric(plan, "filesSelected")));
-    }
-
-    private static long metric(String plan, String name) {
-        Matcher count = Pattern.compile(name + "\\D+(\\d+)").matcher(plan);
-        checkState(count.find(), "The plan does not show %s: %s", name, plan);
-        return Long.parseLong(count.group(1));
+                        Plans.metric(plan, "indexRequests"),
+                        Plans.metric(plan, "indexBytesRead") / 1000));
+        report.figure(index + ": files opened", Long.toString(Plans.metric(plan, "filesSelected")));
     }
 
     private static void reportInserts(Report report, Client client, String work, long rows) throws SQLException {

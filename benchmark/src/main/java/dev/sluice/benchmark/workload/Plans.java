@@ -1,5 +1,7 @@
 package dev.sluice.benchmark.workload;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import dev.sluice.benchmark.measure.Client;
 import dev.sluice.benchmark.measure.Options;
 import dev.sluice.benchmark.measure.Query;
@@ -7,8 +9,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** Both engines' plans of a query, with the optimizer's estimates beside the true counts. */
+/** The plans of a query, with the optimizer's estimates beside the true counts. */
 final class Plans {
     private Plans() {}
 
@@ -16,13 +20,24 @@ final class Plans {
             throws IOException, SQLException {
         if (options.plans()) {
             Path directory = Files.createDirectories(options.directory().resolve("plans"));
-            Files.writeString(directory.resolve(name + ".sluice.txt"), plan(sluice, query));
-            Files.writeString(directory.resolve(name + ".peer.txt"), plan(peer, query));
+            Files.writeString(directory.resolve(name + ".sluice.txt"), explain(sluice, query.sql()));
+            Files.writeString(directory.resolve(name + ".peer.txt"), explain(peer, query.sql()));
         }
     }
 
-    private static String plan(Client client, Query query) throws SQLException {
-        return (String) client.query(new Query("EXPLAIN ANALYZE " + query.sql(), 1))
+    /** With the connector's metrics. */
+    static String verbose(Client client, String sql) throws SQLException {
+        return explain(client, "VERBOSE " + sql);
+    }
+
+    static long metric(String plan, String name) {
+        Matcher count = Pattern.compile(name + "\\D+(\\d+)").matcher(plan);
+        checkState(count.find(), "The plan does not show %s: %s", name, plan);
+        return Long.parseLong(count.group(1));
+    }
+
+    private static String explain(Client client, String sql) throws SQLException {
+        return (String) client.query(new Query("EXPLAIN ANALYZE " + sql, 1))
                 .rows()
                 .getFirst()
                 .getFirst();

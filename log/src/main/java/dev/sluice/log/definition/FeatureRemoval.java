@@ -15,6 +15,7 @@ import static dev.sluice.log.features.TableFeature.ROW_TRACKING;
 import static dev.sluice.log.features.TableFeature.TYPE_WIDENING;
 import static dev.sluice.log.features.TableFeature.V2_CHECKPOINT;
 import static dev.sluice.log.features.TableFeature.VACUUM_PROTOCOL_CHECK;
+import static dev.sluice.log.features.TableFeature.VARIANT_SHREDDING;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.util.Objects.requireNonNull;
@@ -32,6 +33,7 @@ import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.DeltaField;
+import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.TypeWidening;
@@ -77,6 +79,7 @@ public record FeatureRemoval(TableFeature feature) {
                     .put(TYPE_WIDENING, List.of(TableConfiguration.TYPE_WIDENING))
                     .put(V2_CHECKPOINT, List.of(TableConfiguration.CHECKPOINT_POLICY))
                     .put(VACUUM_PROTOCOL_CHECK, List.of())
+                    .put(VARIANT_SHREDDING, List.of(TableConfiguration.VARIANT_SHREDDING))
                     .buildOrThrow();
 
     private static final ImmutableSetMultimap<TableFeature, TableFeature> DEPENDENTS = ImmutableSetMultimap.of(
@@ -175,6 +178,7 @@ public record FeatureRemoval(TableFeature feature) {
             case TYPE_WIDENING ->
                 table.schema().struct().allFields().stream()
                         .anyMatch(field -> field.metadata().containsKey(TypeWidening.TYPE_CHANGES));
+            case VARIANT_SHREDDING -> table.schema().struct().anyMatch(DeltaPrimitive.VARIANT::equals);
             default -> false;
         };
     }

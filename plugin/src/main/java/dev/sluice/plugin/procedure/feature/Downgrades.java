@@ -156,7 +156,8 @@ public record Downgrades(
             check(read);
             Draft draft = cleared(read.header());
             Metadata metadata = draft.metadata();
-            if (metadata.equals(read.header().metadata())) {
+            // Shredded files outlast the property that asked for them.
+            if (metadata.equals(read.header().metadata()) && !removal.changesFiles(read.header())) {
                 return;
             }
             List<Action> definition = ImmutableList.<Action>builder()

@@ -3,6 +3,7 @@ package dev.sluice.plugin.procedure.feature;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
 import static dev.sluice.plugin.procedure.clone.Folders.execute;
 import static dev.sluice.plugin.procedure.clone.Folders.vacuum;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +14,8 @@ import dev.sluice.log.testing.TestingTables;
 import dev.sluice.plugin.procedure.clone.Folders;
 import dev.sluice.plugin.testing.Lake;
 import dev.sluice.plugin.testing.Log;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -116,6 +119,22 @@ final class TestDropFeature {
         assertThat((String) LAKE.value("SHOW CREATE TABLE m"))
                 .contains("sorted_by = ARRAY['a", "indexed_columns = ARRAY['a']");
         LAKE.assertRows("SELECT unindexed_share FROM system.table_health WHERE table_name = 'm'", "VALUES 0e0");
+    }
+
+    @Test
+    void variantsBecomeWholeAlsoAfterThePropertyWasUnset() throws IOException {
+        String shredding = "extra_properties = MAP(ARRAY['delta.enableVariantShredding'], ARRAY[%s])";
+        LAKE.run("CREATE TABLE j WITH (%s) AS SELECT JSON '{\"n\":1}' doc".formatted(shredding.formatted("'true'")));
+        LAKE.run("ALTER TABLE j SET PROPERTIES " + shredding.formatted("NULL"));
+        assertThat(drop("j", "variantShredding")).isEqualTo(1);
+        assertThat(protocol("j", version("j"))).contains("variantType").doesNotContain("variantShredding");
+        assertThat(Files.readString(
+                        LAKE.folder("j").resolve(files("j").getFirst().path()), ISO_8859_1))
+                .doesNotContain("typed_value");
+        LAKE.reopen(Map.of()).assertRows("SELECT json_format(doc) FROM j", "VALUES VARCHAR '{\"n\":1}'");
+
+        LAKE.run("CALL system.restore('s', 'j', 0)");
+        assertThat(protocol("j", version("j"))).contains("variantShredding");
     }
 
     @Test
