@@ -10,6 +10,7 @@ server_url=http://127.0.0.1:$SLUICE_PORT
 # The last Trino whose server archive, and so whose built-in Delta Lake connector, is published.
 peer_name=trino-server-476
 peer=$SLUICE_DATA/benchmark/$peer_name
+peer_plugins='delta-lake hive memory tpcds tpch'
 
 # Java reads file names and arguments in the locale's encoding, and partition folders may hold any text.
 if [[ $(locale charmap 2>/dev/null) != UTF-8 ]]; then
@@ -115,9 +116,16 @@ build() {
   rm -f "$stamp"
 }
 
+has_peer() {
+  local plugin
+  for plugin in $peer_plugins; do
+    [[ -d $peer/plugin/$plugin ]] || return
+  done
+}
+
 # Downloads the peer and keeps only the engine and the plugins that the benchmark and the tests use.
 fetch_peer() {
-  local work=$SLUICE_DATA/benchmark/unpacking plugins='delta-lake memory tpcds tpch' plugin
+  local work=$SLUICE_DATA/benchmark/unpacking plugin
   say "Fetching and unpacking $peer_name."
   rm -rf "$work"
   mkdir -p "$work/kept/plugin"
@@ -126,15 +134,16 @@ fetch_peer() {
   (
     cd "$work"
     # Most jars are hard links to a copy in some other plugin, which has to be unpacked with them.
-    tar -tvzf "$peer_name.tar.gz" | awk -v wanted="^$peer_name/(lib|plugin/(${plugins// /|}))/[^/]+[.]jar\$" '
+    tar -tvzf "$peer_name.tar.gz" | awk -v wanted="^$peer_name/(lib|plugin/(${peer_plugins// /|}))/[^/]+[.]jar\$" '
       $(NF - 2) == "link" { if ($(NF - 3) ~ wanted) print $(NF - 3) "\n" $NF; next }
       $NF ~ wanted { print $NF }' | sort -u >members
     tar -xzf "$peer_name.tar.gz" -T members
     mv "$peer_name/lib" kept
-    for plugin in $plugins; do
+    for plugin in $peer_plugins; do
       mv "$peer_name/plugin/$plugin" kept/plugin
     done
   )
+  rm -rf "$peer"
   mv "$work/kept" "$peer"
   rm -rf "$work"
 }

@@ -21,6 +21,7 @@ import dev.sluice.benchmark.workload.GrowthWorkload;
 import dev.sluice.benchmark.workload.HugeWorkload;
 import dev.sluice.benchmark.workload.IndexWorkload;
 import dev.sluice.benchmark.workload.JoinWorkload;
+import dev.sluice.benchmark.workload.LoadWorkload;
 import dev.sluice.benchmark.workload.MergeWorkload;
 import dev.sluice.benchmark.workload.PartitionsWorkload;
 import dev.sluice.benchmark.workload.ScanWorkload;
@@ -65,6 +66,7 @@ public final class BenchmarkMain {
             new HugeWorkload(),
             new StructStatisticsWorkload(),
             new GrowthWorkload(),
+            new LoadWorkload(),
             new TpcdsWorkload(),
             new UnityWorkload());
 

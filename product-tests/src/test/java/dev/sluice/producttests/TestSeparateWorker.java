@@ -1,8 +1,14 @@
 package dev.sluice.producttests;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -70,6 +76,37 @@ final class TestSeparateWorker {
                 .containsExactly(List.of(0L, "CREATE TABLE AS SELECT"), List.of(1L, "WRITE"));
         sql.assertSameRows(
                 "SELECT path FROM " + schema + ".\"orders$files\"", "SELECT DISTINCT \"$path\" FROM " + table);
+    }
+
+    @Test
+    void rawFiles(Lake lake) throws IOException {
+        String location = lake.newLocation(Lake.S3);
+        Path folder = Files.createDirectories(lake.folder(location).resolve("region=eu"));
+        Files.writeString(folder.resolve("a.csv"), "id;price;day\n1;1,5;31.01.2026\n");
+        try (OutputStream output = new GZIPOutputStream(Files.newOutputStream(folder.resolve("b.jsonl.gz")))) {
+            output.write("{\"id\":2,\"item\":{\"tags\":[\"x\"]}}\n".getBytes(UTF_8));
+        }
+        sql.update("CREATE TABLE %s.plain AS SELECT BIGINT '3' id, MAP(ARRAY['k'], ARRAY[1]) counts".formatted(schema));
+        Files.copy(
+                lake.folder((String) sql.value("SELECT path FROM %s.\"plain$files\"".formatted(schema))),
+                folder.resolve("c.parquet"));
+
+        String files =
+                "TABLE(%s.system.read_files(location => '%s', null_values => ARRAY['-'], columns => 'id bigint'))"
+                        .formatted(Lake.S3, location);
+        sql.update("CREATE TABLE %s.first AS SELECT * FROM %s".formatted(schema, files));
+        sql.update("CREATE TABLE %s.merged (id integer, region varchar) WITH (partitioned_by = ARRAY['region'])"
+                .formatted(schema));
+        String load =
+                "ALTER TABLE %s.merged EXECUTE copy_into(location => '%s', merge_schema => true, on_error => 'rescue')"
+                        .formatted(schema, location);
+        assertThat(sql.rows(load)).contains(List.of("loaded_rows", 3L), List.of("rescued_rows", 0L));
+        assertThat(sql.rows(load)).contains(List.of("skipped_files", 3L));
+        for (String source : List.of(files, schema + ".first", schema + ".merged")) {
+            sql.assertSameRows(
+                    "SELECT id, CAST(price AS double), day, item.tags[1], counts['k'], region FROM " + source, """
+                    VALUES (BIGINT '1', 1.5e0, DATE '2026-01-31', NULL, NULL, 'eu'), (2, NULL, NULL, 'x', NULL, 'eu'), (3, NULL, NULL, NULL, 1, 'eu')""");
+        }
     }
 
     private void assertSameAnswer(String query) {

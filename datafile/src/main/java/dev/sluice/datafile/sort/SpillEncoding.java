@@ -4,6 +4,8 @@ import static java.lang.Math.toIntExact;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.graph.Traverser;
+import dev.sluice.datafile.column.NestedTypes;
 import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
 import io.airlift.slice.SliceInput;
@@ -30,8 +32,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Trino's own block encodings, for pages that only this object reads again. */
-final class SpillEncoding implements BlockEncodingSerde {
+/** Trino's own block encodings, for pages that only this object reads again, or one that was made for the same types. */
+public final class SpillEncoding implements BlockEncodingSerde {
     private static final ImmutableList<BlockEncoding> ENCODINGS = ImmutableList.of(
             new ByteArrayBlockEncoding(false, false),
             new ShortArrayBlockEncoding(false, false),
@@ -49,7 +51,13 @@ final class SpillEncoding implements BlockEncodingSerde {
 
     private final List<Type> types = new ArrayList<>();
 
-    Slice encode(Page page) {
+    SpillEncoding() {}
+
+    public SpillEncoding(List<Type> channels) {
+        Traverser.forTree(NestedTypes::parts).breadthFirst(channels).forEach(types::add);
+    }
+
+    public Slice encode(Page page) {
         DynamicSliceOutput output = new DynamicSliceOutput(toIntExact(page.getSizeInBytes()));
         output.writeInt(page.getChannelCount());
         for (int channel = 0; channel < page.getChannelCount(); channel++) {
@@ -58,7 +66,7 @@ final class SpillEncoding implements BlockEncodingSerde {
         return output.slice();
     }
 
-    Page decode(Slice bytes) {
+    public Page decode(Slice bytes) {
         SliceInput input = bytes.getInput();
         Block[] blocks = new Block[input.readInt()];
         Arrays.setAll(blocks, _ -> readBlock(input));

@@ -23,6 +23,13 @@ public record DeltaStruct(List<DeltaField> fields) implements DeltaType {
                 .findFirst();
     }
 
+    /** The fields whose names another struct lacks. */
+    public DeltaStruct without(DeltaStruct other) {
+        return new DeltaStruct(fields.stream()
+                .filter(field -> other.field(field.name()).isEmpty())
+                .toList());
+    }
+
     /** For the end of a message about a name that is not here: the field that may be meant, or nothing. */
     public String offerNearest(String name) {
         return Nearest.offer(name, fields.stream().map(DeltaField::name).toList());

@@ -45,7 +45,7 @@ public final class Adoption {
 
     private static final int FILES_PER_PROGRESS_LINE = 50 * FILES_PER_BATCH;
 
-    private final ParquetFolder folder;
+    private final SourceFolder folder;
     private final Footers footers;
     private final TypeMapping types;
     private final ZoneId zone;
@@ -65,8 +65,7 @@ public final class Adoption {
         }
     }
 
-    private record Found(
-            ParquetFolder.Entry file, DeltaStruct columns, boolean shredded, FooterStatistics statistics) {}
+    private record Found(SourceFolder.Entry file, DeltaStruct columns, boolean shredded, FooterStatistics statistics) {}
 
     public Adoption(Footers footers, TypeMapping types, ZoneId zone, Parallel parallel) {
         this.zone = zone;
@@ -80,13 +79,13 @@ public final class Adoption {
     /** @param partitionedBy each a name, optionally followed by a type that {@code sqlTypes} can parse */
     public FirstVersion adopt(Optional<List<String>> partitionedBy, Function<String, DeltaType> sqlTypes, Instant now) {
         folder.checkOutsideTables(folder.location());
-        List<ParquetFolder.Entry> files = folder.list();
+        List<SourceFolder.Entry> files = folder.list();
         if (files.isEmpty()) {
             throw folder.refuse("holds no Parquet files");
         }
         DeltaStruct partitioning =
                 new DeltaStruct(PartitionColumns.of(folder, files.getFirst(), partitionedBy, sqlTypes));
-        for (List<ParquetFolder.Entry> batch : Lists.partition(files, FILES_PER_BATCH)) {
+        for (List<SourceFolder.Entry> batch : Lists.partition(files, FILES_PER_BATCH)) {
             add(parallel.map(batch, this::inspect), partitioning);
             if (adds.size() % FILES_PER_PROGRESS_LINE == 0) {
                 LOG.info(
@@ -122,7 +121,7 @@ public final class Adoption {
                 adds);
     }
 
-    private Found inspect(ParquetFolder.Entry file) {
+    private Found inspect(SourceFolder.Entry file) {
         return footers.inspect(file, footer -> {
             DeltaStruct columns = FileSchemas.of(footer);
             ColumnResolver resolver = new ColumnResolver(footer, ColumnMappingMode.NONE, types);
@@ -153,7 +152,7 @@ public final class Adoption {
         List<ColumnRef> indexed = IndexedColumns.select(
                 new TableSchema(dataColumns, ColumnMappingMode.NONE, List.of()), Map.of(), Set.of());
         for (Found found : batch) {
-            ParquetFolder.Entry file = found.file();
+            SourceFolder.Entry file = found.file();
             adds.add(AddFile.written(
                     LogPaths.encode(file.path()),
                     PartitionColumns.values(folder, file, partitioning.fields(), zone),

@@ -38,7 +38,7 @@ import org.apache.parquet.schema.Type.Repetition;
 public final class FileSchemas {
     private FileSchemas() {}
 
-    static DeltaStruct of(Footer footer) {
+    public static DeltaStruct of(Footer footer) {
         return SparkIntervals.restore(of(footer.schema()), footer);
     }
 

@@ -19,7 +19,7 @@ import java.util.List;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 
 /** Reads the footers of a folder's files. It refuses a file whose pages could not be read, and an error names the file. */
-public record Footers(ParquetFolder folder, ParquetReaderOptions options) {
+public record Footers(SourceFolder folder, ParquetReaderOptions options) {
     public Footers {
         options = ParquetReaderOptions.builder(options)
                 .withSmallFileThreshold(DataSize.ofBytes(0))
@@ -30,7 +30,7 @@ public record Footers(ParquetFolder folder, ParquetReaderOptions options) {
         T of(Footer footer) throws IOException;
     }
 
-    public <T> T inspect(ParquetFolder.Entry file, Inspection<T> inspection) {
+    public <T> T inspect(SourceFolder.Entry file, Inspection<T> inspection) {
         Location location = folder.locate(file);
         Footer footer;
         try (ParquetSource source = new ParquetSource(

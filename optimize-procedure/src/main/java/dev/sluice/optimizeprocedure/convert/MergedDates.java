@@ -38,7 +38,7 @@ final class MergedDates {
     private final TypeMapping types;
     private final Queue<Suspect> suspects = new ConcurrentLinkedQueue<>();
 
-    private record Suspect(ParquetFolder.Entry file, String column) {}
+    private record Suspect(SourceFolder.Entry file, String column) {}
 
     MergedDates(Footers footers, TypeMapping types) {
         this.footers = footers;
@@ -46,7 +46,7 @@ final class MergedDates {
     }
 
     /** Thread-safe. */
-    void note(ParquetFolder.Entry file, Footer footer) throws IOException {
+    void note(SourceFolder.Entry file, Footer footer) throws IOException {
         List<BlockMetadata> rowGroups = footer.rowGroups(0, Long.MAX_VALUE);
         footer.schema().children().stream()
                 .filter(column -> mayHoldFarDate(column, rowGroups))
@@ -77,7 +77,7 @@ final class MergedDates {
                         .ifPresent(column -> read(suspect.file(), ColumnRef.of(column, ColumnMappingMode.NONE))));
     }
 
-    private void read(ParquetFolder.Entry file, ColumnRef column) {
+    private void read(SourceFolder.Entry file, ColumnRef column) {
         Location location = footers.folder().locate(file);
         DataFileRange range = DataFileRange.whole(location, file.size(), file.modifiedMillis(), OptionalLong.empty());
         ReadRequest request = ReadRequest.of(ColumnMappingMode.NONE, List.of(column), types, footers.options());

@@ -29,7 +29,7 @@ public final class MissingFolder {
             if (reason.isPresent()) {
                 throw new TrinoException(
                         INVALID_PROCEDURE_ARGUMENT,
-                        "The location %s holds no Parquet files: %s".formatted(storage.root(), reason.get()));
+                        "The location %s holds no files: %s".formatted(storage.root(), reason.get()));
             }
         } catch (IOException e) {
             throw storeFailure("look for", storage.root(), e);
@@ -49,21 +49,20 @@ public final class MissingFolder {
                 return isObjectStore && file.length() == 0
                         ? Optional.empty()
                         : Optional.of(
-                                "it is a file, not a folder. Give its folder, %s; copy_into picks files by pattern"
-                                        .formatted(folder.parentDirectory()));
+                                "it is a file, not a folder. Give its folder, %s".formatted(folder.parentDirectory()));
             }
         }
         if (WILDCARDS.matchesAnyOf(folder.path())) {
             return Optional.of(
-                    "it has a wildcard, but must name one folder. copy_into picks files below that by pattern, a regular expression");
+                    "it has a wildcard, but must name one folder. read_files and copy_into pick files below that by pattern, a regular expression");
         }
         if (!isObjectStore) {
-            return Optional.of("the folder does not exist. Check its spelling");
+            return Optional.of("the file or folder does not exist. Check its spelling");
         }
         return hasMarker(files, folder)
                 ? Optional.empty()
                 : Optional.of(
-                        "the folder does not exist. Check its spelling or, if it is new, put an empty file named .keep into it");
+                        "the file or folder does not exist. Check its spelling or, if it is a new folder, put an empty file named .keep into it");
     }
 
     /** A marker whose name ends in a slash shows only in the listing of the folder above. */

@@ -28,8 +28,8 @@ final class PartitionColumns {
 
     /** @param declared each a name, optionally followed by a SQL type; without any, the folders say it all */
     static List<DeltaField> of(
-            ParquetFolder folder,
-            ParquetFolder.Entry file,
+            SourceFolder folder,
+            SourceFolder.Entry file,
             Optional<List<String>> declared,
             Function<String, DeltaType> sqlTypes) {
         List<String> names = PartitionFolder.along(file.path()).stream()
@@ -73,7 +73,7 @@ final class PartitionColumns {
 
     /** A file's partition values for the log. */
     static Map<String, String> values(
-            ParquetFolder folder, ParquetFolder.Entry file, List<DeltaField> columns, ZoneId zone) {
+            SourceFolder folder, SourceFolder.Entry file, List<DeltaField> columns, ZoneId zone) {
         List<PartitionFolder> found = PartitionFolder.along(file.path());
         Map<String, String> values = new LinkedHashMap<>();
         try {

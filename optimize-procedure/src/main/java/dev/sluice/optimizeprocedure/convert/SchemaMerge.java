@@ -17,11 +17,11 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The schema that holds the columns of several files. Fields keep their first spelling and place. */
-final class SchemaMerge {
+public final class SchemaMerge {
     private SchemaMerge() {}
 
     /** @throws IllegalArgumentException if neither of two types widens to the other */
-    static DeltaStruct merge(DeltaStruct known, DeltaStruct file) {
+    public static DeltaStruct merge(DeltaStruct known, DeltaStruct file) {
         return merge(known, file, "");
     }
 

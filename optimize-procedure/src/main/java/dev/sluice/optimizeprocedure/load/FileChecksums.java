@@ -5,7 +5,7 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.error.StorageException;
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.optimizeprocedure.convert.ParquetFolder;
+import dev.sluice.optimizeprocedure.convert.SourceFolder;
 import io.airlift.slice.Slices;
 import io.airlift.slice.XxHash64;
 import io.trino.filesystem.Location;
@@ -22,12 +22,12 @@ public final class FileChecksums {
 
     private FileChecksums() {}
 
-    static long of(TableStorage folder, ParquetFolder.Entry file) {
+    static long of(TableStorage folder, SourceFolder.Entry file) {
         return part(folder, file, 0, file.size());
     }
 
     /** That of the blocks that start within a range of bytes. */
-    public static long part(TableStorage folder, ParquetFolder.Entry file, long start, long length) {
+    public static long part(TableStorage folder, SourceFolder.Entry file, long start, long length) {
         long first = Math.ceilDiv(start, BLOCK_BYTES);
         long end = Math.ceilDiv(Math.min(start + length, file.size()), BLOCK_BYTES);
         if (first >= end) {
@@ -52,7 +52,7 @@ public final class FileChecksums {
                 }
             });
         } catch (IOException | RuntimeException e) {
-            throw Failures.readFailure("Parquet file", location, SLUICE_BAD_DATA, e);
+            throw Failures.readFailure("file", location, SLUICE_BAD_DATA, e);
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.sluice.optimizeprocedure.load;
 
-import dev.sluice.optimizeprocedure.convert.ParquetFolder;
+import dev.sluice.optimizeprocedure.convert.SourceFolder;
 import java.util.Optional;
 
 /**
@@ -9,10 +9,10 @@ import java.util.Optional;
  * @param content empty if the file was recorded in version 1, which has only sizes
  */
 public record LoadedFile(long size, Optional<Content> content) {
-    /** @param stamp the file's {@linkplain ParquetFolder.Entry#stamp stamp} when it had the {@linkplain FileChecksums checksum} */
+    /** @param stamp the file's {@linkplain SourceFolder.Entry#stamp stamp} when it had the {@linkplain FileChecksums checksum} */
     public record Content(long stamp, long checksum) {}
 
-    public static LoadedFile of(ParquetFolder.Entry file, long checksum) {
+    public static LoadedFile of(SourceFolder.Entry file, long checksum) {
         return new LoadedFile(file.size(), Optional.of(new Content(file.stamp(), checksum)));
     }
 

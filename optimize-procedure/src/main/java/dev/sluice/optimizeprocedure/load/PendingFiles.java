@@ -7,9 +7,9 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Maps;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.optimizeprocedure.convert.MissingFolder;
-import dev.sluice.optimizeprocedure.convert.ParquetFolder;
-import dev.sluice.optimizeprocedure.convert.ParquetFolder.Entry;
+import dev.sluice.optimizeprocedure.convert.SourceFolder;
+import dev.sluice.optimizeprocedure.convert.SourceFolder.Entry;
+import dev.sluice.optimizeprocedure.source.SourceListing;
 import io.trino.spi.TrinoException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -41,8 +40,10 @@ public record PendingFiles(List<Entry> files, long skipped, long changed, Map<St
      */
     public record Selection(Optional<String> pattern, boolean force, OnChangedFile onChanged) {}
 
-    public static PendingFiles find(ParquetFolder folder, Selection selection, Snapshot table, Parallel parallel) {
-        Map<String, Entry> listed = Maps.uniqueIndex(list(folder, selection.pattern(), table), folder::nameOf);
+    public static PendingFiles find(SourceFolder folder, Selection selection, Snapshot table, Parallel parallel) {
+        Map<String, Entry> listed = Maps.uniqueIndex(
+                SourceListing.of(folder, selection.pattern(), wanted -> hasLoaded(table, folder, wanted)),
+                folder::nameOf);
         Map<String, LoadedFile> loaded = selection.force() ? Map.of() : LoadRecords.loaded(table, listed::containsKey);
         List<Entry> fresh = new ArrayList<>();
         List<Entry> changed = new ArrayList<>();
@@ -97,40 +98,14 @@ public record PendingFiles(List<Entry> files, long skipped, long changed, Map<St
                 List.copyOf(fresh), listed.size() - fresh.size(), loadsChanged ? 0 : changed.size(), confirmed);
     }
 
-    /** Finding nothing is a mistake, unless the folder is there and empty, or the table has loaded such files from it before. */
-    private static List<Entry> list(ParquetFolder folder, Optional<String> pattern, Snapshot table) {
-        List<Entry> all = folder.list();
-        if (all.isEmpty()) {
-            MissingFolder.refuse(folder.storage(), () -> hasLoaded(table, folder, _ -> true));
-        }
-        if (all.isEmpty() || pattern.isEmpty()) {
-            return all;
-        }
-        Predicate<String> wanted = Pattern.compile(pattern.get()).asMatchPredicate();
-        List<Entry> matching =
-                all.stream().filter(file -> wanted.test(file.path())).toList();
-        if (matching.isEmpty() && !hasLoaded(table, folder, wanted)) {
-            throw new TrinoException(
-                    INVALID_PROCEDURE_ARGUMENT,
-                    ("The pattern '%s' matches none of the %s files in %s, nor any that was loaded from there. "
-                                    + "It is a regular expression, not a glob, and must match a whole path below the folder, such as %s")
-                            .formatted(
-                                    pattern.get(),
-                                    all.size(),
-                                    folder.storage().root(),
-                                    all.getFirst().path()));
-        }
-        return matching;
-    }
-
-    private static boolean hasLoaded(Snapshot table, ParquetFolder folder, Predicate<String> wanted) {
+    private static boolean hasLoaded(Snapshot table, SourceFolder folder, Predicate<String> wanted) {
         return !LoadRecords.loaded(
                         table, name -> folder.pathOf(name).filter(wanted).isPresent())
                 .isEmpty();
     }
 
     /** The record's entries for the files, given their checksums in the same order. */
-    public Map<String, LoadedFile> entries(ParquetFolder folder, long[] checksums) {
+    public Map<String, LoadedFile> entries(SourceFolder folder, long[] checksums) {
         Map<String, LoadedFile> entries = new HashMap<>();
         for (int index = 0; index < files.size(); index++) {
             entries.put(folder.nameOf(files.get(index)), LoadedFile.of(files.get(index), checksums[index]));
@@ -139,7 +114,7 @@ public record PendingFiles(List<Entry> files, long skipped, long changed, Map<St
     }
 
     /** For once the files have been read: rows of one content must not be recorded with the checksum of another. */
-    public void checkUnchanged(ParquetFolder folder) {
+    public void checkUnchanged(SourceFolder folder) {
         List<Entry> changed = folder.changedAmong(files);
         if (!changed.isEmpty()) {
             throw new TrinoException(
@@ -149,7 +124,7 @@ public record PendingFiles(List<Entry> files, long skipped, long changed, Map<St
         }
     }
 
-    private static String names(ParquetFolder folder, List<Entry> files) {
+    private static String names(SourceFolder folder, List<Entry> files) {
         return files.stream()
                         .limit(NAMED_FILES)
                         .map(file -> folder.locate(file).toString())

@@ -1,7 +1,7 @@
 package dev.sluice.optimizeprocedure.load;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.sluice.optimizeprocedure.convert.ParquetFolder;
+import dev.sluice.optimizeprocedure.convert.SourceFolder;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -18,7 +18,7 @@ final class Stamps {
     private Stamps() {}
 
     /** Waits until the tick of files that were just listed is over, so that any write after their reading leaves a new stamp. */
-    static void awaitSettled(Stream<ParquetFolder.Entry> files, Instant now) {
+    static void awaitSettled(Stream<SourceFolder.Entry> files, Instant now) {
         Instant old = now.minus(MAX_SKEW);
         List<Instant> young = files.map(file -> Instant.EPOCH.plus(file.stamp(), ChronoUnit.MICROS))
                 .filter(old::isBefore)

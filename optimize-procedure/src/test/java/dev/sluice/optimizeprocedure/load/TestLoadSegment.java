@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.optimizeprocedure.convert.ParquetFolder;
+import dev.sluice.optimizeprocedure.convert.SourceFolder;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.memory.MemoryFileSystem;
 import java.io.IOException;
@@ -37,8 +37,8 @@ final class TestLoadSegment {
                         .formatted(folders.get(id))
                         .getBytes(UTF_8));
             }
-            String name = new ParquetFolder(storage(folders.get(id) + "/"))
-                    .nameOf(new ParquetFolder.Entry("p=%2F/x", 7, 0, 0));
+            String name =
+                    new SourceFolder(storage(folders.get(id) + "/")).nameOf(new SourceFolder.Entry("p=%2F/x", 7, 0, 0));
             assertThat(LoadSegment.read(table, id).files())
                     .isEqualTo(Map.of(name, new LoadedFile(7, Optional.empty())));
         }

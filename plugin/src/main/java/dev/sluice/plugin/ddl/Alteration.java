@@ -3,8 +3,6 @@ package dev.sluice.plugin.ddl;
 import com.google.common.collect.Maps;
 import dev.sluice.datafile.rules.RowRules;
 import dev.sluice.log.action.Action;
-import dev.sluice.log.action.Metadata;
-import dev.sluice.log.action.Protocol;
 import dev.sluice.log.definition.Draft;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
@@ -22,7 +20,6 @@ import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.write.rules.ColumnRules;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -97,21 +94,27 @@ public final class Alteration {
         TableErrors.run(name, () -> check.accept(session, read));
     }
 
-    /** Commits nothing if nothing changed, since new metadata fails every write that is under way. */
-    void commit(Operation operation) {
+    /** The definition as it now stands. */
+    Redefinition result() {
         TableHeader before = read.header();
         draft.setSchema(RowRules.withoutDormantRules(before, draft.schema()));
         ColumnRules.keepMeanings(before, draft);
-        Metadata metadata = draft.metadata();
-        Protocol protocol = draft.protocol(Optional.of(before.protocol()));
-        List<Action> actions = new ArrayList<>();
-        if (!protocol.equals(before.protocol())) {
-            actions.add(protocol);
-        } else if (metadata.equals(before.metadata()) && draft.domainChanges().isEmpty()) {
+        return new Redefinition(
+                Optional.of(draft.protocol(Optional.of(before.protocol())))
+                        .filter(protocol -> !protocol.equals(before.protocol())),
+                draft.metadata(),
+                draft.domainChanges(),
+                readsAllFiles);
+    }
+
+    /** Commits nothing if nothing changed, since new metadata fails every write that is under way. */
+    void commit(Operation operation) {
+        TableHeader before = read.header();
+        Redefinition result = result();
+        List<Action> actions = result.actions();
+        if (actions.equals(List.of(before.metadata()))) {
             return;
         }
-        actions.add(metadata);
-        actions.addAll(draft.domainChanges());
         boolean trackedRows = before.supports(TableFeature.ROW_TRACKING)
                 && before.configuration().isEnabled(TableConfiguration.ROW_TRACKING);
         FileActions files = FileActions.NONE;

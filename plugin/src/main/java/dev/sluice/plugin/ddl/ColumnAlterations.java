@@ -2,6 +2,7 @@ package dev.sluice.plugin.ddl;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
+import com.google.common.collect.Streams;
 import dev.sluice.log.definition.ClusteringDomain;
 import dev.sluice.log.definition.Draft;
 import dev.sluice.log.expression.Defaults;
@@ -13,8 +14,10 @@ import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.ColumnNames;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaStruct;
+import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.FieldPath;
 import dev.sluice.log.schema.IndexedColumns;
+import dev.sluice.log.schema.SchemaWidening;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TimeOutOfRangeException;
 import dev.sluice.log.schema.TypeChange;
@@ -135,13 +138,35 @@ public final class ColumnAlterations {
     }
 
     public void setType(FieldPath path, Type type) {
+        if (widen(path, types.toDelta(type))) {
+            commitChange(path);
+        }
+    }
+
+    /**
+     * Widens types and adds columns and fields, for a commit that the caller makes.
+     *
+     * @param wanted has every field of the table in its place, and the new ones after them
+     */
+    public Redefinition evolve(DeltaStruct wanted) {
+        Streams.forEachPair(schema.struct().fields().stream(), wanted.fields().stream(), (column, next) -> {
+            if (!column.type().equals(next.type())) {
+                var _ = widen(FieldPath.ROOT.child(column.name()), SchemaWidening.widened(column.type(), next.type()));
+            }
+        });
+        draft.setSchema((DeltaStruct) SchemaWidening.extended(draft.schema(), wanted, draft::mapped));
+        return table.result();
+    }
+
+    /** Returns whether any type changed. */
+    private boolean widen(FieldPath path, DeltaType type) {
         OptionalLong version =
                 TableFeature.TYPE_WIDENING.isPreviewIn(table.before().protocol())
                         ? OptionalLong.of(table.nextVersion())
                         : OptionalLong.empty();
-        DeltaStruct widened = TypeChange.apply(schema.struct(), path, types.toDelta(type), version);
-        if (widened.equals(schema.struct())) {
-            return;
+        DeltaStruct widened = TypeChange.apply(draft.schema(), path, type, version);
+        if (widened.equals(draft.schema())) {
+            return false;
         }
         checkNotComputed("change the type of", path);
         ColumnRules.checkNotReferenced(table.before(), path.names(), "change the type of");
@@ -149,7 +174,7 @@ public final class ColumnAlterations {
         draft.set(TableConfiguration.TYPE_WIDENING, "true");
         table.settings().all().forEach(setting -> setting.afterTypeChange(draft, path));
         checkDates(path);
-        commitChange(path);
+        return true;
     }
 
     private void checkDates(FieldPath path) {

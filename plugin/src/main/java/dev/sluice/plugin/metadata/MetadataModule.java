@@ -8,6 +8,7 @@ import com.google.inject.Singleton;
 import dev.sluice.plugin.config.Services;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.execute.ProcedureRegistry;
+import dev.sluice.plugin.procedure.load.FileScans;
 import io.trino.spi.connector.ConnectorPageSinkProvider;
 import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorSplitManager;
@@ -35,11 +36,12 @@ public final class MetadataModule implements Module {
             Schemas schemas,
             Listings listings,
             ScanDispatcher.Readers readers,
+            FileScans files,
             WriteDispatcher.Writers writers,
             AlterDispatcher.Alterations alterations,
             MaterializedViewDispatcher.ViewServices views,
             ProcedureRegistry procedures) {
-        return transaction ->
-                new SluiceMetadata(transaction, schemas, listings, readers, writers, alterations, views, procedures);
+        return transaction -> new SluiceMetadata(
+                transaction, schemas, listings, readers, files, writers, alterations, views, procedures);
     }
 }

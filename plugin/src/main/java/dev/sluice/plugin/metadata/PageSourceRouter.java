@@ -5,6 +5,8 @@ import dev.sluice.plugin.execute.ProcedureRegistry;
 import dev.sluice.plugin.handle.ProcedureScan;
 import dev.sluice.plugin.handle.Scan;
 import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.plugin.procedure.load.FileScans;
+import dev.sluice.plugin.procedure.load.FilesTable;
 import dev.sluice.plugin.read.scan.SluicePageSourceProvider;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorPageSource;
@@ -20,8 +22,8 @@ import io.trino.spi.connector.MemoryContext;
 import java.util.List;
 import java.util.Optional;
 
-/** Lets a procedure read its own splits, and hands all others to the ordinary read path. */
-record PageSourceRouter(SluicePageSourceProvider scans, ProcedureRegistry procedures)
+/** Lets a procedure and {@code read_files} read their own splits, and hands all others to the ordinary read path. */
+record PageSourceRouter(SluicePageSourceProvider scans, ProcedureRegistry procedures, FileScans files)
         implements ConnectorPageSourceProvider {
 
     @Inject
@@ -37,6 +39,9 @@ record PageSourceRouter(SluicePageSourceProvider scans, ProcedureRegistry proced
             List<ColumnHandle> columns,
             DynamicFilter dynamicFilter,
             MemoryContext memory) {
+        if (handle instanceof FilesTable table) {
+            return files.pages(session, table, split, columns, memory);
+        }
         if (handle instanceof ProcedureScan scan) {
             ConnectorTableExecuteHandle plan = scan.execution();
             return procedures

@@ -5,6 +5,7 @@ import dev.sluice.plugin.execute.ProcedureRegistry;
 import dev.sluice.plugin.metadata.AlterDispatcher.Alterations;
 import dev.sluice.plugin.metadata.ScanDispatcher.Readers;
 import dev.sluice.plugin.metadata.WriteDispatcher.Writers;
+import dev.sluice.plugin.procedure.load.FileScans;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.connector.ConnectorSession;
 
@@ -14,12 +15,13 @@ record SluiceMetadata(
         Schemas schemas,
         Listings listings,
         Readers readers,
+        FileScans files,
         Writers writers,
         Alterations alterations,
         ViewServices viewServices,
         ProcedureRegistry procedures)
         implements SchemaDispatcher,
-                ScanDispatcher,
+                FilesDispatcher,
                 WriteDispatcher,
                 AlterDispatcher,
                 ExecuteDispatcher,

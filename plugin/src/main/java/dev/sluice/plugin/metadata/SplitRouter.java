@@ -13,6 +13,8 @@ import dev.sluice.plugin.handle.Scan;
 import dev.sluice.plugin.monitor.Monitor;
 import dev.sluice.plugin.monitor.ObservedSplitSource;
 import dev.sluice.plugin.monitor.ThrottledSplitSource;
+import dev.sluice.plugin.procedure.load.FileScans;
+import dev.sluice.plugin.procedure.load.FilesTable;
 import dev.sluice.plugin.read.split.SluiceSplitManager;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
@@ -32,6 +34,7 @@ record SplitRouter(
         SluiceSplitManager scans,
         ProcedureRegistry procedures,
         FunctionSources functions,
+        FileScans files,
         Transactions transactions,
         Monitor monitor,
         CatalogThreads threads,
@@ -49,6 +52,9 @@ record SplitRouter(
             Set<ColumnHandle> dynamicFilterColumns,
             Constraint constraint) {
         SluiceTransaction transaction = transactions.get(transactionHandle, session);
+        if (handle instanceof FilesTable table) {
+            return throttle(files.splits(session, transaction, table));
+        }
         // A statement declares the scan of its target itself, as far as a dynamic filter has narrowed it.
         if (handle instanceof Scan scan && scan.rowIds().isEmpty()) {
             transaction.addRead(scan.table());

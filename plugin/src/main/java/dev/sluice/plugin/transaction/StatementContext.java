@@ -6,6 +6,7 @@ import com.google.common.collect.MoreCollectors;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
 import dev.sluice.log.pruning.RowFilter;
+import dev.sluice.optimizeprocedure.convert.SourceFolder;
 import dev.sluice.optimizeprocedure.load.PendingFiles;
 import dev.sluice.plugin.handle.AnswerTable;
 import dev.sluice.plugin.handle.PinnedTable;
@@ -19,6 +20,7 @@ import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.statistics.ComputedStatistics;
 import io.trino.spi.statistics.TableStatistics;
 import jakarta.annotation.Nullable;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +39,7 @@ public final class StatementContext {
     private final Map<SluiceTable, TableStatistics> estimates = new ConcurrentHashMap<>();
     private final Map<AnswerTable, Optional<PlannedAnswer>> answers = new ConcurrentHashMap<>();
     private final Map<SluiceTable, TupleDomain<SluiceColumn>> sourceBounds = new ConcurrentHashMap<>();
+    private final List<List<SourceFolder.Entry>> listings = new ArrayList<>();
     private final PendingWrite write = new PendingWrite();
     private final AtomicReference<Runnable> rollback = new AtomicReference<>();
     private final AtomicBoolean splitStateTaken = new AtomicBoolean();
@@ -80,6 +83,7 @@ public final class StatementContext {
         estimates.clear();
         sourceBounds.clear();
         answers.clear();
+        forgetListings();
         sweeps = new Sweeps();
     }
 
@@ -167,6 +171,20 @@ public final class StatementContext {
     /** Whether an attempt has given Trino the state of a table procedure's splits, which it takes only once. */
     public AtomicBoolean splitStateTaken() {
         return splitStateTaken;
+    }
+
+    /** Keeps the files of a {@code read_files}, so that all its scans and attempts read those that gave its columns. */
+    public synchronized int keepListing(List<SourceFolder.Entry> files) {
+        listings.add(files);
+        return listings.size() - 1;
+    }
+
+    public synchronized List<SourceFolder.Entry> listing(int number) {
+        return listings.get(number);
+    }
+
+    private synchronized void forgetListings() {
+        listings.clear();
     }
 
     /** The commit of a load records the files that one attempt handed out, so every attempt must read the same ones. */

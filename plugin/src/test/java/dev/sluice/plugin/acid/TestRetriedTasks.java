@@ -2,6 +2,7 @@ package dev.sluice.plugin.acid;
 
 import static io.airlift.configuration.ConfigBinder.configBinder;
 import static io.trino.testing.assertions.Assert.assertEventually;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -34,6 +35,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,6 +147,31 @@ final class TestRetriedTasks extends AbstractTestQueryFramework {
                 .matches("VALUES 1, 2, 3, 1, 2, 3");
         assertThat(query("SELECT indexed_files = total_files FROM \"%s$indexes\"".formatted(table)))
                 .matches("VALUES true");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"TASK", "QUERY"})
+    void textInSeveralSplitsLandsOnce(String policy) {
+        String table = "text_" + policy;
+        Path folder = landing().resolve(table);
+        Log.write(
+                folder.resolve("a.csv"),
+                IntStream.range(0, 2000)
+                        .mapToObj(id -> "%s,%s,%s,new\n".formatted(id, id % 3, id % 100 == 99 ? "bad" : "1"))
+                        .collect(joining("", "id,p,n,extra\n", "")));
+        computeActual("CREATE TABLE %s (id integer, p integer, n integer) WITH (partitioned_by = ARRAY['p'])"
+                .formatted(table));
+        Session splitting = Session.builder(getSession())
+                .setCatalogSessionProperty("lake", "max_split_size", "2kB")
+                .build();
+        String load =
+                "ALTER TABLE %s EXECUTE copy_into(location => 'file://%s', merge_schema => true, on_error => 'rescue')"
+                        .formatted(table, folder);
+        runFailingOnce(splitting, policy, load);
+        Log.write(folder.resolve("a.csv"), Log.read(folder.resolve("a.csv")));
+        computeActual(load);
+        assertThat(query("SELECT count(*), count(DISTINCT id), count(extra), count(_rescued_data) FROM " + table))
+                .matches("VALUES (BIGINT '2000', BIGINT '2000', BIGINT '2000', BIGINT '20')");
     }
 
     @ParameterizedTest
@@ -285,6 +312,10 @@ final class TestRetriedTasks extends AbstractTestQueryFramework {
     }
 
     private void runFailingOnce(String policy, String sql) {
+        runFailingOnce(getSession(), policy, sql);
+    }
+
+    private void runFailingOnce(Session base, String policy, String sql) {
         if (policy.equals("NONE")) {
             computeActual(sql);
             return;
@@ -298,7 +329,7 @@ final class TestRetriedTasks extends AbstractTestQueryFramework {
                         0,
                         FailureInjector.InjectedFailureType.TASK_FAILURE,
                         Optional.of(ErrorType.INTERNAL_ERROR));
-        Session session = Session.builder(getSession())
+        Session session = Session.builder(base)
                 .setSystemProperty("retry_policy", policy)
                 .setSystemProperty("task_max_writer_count", "2")
                 .setTraceToken(Optional.of(token))

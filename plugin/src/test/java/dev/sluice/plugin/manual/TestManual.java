@@ -34,11 +34,13 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * Runs each page's examples in order, in one session of a new catalog. What a page takes for granted is in the resources
  * {@code manual/every-page.sql} and {@code manual/<page>.sql}. There, {@code COPY (query) TO 'file'} writes a Parquet
- * file. The catalog {@code lake} and all locations are replaced by the test's own.
+ * file, or for another extension the query's one value. A file that a page writes with {@code cat} is written too.
+ * The catalog {@code lake} and all locations are replaced by the test's own.
  */
 final class TestManual {
     private static final Path PROJECT = projectRoot();
     private static final Pattern COPY = Pattern.compile("(?s)COPY \\((.*)\\) TO 'file://(.*)'");
+    private static final Pattern CAT = Pattern.compile("(?s)cat > /(\\S+) <<'END'\n(.*?\n)END\n");
     private static final Instant FIRST_COMMIT = Instant.parse("2026-01-01T00:00:00Z");
     private static final int VERSIONS = 50;
 
@@ -63,7 +65,9 @@ final class TestManual {
             run(lake, session, setUp("every-page"));
             addHistory(lake, session);
             run(lake, session, setUp(Path.of(page).getFileName().toString().replace(".md", "")));
-            run(lake, session, Examples.inPage(Log.read(PROJECT.resolve(page))));
+            String text = Log.read(PROJECT.resolve(page));
+            CAT.matcher(text).results().forEach(file -> Log.write(lake.root().resolve(file.group(1)), file.group(2)));
+            run(lake, session, Examples.inPage(text));
         } catch (SQLException e) {
             throw new AssertionError(page + ": " + e.getMessage(), e);
         } finally {
@@ -95,7 +99,11 @@ final class TestManual {
                     .replaceAll("'(s3://|file:///)", Matcher.quoteReplacement("'file://" + lake.root() + "/"));
             Matcher copy = COPY.matcher(sql);
             if (copy.matches()) {
-                PlainFiles.write(lake, Path.of(copy.group(2)), copy.group(1));
+                if (copy.group(2).endsWith(".parquet")) {
+                    PlainFiles.write(lake, Path.of(copy.group(2)), copy.group(1));
+                } else {
+                    Log.write(Path.of(copy.group(2)), (String) lake.value(copy.group(1)));
+                }
                 continue;
             }
             try {

@@ -18,7 +18,7 @@ import dev.sluice.metastore.TableEntry;
 import dev.sluice.optimizeprocedure.convert.Adoption;
 import dev.sluice.optimizeprocedure.convert.Footers;
 import dev.sluice.optimizeprocedure.convert.MissingFolder;
-import dev.sluice.optimizeprocedure.convert.ParquetFolder;
+import dev.sluice.optimizeprocedure.convert.SourceFolder;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.plugin.commit.TableTransactions;
 import dev.sluice.plugin.config.CatalogConfig;
@@ -124,7 +124,7 @@ record ConvertToDelta(
 
     private void adopt(
             ConnectorSession session, TableEntry table, DeltaTable folder, Optional<List<String>> partitionedBy) {
-        Footers footers = new Footers(new ParquetFolder(folder.storage()), sessionProperties.readerOptions(session));
+        Footers footers = new Footers(new SourceFolder(folder.storage()), sessionProperties.readerOptions(session));
         Adoption.FirstVersion first = new Adoption(footers, types, config.getExpressionTimeZone(), parallel)
                 .adopt(partitionedBy, this::parseType, folder.clock().instant());
         Operation operation = new Operation(OperationKind.CONVERT)

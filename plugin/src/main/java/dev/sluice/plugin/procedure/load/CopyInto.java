@@ -1,29 +1,31 @@
 package dev.sluice.plugin.procedure.load;
 
+import static dev.sluice.plugin.procedure.load.SourceArguments.LOCATION;
+import static dev.sluice.plugin.procedure.load.SourceArguments.PATTERN;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import dev.sluice.datafile.read.DataFileRange;
-import dev.sluice.datafile.read.DataFileReader;
-import dev.sluice.datafile.read.ReadRequest;
 import dev.sluice.log.concurrent.Parallel;
-import dev.sluice.log.deletionvector.DeletionVector;
-import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
-import dev.sluice.log.storage.TableStorage;
 import dev.sluice.metastore.TableEntry;
-import dev.sluice.optimizeprocedure.convert.Footers;
-import dev.sluice.optimizeprocedure.convert.ParquetFolder;
+import dev.sluice.optimizeprocedure.convert.SourceFolder;
+import dev.sluice.optimizeprocedure.load.ColumnDefaults;
 import dev.sluice.optimizeprocedure.load.FileChecksums;
-import dev.sluice.optimizeprocedure.load.LoadedRows;
 import dev.sluice.optimizeprocedure.load.OnChangedFile;
 import dev.sluice.optimizeprocedure.load.PendingFiles;
-import dev.sluice.plugin.catalog.TableCatalog;
+import dev.sluice.optimizeprocedure.source.Source;
+import dev.sluice.optimizeprocedure.source.SourceCutter;
+import dev.sluice.optimizeprocedure.source.SourcePart;
+import dev.sluice.optimizeprocedure.source.SourceReader;
+import dev.sluice.optimizeprocedure.source.SourceRequest;
+import dev.sluice.optimizeprocedure.source.SourceSchemas;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.config.SessionProperties;
+import dev.sluice.plugin.ddl.Redefinition;
 import dev.sluice.plugin.execute.DistributedProcedure;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.execute.Parameter;
@@ -49,33 +51,28 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 import java.util.stream.IntStream;
 
 /** {@code ALTER TABLE EXECUTE copy_into}: an insert whose scan reads the files of a folder that the table has not loaded. */
 record CopyInto(
+        SourceArguments arguments,
         LoadSources sources,
+        LoadColumns loadColumns,
         LoadCommits commits,
         AppendSinks sinks,
-        TableCatalog catalog,
-        SessionProperties sessionProperties,
         TypeMapping exact,
         Parallel parallel,
         ZoneCheck zoneCheck)
         implements DistributedProcedure<Load, LoadSplits.Handed> {
-    private static final Parameter<String> LOCATION = Parameter.text("location", "The folder of Parquet files");
-    private static final Parameter<String> PATTERN = Parameter.text(
-                    "pattern", "A regular expression that a file's whole path below the folder must match")
-            .map(CopyInto::checkPattern);
     private static final Parameter<Boolean> FORCE =
             Parameter.flag("force", "Also load the files that were loaded before");
     private static final Parameter<Boolean> IGNORE_EXTRA_COLUMNS =
             Parameter.flag("ignore_extra_columns", "Leave out the columns that the table does not have");
     private static final Parameter<OnChangedFile> ON_CHANGED_FILE = Parameter.choice(
             "on_changed_file", "What to do with a loaded file that has since been overwritten", OnChangedFile.class);
+    private static final Parameter<Boolean> MERGE_SCHEMA =
+            Parameter.flag("merge_schema", "Add the files' new columns and fields to the table, and widen its types");
 
     /** About where Trino gives a statement its second writer. */
     private static final long MAX_GATHERED_BYTES = 128 << 20;
@@ -87,29 +84,37 @@ record CopyInto(
 
     @Override
     public Signature signature() {
-        return Signature.of("copy_into", LOCATION, PATTERN, FORCE, IGNORE_EXTRA_COLUMNS, ON_CHANGED_FILE);
-    }
-
-    private static String checkPattern(String pattern) {
-        try {
-            return Pattern.compile(pattern).pattern();
-        } catch (PatternSyntaxException e) {
-            throw new TrinoException(
-                    INVALID_PROCEDURE_ARGUMENT,
-                    "The pattern is not a regular expression: %s. The glob *.parquet is written .*\\.parquet"
-                            .formatted(e.getDescription()),
-                    e);
-        }
+        return new Signature(
+                "copy_into",
+                ImmutableList.<Parameter<?>>builder()
+                        .add(LOCATION, PATTERN, FORCE, IGNORE_EXTRA_COLUMNS, ON_CHANGED_FILE, MERGE_SCHEMA)
+                        .addAll(SourceArguments.READING)
+                        .build());
     }
 
     @Override
     public Load prepare(Invocation invocation) {
         invocation.checkCanInsert();
+        if (invocation.isSet(MERGE_SCHEMA) && invocation.isSet(IGNORE_EXTRA_COLUMNS)) {
+            throw new TrinoException(
+                    INVALID_PROCEDURE_ARGUMENT,
+                    "Pass either merge_schema to add the files' extra columns, or ignore_extra_columns to leave them out");
+        }
         TableEntry table = invocation.table();
-        ParquetFolder folder = sources.open(invocation, invocation.require(LOCATION));
-        TableHeader header = invocation.snapshot().header();
-        List<DeltaField> columns = header.schema().struct().fields();
+        SourceRequest request = arguments.read(invocation, invocation.isSet(IGNORE_EXTRA_COLUMNS));
+        PendingFiles.Selection selection = new PendingFiles.Selection(
+                invocation.get(PATTERN),
+                invocation.isSet(FORCE),
+                invocation.get(ON_CHANGED_FILE).orElse(OnChangedFile.FAIL));
+        Snapshot read = invocation.snapshot();
         commits.checkCanCommit(invocation);
+        Optional<SourceSchemas.Inferred> merged = invocation.isSet(MERGE_SCHEMA)
+                ? Optional.of(TableErrors.naming(table.name(), () -> merge(invocation, read, request, selection)))
+                : Optional.empty();
+        Optional<Redefinition> redefinition =
+                loadColumns.change(invocation, read, request, merged.map(SourceSchemas.Inferred::columns));
+        TableHeader header = redefinition.map(next -> next.appliedTo(read)).orElse(read.header());
+        List<DeltaField> columns = header.schema().struct().fields();
         Destination destination = TableErrors.naming(
                 table.name(),
                 () -> Destination.of(
@@ -118,21 +123,27 @@ record CopyInto(
                         columns.stream()
                                 .map(column -> exact.toTrino(column.type()))
                                 .toList()));
-        TableErrors.run(table.name(), () -> zoneCheck.beforeNewRows(invocation.snapshot()));
+        TableErrors.run(table.name(), () -> zoneCheck.beforeNewRows(read));
         return new Load(
                 new Insert(
                         destination,
-                        header.version(),
+                        read.version(),
                         IntStream.range(0, columns.size()).boxed().toList()),
+                redefinition,
                 Inserts.layout(header.schema())
                         .map(ConnectorTableLayout::getPartitionColumns)
                         .orElse(List.of()),
-                folder.storage().root().toString(),
-                new PendingFiles.Selection(
-                        invocation.get(PATTERN),
-                        invocation.isSet(FORCE),
-                        invocation.get(ON_CHANGED_FILE).orElse(OnChangedFile.FAIL)),
-                invocation.isSet(IGNORE_EXTRA_COLUMNS));
+                request,
+                merged.flatMap(SourceSchemas.Inferred::text),
+                selection);
+    }
+
+    private SourceSchemas.Inferred merge(
+            Invocation invocation, Snapshot read, SourceRequest request, PendingFiles.Selection selection) {
+        Source source = sources.open(invocation.session(), request, exact);
+        PendingFiles pending = pending(invocation.session(), invocation.transaction(), source, selection, read);
+        return new SourceSchemas(source, parallel)
+                .merge(pending.files(), read.schema().struct());
     }
 
     @Override
@@ -155,21 +166,29 @@ record CopyInto(
         }
         // Trino adds no writers to a table procedure that has a layout, so a large load would stay on one.
         long bytes = TableErrors.naming(load.table().name(), () -> pending(session, transaction, load)).files().stream()
-                .mapToLong(ParquetFolder.Entry::size)
+                .mapToLong(SourceFolder.Entry::size)
                 .sum();
         return bytes <= MAX_GATHERED_BYTES ? gathered : preferred;
     }
 
     private PendingFiles pending(ConnectorSession session, SluiceTransaction transaction, Load load) {
+        return pending(session, transaction, open(session, load), load.selection(), read(session, transaction, load));
+    }
+
+    private PendingFiles pending(
+            ConnectorSession session,
+            SluiceTransaction transaction,
+            Source source,
+            PendingFiles.Selection selection,
+            Snapshot read) {
         return transaction
                 .statement(session)
-                .filesToLoad(() -> PendingFiles.find(
-                        folder(session, load), load.selection(), read(session, transaction, load), parallel))
+                .filesToLoad(() -> PendingFiles.find(source.folder(), selection, read, parallel))
                 .get();
     }
 
-    private ParquetFolder folder(ConnectorSession session, Load load) {
-        return new ParquetFolder(catalog.openFolder(session, load.location()).storage());
+    private Source open(ConnectorSession session, Load load) {
+        return sources.open(session, load.request(), exact);
     }
 
     private static Snapshot read(ConnectorSession session, SluiceTransaction transaction, Load load) {
@@ -181,16 +200,16 @@ record CopyInto(
             ConnectorSession session,
             SluiceTransaction transaction,
             Load load,
-            SluiceTable source,
+            SluiceTable table,
             Consumer<ConnectorSplit> output) {
-        Footers footers = new Footers(folder(session, load), sessionProperties.readerOptions(session));
-        return new LoadSplits(
-                        load,
-                        pending(session, transaction, load),
-                        footers,
-                        exact,
-                        SessionProperties.maxSplitBytes(session))
-                .handOut(parallel, output);
+        Source source = open(session, load);
+        List<SourceFolder.Entry> files = pending(session, transaction, load).files();
+        SourceCutter cutter = new SourceCutter(
+                source,
+                load.fillable(),
+                load.mergedFormat().or(() -> new SourceSchemas(source, parallel).textFormat(files, load.fillable())),
+                SessionProperties.maxSplitBytes(session));
+        return LoadSplits.handOut(cutter, files, parallel, output);
     }
 
     @Override
@@ -198,44 +217,32 @@ record CopyInto(
             ConnectorSession session,
             Load load,
             ConnectorSplit connectorSplit,
-            List<SluiceColumn> columns,
+            List<SluiceColumn> channels,
             MemoryContext memory) {
         LoadSplit split = (LoadSplit) connectorSplit;
-        TableStorage folder = catalog.openFolder(session, load.location()).storage();
-        LoadedRows rows = new LoadedRows(
-                load.schema(),
-                split.match(),
-                load.insert().destination().rules().nowMillis(),
-                exact);
-        var channels = columns.stream()
-                .map(column -> LoadPageSource.channel(column, load.schema(), exact))
-                .toList();
-        ParquetFolder.Entry file = split.file();
-        ConnectorPageSource stored = DataFileReader.open(
-                folder.fileSystem(),
-                new DataFileRange(
-                        folder.root().appendPath(file.path()),
-                        file.size(),
-                        file.modifiedMillis(),
-                        split.start(),
-                        split.length(),
-                        DeletionVector.EMPTY,
-                        OptionalLong.of(split.rowCount())),
-                ReadRequest.of(
-                        ColumnMappingMode.NONE, rows.columnsToRead(), exact, sessionProperties.readerOptions(session)),
-                memory);
+        SourcePart part = split.part();
+        Source source = open(session, load);
+        List<DeltaField> columns = load.schema().struct().fields();
+        SourceReader reader = new SourceReader(
+                source,
+                load.fillable(),
+                ColumnDefaults.of(
+                        load.schema(), load.insert().destination().rules().nowMillis(), exact),
+                load.schema().zone());
+        LoadRows.Sender sender = new LoadRows(load, exact).sender(channels);
         return new LoadPageSource(
-                stored,
-                rows,
-                columns,
-                channels,
-                split.fileIndex(),
-                () -> FileChecksums.part(folder, file, split.start(), split.length()));
+                reader.open(part, columns, memory),
+                split,
+                sender,
+                IntStream.range(0, columns.size())
+                        .filter(channel -> load.request().takesRescuedData(columns.get(channel)))
+                        .findFirst(),
+                () -> FileChecksums.part(source.folder().storage(), part.file(), part.start(), part.length()));
     }
 
     @Override
     public ConnectorPageSink sink(ConnectorSession session, Load load) {
-        return new LoadSink(sinks.open(session, load.insert()));
+        return new LoadSink(sinks.open(session, load.insert()), new LoadRows(load, exact));
     }
 
     @Override
@@ -245,16 +252,25 @@ record CopyInto(
             Load load,
             LoadSplits.Handed handed,
             Collection<Slice> fragments) {
-        PendingFiles pending = handed.pending();
+        PendingFiles pending = pending(session, transaction, load);
+        LoadOutcome outcome = LoadOutcome.of(handed, fragments);
         int files = pending.files().size();
         boolean committed = (files > 0 || !pending.confirmed().isEmpty())
                 && commits.commit(
-                        session, load, read(session, transaction, load), folder(session, load), handed, fragments);
-        return ImmutableMap.<String, Long>builder()
+                        session,
+                        load,
+                        read(session, transaction, load),
+                        open(session, load).folder(),
+                        pending,
+                        outcome);
+        ImmutableMap.Builder<String, Long> metrics = ImmutableMap.<String, Long>builder()
                 .put("loaded_files", committed ? files : 0L)
-                .put("loaded_rows", committed ? handed.rows() : 0)
+                .put("loaded_rows", committed ? outcome.rows() : 0)
                 .put("skipped_files", pending.skipped() + (committed ? 0 : files))
-                .put("skipped_files_changed", pending.changed())
-                .buildOrThrow();
+                .put("skipped_files_changed", pending.changed());
+        if (load.request().rescue()) {
+            metrics.put("rescued_rows", committed ? outcome.rescuedRows() : 0);
+        }
+        return metrics.buildOrThrow();
     }
 }

@@ -1,34 +1,35 @@
 package dev.sluice.plugin.procedure.load;
 
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
+import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.SetTransaction;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
+import dev.sluice.log.transaction.AllFiles;
 import dev.sluice.log.transaction.Operation;
 import dev.sluice.log.transaction.OperationKind;
 import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.log.transaction.TableTransaction;
-import dev.sluice.optimizeprocedure.convert.ParquetFolder;
+import dev.sluice.optimizeprocedure.convert.SourceFolder;
 import dev.sluice.optimizeprocedure.load.LoadRecords;
 import dev.sluice.optimizeprocedure.load.LoadedFile;
 import dev.sluice.optimizeprocedure.load.PendingFiles;
 import dev.sluice.plugin.catalog.TableErrors;
 import dev.sluice.plugin.commit.TableTransactions;
+import dev.sluice.plugin.ddl.Redefinition;
 import dev.sluice.plugin.execute.Invocation;
-import dev.sluice.plugin.write.Fragments;
-import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Commits a load's rows together with the record of its files, and settles a race with another load. */
 record LoadCommits(TableTransactions commits, Snapshots snapshots) {
@@ -42,38 +43,55 @@ record LoadCommits(TableTransactions commits, Snapshots snapshots) {
             ConnectorSession session,
             Load load,
             Snapshot read,
-            ParquetFolder folder,
-            LoadSplits.Handed handed,
-            Collection<Slice> fragments) {
-        PendingFiles pending = handed.pending();
-        List<Action> written = Fragments.decode(ChecksumParts.others(fragments));
+            SourceFolder folder,
+            PendingFiles pending,
+            LoadOutcome outcome) {
+        List<Action> written = outcome.written();
         Operation operation = new Operation(OperationKind.COPY_INTO)
-                .withParameter("source", load.location())
+                .withParameter("source", load.request().location())
                 .withOutputMetrics(written)
                 .withMetric("numSourceFiles", pending.files().size());
+        if (load.request().rescue()) {
+            operation = operation.withMetric("numRescuedRows", outcome.rescuedRows());
+        }
         try (TableTransaction transaction = commits.begin(session, load.table().name(), read)) {
             transaction.ownAdded(written);
             pending.checkUnchanged(folder);
-            // A file that is recorded is never read again, so none of its rows may be missing.
-            long rowsWritten = operation.metrics().get("numOutputRows");
-            if (rowsWritten != handed.rows()) {
-                throw new TrinoException(
-                        SLUICE_BAD_DATA,
-                        "The files in %s have %s rows, but %s were read"
-                                .formatted(load.location(), handed.rows(), rowsWritten));
-            }
-            List<Action> marks = load.insert()
-                    .destination()
-                    .rules()
-                    .finish(read.header(), ImmutableList.copyOf(Iterables.filter(written, AddFile.class)));
-            StagedOperation rows =
-                    StagedOperation.of(operation, ImmutableList.copyOf(Iterables.concat(marks, written)));
-            Map<String, LoadedFile> files = pending.entries(
-                    folder, ChecksumParts.sum(fragments, pending.files().size()));
+            outcome.checkComplete(load.request().location(), operation.metrics().get("numOutputRows"));
+            Optional<Redefinition> redefinition =
+                    load.redefinition().filter(_ -> !pending.files().isEmpty());
+            StagedOperation rows = StagedOperation.of(
+                            operation,
+                            ImmutableList.copyOf(
+                                    Iterables.concat(definition(load, read, redefinition, written), written)))
+                    .reading(
+                            redefinition.filter(Redefinition::readsAllFiles).isPresent()
+                                    ? AllFiles.scan(read)
+                                    : List.of());
+            Map<String, LoadedFile> files =
+                    pending.entries(folder, outcome.checksums(pending.files().size()));
             return commitOnLatestRecord(transaction, load, files, pending.confirmed(), rows);
         } catch (TrinoException e) {
             throw TableErrors.named(load.table().name(), e);
         }
+    }
+
+    /** The new columns and the identity columns' marks, in one {@code metaData} action. */
+    private static List<Action> definition(
+            Load load, Snapshot read, Optional<Redefinition> redefinition, List<Action> written) {
+        List<Action> actions =
+                new ArrayList<>(redefinition.map(Redefinition::actions).orElse(List.of()));
+        List<Action> marks = load.insert()
+                .destination()
+                .rules()
+                .finish(
+                        redefinition.map(next -> next.appliedTo(read)).orElse(read.header()),
+                        ImmutableList.copyOf(Iterables.filter(written, AddFile.class)));
+        if (!marks.isEmpty()) {
+            actions.removeIf(Metadata.class::isInstance);
+            actions.addAll(marks);
+        }
+        return actions;
     }
 
     private boolean commitOnLatestRecord(
@@ -90,12 +108,10 @@ record LoadCommits(TableTransactions commits, Snapshots snapshots) {
             SetTransaction record = LoadRecords.add(base, entries);
             try (TableTransaction attempt = transaction.attemptOn(base)) {
                 attempt.own(List.of(LoadRecords.file(read.storage(), record)));
-                attempt.commit(StagedOperation.of(
-                        rows.operation(),
-                        ImmutableList.<Action>builder()
-                                .add(record)
-                                .addAll(rows.actions())
-                                .build()));
+                attempt.commit(rows.withActions(ImmutableList.<Action>builder()
+                        .add(record)
+                        .addAll(rows.actions())
+                        .build()));
                 return true;
             } catch (TrinoException e) {
                 if (!e.getErrorCode().equals(TRANSACTION_CONFLICT.toErrorCode())) {
@@ -112,7 +128,9 @@ record LoadCommits(TableTransactions commits, Snapshots snapshots) {
                 if (!load.selection().force() && areTaken(read, latest, files, e)) {
                     return false;
                 }
-                if (!latest.header().metadata().equals(read.header().metadata())
+                // A change that was checked against the table's rows does not hold for the winner's.
+                if (!rows.reads().isEmpty()
+                        || !latest.header().metadata().equals(read.header().metadata())
                         || !latest.header().protocol().equals(read.header().protocol())) {
                     throw e;
                 }

@@ -1,81 +1,37 @@
 package dev.sluice.plugin.procedure.load;
 
-import static io.trino.spi.type.BigintType.BIGINT;
-
-import com.google.common.collect.Iterables;
-import dev.sluice.datafile.column.Conversion;
-import dev.sluice.datafile.column.TypeViews;
-import dev.sluice.log.schema.TableSchema;
-import dev.sluice.log.schema.TypeMapping;
-import dev.sluice.optimizeprocedure.load.LoadedRows;
-import dev.sluice.plugin.handle.ExactRow;
-import dev.sluice.plugin.handle.SluiceColumn;
+import dev.sluice.optimizeprocedure.source.ForwardingPages;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
-import io.trino.spi.block.RowBlock;
-import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.SourcePage;
-import io.trino.spi.metrics.Metrics;
-import io.trino.spi.type.RowType;
-import io.trino.spi.type.Type;
-import io.trino.spi.type.TypeUtils;
 import jakarta.annotation.Nullable;
-import java.io.IOException;
-import java.util.Arrays;
-import java.util.List;
-import java.util.function.Function;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 
-/**
- * The rows of a split, whole in the exact row and singly where Trino distributes by a column. After them comes one row without
- * data, whose bucket is the file's index and whose position is the split's part of the file's checksum.
- */
-final class LoadPageSource implements ConnectorPageSource {
-    private final ConnectorPageSource file;
-    private final LoadedRows rows;
-    private final List<SluiceColumn> columns;
-    private final List<Function<Page, Block>> channels;
-    private final int fileIndex;
+/** The rows of a split, and after them its report. */
+final class LoadPageSource extends ForwardingPages {
+    private final LoadSplit split;
+    private final LoadRows.Sender sender;
+    private final OptionalInt rescuedChannel;
     private final LongSupplier checksumPart;
+    private long rows;
+    private long rescuedRows;
     private boolean finished;
 
     LoadPageSource(
             ConnectorPageSource file,
-            LoadedRows rows,
-            List<SluiceColumn> columns,
-            List<Function<Page, Block>> channels,
-            int fileIndex,
+            LoadSplit split,
+            LoadRows.Sender sender,
+            OptionalInt rescuedChannel,
             LongSupplier checksumPart) {
-        this.file = file;
-        this.rows = rows;
-        this.columns = columns;
-        this.channels = channels;
-        this.fileIndex = fileIndex;
+        super(file);
+        this.split = split;
+        this.sender = sender;
+        this.rescuedChannel = rescuedChannel;
         this.checksumPart = checksumPart;
-    }
-
-    static Function<Page, Block> channel(SluiceColumn column, TableSchema schema, TypeMapping exact) {
-        if (column.role() == SluiceColumn.Role.EXACT_ROW) {
-            return page -> exactRow((RowType) column.type(), page);
-        }
-
-        int position = Iterables.indexOf(
-                schema.struct().fields(),
-                field -> field.name().equals(column.ref().displayName()));
-        Conversion view =
-                TypeViews.between(column.name(), exact.toTrino(column.ref().type()), column.type());
-        return page -> view.apply(page.getBlock(position));
-    }
-
-    private static Block exactRow(RowType type, Page page) {
-        Block[] fields = new Block[type.getFields().size()];
-        Arrays.setAll(
-                fields,
-                field -> field < ExactRow.FIRST_COLUMN
-                        ? RunLengthEncodedBlock.create(type.getFieldTypes().get(field), null, page.getPositionCount())
-                        : page.getBlock(field - ExactRow.FIRST_COLUMN));
-        return RowBlock.fromFieldBlocks(page.getPositionCount(), fields);
     }
 
     @Override
@@ -83,54 +39,36 @@ final class LoadPageSource implements ConnectorPageSource {
         if (finished) {
             return null;
         }
-        if (file.isFinished()) {
+        if (input.isFinished()) {
             finished = true;
-            return SourcePage.create(
-                    new Page(1, columns.stream().map(this::checksumRow).toArray(Block[]::new)));
+            return SourcePage.create(sender.send(new PartReport(
+                    split.fileIndex(),
+                    checksumPart.getAsLong(),
+                    split.part().text().isPresent() ? rows : 0,
+                    rescuedRows)));
         }
-        SourcePage read = file.getNextSourcePage();
-        if (read == null) {
+        SourcePage read = input.getNextSourcePage();
+        if (read == null || read.getPositionCount() == 0) {
             return null;
         }
-        Page whole = rows.complete(read.getPage());
-        return SourcePage.create(new Page(
-                whole.getPositionCount(),
-                channels.stream().map(channel -> channel.apply(whole)).toArray(Block[]::new)));
+        Page page = read.getPage();
+        rows += page.getPositionCount();
+        if (rescuedChannel.isPresent()) {
+            Block rescued = page.getBlock(rescuedChannel.getAsInt());
+            rescuedRows += IntStream.range(0, page.getPositionCount())
+                    .filter(position -> !rescued.isNull(position))
+                    .count();
+        }
+        return SourcePage.create(sender.send(page));
     }
 
-    private Block checksumRow(SluiceColumn column) {
-        if (column.role() != SluiceColumn.Role.EXACT_ROW) {
-            return column.type().createNullBlock();
-        }
-        Block[] fields = ((RowType) column.type())
-                .getFieldTypes().stream().map(Type::createNullBlock).toArray(Block[]::new);
-        fields[ExactRow.BUCKET] = TypeUtils.writeNativeValue(BIGINT, (long) fileIndex);
-        fields[ExactRow.POSITION] = TypeUtils.writeNativeValue(BIGINT, checksumPart.getAsLong());
-        return RowBlock.fromFieldBlocks(1, fields);
+    @Override
+    public OptionalLong getCompletedPositions() {
+        return OptionalLong.of(rows);
     }
 
     @Override
     public boolean isFinished() {
         return finished;
-    }
-
-    @Override
-    public long getCompletedBytes() {
-        return file.getCompletedBytes();
-    }
-
-    @Override
-    public long getReadTimeNanos() {
-        return file.getReadTimeNanos();
-    }
-
-    @Override
-    public Metrics getMetrics() {
-        return file.getMetrics();
-    }
-
-    @Override
-    public void close() throws IOException {
-        file.close();
     }
 }

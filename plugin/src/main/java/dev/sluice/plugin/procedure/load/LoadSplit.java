@@ -3,26 +3,24 @@ package dev.sluice.plugin.procedure.load;
 import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.airlift.slice.SizeOf.instanceSize;
 
-import dev.sluice.optimizeprocedure.convert.ParquetFolder;
-import dev.sluice.optimizeprocedure.load.ColumnMatch;
+import dev.sluice.optimizeprocedure.source.SourceCutter;
+import dev.sluice.optimizeprocedure.source.SourcePart;
 import io.airlift.slice.SizeOf;
 import io.trino.spi.SplitWeight;
 import io.trino.spi.connector.ConnectorSplit;
 
 /**
- * A byte range of a file to load.
+ * A part of a file to read.
  *
- * @param fileIndex the file's position among those of the load
+ * @param fileIndex the file's position among those of the statement
  */
-public record LoadSplit(
-        ParquetFolder.Entry file,
-        int fileIndex,
-        long rowCount,
-        ColumnMatch match,
-        long start,
-        long length,
-        double weight)
-        implements ConnectorSplit {
+public record LoadSplit(SourcePart part, int fileIndex, double weight) implements ConnectorSplit {
+    private static final double MIN_WEIGHT = 0.05;
+
+    static LoadSplit of(SourcePart part, int fileIndex, SourceCutter cutter) {
+        return new LoadSplit(part, fileIndex, Math.clamp(cutter.share(part), MIN_WEIGHT, 1));
+    }
+
     @Override
     public SplitWeight getSplitWeight() {
         return SplitWeight.fromProportion(weight);
@@ -31,7 +29,9 @@ public record LoadSplit(
     @Override
     public long getRetainedSizeInBytes() {
         return instanceSize(LoadSplit.class)
-                + estimatedSizeOf(file.path())
-                + SizeOf.sizeOfObjectArray(match.stored().size());
+                + estimatedSizeOf(part.file().path())
+                + SizeOf.sizeOfObjectArray(part.parquet()
+                        .map(parquet -> parquet.match().stored().size())
+                        .orElse(0));
     }
 }

@@ -1,5 +1,6 @@
 /**
- * The ways in for plain Parquet files: {@code convert_to_delta} adopts them where they lie, and {@code copy_into} inserts their rows.
+ * The ways in for plain files: {@code convert_to_delta} adopts Parquet files where they lie, {@code read_files} shows CSV, JSON
+ * and Parquet as a table, and {@code copy_into} inserts their rows.
  *
  * <p>The files are the user's, and are never changed or deleted. A load commits its rows together with the record of their files.
  */

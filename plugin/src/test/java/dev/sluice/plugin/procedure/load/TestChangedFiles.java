@@ -196,7 +196,7 @@ final class TestChangedFiles {
         PlainFiles.write(folder.resolve("other"), ID, row(2));
         assertNoFolder(LAKE, LAKE.root() + "/lnading", "does not exist");
         assertNoFolder(LAKE, folder + "/*.parquet", "wildcard");
-        assertNoFolder(LAKE, file.toString(), "is a file");
+        assertNotConverted(LAKE, file.toString(), "is a file");
         LAKE.assertFails(pattern.formatted("*.parquet"), INVALID_PROCEDURE_ARGUMENT, ".*\\.parquet");
         for (String wrong : List.of("", "a.par*", "/a.*", "\\.parquet", ".*\\.parqet")) {
             LAKE.assertFails(pattern.formatted(wrong), INVALID_PROCEDURE_ARGUMENT, "matches none of the 2 files");
@@ -215,7 +215,7 @@ final class TestChangedFiles {
         assertNoFolder(lake, "memory:///ni", "does not exist");
         assertNoFolder(lake, "memory:///i", "does not exist");
         assertNoFolder(lake, "memory:///in/day={1,2}", "wildcard");
-        assertNoFolder(lake, "memory:///in/day=1/a", "is a file");
+        assertNotConverted(lake, "memory:///in/day=1/a", "is a file");
 
         lake.run(LOAD.formatted("typo", "memory:///in/day=1", ""));
         store.direct().deleteDirectory(Location.of("memory:///in"));
@@ -231,6 +231,10 @@ final class TestChangedFiles {
 
     private static void assertNoFolder(Lake lake, String location, String reason) {
         lake.assertFails(LOAD.formatted("typo", location, ""), INVALID_PROCEDURE_ARGUMENT, location, reason);
+        assertNotConverted(lake, location, reason);
+    }
+
+    private static void assertNotConverted(Lake lake, String location, String reason) {
         lake.assertFails(
                 "CALL system.convert_to_delta('s', 'none', '%s')".formatted(location),
                 INVALID_PROCEDURE_ARGUMENT,

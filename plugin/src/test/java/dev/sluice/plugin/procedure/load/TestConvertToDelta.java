@@ -163,7 +163,7 @@ final class TestConvertToDelta {
     void refusesBeforeAnythingChanges() throws IOException {
         Path folder = LAKE.root().resolve("bad");
         String call = call("bad", folder, "NULL");
-        LAKE.assertFails(call, INVALID_PROCEDURE_ARGUMENT, "holds no Parquet files");
+        LAKE.assertFails(call, INVALID_PROCEDURE_ARGUMENT, "holds no files");
         PlainFiles.write(folder.resolve("p=1.25/a"), ID, row(1));
         LAKE.assertFails(call("bad", folder, "ARRAY['q']"), INVALID_PROCEDURE_ARGUMENT, "is partitioned by [p]");
         LAKE.assertFails(call("bad", folder, "ARRAY['p wat']"), INVALID_PROCEDURE_ARGUMENT, "'wat'");

@@ -14,7 +14,9 @@ import dev.sluice.optimizeprocedure.folder.Markers;
 import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoInputFile;
 import io.trino.spi.TrinoException;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -35,8 +37,8 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** A folder of Parquet files that belong to no Delta table, as Hive, Spark and Arrow lay them out. */
-public final class ParquetFolder {
+/** A folder of data files that belong to no Delta table, as Hive, Spark and Arrow lay them out. */
+public final class SourceFolder {
     /** Where these exist, only they can tell which of the files count. */
     private static final ImmutableMap<String, String> FOREIGN_LOGS = ImmutableMap.of(
             TableStorage.LOG_DIRECTORY,
@@ -57,6 +59,7 @@ public final class ParquetFolder {
     private final TableStorage storage;
     private final TableLocation location;
     private final String name;
+    private final Optional<String> onlyFile;
 
     /**
      * @param path below the folder, not escaped
@@ -65,8 +68,14 @@ public final class ParquetFolder {
      */
     public record Entry(String path, long size, long modifiedMillis, long stamp) {}
 
-    public ParquetFolder(TableStorage storage) {
+    public SourceFolder(TableStorage storage) {
+        this(storage, Optional.empty());
+    }
+
+    /** @param onlyFile the name of a file right in the folder, if no other counts */
+    public SourceFolder(TableStorage storage, Optional<String> onlyFile) {
         this.storage = storage;
+        this.onlyFile = onlyFile;
         String path = storage.root().path();
         if (!path.isEmpty() && Splitter.on('/').splitToStream(path).anyMatch(Set.of("", ".", "..")::contains)) {
             throw refuse("has an empty, '.' or '..' segment");
@@ -81,6 +90,26 @@ public final class ParquetFolder {
 
     public TableLocation location() {
         return location;
+    }
+
+    public Optional<String> onlyFile() {
+        return onlyFile;
+    }
+
+    /** Whether what was taken for a folder is a file. On an object store, an empty one is only a folder's marker. */
+    public boolean isFile() {
+        Location root = storage.root();
+        try {
+            Optional<Boolean> isFolder = storage.fileSystem().directoryExists(root);
+            if (root.path().isEmpty() || isFolder.orElse(false)) {
+                return false;
+            }
+            TrinoInputFile file = storage.fileSystem().newInputFile(root);
+            return file.exists() && (isFolder.isPresent() || file.length() > 0);
+        } catch (IOException _) {
+            // Credentials may reach only what lies below a folder. If the store itself fails, the listing says so.
+            return false;
+        }
     }
 
     /** The one spelling of a file's location, whichever scheme or link led to it. */
@@ -99,6 +128,25 @@ public final class ParquetFolder {
 
     /** The data files at any depth, by path. Empty and hidden files are left out, as every engine does. */
     public List<Entry> list() {
+        return onlyFile.map(this::listFile).orElseGet(this::listFolder);
+    }
+
+    private List<Entry> listFile(String path) {
+        if (!isVisible(path)) {
+            throw refuse("holds %s, but a file whose name starts with . or _ is never read".formatted(path));
+        }
+        TrinoInputFile file = storage.fileSystem().newInputFile(storage.root().appendPath(path));
+        try {
+            return entry(path, file.length(), file.lastModified()).filter(entry -> entry.size() > 0).stream()
+                    .toList();
+        } catch (FileNotFoundException _) {
+            return List.of();
+        } catch (IOException e) {
+            throw storeFailure("look at", file.location(), e);
+        }
+    }
+
+    private List<Entry> listFolder() {
         int prefixLength =
                 storage.root().path().isEmpty() ? 0 : storage.root().path().length() + 1;
         List<Entry> entries = new ArrayList<>();
@@ -117,7 +165,7 @@ public final class ParquetFolder {
                 if (file.length() == 0) {
                     empty.add(path);
                 } else if (!Markers.isMarker(path, file.length())) {
-                    entry(path, file).ifPresent(entries::add);
+                    entry(path, file.length(), file.lastModified()).ifPresent(entries::add);
                 }
             }
         } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
@@ -144,15 +192,11 @@ public final class ParquetFolder {
                 .toList();
     }
 
-    private Optional<Entry> entry(String path, FileEntry file) {
-        Instant modified = file.lastModified();
+    private Optional<Entry> entry(String path, long size, Instant modified) {
         return location.localPath().isPresent()
                 ? onDisk(path)
                 : Optional.of(new Entry(
-                        path,
-                        file.length(),
-                        modified.toEpochMilli(),
-                        ChronoUnit.MICROS.between(Instant.EPOCH, modified)));
+                        path, size, modified.toEpochMilli(), ChronoUnit.MICROS.between(Instant.EPOCH, modified)));
     }
 
     /** Empty if it has gone. */
@@ -232,7 +276,7 @@ public final class ParquetFolder {
         });
     }
 
-    TrinoException refuse(String reason) {
+    public TrinoException refuse(String reason) {
         return new TrinoException(INVALID_PROCEDURE_ARGUMENT, "The folder %s %s".formatted(storage.root(), reason));
     }
 }

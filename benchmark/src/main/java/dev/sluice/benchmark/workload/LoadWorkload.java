@@ -1,0 +1,154 @@
+package dev.sluice.benchmark.workload;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableMap;
+import dev.sluice.benchmark.measure.Client;
+import dev.sluice.benchmark.measure.Engine;
+import dev.sluice.benchmark.measure.Engines;
+import dev.sluice.benchmark.measure.Options;
+import dev.sluice.benchmark.measure.PeakHeap;
+import dev.sluice.benchmark.measure.Query;
+import dev.sluice.benchmark.measure.Report;
+import dev.sluice.benchmark.measure.Run;
+import dev.sluice.benchmark.measure.Series;
+import dev.sluice.benchmark.measure.Work;
+import dev.sluice.benchmark.table.OrderFiles;
+import dev.sluice.benchmark.table.OrderFiles.Format;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+
+/**
+ * One file of CSV and one of JSON lines into a Delta table. The peer reads them through Trino's Hive connector. Loads of a
+ * tenth of the size come first, and warm the engines up.
+ */
+public final class LoadWorkload implements Workload {
+    private static final long BYTES = 1_000_000_000;
+    private static final int GROWTH = 10;
+    private static final double TARGET = 1.5;
+    private static final ImmutableMap<String, String> COLUMNS = ImmutableMap.of(
+            "id", "bigint",
+            "customer", "varchar",
+            "day", "date",
+            "placed", "timestamp(6)",
+            "quantity", "bigint",
+            "price", "decimal(9,2)",
+            "paid", "boolean",
+            "status", "varchar",
+            "note", "varchar");
+    private static final String CREATE = "CREATE TABLE loaded (%s)".formatted(columns("%s %s"::formatted));
+    private static final Query FINGERPRINT = new Query("""
+            SELECT count(*), sum(id), sum(crc32(to_utf8(customer))), sum(day_of_year(day)), sum(minute(placed) + day(placed)), sum(quantity),
+                CAST(sum(price) * 100 AS bigint), count_if(paid), sum(crc32(to_utf8(status))), sum(crc32(to_utf8(note)))
+            FROM loaded""", 1);
+
+    @Override
+    public String name() {
+        return "load";
+    }
+
+    @Override
+    public String description() {
+        return "a file of CSV and one of JSON lines, of 1 GB times the scale, into a table";
+    }
+
+    @Override
+    public void run(Options options, Report report) throws IOException, SQLException {
+        long bytes = Math.round(BYTES * options.scale());
+        try (Engines engines = Engines.start(options, Map.of());
+                Client copying = engines.sluice().connect();
+                Client selecting = engines.sluice().connect();
+                Client peer = engines.peer().connect()) {
+            createHiveCatalog(peer, options);
+            Loaders loaders = new Loaders(engines, copying, selecting, peer);
+            for (Format format : Format.values()) {
+                Path small = OrderFiles.open(options.tables(), format, bytes / GROWTH);
+                Path large = OrderFiles.open(options.tables(), format, bytes);
+                List<Series> warmUp = loaders.measure(format, small, options.rounds());
+                Series tenth = new Series(List.of(warmUp.getFirst().runs().getLast()));
+                List<Series> times = loaders.measure(format, large, 1);
+                report.comparison(format + ": copy_into", times.get(0), times.get(2), TARGET);
+                report.comparison(format + ": CREATE TABLE AS from read_files", times.get(1), times.get(2), TARGET);
+                GrowthWorkload.reportGrowth(
+                        report,
+                        format + ": copy_into",
+                        tenth,
+                        times.get(0),
+                        heap(copying, small),
+                        heap(copying, large));
+            }
+        }
+    }
+
+    private record Loaders(Engines engines, Client copying, Client selecting, Client peer) {
+        /** In the order of the clients. */
+        List<Series> measure(Format format, Path folder, int rounds) throws SQLException {
+            String insert = defineInHive(peer, format, folder);
+            Work work = new Work("loading " + folder, client -> {
+                if (client == selecting) {
+                    return load(
+                            client,
+                            "CREATE TABLE loaded AS SELECT * FROM TABLE(system.read_files(%s))"
+                                    .formatted(location(folder)));
+                }
+                client.execute(CREATE);
+                return load(client, client == peer ? insert : copyInto(folder));
+            });
+            return engines.measureWork(folder.getFileName().toString(), rounds, _ -> work, copying, selecting, peer);
+        }
+    }
+
+    /** The statement's time, with the table's fingerprint as its answer. */
+    private static Run load(Client client, String statement) throws SQLException {
+        Run load = client.time(statement);
+        Run answer = client.query(FINGERPRINT);
+        client.erase("loaded");
+        return new Run(load.client(), answer.rows(), load.seconds(), 0);
+    }
+
+    private static long heap(Client client, Path folder) throws IOException, SQLException {
+        client.execute(CREATE);
+        long bytes = PeakHeap.addedBy(client.engine(), client, copyInto(folder));
+        client.erase("loaded");
+        return bytes;
+    }
+
+    private static String copyInto(Path folder) {
+        return "ALTER TABLE loaded EXECUTE copy_into(%s)".formatted(location(folder));
+    }
+
+    private static void createHiveCatalog(Client peer, Options options) throws SQLException {
+        peer.execute(
+                """
+                CREATE CATALOG hive USING hive WITH ("hive.metastore" = 'file', "hive.metastore.catalog.dir" = %s,
+                    "fs.native-local.enabled" = 'true', "local.location" = '/', "hive.timestamp-precision" = 'MICROSECONDS')""".formatted(Engine.literal("local://" + options.directory().resolve("servers/peer/hive"))));
+        peer.execute("CREATE SCHEMA hive.raw");
+    }
+
+    /** Returns the insert. Of Hive's text formats only CSV knows quotes, and all its columns are text. */
+    private static String defineInHive(Client peer, Format format, Path folder) throws SQLException {
+        boolean isCsv = format == Format.CSV;
+        peer.execute("DROP TABLE IF EXISTS hive.raw.orders");
+        peer.execute("CREATE TABLE hive.raw.orders (%s) WITH (format = '%s', external_location = %s%s)"
+                .formatted(
+                        columns((name, type) -> name + " " + (isCsv ? "varchar" : type)),
+                        format,
+                        Engine.literal("local://" + folder),
+                        isCsv ? ", skip_header_line_count = 1" : ""));
+        return "INSERT INTO loaded SELECT %s FROM hive.raw.orders".formatted(columns("CAST(%s AS %s)"::formatted));
+    }
+
+    private static String columns(BiFunction<String, String, String> spelling) {
+        return COLUMNS.entrySet().stream()
+                .map(column -> spelling.apply(column.getKey(), column.getValue()))
+                .collect(joining(", "));
+    }
+
+    private static String location(Path folder) {
+        return Engine.literal("file://" + folder);
+    }
+}

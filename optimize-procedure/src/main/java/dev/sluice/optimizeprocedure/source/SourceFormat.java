@@ -1,0 +1,7 @@
+package dev.sluice.optimizeprocedure.source;
+
+public enum SourceFormat {
+    CSV,
+    JSON,
+    PARQUET
+}
