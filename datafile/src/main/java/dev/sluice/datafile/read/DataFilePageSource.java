@@ -40,12 +40,14 @@ final class DataFilePageSource implements ConnectorPageSource {
     DataFilePageSource(
             StoredPages pages,
             DeletionVector deletedRows,
+            long rowsInDeletedGroups,
             boolean appendRowPosition,
             Metrics skipping,
             AggregatedMemoryContext memory,
             Function<Exception, TrinoException> failure) {
         this.pages = pages;
         this.deletedRows = deletedRows;
+        this.rowsDeleted = rowsInDeletedGroups;
         this.appendRowPosition = appendRowPosition;
         this.skipping = skipping;
         this.memory = memory;
@@ -67,6 +69,10 @@ final class DataFilePageSource implements ConnectorPageSource {
             completedPositions += stored.getPositionCount();
             if (!appendRowPosition && deletedRows.isEmpty()) {
                 return new DataFilePage(failure, stored, pages.channels(), Optional.empty());
+            }
+            if (batch.rows().stream().allMatch(run -> deletedRows.containsRun(run.first(), run.count()))) {
+                rowsDeleted += stored.getPositionCount();
+                return null;
             }
             long[] positions = RowPositions.expand(batch.rows(), stored.getPositionCount());
             SourcePage page = new DataFilePage(

@@ -91,6 +91,7 @@ public final class DataFileReader {
         ColumnResolver resolver = new ColumnResolver(footer, request.mappingMode(), request.types());
         List<BlockMetadata> rowGroups = footer.rowGroups(file.start(), file.length());
         List<BlockMetadata> wanted = rowGroups.stream()
+                .filter(group -> !isDeleted(group))
                 .filter(group -> file.rows()
                         .map(rows -> rows.overlaps(group.fileRowCountOffset(), group.rowCount()))
                         .orElse(true))
@@ -133,6 +134,10 @@ public final class DataFileReader {
         return new DataFilePageSource(
                 pages,
                 file.deletedRows(),
+                rowGroups.stream()
+                        .filter(this::isDeleted)
+                        .mapToLong(BlockMetadata::rowCount)
+                        .sum(),
                 request.appendRowPosition(),
                 new Metrics(Map.of(
                         "rowGroupsRead", new LongCount(selection.rowGroups().size()),
@@ -141,6 +146,10 @@ public final class DataFileReader {
                                         rowGroups.size() - selection.rowGroups().size()))),
                 memory,
                 this::failure);
+    }
+
+    private boolean isDeleted(BlockMetadata rowGroup) {
+        return file.deletedRows().containsRun(rowGroup.fileRowCountOffset(), rowGroup.rowCount());
     }
 
     /** The rows that a file holds, deleted ones included, by its footer. */

@@ -60,6 +60,15 @@ class TestDataFileReader {
     }
 
     @Test
+    void readsNoRowGroupWhoseRowsAreAllDeleted() {
+        Scan scan = new Scan(file, ID);
+        scan.deleted = DeletionVector.firstRows(1000).minus(DeletionVector.of(700));
+        assertThat(scan.rows()).containsExactly("700");
+        assertThat(scan.metric("rowGroupsRead")).isEqualTo(1);
+        assertThat(scan.metric("rowsDeletedByVector")).isEqualTo(999);
+    }
+
+    @Test
     void givesEachLiveRowToOneSplit() {
         DeletionVector deleted =
                 DeletionVector.of(LongStream.concat(LongStream.range(200, 520), LongStream.of(0, 700, 999))

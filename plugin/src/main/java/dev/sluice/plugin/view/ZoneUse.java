@@ -26,6 +26,7 @@ import io.trino.sql.tree.LocalTimestamp;
 import io.trino.sql.tree.Node;
 import io.trino.sql.tree.Predicated;
 import io.trino.sql.tree.Query;
+import io.trino.sql.tree.QueryPeriod;
 import io.trino.sql.tree.QuerySpecification;
 import io.trino.sql.tree.SingleColumn;
 import io.trino.sql.tree.SortItem;
@@ -77,6 +78,7 @@ public record ZoneUse(Set<String> zonedColumns, boolean isPlain) {
                     CurrentTimestamp _,
                     LocalTime _,
                     LocalTimestamp _ -> true;
+            case QueryPeriod period when period.getRangeType() == QueryPeriod.RangeType.TIMESTAMP -> true;
             case DateTimeDataType type -> type.isWithTimeZone();
             case GenericLiteral literal ->
                 literal.getType().toLowerCase(ENGLISH).startsWith("time")

@@ -29,6 +29,7 @@ final class TestQueryText {
             true | SELECT ts FROM t UNION ALL SELECT local FROM t
             true | SELECT n FROM t JOIN u USING (ts)
             true | SELECT CAST(local AS timestamp with time zone) FROM t
+            true | SELECT n FROM t FOR TIMESTAMP AS OF DATE '2024-01-01'
             true | SELECT from_unixtime(n) FROM t
             true | SELECT format('%,d', n) FROM t
             """)

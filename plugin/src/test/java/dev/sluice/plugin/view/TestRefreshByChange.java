@@ -37,6 +37,8 @@ final class TestRefreshByChange {
             true | SELECT k, s, min(i) low, max(day) high FROM t WHERE id <> 5 GROUP BY 1, 2
             false | SELECT date_trunc('month', day) m, sum(f) sf, avg(f) af, sum(r) sr, avg(r) ar, max(s) top FROM t GROUP BY 1
             true | SELECT count(*) c, sum(i) si, avg(d) ad FROM t
+            true | SELECT count(*) c FROM t
+            true | SELECT k, year(day) y, max(f) top FROM t GROUP BY 1, 2
             true | SELECT name, max(a.i) high, count(*) c FROM t a LEFT JOIN names b ON a.k = b.k GROUP BY name
             true | SELECT k, s, f * (1 - id % 3) signed FROM t WHERE id <> 5
             false | SELECT * FROM t JOIN names USING (k)

@@ -3,7 +3,6 @@ package dev.sluice.plugin.write.refresh;
 import static io.trino.sql.ExpressionFormatter.formatExpression;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Streams;
 import dev.sluice.plugin.transaction.ViewRefresh.Part;
 import dev.sluice.plugin.view.SqlNames;
 import dev.sluice.plugin.view.ViewShape;
@@ -46,6 +45,9 @@ final class GroupMerge {
     private final ViewShape shape;
     private final boolean removes;
     private final List<Output> merged;
+    /** Whether any removal from a group means that it is aggregated anew. Only the keys of removed rows count then. */
+    private final boolean losesAll;
+
     private final Optional<TimeKey> timeKey;
 
     /** A key that cuts a column's times down to a unit. */
@@ -59,6 +61,7 @@ final class GroupMerge {
         this.merged = shape.outputs().stream()
                 .filter(output -> !ViewShape.isDerived(output))
                 .toList();
+        this.losesAll = removes && merged.stream().anyMatch(GroupMerge::isLostByAnyRemoval);
         this.timeKey = shape.keys().stream()
                 .filter(_ -> removes && !isSubtractable(shape))
                 .flatMap(key -> timeKey(key.argument().orElseThrow(), neverNull).stream())
@@ -74,6 +77,12 @@ final class GroupMerge {
                     case SUM -> !ViewShape.isFloating(output.type());
                     default -> true;
                 });
+    }
+
+    private static boolean isLostByAnyRemoval(Output output) {
+        Type type = output.type();
+        return output.kind() != Kind.VALUE
+                && (ViewShape.isFloating(type) || type instanceof ArrayType || type instanceof RowType);
     }
 
     String sql() {
@@ -95,20 +104,23 @@ final class GroupMerge {
         if (query.readsStored()) {
             sides.add(query.stored(items(ChangedQuery::storedValue, "0", "NULL")));
         }
-        String probe = timeKey.map(key -> "min(%s)".formatted(key.column())).orElse("NULL");
-        sides.add(query.over(Part.ADDED, merged, items(ChangedQuery::value, "1", probe)));
+        sides.add(query.over(Part.ADDED, merged, items(ChangedQuery::value, "1", probe())));
         if (removes) {
-            sides.add(query.over(Part.REMOVED, merged, items(ChangedQuery::value, "2", probe)));
+            sides.add(query.over(
+                    Part.REMOVED,
+                    merged,
+                    items(
+                            output -> losesAll && output.kind() != Kind.VALUE ? "NULL" : ChangedQuery.value(output),
+                            "2",
+                            probe())));
         }
-        String lost = Stream.concat(Stream.of("false"), merged.stream().flatMap(output -> loss(output).stream()))
-                .collect(joining(" OR "));
         return "SELECT %s FROM (%s) AS sides (%s)%s"
                 .formatted(
                         String.join(
                                 ", ",
                                 items(
                                         output -> merge(output) + " AS " + query.alias(output),
-                                        lost + " AS lost",
+                                        isLost() + " AS lost",
                                         "min(probe) AS probe")),
                         String.join(" UNION ALL ", sides),
                         String.join(", ", items(query::alias, "side", "probe")),
@@ -118,8 +130,16 @@ final class GroupMerge {
     }
 
     private List<String> items(Function<Output, String> item, String next, String probe) {
-        return Streams.concat(merged.stream().map(item), Stream.of(next), timeKey.map(_ -> probe).stream())
-                .toList();
+        return withProbe(Stream.concat(merged.stream().map(item), Stream.of(next)), probe);
+    }
+
+    private List<String> withProbe(Stream<String> items, String probe) {
+        return Stream.concat(items, timeKey.map(_ -> probe).stream()).toList();
+    }
+
+    /** Any time of a group, from which the range of its {@link TimeKey} follows. */
+    private String probe() {
+        return timeKey.map(key -> "min(%s)".formatted(key.column())).orElse("NULL");
     }
 
     private String merge(Output output) {
@@ -137,25 +157,27 @@ final class GroupMerge {
         return "sum(IF(%s, -%s, %s))".formatted(REMOVED, wide, wide);
     }
 
-    /** When a group's value cannot be told without the rows that are left. */
-    private Optional<String> loss(Output output) {
-        boolean isExtreme = output.kind() == Kind.MIN || output.kind() == Kind.MAX;
-        if (!removes || !(isExtreme || (output.kind() == Kind.SUM && ViewShape.isFloating(output.type())))) {
-            return Optional.empty();
+    /** When a group's values cannot be told without the rows that are left. */
+    private String isLost() {
+        if (losesAll) {
+            return "bool_or(%s)".formatted(REMOVED);
         }
+        return Stream.concat(
+                        Stream.of("false"),
+                        merged.stream()
+                                .filter(output -> removes && (output.kind() == Kind.MIN || output.kind() == Kind.MAX))
+                                .map(this::losesExtreme))
+                .collect(joining(" OR "));
+    }
+
+    /** The stored extreme stands if no removed value reached it. So does an added one that does. */
+    private String losesExtreme(Output output) {
         UnaryOperator<String> of =
                 side -> "%s(%s) FILTER (WHERE %s)".formatted(output.kind(), query.alias(output), side);
-        String touched = of.apply(REMOVED) + " IS NOT NULL";
-        if (ViewShape.isFloating(output.type())
-                || output.type() instanceof ArrayType
-                || output.type() instanceof RowType) {
-            return Optional.of(touched);
-        }
-        // The stored extreme stands if no removed value reached it. So does an added one that does.
-        return Optional.of((output.kind() == Kind.MIN
-                        ? "(%s AND NOT coalesce(%s > %s OR %s <= %3$s, false))"
-                        : "(%s AND NOT coalesce(%s < %s OR %s >= %3$s, false))")
-                .formatted(touched, of.apply(REMOVED), of.apply(STORED), of.apply(ADDED)));
+        return (output.kind() == Kind.MIN
+                        ? "(%1$s IS NOT NULL AND NOT coalesce(%1$s > %2$s OR %3$s <= %2$s, false))"
+                        : "(%1$s IS NOT NULL AND NOT coalesce(%1$s < %2$s OR %3$s >= %2$s, false))")
+                .formatted(of.apply(REMOVED), of.apply(STORED), of.apply(ADDED));
     }
 
     private String result(Output output) {
@@ -211,10 +233,18 @@ final class GroupMerge {
             conditions.add(key.column() + " >= \"$from\"");
             conditions.add(key.column() + " < \"$until\"");
         });
-        return query.joinedTo(
-                "(SELECT %s FROM (%s) WHERE %s AND lost) AS %s"
-                        .formatted(String.join(", ", items), groups(), hasRows(), LOST),
-                conditions);
+        String lost = losesAll ? removedKeys() : "(%s) WHERE %s AND lost".formatted(groups(), hasRows());
+        return query.joinedTo("(SELECT %s FROM %s) AS %s".formatted(String.join(", ", items), lost, LOST), conditions);
+    }
+
+    private String removedKeys() {
+        return "(%s) AS removed (%s)"
+                .formatted(
+                        query.over(
+                                Part.REMOVED,
+                                shape.keys(),
+                                withProbe(shape.keys().stream().map(ChangedQuery::value), probe())),
+                        String.join(", ", withProbe(shape.keys().stream().map(query::alias), "probe")));
     }
 
     private static Optional<String> anyValue(Type type) {
