@@ -7,11 +7,10 @@ import dev.sluice.cache.range.ExtentIndex;
 import dev.sluice.cache.statistics.TierStatistics;
 import io.airlift.concurrent.BoundedExecutor;
 import io.airlift.concurrent.Threads;
+import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 
 /** One catalog's cache on one node. */
 public final class NodeCache implements AutoCloseable {
@@ -26,8 +25,6 @@ public final class NodeCache implements AutoCloseable {
     private final ExecutorService threads =
             Executors.newCachedThreadPool(Threads.daemonThreadsNamed("sluice-cache-download-%s"));
     private final Executor downloads = new BoundedExecutor(threads, Download.MOST_AT_ONCE);
-    private final ScheduledExecutorService sweeper =
-            Executors.newSingleThreadScheduledExecutor(Threads.daemonThreadsNamed("sluice-cache-sweeper-%s"));
 
     /** @throws dev.sluice.cache.disk.DirectoryInUseException if another catalog or server holds one of the directories */
     public NodeCache(CacheSettings settings) {
@@ -37,11 +34,15 @@ public final class NodeCache implements AutoCloseable {
         if (settings.memoryBytes().isEmpty()) {
             HeapShare.OF_THIS_SERVER.join(memory);
         }
-        long interval = Math.clamp(settings.lifetime().length().toMillis() / 10, MIN_SWEEP_MILLIS, MAX_SWEEP_MILLIS);
-        var _ = sweeper.scheduleWithFixedDelay(this::sweep, interval, interval, TimeUnit.MILLISECONDS);
     }
 
-    /** Finishes the writes that are queued, and removes what has expired. It also runs by itself. */
+    /** How often its owner is to call {@link #sweep}. */
+    public Duration sweepInterval() {
+        return Duration.ofMillis(
+                Math.clamp(settings.lifetime().length().toMillis() / 10, MIN_SWEEP_MILLIS, MAX_SWEEP_MILLIS));
+    }
+
+    /** Finishes the writes that are queued, and removes what has expired. */
     public void sweep() {
         memory.sweep();
         disk.sweep();
@@ -88,7 +89,6 @@ public final class NodeCache implements AutoCloseable {
 
     @Override
     public void close() {
-        sweeper.shutdownNow();
         threads.shutdown();
         disk.close();
         HeapShare.OF_THIS_SERVER.leave(memory);

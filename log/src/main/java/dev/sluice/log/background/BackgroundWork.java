@@ -49,6 +49,19 @@ public final class BackgroundWork {
         return queue;
     }
 
+    /** Runs work after each pause, until a shutdown or its first failure. */
+    public void repeat(Duration pause, Runnable work) {
+        Runnable round = () -> {
+            work.run();
+            repeat(pause, work);
+        };
+        clock.after(pause, () -> {
+            if (!stopping) {
+                otherThreads.execute(round);
+            }
+        });
+    }
+
     public BackgroundFailures failures() {
         return failures;
     }

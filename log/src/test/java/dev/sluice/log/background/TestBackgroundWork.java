@@ -63,6 +63,19 @@ final class TestBackgroundWork {
     }
 
     @Test
+    void repeatedWorkRunsAfterEachPauseUntilTheShutdown() {
+        background.repeat(SECOND, () -> runs.add(List.of("sweep")));
+        assertThat(runs).isEmpty();
+        clock.advance(SECOND);
+        clock.advance(SECOND);
+        assertThat(runs).hasSize(2);
+
+        background.stop(SECOND);
+        clock.advance(SECOND);
+        assertThat(runs).hasSize(2);
+    }
+
+    @Test
     void waitingForATableHastensOnlyItsUpkeep() {
         WorkQueue<String> upkeep = background.upkeepQueue(SECOND, runs::add);
         upkeep.add(TABLE.root(), "upkeep");

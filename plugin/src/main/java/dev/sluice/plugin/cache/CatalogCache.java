@@ -7,6 +7,7 @@ import dev.sluice.cache.read.AccessScope;
 import dev.sluice.cache.read.CacheView;
 import dev.sluice.cache.read.NodeCache;
 import dev.sluice.cache.read.ReadPermits;
+import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.storage.TableCache;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.connector.ConnectorSession;
@@ -43,10 +44,11 @@ public final class CatalogCache implements SessionPropertiesProvider {
     private record Reader(String queryId, AccessScope scope) {}
 
     @Inject
-    CatalogCache(CacheConfig config, Credentials credentials) {
+    CatalogCache(CacheConfig config, Credentials credentials, BackgroundWork background) {
         this.node = config.isEnabled() ? Optional.of(new NodeCache(config.toSettings())) : Optional.empty();
         this.holdsLog = !config.isLogCachingDisabled();
         this.checksEveryone = config.isAlwaysCheckAccess() || credentials.differByUser();
+        node.ifPresent(cache -> background.repeat(cache.sweepInterval(), cache::sweep));
     }
 
     public TableCache forSession(ConnectorSession session) {

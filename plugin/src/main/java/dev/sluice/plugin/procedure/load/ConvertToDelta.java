@@ -1,7 +1,6 @@
 package dev.sluice.plugin.procedure.load;
 
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
-import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.json.LogJson;
@@ -23,22 +22,18 @@ import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.plugin.commit.TableTransactions;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.SessionProperties;
-import dev.sluice.plugin.ddl.TableLocations;
-import dev.sluice.plugin.ddl.TableProperties;
 import dev.sluice.plugin.execute.CallProcedure;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.execute.Parameter;
 import dev.sluice.plugin.execute.Signature;
+import dev.sluice.plugin.procedure.FolderToName;
 import dev.sluice.plugin.security.LocationChecks;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.connector.SchemaNotFoundException;
-import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.type.TypeManager;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** {@code CALL system.convert_to_delta}: the log first, then the name, so that a second call finishes an interrupted one. */
@@ -69,31 +64,14 @@ record ConvertToDelta(
 
     @Override
     public void call(Invocation invocation) {
-        if (!config.isRegisterTableEnabled()) {
-            throw new TrinoException(
-                    PERMISSION_DENIED,
-                    "convert_to_delta is disabled. Set delta.register-table-procedure.enabled=true in the catalog to allow it");
-        }
+        FolderToName target = FolderToName.of(callSignature().name(), invocation, LOCATION, config);
+        Optional<List<String>> partitionedBy = invocation.get(PARTITIONED_BY);
         ConnectorSession session = invocation.session();
         SluiceTransaction transaction = invocation.transaction();
-        SchemaTableName name = invocation.name();
-        String location = invocation.require(LOCATION);
-        invocation.accessControl().checkCanCreateTable(null, name, Map.of(TableProperties.LOCATION, location));
-        Optional<List<String>> partitionedBy = invocation.get(PARTITIONED_BY);
-        if (transaction.metastore().getSchema(name.getSchemaName()).isEmpty()) {
-            throw new SchemaNotFoundException(name.getSchemaName());
-        }
-        DeltaTable folder = TableLocations.openTyped(session, transaction, location, INVALID_PROCEDURE_ARGUMENT);
-        locations.checkNewName(session, invocation.accessControl(), transaction, name, folder.storage());
-        convert(session, transaction, new TableEntry(name, folder.root().toString(), false), folder, partitionedBy);
-    }
+        DeltaTable folder = target.folder();
+        TableEntry table = target.entry();
+        locations.checkNewName(session, invocation.accessControl(), transaction, table.name(), folder.storage());
 
-    private void convert(
-            ConnectorSession session,
-            SluiceTransaction transaction,
-            TableEntry table,
-            DeltaTable folder,
-            Optional<List<String>> partitionedBy) {
         Optional<Relation> existing = transaction.metastore().getRelation(table.name());
         MissingFolder.refuse(folder.storage(), () -> false);
         LogListing log = folder.log().listAll();

@@ -3,8 +3,6 @@ package dev.sluice.plugin.procedure.register;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_TABLE;
 import static dev.sluice.plugin.execute.Parameter.SCHEMA_NAME;
 import static dev.sluice.plugin.execute.Parameter.TABLE_NAME;
-import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
-import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.Snapshots;
@@ -18,20 +16,16 @@ import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.handshake.Claim;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.ProcedureProperties;
-import dev.sluice.plugin.ddl.Schemas;
-import dev.sluice.plugin.ddl.TableLocations;
-import dev.sluice.plugin.ddl.TableProperties;
 import dev.sluice.plugin.execute.CallProcedure;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.execute.Parameter;
 import dev.sluice.plugin.execute.Signature;
 import dev.sluice.plugin.job.Jobs;
+import dev.sluice.plugin.procedure.FolderToName;
 import dev.sluice.plugin.security.LocationChecks;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.connector.SchemaTableName;
-import java.util.Map;
 import java.util.Set;
 
 /** {@code CALL system.register_table}: gives a name to the Delta table in a folder. */
@@ -47,18 +41,11 @@ record RegisterTable(LocationChecks locations, Snapshots snapshots, Jobs jobs, C
 
     @Override
     public void call(Invocation invocation) {
-        if (!config.isRegisterTableEnabled()) {
-            throw new TrinoException(
-                    PERMISSION_DENIED,
-                    "register_table is disabled. Set delta.register-table-procedure.enabled=true in the catalog to allow it");
-        }
+        FolderToName target = FolderToName.of(callSignature().name(), invocation, LOCATION, config);
         ConnectorSession session = invocation.session();
         SluiceTransaction transaction = invocation.transaction();
-        SchemaTableName name = invocation.name();
-        String location = invocation.require(LOCATION);
-        invocation.accessControl().checkCanCreateTable(null, name, Map.of(TableProperties.LOCATION, location));
-        Schemas.get(transaction, name.getSchemaName());
-        DeltaTable folder = TableLocations.openTyped(session, transaction, location, INVALID_PROCEDURE_ARGUMENT);
+        DeltaTable folder = target.folder();
+        TableEntry table = target.entry();
         snapshots.invalidate(folder);
         // Before the tables below a mistyped folder are read.
         if (!folder.log().exists()) {
@@ -67,15 +54,15 @@ record RegisterTable(LocationChecks locations, Snapshots snapshots, Jobs jobs, C
                     "No Delta log found in %s%s".formatted(folder.root(), whatToDo(folder.storage())));
         }
         new DropMark(new TableFolder(folder)).checkAbsent();
-        locations.checkNewName(session, invocation.accessControl(), transaction, name, folder.storage());
-        TableEntry table = new TableEntry(name, folder.root().toString(), false);
+        locations.checkNewName(session, invocation.accessControl(), transaction, table.name(), folder.storage());
+
         // Reading the log refuses a wrong location now, rather than in every later query.
         Snapshot latest = transaction.latest(session, table);
         Claim.ofExisting(
                 latest,
-                name,
+                table.name(),
                 ProcedureProperties.unwritable(session),
-                jobs.start(session, "registration of " + name),
+                jobs.start(session, "registration of " + table.name()),
                 () -> transaction.metastore().createTable(table, session.getUser(), session.getQueryId()));
     }
 

@@ -2,12 +2,15 @@ package dev.sluice.plugin.read.statistics;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.sluice.cache.read.AccessScope;
+import dev.sluice.log.snapshot.Lineage;
 import dev.sluice.log.snapshot.Snapshot;
+import dev.sluice.log.storage.FileIds;
 import dev.sluice.log.storage.TableStorage;
 import io.trino.filesystem.Location;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** Statistics files as they were last read, so that planning makes no request for them while a table stays as it is. */
@@ -17,32 +20,35 @@ final class HeldStatistics {
 
     private static final int MAX_COLUMNS = 10_000;
 
-    private final Cache<Object, Reading> readings = Caffeine.newBuilder()
-            .weakKeys()
+    /** A reading is entered before it begins, so a change that overtakes it removes it. */
+    private final Cache<Key, CompletableFuture<Optional<ExtendedStatistics>>> readings = Caffeine.newBuilder()
             .expireAfterWrite(LIFE)
             .maximumWeight(MAX_COLUMNS)
-            .weigher((Object _, Reading reading) ->
-                    1 + reading.content().map(file -> file.columns().size()).orElse(0))
+            .weigher(HeldStatistics::weigh)
             .build();
-    /** A token for each file's content, taken before it is read: a reading that a change overtook is then seen to be old. */
-    private final LoadingCache<Location, Object> editions =
-            Caffeine.newBuilder().weakValues().build(_ -> new Object());
 
-    private record Reading(Object edition, Optional<ExtendedStatistics> content) {}
+    /** @param statement present for a reader with credentials of its own, which each statement must prove again */
+    private record Key(Location table, Lineage log, long version, AccessScope scope, Optional<FileIds> statement) {}
 
     Optional<ExtendedStatistics> get(Snapshot snapshot, Function<Snapshot, Optional<ExtendedStatistics>> reader) {
-        // Every query of a held version has the same header, while a snapshot is one transaction's.
-        Object key = snapshot.storage().hasOwnCredentials() ? snapshot : snapshot.header();
-        Object edition = editions.get(snapshot.storage().root());
-        Reading reading = readings.getIfPresent(key);
-        if (reading == null || !reading.edition().equals(edition)) {
-            reading = new Reading(edition, reader.apply(snapshot));
-            readings.put(key, reading);
+        TableStorage storage = snapshot.storage();
+        Optional<FileIds> statement = Optional.of(storage.fileIds()).filter(_ -> storage.hasOwnCredentials());
+        Key key = new Key(storage.root(), snapshot.lineage(), snapshot.version(), storage.scope(), statement);
+        CompletableFuture<Optional<ExtendedStatistics>> reading = readings.get(key, _ -> new CompletableFuture<>());
+        if (!reading.isDone()) {
+            reading.complete(reader.apply(snapshot));
+            // Has it weighed again.
+            readings.asMap().replace(key, reading, reading);
         }
-        return reading.content();
+        return reading.resultNow();
     }
 
     void fileChanged(TableStorage storage) {
-        editions.invalidate(storage.root());
+        readings.asMap().keySet().removeIf(key -> key.table().equals(storage.root()));
+    }
+
+    private static int weigh(Key key, CompletableFuture<Optional<ExtendedStatistics>> reading) {
+        Optional<ExtendedStatistics> content = reading.getNow(Optional.empty());
+        return 1 + content.map(file -> file.columns().size()).orElse(0);
     }
 }
