@@ -17,8 +17,7 @@ public final class TransactionCacheConfig {
     @Config("delta.per-transaction-metastore-cache-maximum-size")
     @LegacyConfig("hive.per-transaction-metastore-cache-maximum-size")
     @ConfigDescription("Metastore entries that one transaction remembers")
-    public TransactionCacheConfig setMaximumSize(long value) {
+    public void setMaximumSize(long value) {
         maximumSize = value;
-        return this;
     }
 }

@@ -61,9 +61,8 @@ public final class CacheConfig {
 
     @Config(ENABLED)
     @ConfigDescription("Cache files on local disk and in memory")
-    public CacheConfig setEnabled(boolean value) {
+    public void setEnabled(boolean value) {
         enabled = value;
-        return this;
     }
 
     public List<String> getDirectories() {
@@ -72,9 +71,8 @@ public final class CacheConfig {
 
     @Config("fs.cache.directories")
     @ConfigDescription("Where the disk tier lies; without any there is only the memory tier")
-    public CacheConfig setDirectories(List<String> value) {
+    public void setDirectories(List<String> value) {
         directories = List.copyOf(value);
-        return this;
     }
 
     public List<DataSize> getMaxSizes() {
@@ -83,9 +81,8 @@ public final class CacheConfig {
 
     @Config("fs.cache.max-sizes")
     @ConfigDescription("The cap of each directory")
-    public CacheConfig setMaxSizes(List<DataSize> value) {
+    public void setMaxSizes(List<DataSize> value) {
         maxSizes = List.copyOf(value);
-        return this;
     }
 
     public List<@Min(0) @Max(100) Integer> getMaxDiskUsagePercentages() {
@@ -94,9 +91,8 @@ public final class CacheConfig {
 
     @Config("fs.cache.max-disk-usage-percentages")
     @ConfigDescription("The cap of each directory, as a share of its disk")
-    public CacheConfig setMaxDiskUsagePercentages(List<Integer> value) {
+    public void setMaxDiskUsagePercentages(List<Integer> value) {
         maxDiskUsagePercentages = List.copyOf(value);
-        return this;
     }
 
     @MaxDuration("36500d")
@@ -106,9 +102,8 @@ public final class CacheConfig {
 
     @Config("fs.cache.ttl")
     @ConfigDescription("How long after their download bytes leave both tiers")
-    public CacheConfig setTtl(Duration value) {
+    public void setTtl(Duration value) {
         ttl = value;
-        return this;
     }
 
     @MinDataSize("64kB")
@@ -119,9 +114,8 @@ public final class CacheConfig {
 
     @Config("fs.cache.page-size")
     @ConfigDescription("The most bytes in one entry on disk")
-    public CacheConfig setPageSize(DataSize value) {
+    public void setPageSize(DataSize value) {
         pageSize = value;
-        return this;
     }
 
     public Optional<DataSize> getMemoryMaxSize() {
@@ -130,9 +124,8 @@ public final class CacheConfig {
 
     @Config("fs.cache.memory.max-size")
     @ConfigDescription("The cap of the memory tier; catalogs without one share 15% of the heap")
-    public CacheConfig setMemoryMaxSize(DataSize value) {
+    public void setMemoryMaxSize(DataSize value) {
         memoryMaxSize = value;
-        return this;
     }
 
     @MinDuration("1ms")
@@ -142,9 +135,8 @@ public final class CacheConfig {
 
     @Config("fs.cache.read-timeout")
     @ConfigDescription("How long a query waits for the cache's disk before it goes to storage")
-    public CacheConfig setReadTimeout(Duration value) {
+    public void setReadTimeout(Duration value) {
         readTimeout = value;
-        return this;
     }
 
     public Optional<String> getEncryptionKey() {
@@ -154,9 +146,8 @@ public final class CacheConfig {
     @Config("fs.cache.encryption-key")
     @ConfigDescription("32 bytes in Base64 with which the disk tier is encrypted")
     @ConfigSecuritySensitive
-    public CacheConfig setEncryptionKey(String value) {
+    public void setEncryptionKey(String value) {
         encryptionKey = value;
-        return this;
     }
 
     public boolean isAlwaysCheckAccess() {
@@ -166,9 +157,8 @@ public final class CacheConfig {
     @Config("fs.cache.always-check-access")
     @ConfigDescription(
             "Ask storage whether a query may read a cached file, even if all users seem to share credentials")
-    public CacheConfig setAlwaysCheckAccess(boolean value) {
+    public void setAlwaysCheckAccess(boolean value) {
         alwaysCheckAccess = value;
-        return this;
     }
 
     public boolean isLogCachingDisabled() {
@@ -177,9 +167,8 @@ public final class CacheConfig {
 
     @Config("delta.fs.cache.disable-transaction-log-caching")
     @ConfigDescription("Keep commits and checkpoints out of the cache")
-    public CacheConfig setLogCachingDisabled(boolean value) {
+    public void setLogCachingDisabled(boolean value) {
         logCachingDisabled = value;
-        return this;
     }
 
     @AssertTrue(

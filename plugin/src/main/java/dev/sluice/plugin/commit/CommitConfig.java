@@ -14,8 +14,7 @@ public final class CommitConfig {
 
     @Config(StoreGuard.CONDITIONAL_WRITES)
     @ConfigDescription("False asks for lock files, which Sluice does not use, and so makes tables on S3 read-only")
-    public CommitConfig setConditionalWrites(boolean value) {
+    public void setConditionalWrites(boolean value) {
         conditionalWrites = value;
-        return this;
     }
 }

@@ -42,9 +42,8 @@ public final class CatalogConfig {
 
     @Config("delta.timestamp-precision")
     @ConfigDescription("Precision at which a Delta timestamp is shown: 6, or 3 for old views")
-    public CatalogConfig setTimestampPrecision(int value) {
+    public void setTimestampPrecision(int value) {
         timestampPrecision = value;
-        return this;
     }
 
     public VariantRepresentation getVariantType() {
@@ -53,9 +52,8 @@ public final class CatalogConfig {
 
     @Config("delta.variant-type")
     @ConfigDescription("The type that a Delta variant is shown as")
-    public CatalogConfig setVariantType(VariantRepresentation value) {
+    public void setVariantType(VariantRepresentation value) {
         variantType = value;
-        return this;
     }
 
     public ZoneId getExpressionTimeZone() {
@@ -64,9 +62,8 @@ public final class CatalogConfig {
 
     @Config(ZoneEvidence.SETTING)
     @ConfigDescription("The time zone of generated columns and constraints, and of partition values that name none")
-    public CatalogConfig setExpressionTimeZone(ZoneId value) {
+    public void setExpressionTimeZone(ZoneId value) {
         expressionTimeZone = value;
-        return this;
     }
 
     public Security getSecurity() {
@@ -75,9 +72,8 @@ public final class CatalogConfig {
 
     @Config("delta.security")
     @ConfigDescription("The catalog's access control")
-    public CatalogConfig setSecurity(Security value) {
+    public void setSecurity(Security value) {
         security = value;
-        return this;
     }
 
     public boolean isRegisterTableEnabled() {
@@ -86,9 +82,8 @@ public final class CatalogConfig {
 
     @Config("delta.register-table-procedure.enabled")
     @ConfigDescription("Allow register_table, which lets a user name any location")
-    public CatalogConfig setRegisterTableEnabled(boolean value) {
+    public void setRegisterTableEnabled(boolean value) {
         registerTableEnabled = value;
-        return this;
     }
 
     public boolean isRegisterTableChecksOtherNames() {
@@ -97,9 +92,8 @@ public final class CatalogConfig {
 
     @Config("delta.register-table-procedure.check-other-names")
     @ConfigDescription("Search the metastore for other tables at a location, and require all rights on them")
-    public CatalogConfig setRegisterTableChecksOtherNames(boolean value) {
+    public void setRegisterTableChecksOtherNames(boolean value) {
         registerTableChecksOtherNames = value;
-        return this;
     }
 
     public boolean isUniqueTableLocation() {
@@ -108,9 +102,8 @@ public final class CatalogConfig {
 
     @Config("delta.unique-table-location")
     @ConfigDescription("Give a managed table's folder a random suffix")
-    public CatalogConfig setUniqueTableLocation(boolean value) {
+    public void setUniqueTableLocation(boolean value) {
         uniqueTableLocation = value;
-        return this;
     }
 
     public boolean isDeleteSchemaLocationsFallback() {
@@ -119,9 +112,8 @@ public final class CatalogConfig {
 
     @Config("delta.delete-schema-locations-fallback")
     @ConfigDescription("Delete a dropped schema's folder when its content cannot be checked")
-    public CatalogConfig setDeleteSchemaLocationsFallback(boolean value) {
+    public void setDeleteSchemaLocationsFallback(boolean value) {
         deleteSchemaLocationsFallback = value;
-        return this;
     }
 
     @Min(1)
@@ -131,8 +123,7 @@ public final class CatalogConfig {
 
     @Config("delta.metadata.parallelism")
     @ConfigDescription("Tables loaded at once for a listing of columns or comments")
-    public CatalogConfig setMetadataParallelism(int value) {
+    public void setMetadataParallelism(int value) {
         metadataParallelism = value;
-        return this;
     }
 }

@@ -20,8 +20,7 @@ public final class NamesConfig {
 
     @Config("hive.metastore")
     @ConfigDescription("What keeps the names of schemas and tables")
-    public NamesConfig setMetastore(Kind value) {
+    public void setMetastore(Kind value) {
         metastore = value;
-        return this;
     }
 }

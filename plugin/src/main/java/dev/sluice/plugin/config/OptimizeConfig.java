@@ -30,9 +30,8 @@ public final class OptimizeConfig {
 
     @Config("delta.writer-sort-buffer-size")
     @ConfigDescription("Rows that one writer sorts in memory before it spills them")
-    public OptimizeConfig setSortBufferSize(DataSize value) {
+    public void setSortBufferSize(DataSize value) {
         sortBufferSize = value;
-        return this;
     }
 
     public Path getSortSpillPath() {
@@ -41,9 +40,8 @@ public final class OptimizeConfig {
 
     @Config("delta.writer-sort-spill-path")
     @ConfigDescription("Local directory for the rows that a sort spills")
-    public OptimizeConfig setSortSpillPath(Path value) {
+    public void setSortSpillPath(Path value) {
         sortSpillPath = value;
-        return this;
     }
 
     @Min(1)
@@ -53,9 +51,8 @@ public final class OptimizeConfig {
 
     @Config("delta.optimize.max-tasks-per-node")
     @ConfigDescription("Groups of files that one worker rewrites at once")
-    public OptimizeConfig setMaxRewriters(int value) {
+    public void setMaxRewriters(int value) {
         maxRewriters = value;
-        return this;
     }
 
     @Min(2)
@@ -65,9 +62,8 @@ public final class OptimizeConfig {
 
     @Config("delta.auto-compaction.min-files")
     @ConfigDescription("Small files that a partition needs before a write has them compacted")
-    public OptimizeConfig setAutoCompactionMinFiles(int value) {
+    public void setAutoCompactionMinFiles(int value) {
         autoCompactionMinFiles = value;
-        return this;
     }
 
     @Min(1)
@@ -77,9 +73,8 @@ public final class OptimizeConfig {
 
     @Config("delta.auto-compaction.threads")
     @ConfigDescription("Tables that the coordinator compacts at once")
-    public OptimizeConfig setAutoCompactionThreads(int value) {
+    public void setAutoCompactionThreads(int value) {
         autoCompactionThreads = value;
-        return this;
     }
 
     public DataSize getAutoCompactionMaxSize() {
@@ -88,9 +83,8 @@ public final class OptimizeConfig {
 
     @Config("delta.auto-compaction.max-size")
     @ConfigDescription("The most that one auto compaction rewrites")
-    public OptimizeConfig setAutoCompactionMaxSize(DataSize value) {
+    public void setAutoCompactionMaxSize(DataSize value) {
         autoCompactionMaxSize = value;
-        return this;
     }
 
     @MinDataSize("1kB")
@@ -100,8 +94,7 @@ public final class OptimizeConfig {
 
     @Config("delta.auto-compaction.target-file-size")
     @ConfigDescription("Size of the files that auto compaction writes, unless the table's target is lower")
-    public OptimizeConfig setAutoCompactionTargetFileSize(DataSize value) {
+    public void setAutoCompactionTargetFileSize(DataSize value) {
         autoCompactionTargetFileSize = value;
-        return this;
     }
 }

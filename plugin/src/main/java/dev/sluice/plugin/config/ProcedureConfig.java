@@ -28,9 +28,8 @@ public final class ProcedureConfig {
 
     @Config("delta.clone.copy-threads")
     @ConfigDescription("How many files a deep clone copies at once on the coordinator")
-    public ProcedureConfig setCopyThreads(int copyThreads) {
+    public void setCopyThreads(int copyThreads) {
         this.copyThreads = copyThreads;
-        return this;
     }
 
     @NotNull
@@ -40,9 +39,8 @@ public final class ProcedureConfig {
 
     @Config("delta.clone.recheck-interval")
     @ConfigDescription("How long vacuums and drops trust that a table which was no shallow clone has not become one")
-    public ProcedureConfig setRecheckInterval(Duration recheckInterval) {
+    public void setRecheckInterval(Duration recheckInterval) {
         this.recheckInterval = recheckInterval;
-        return this;
     }
 
     public boolean isAllowUnprotected() {
@@ -51,9 +49,8 @@ public final class ProcedureConfig {
 
     @Config("delta.clone.allow-unprotected")
     @ConfigDescription("Allow a shallow clone of a read-only table, whose vacuums cannot know of it")
-    public ProcedureConfig setAllowUnprotected(boolean allowUnprotected) {
+    public void setAllowUnprotected(boolean allowUnprotected) {
         this.allowUnprotected = allowUnprotected;
-        return this;
     }
 
     @NotNull
@@ -63,9 +60,8 @@ public final class ProcedureConfig {
 
     @Config("delta.vacuum.min-retention")
     @ConfigDescription("The shortest retention that vacuum accepts")
-    public ProcedureConfig setVacuumMinRetention(Duration vacuumMinRetention) {
+    public void setVacuumMinRetention(Duration vacuumMinRetention) {
         this.vacuumMinRetention = vacuumMinRetention;
-        return this;
     }
 
     @NotNull
@@ -75,9 +71,8 @@ public final class ProcedureConfig {
 
     @Config("delta.drop-retention")
     @ConfigDescription("How long a dropped managed table is kept; 0s deletes it at once")
-    public ProcedureConfig setDropRetention(Duration value) {
+    public void setDropRetention(Duration value) {
         dropRetention = value;
-        return this;
     }
 
     public DataSize getMaxCompactionSize() {
@@ -86,9 +81,8 @@ public final class ProcedureConfig {
 
     @Config("delta.maintain.max-compaction-size")
     @ConfigDescription("The most data of one table that one run of maintain rewrites")
-    public ProcedureConfig setMaxCompactionSize(DataSize value) {
+    public void setMaxCompactionSize(DataSize value) {
         maxCompactionSize = value;
-        return this;
     }
 
     public List<String> getLoadLocations() {
@@ -97,9 +91,8 @@ public final class ProcedureConfig {
 
     @Config("delta.copy-into.allowed-locations")
     @ConfigDescription("Folders from which whoever may insert into a table may load files")
-    public ProcedureConfig setLoadLocations(List<String> value) {
+    public void setLoadLocations(List<String> value) {
         loadLocations = List.copyOf(value);
-        return this;
     }
 
     public DataSize getIndexCacheSize() {
@@ -109,8 +102,7 @@ public final class ProcedureConfig {
     @Config("delta.index.cache-max-retained-size")
     @ConfigDescription(
             "Cap on the held directories of index segments; a query uses the segments that fit in half of it")
-    public ProcedureConfig setIndexCacheSize(DataSize value) {
+    public void setIndexCacheSize(DataSize value) {
         indexCacheSize = value;
-        return this;
     }
 }

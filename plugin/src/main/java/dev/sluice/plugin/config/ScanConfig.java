@@ -35,9 +35,8 @@ public final class ScanConfig {
 
     @Config("delta.dynamic-filtering.wait-timeout")
     @ConfigDescription("How long a scan waits for dynamic filters; by default it follows the table's size")
-    public ScanConfig setDynamicFilteringWaitTimeout(Duration value) {
+    public void setDynamicFilteringWaitTimeout(Duration value) {
         dynamicFilteringWaitTimeout = value;
-        return this;
     }
 
     @Min(1)
@@ -47,9 +46,8 @@ public final class ScanConfig {
 
     @Config("delta.domain-compaction-threshold")
     @ConfigDescription("Ranges kept in a predicate on row groups and pages")
-    public ScanConfig setDomainCompactionThreshold(int value) {
+    public void setDomainCompactionThreshold(int value) {
         domainCompactionThreshold = value;
-        return this;
     }
 
     @MinDataSize("1B")
@@ -59,9 +57,8 @@ public final class ScanConfig {
 
     @Config("delta.max-split-size")
     @ConfigDescription("Larger files are read in several splits")
-    public ScanConfig setMaxSplitSize(DataSize value) {
+    public void setMaxSplitSize(DataSize value) {
         maxSplitSize = value;
-        return this;
     }
 
     @DecimalMin(value = "0", inclusive = false)
@@ -72,9 +69,8 @@ public final class ScanConfig {
 
     @Config("delta.minimum-assigned-split-weight")
     @ConfigDescription("The least weight of a small split")
-    public ScanConfig setMinimumAssignedSplitWeight(double value) {
+    public void setMinimumAssignedSplitWeight(double value) {
         minimumAssignedSplitWeight = value;
-        return this;
     }
 
     public boolean isProjectionPushdownEnabled() {
@@ -83,9 +79,8 @@ public final class ScanConfig {
 
     @Config("delta.projection-pushdown-enabled")
     @ConfigDescription("Read only the needed fields of a row")
-    public ScanConfig setProjectionPushdownEnabled(boolean value) {
+    public void setProjectionPushdownEnabled(boolean value) {
         projectionPushdownEnabled = value;
-        return this;
     }
 
     public boolean isPartitionFilterRequired() {
@@ -94,9 +89,8 @@ public final class ScanConfig {
 
     @Config("delta.query-partition-filter-required")
     @ConfigDescription("Refuse a scan of a partitioned table without a filter on a partition column")
-    public ScanConfig setPartitionFilterRequired(boolean value) {
+    public void setPartitionFilterRequired(boolean value) {
         partitionFilterRequired = value;
-        return this;
     }
 
     public boolean isStatisticsEnabled() {
@@ -105,9 +99,8 @@ public final class ScanConfig {
 
     @Config("delta.table-statistics-enabled")
     @ConfigDescription("Give statistics to the optimizer")
-    public ScanConfig setStatisticsEnabled(boolean value) {
+    public void setStatisticsEnabled(boolean value) {
         statisticsEnabled = value;
-        return this;
     }
 
     @Min(1)
@@ -118,9 +111,8 @@ public final class ScanConfig {
 
     @Config("delta.max-files-per-split")
     @ConfigDescription("How many tiny files one split may read; 1 combines none")
-    public ScanConfig setMaxFilesPerSplit(int value) {
+    public void setMaxFilesPerSplit(int value) {
         maxFilesPerSplit = value;
-        return this;
     }
 
     @Min(1)
@@ -130,9 +122,8 @@ public final class ScanConfig {
 
     @Config("delta.min-splits-per-worker")
     @ConfigDescription("Tiny files are combined only so far as leaves each worker this many splits")
-    public ScanConfig setMinSplitsPerWorker(int value) {
+    public void setMinSplitsPerWorker(int value) {
         minSplitsPerWorker = value;
-        return this;
     }
 
     @Min(1)
@@ -142,8 +133,7 @@ public final class ScanConfig {
 
     @Config("delta.max-splits-per-second")
     @ConfigDescription("The rate at which one scan hands out splits")
-    public ScanConfig setMaxSplitsPerSecond(int value) {
+    public void setMaxSplitsPerSecond(int value) {
         maxSplitsPerSecond = value;
-        return this;
     }
 }

@@ -24,9 +24,8 @@ public final class SnapshotConfig {
 
     @Config("delta.metadata.cache-max-retained-size")
     @ConfigDescription("Cap on all held snapshots; a table that does not fit is kept on disk")
-    public SnapshotConfig setMaxRetainedSize(DataSize value) {
+    public void setMaxRetainedSize(DataSize value) {
         maxRetainedSize = value;
-        return this;
     }
 
     public Path getDiskCachePath() {
@@ -35,9 +34,8 @@ public final class SnapshotConfig {
 
     @Config("delta.metadata.disk-cache-path")
     @ConfigDescription("Local directory for the file lists that do not fit in memory")
-    public SnapshotConfig setDiskCachePath(Path value) {
+    public void setDiskCachePath(Path value) {
         diskCachePath = value;
-        return this;
     }
 
     public DataSize getDiskCacheMaxSize() {
@@ -46,9 +44,8 @@ public final class SnapshotConfig {
 
     @Config("delta.metadata.disk-cache-max-size")
     @ConfigDescription("Cap on the file lists on disk; a table that does not fit is streamed from its log")
-    public SnapshotConfig setDiskCacheMaxSize(DataSize value) {
+    public void setDiskCacheMaxSize(DataSize value) {
         diskCacheMaxSize = value;
-        return this;
     }
 
     public Duration getCacheTtl() {
@@ -57,9 +54,8 @@ public final class SnapshotConfig {
 
     @Config("delta.metadata.cache-ttl")
     @ConfigDescription("How long an unused snapshot is held")
-    public SnapshotConfig setCacheTtl(Duration value) {
+    public void setCacheTtl(Duration value) {
         cacheTtl = value;
-        return this;
     }
 
     @MaxDataSize("1GB")
@@ -69,8 +65,7 @@ public final class SnapshotConfig {
 
     @Config("delta.transaction-log.max-cached-file-size")
     @ConfigDescription("A table's commits up to this size are fetched once; larger ones are streamed")
-    public SnapshotConfig setMaxCachedFileSize(DataSize value) {
+    public void setMaxCachedFileSize(DataSize value) {
         maxCachedFileSize = value;
-        return this;
     }
 }

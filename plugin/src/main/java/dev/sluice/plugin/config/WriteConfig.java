@@ -33,9 +33,8 @@ public final class WriteConfig {
 
     @Config("delta.compression-codec")
     @ConfigDescription("Compression of data files")
-    public WriteConfig setCompressionCodec(Codec value) {
+    public void setCompressionCodec(Codec value) {
         compressionCodec = value;
-        return this;
     }
 
     public DataSize getTargetMaxFileSize() {
@@ -44,9 +43,8 @@ public final class WriteConfig {
 
     @Config("delta.target-max-file-size")
     @ConfigDescription("Size at which a data file is ended")
-    public WriteConfig setTargetMaxFileSize(DataSize value) {
+    public void setTargetMaxFileSize(DataSize value) {
         targetMaxFileSize = value;
-        return this;
     }
 
     public DataSize getIdleWriterMinFileSize() {
@@ -55,9 +53,8 @@ public final class WriteConfig {
 
     @Config("delta.idle-writer-min-file-size")
     @ConfigDescription("Size from which the file of an idle writer may be ended")
-    public WriteConfig setIdleWriterMinFileSize(DataSize value) {
+    public void setIdleWriterMinFileSize(DataSize value) {
         idleWriterMinFileSize = value;
-        return this;
     }
 
     @Min(1)
@@ -67,9 +64,8 @@ public final class WriteConfig {
 
     @Config("delta.max-partitions-per-writer")
     @ConfigDescription("Files that one writer keeps open. Rows of further partitions wait until the end")
-    public WriteConfig setMaxPartitionsPerWriter(int value) {
+    public void setMaxPartitionsPerWriter(int value) {
         maxPartitionsPerWriter = value;
-        return this;
     }
 
     @Min(1)
@@ -79,9 +75,8 @@ public final class WriteConfig {
 
     @Config("delta.default-checkpoint-writing-interval")
     @ConfigDescription("Commits between checkpoints, for tables that do not say")
-    public WriteConfig setCheckpointInterval(long value) {
+    public void setCheckpointInterval(long value) {
         checkpointInterval = value;
-        return this;
     }
 
     public boolean isCheckpointRowStatistics() {
@@ -90,9 +85,8 @@ public final class WriteConfig {
 
     @Config("delta.checkpoint-row-statistics-writing.enabled")
     @ConfigDescription("Write struct statistics into checkpoints, for tables that do not say")
-    public WriteConfig setCheckpointRowStatistics(boolean value) {
+    public void setCheckpointRowStatistics(boolean value) {
         checkpointRowStatistics = value;
-        return this;
     }
 
     public boolean isDeletionVectorsEnabled() {
@@ -101,9 +95,8 @@ public final class WriteConfig {
 
     @Config("delta.deletion-vectors-enabled")
     @ConfigDescription("Whether new tables have deletion vectors")
-    public WriteConfig setDeletionVectorsEnabled(boolean value) {
+    public void setDeletionVectorsEnabled(boolean value) {
         deletionVectorsEnabled = value;
-        return this;
     }
 
     public ColumnMappingMode getDefaultColumnMappingMode() {
@@ -112,8 +105,7 @@ public final class WriteConfig {
 
     @Config("delta.default-column-mapping-mode")
     @ConfigDescription("Column mapping of new tables")
-    public WriteConfig setDefaultColumnMappingMode(ColumnMappingMode value) {
+    public void setDefaultColumnMappingMode(ColumnMappingMode value) {
         defaultColumnMappingMode = value;
-        return this;
     }
 }

@@ -22,9 +22,8 @@ public final class SharedMetastoreConfig {
 
     @Config("delta.hive-catalog-name")
     @ConfigDescription("The catalog that serves the metastore's other tables")
-    public SharedMetastoreConfig setHiveCatalogName(String value) {
+    public void setHiveCatalogName(String value) {
         hiveCatalogName = value;
-        return this;
     }
 
     public boolean isHideOtherTables() {
@@ -33,9 +32,8 @@ public final class SharedMetastoreConfig {
 
     @Config("delta.hide-non-delta-lake-tables")
     @ConfigDescription("Leave the metastore's other tables out of listings")
-    public SharedMetastoreConfig setHideOtherTables(boolean value) {
+    public void setHideOtherTables(boolean value) {
         hideOtherTables = value;
-        return this;
     }
 
     public boolean isStoreTableMetadata() {
@@ -44,9 +42,8 @@ public final class SharedMetastoreConfig {
 
     @Config("delta.metastore.store-table-metadata")
     @ConfigDescription("Copy a table's version, schema and comment into the metastore after a commit")
-    public SharedMetastoreConfig setStoreTableMetadata(boolean value) {
+    public void setStoreTableMetadata(boolean value) {
         storeTableMetadata = value;
-        return this;
     }
 
     @Min(0)
@@ -56,9 +53,8 @@ public final class SharedMetastoreConfig {
 
     @Config("delta.metastore.store-table-metadata-threads")
     @ConfigDescription("Tables whose metadata is copied at once; at least one")
-    public SharedMetastoreConfig setStoreThreads(int value) {
+    public void setStoreThreads(int value) {
         storeThreads = value;
-        return this;
     }
 
     public Duration getStoreInterval() {
@@ -67,8 +63,7 @@ public final class SharedMetastoreConfig {
 
     @Config("delta.metastore.store-table-metadata-interval")
     @ConfigDescription("How long the copy waits, so that one serves several commits")
-    public SharedMetastoreConfig setStoreInterval(Duration value) {
+    public void setStoreInterval(Duration value) {
         storeInterval = value;
-        return this;
     }
 }

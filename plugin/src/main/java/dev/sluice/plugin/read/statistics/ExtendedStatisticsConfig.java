@@ -13,9 +13,8 @@ public final class ExtendedStatisticsConfig {
 
     @Config("delta.extended-statistics.enabled")
     @ConfigDescription("Allow ANALYZE, and give distinct-value counts and data sizes to the optimizer")
-    public ExtendedStatisticsConfig setEnabled(boolean value) {
+    public void setEnabled(boolean value) {
         enabled = value;
-        return this;
     }
 
     public boolean isCollectOnWrite() {
@@ -24,8 +23,7 @@ public final class ExtendedStatisticsConfig {
 
     @Config("delta.extended-statistics.collect-on-write")
     @ConfigDescription("Keep distinct-value counts and data sizes up to date in INSERT and CREATE TABLE AS")
-    public ExtendedStatisticsConfig setCollectOnWrite(boolean value) {
+    public void setCollectOnWrite(boolean value) {
         collectOnWrite = value;
-        return this;
     }
 }
