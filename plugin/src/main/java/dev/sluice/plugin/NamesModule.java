@@ -1,11 +1,11 @@
 package dev.sluice.plugin;
 
 import com.google.inject.Binder;
-import com.google.inject.Scopes;
 import dev.sluice.metastore.hive.MetastoreModule;
 import dev.sluice.plugin.catalog.FolderCatalog;
 import dev.sluice.plugin.catalog.TableCatalog;
 import dev.sluice.plugin.config.NamesConfig;
+import dev.sluice.plugin.config.Services;
 import dev.sluice.plugin.unity.UnityModule;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 
@@ -17,7 +17,8 @@ final class NamesModule extends AbstractConfigurationAwareModule {
             install(new UnityModule());
         } else {
             install(new MetastoreModule());
-            binder.bind(TableCatalog.class).to(FolderCatalog.class).in(Scopes.SINGLETON);
+            Services.bind(binder, FolderCatalog.class);
+            binder.bind(TableCatalog.class).to(FolderCatalog.class);
         }
     }
 }

@@ -2,7 +2,6 @@ package dev.sluice.plugin;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import com.google.inject.Inject;
 import com.google.inject.Provider;
 import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.plugin.ddl.ComputedColumns;
@@ -68,9 +67,6 @@ record SluiceConnector(
         implements Connector {
     private static final ClassLoader CLASS_LOADER = SluiceConnector.class.getClassLoader();
     private static final Duration SHUTDOWN_GRACE = Duration.ofSeconds(20);
-
-    @Inject
-    SluiceConnector {}
 
     @Override
     public ConnectorTransactionHandle beginTransaction(

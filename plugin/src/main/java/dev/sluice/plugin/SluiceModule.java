@@ -4,10 +4,8 @@ import static io.airlift.configuration.ConfigBinder.configBinder;
 
 import com.google.inject.Binder;
 import com.google.inject.Provides;
-import com.google.inject.Scopes;
 import com.google.inject.Singleton;
 import com.google.inject.multibindings.Multibinder;
-import com.google.inject.multibindings.ProvidesIntoSet;
 import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.disk.DiskSpace;
@@ -20,6 +18,7 @@ import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.commit.CommitModule;
 import dev.sluice.plugin.config.CatalogConfig;
 import dev.sluice.plugin.config.ScanConfig;
+import dev.sluice.plugin.config.Services;
 import dev.sluice.plugin.config.SessionProperties;
 import dev.sluice.plugin.config.SnapshotConfig;
 import dev.sluice.plugin.config.WriteConfig;
@@ -54,7 +53,6 @@ import dev.sluice.plugin.write.merge.MergeModule;
 import dev.sluice.plugin.write.rules.ZoneCheck;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.trino.filesystem.TrinoFileSystem;
-import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.plugin.hive.parquet.ParquetReaderConfig;
 import io.trino.plugin.hive.parquet.ParquetWriterConfig;
 import io.trino.spi.connector.SystemTable;
@@ -88,22 +86,10 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                 .bindConfigDefaults(
                         ParquetWriterConfig.class, config -> config.setRowGroupMaxRowCount(WriteConfig.ROW_GROUP_ROWS));
 
-        for (Class<?> service : List.of(
-                SluiceConnector.class,
-                Transactions.class,
-                SessionProperties.class,
-                TableProperties.class,
-                TableSettings.class,
-                AppendSinks.class,
-                Schemas.class,
-                TableCreation.class,
-                TableRemoval.class,
-                DateRangeCheck.class,
-                TableLocations.class,
-                ZoneCheck.class,
-                Inserts.class)) {
-            binder.bind(service).in(Scopes.SINGLETON);
-        }
+        Services.bind(binder, SluiceConnector.class, Transactions.class, SessionProperties.class);
+        Services.bind(binder, Schemas.class, TableCreation.class, TableRemoval.class, TableLocations.class);
+        Services.bind(binder, TableProperties.class, TableSettings.class, DateRangeCheck.class);
+        Services.bind(binder, Inserts.class, AppendSinks.class, ZoneCheck.class);
         Multibinder.newSetBinder(binder, SystemTable.class);
         Multibinder.newSetBinder(binder, TableSetting.class);
         List.of(
@@ -161,10 +147,5 @@ final class SluiceModule extends AbstractConfigurationAwareModule {
                 new DiskSpace(
                         config.getDiskCachePath(), config.getDiskCacheMaxSize().toBytes()),
                 Optional.of(background));
-    }
-
-    @ProvidesIntoSet
-    static SessionPropertiesProvider sessionProperties(SessionProperties properties) {
-        return properties::all;
     }
 }

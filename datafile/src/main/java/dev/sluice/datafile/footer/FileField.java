@@ -7,6 +7,7 @@ import static java.util.Locale.ENGLISH;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
+import dev.sluice.log.lists.MoreLists;
 import io.trino.parquet.Field;
 import io.trino.parquet.GroupField;
 import io.trino.parquet.PrimitiveField;
@@ -77,10 +78,7 @@ public final class FileField {
                         child,
                         spellings,
                         elements,
-                        ImmutableList.<String>builder()
-                                .addAll(path)
-                                .add(child.getName())
-                                .build(),
+                        MoreLists.append(path, child.getName()),
                         repetitionLevel + (child.isRepetition(Repetition.REPEATED) ? 1 : 0),
                         definitionLevel + (child.isRepetition(Repetition.REQUIRED) ? 0 : 1)));
             }

@@ -5,7 +5,7 @@ import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.collect.ImmutableList;
+import dev.sluice.log.lists.MoreLists;
 import dev.sluice.log.parquet.CheckedFooter;
 import dev.sluice.log.parquet.FileSeal;
 import io.trino.parquet.ParquetDataSource;
@@ -32,20 +32,8 @@ import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Statistics;
 
 /** A data file's footer, with what would trip Trino's reader put right. */
-public final class Footer {
+public record Footer(ParquetMetadata metadata, FileField schema, long rowCount, Optional<FileSeal> seal) {
     private static final int BYTES_PER_PART = 900;
-
-    private final ParquetMetadata metadata;
-    private final FileField schema;
-    private final long rowCount;
-    private final Optional<FileSeal> seal;
-
-    private Footer(ParquetMetadata metadata, FileField schema, long rowCount, Optional<FileSeal> seal) {
-        this.seal = seal;
-        this.metadata = metadata;
-        this.schema = schema;
-        this.rowCount = rowCount;
-    }
 
     public static Footer read(ParquetDataSource source, ParquetReaderOptions options) throws IOException {
         CheckedFooter checked = CheckedFooter.read(source, options);
@@ -108,10 +96,7 @@ public final class Footer {
                 child.setName(child.getName() + "#" + index);
                 renamed = true;
             }
-            List<String> childPath = ImmutableList.<String>builder()
-                    .addAll(path)
-                    .add(child.getName())
-                    .build();
+            List<String> childPath = MoreLists.append(path, child.getName());
             if (child.isSetType()) {
                 leafPaths.add(childPath);
             } else {
@@ -146,18 +131,6 @@ public final class Footer {
 
     private static boolean hasWidth(@Nullable ByteBuffer bound, int width) {
         return bound != null && bound.remaining() == width;
-    }
-
-    public FileField schema() {
-        return schema;
-    }
-
-    public Optional<FileSeal> seal() {
-        return seal;
-    }
-
-    public long rowCount() {
-        return rowCount;
     }
 
     public Map<String, String> properties() {

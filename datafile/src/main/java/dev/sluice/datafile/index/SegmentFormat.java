@@ -2,6 +2,7 @@ package dev.sluice.datafile.index;
 
 import static io.airlift.slice.Slices.utf8Slice;
 
+import com.google.common.hash.Hashing;
 import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
 import io.airlift.slice.SliceInput;
@@ -11,7 +12,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.CRC32C;
 
 /**
  * The frame that both kinds of segment share: blocks, a directory, and a trailer of four little-endian integers (the
@@ -117,8 +117,6 @@ final class SegmentFormat {
     }
 
     private static int checksum(Slice bytes) {
-        CRC32C checksum = new CRC32C();
-        checksum.update(bytes.byteArray(), bytes.byteArrayOffset(), bytes.length());
-        return (int) checksum.getValue();
+        return Hashing.crc32c().hashBytes(bytes.toByteBuffer()).asInt();
     }
 }

@@ -9,6 +9,7 @@ import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterables;
 import dev.sluice.cache.read.AccessScope;
 import dev.sluice.cache.read.CachedFile;
+import dev.sluice.log.error.Failures;
 import dev.sluice.log.storage.TableStorage;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
@@ -63,15 +64,11 @@ public final class SegmentStore {
 
     public List<SegmentFile> list() {
         requests.increment();
-        try {
-            return storage.list(folder()).stream()
-                    .filter(file -> file.name().endsWith(SUFFIX))
-                    .map(file -> new SegmentFile(
-                            folder().appendPath(file.name()), file.size(), Instant.ofEpochMilli(file.modifiedMillis())))
-                    .toList();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Failures.unchecked(() -> storage.list(folder()).stream()
+                .filter(file -> file.name().endsWith(SUFFIX))
+                .map(file -> new SegmentFile(
+                        folder().appendPath(file.name()), file.size(), Instant.ofEpochMilli(file.modifiedMillis())))
+                .toList());
     }
 
     /** Reads a segment's directory. */
@@ -161,11 +158,7 @@ public final class SegmentStore {
         if (segments.isEmpty()) {
             return;
         }
-        try {
-            storage.fileSystem().deleteFiles(segments);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Failures.runUnchecked(() -> storage.fileSystem().deleteFiles(segments));
     }
 
     /** Removes the segments that were written along with data files that will never be committed. */

@@ -3,6 +3,7 @@ package dev.sluice.datafile.index;
 import static io.airlift.slice.SizeOf.sizeOf;
 import static java.lang.Math.toIntExact;
 
+import dev.sluice.log.lists.MoreLists;
 import io.airlift.slice.Slice;
 import io.airlift.slice.SliceInput;
 import io.airlift.slice.SliceOutput;
@@ -47,17 +48,7 @@ final class SortedLayout implements Layout {
 
     /** How many blocks have a fence below a key. */
     int fencesBelow(Slice key) {
-        int low = 0;
-        int high = fences.size();
-        while (low < high) {
-            int middle = (low + high) >>> 1;
-            if (fences.get(middle).compareTo(key) < 0) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        return low;
+        return MoreLists.countWhile(fences, fence -> fence.compareTo(key) < 0);
     }
 
     @Override

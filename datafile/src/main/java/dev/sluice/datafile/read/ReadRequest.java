@@ -34,4 +34,8 @@ public record ReadRequest(
             ColumnMappingMode mappingMode, List<ColumnRef> columns, TypeMapping types, ParquetReaderOptions options) {
         return new ReadRequest(mappingMode, columns, false, TupleDomain.all(), types, options, 1);
     }
+
+    public ReadRequest withRowPositions() {
+        return new ReadRequest(mappingMode, columns, true, predicate, types, options, domainCompactionThreshold);
+    }
 }

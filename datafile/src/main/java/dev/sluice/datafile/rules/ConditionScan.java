@@ -1,5 +1,6 @@
 package dev.sluice.datafile.rules;
 
+import dev.sluice.datafile.read.ConstantColumns;
 import dev.sluice.datafile.read.DataFileRange;
 import dev.sluice.datafile.read.FilePages;
 import dev.sluice.datafile.read.ReadRequest;
@@ -8,17 +9,12 @@ import dev.sluice.log.expression.SparkExpression;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaStruct;
-import dev.sluice.log.schema.PartitionValues;
-import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.Page;
-import io.trino.spi.block.Block;
-import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.connector.MemoryContext;
-import io.trino.spi.connector.SourcePage;
 import io.trino.spi.type.Type;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -63,26 +59,12 @@ public final class ConditionScan {
     public long check(AddFile file, BooleanSupplier stopped) {
         AtomicLong rows = new AtomicLong();
         pages.forEach(DataFileRange.of(storage, file), stopped, page -> {
-            new PageRows(columns, columnTypes, withPartitionValues(page, file), nowMillis, schema.zone())
-                    .require(condition);
+            Page whole = ConstantColumns.ofPartition(
+                            schema, columns, pages.request().types(), file.partitionValues(), file.path())
+                    .fill(page.getPositionCount(), page::getBlock);
+            new PageRows(columns, columnTypes, whole, nowMillis, schema.zone()).require(condition);
             rows.addAndGet(page.getPositionCount());
         });
         return rows.get();
-    }
-
-    private Page withPartitionValues(SourcePage page, AddFile file) {
-        Block[] blocks = new Block[columns.size()];
-        int channel = 0;
-        for (int index = 0; index < blocks.length; index++) {
-            if (schema.isPartitionColumn(columns.get(index))) {
-                Type type = columnTypes.get(index);
-                Object stored = PartitionValues.of(schema.ref(columns.get(index)), file.partitionValues(), file.path());
-                blocks[index] =
-                        RunLengthEncodedBlock.create(type, StoredValues.toTrino(type, stored), page.getPositionCount());
-            } else {
-                blocks[index] = page.getBlock(channel++);
-            }
-        }
-        return new Page(page.getPositionCount(), blocks);
     }
 }

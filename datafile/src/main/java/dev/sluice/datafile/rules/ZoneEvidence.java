@@ -68,8 +68,7 @@ public final class ZoneEvidence {
         this.timePartitions = timePartitions.stream().map(schema::ref).toList();
         this.dataColumns = rules.stream()
                 .flatMap(ZonedRule::columns)
-                .filter(column ->
-                        schema.partitionColumns().stream().map(schema::ref).noneMatch(column::equals))
+                .filter(column -> !schema.partitionRefs().contains(column))
                 .distinct()
                 .toList();
         this.printedColumns = !timePartitions.isEmpty() || rules.stream().anyMatch(ZonedRule::generatesWithInstants)

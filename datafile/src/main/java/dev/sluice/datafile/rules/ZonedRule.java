@@ -34,9 +34,7 @@ final class ZonedRule {
         this.schema = schema;
         this.expression = expression;
         this.generated = generated;
-        this.inputs = Stream.concat(
-                        schema.leafColumns().stream(),
-                        schema.partitionColumns().stream().map(schema::ref))
+        this.inputs = Stream.concat(schema.leafColumns().stream(), schema.partitionRefs().stream())
                 .filter(leaf -> References.touches(
                         text,
                         schema.struct(),

@@ -3,6 +3,7 @@ package dev.sluice.datafile.sort;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterators;
 import dev.sluice.datafile.memory.WriteMemory;
+import dev.sluice.log.lists.MoreLists;
 import io.trino.spi.Page;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.VarbinaryType;
@@ -31,10 +32,7 @@ public final class ExternalSorter implements AutoCloseable {
 
     public ExternalSorter(List<Type> types, List<SortKey> keys, SortSettings settings) {
         this.types = ImmutableList.copyOf(types);
-        this.keyedTypes = ImmutableList.<Type>builder()
-                .addAll(types)
-                .add(VarbinaryType.VARBINARY)
-                .build();
+        this.keyedTypes = MoreLists.append(types, VarbinaryType.VARBINARY);
         this.keys = new KeyEncoder(types, keys);
         this.settings = settings;
         this.memory = settings.pool().newAccount();

@@ -2,6 +2,7 @@ package dev.sluice.datafile.sort;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_WRITE;
 
+import com.google.common.hash.Hashing;
 import dev.sluice.log.error.Failures;
 import io.airlift.compress.v3.lz4.Lz4Compressor;
 import io.airlift.compress.v3.lz4.Lz4Decompressor;
@@ -22,7 +23,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Iterator;
 import java.util.stream.IntStream;
-import java.util.zip.CRC32C;
 
 /** One sorted run on the local disk. It loses its name as soon as it is open, so not even a killed server leaves it. */
 final class SpillFile implements Closeable {
@@ -98,9 +98,7 @@ final class SpillFile implements Closeable {
     }
 
     private static int checksum(byte[] bytes, int length) {
-        CRC32C checksum = new CRC32C();
-        checksum.update(bytes, 0, length);
-        return (int) checksum.getValue();
+        return Hashing.crc32c().hashBytes(bytes, 0, length).asInt();
     }
 
     @Override

@@ -4,12 +4,12 @@ import static io.trino.spi.type.BigintType.BIGINT;
 
 import com.google.common.collect.BiMap;
 import com.google.common.collect.HashBiMap;
-import com.google.common.collect.ImmutableList;
 import dev.sluice.datafile.sort.ExternalSorter;
 import dev.sluice.datafile.sort.PageRuns;
 import dev.sluice.datafile.sort.SortKey;
 import dev.sluice.datafile.sort.SortSettings;
 import dev.sluice.datafile.write.Partitioner.Part;
+import dev.sluice.log.lists.MoreLists;
 import io.trino.spi.Page;
 import io.trino.spi.block.LongArrayBlock;
 import io.trino.spi.type.Type;
@@ -32,9 +32,7 @@ final class HeldRows {
     HeldRows(List<Type> storedTypes, SortSettings settings) {
         this.channels = IntStream.range(0, storedTypes.size()).toArray();
         this.sorter = new ExternalSorter(
-                ImmutableList.<Type>builder().addAll(storedTypes).add(BIGINT).build(),
-                List.of(SortKey.ascending(channels.length)),
-                settings);
+                MoreLists.append(storedTypes, BIGINT), List.of(SortKey.ascending(channels.length)), settings);
     }
 
     /** Takes some parts of a page. They stay together, since a page for each would cost more than its values. */

@@ -8,8 +8,8 @@ import static java.util.Comparator.comparingLong;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ListMultimap;
+import dev.sluice.log.lists.MoreLists;
 import dev.sluice.log.variant.VariantBounds;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
@@ -72,14 +72,17 @@ final class PathBounds {
             return;
         }
         Type typed = group.getType(TYPED_VALUE);
-        List<String> typedColumn = append(column, TYPED_VALUE);
+        List<String> typedColumn = MoreLists.append(column, TYPED_VALUE);
         if (typed instanceof PrimitiveType leaf) {
-            if (chunks.get(append(column, VALUE)).stream().allMatch(Bound::hasOnlyNulls)) {
+            if (chunks.get(MoreLists.append(column, VALUE)).stream().allMatch(Bound::hasOnlyNulls)) {
                 addRange(keys, leaf, chunks.get(typedColumn));
             }
         } else if (typed.getLogicalTypeAnnotation() == null) {
             for (Type field : typed.asGroupType().getFields()) {
-                collect(field.asGroupType(), append(typedColumn, field.getName()), append(keys, field.getName()));
+                collect(
+                        field.asGroupType(),
+                        MoreLists.append(typedColumn, field.getName()),
+                        MoreLists.append(keys, field.getName()));
             }
         }
     }
@@ -129,10 +132,6 @@ final class PathBounds {
             VariantEncoder.encodeDecimal8((Long) unscaled, scale, data, 0);
         }
         return Variant.from(Metadata.EMPTY_METADATA, data);
-    }
-
-    private static List<String> append(List<String> path, String name) {
-        return ImmutableList.<String>builder().addAll(path).add(name).build();
     }
 
     private record Range(List<String> keys, long missing, Variant low, Variant high) {}

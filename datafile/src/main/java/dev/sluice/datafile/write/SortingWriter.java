@@ -4,13 +4,13 @@ import static io.trino.spi.type.BigintType.BIGINT;
 
 import com.google.common.collect.BiMap;
 import com.google.common.collect.HashBiMap;
-import com.google.common.collect.ImmutableList;
 import dev.sluice.datafile.sort.ExternalSorter;
 import dev.sluice.datafile.sort.FileLayout;
 import dev.sluice.datafile.sort.PageRuns;
 import dev.sluice.datafile.sort.SortKey;
 import dev.sluice.datafile.sort.SortSettings;
 import dev.sluice.log.action.AddFile;
+import dev.sluice.log.lists.MoreLists;
 import dev.sluice.log.schema.TableSchema;
 import io.trino.spi.Page;
 import io.trino.spi.block.RunLengthEncodedBlock;
@@ -53,8 +53,7 @@ public final class SortingWriter {
                 .forEach(column ->
                         keys.add(SortKey.ascending(schema.struct().fields().indexOf(column))));
         layout.sortedBy().forEach(column -> keys.add(column.key(schema)));
-        return new ExternalSorter(
-                ImmutableList.<Type>builder().addAll(pageTypes).add(BIGINT).build(), keys, settings);
+        return new ExternalSorter(MoreLists.append(pageTypes, BIGINT), keys, settings);
     }
 
     public TableWriter files() {

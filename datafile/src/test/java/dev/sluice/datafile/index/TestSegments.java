@@ -113,7 +113,7 @@ final class TestSegments {
                         .matches();
                 assertThat(matches.files().stream()).contains(file, 4);
                 long position = row;
-                assertThat(matches.rows(file)
+                assertThat(Optional.ofNullable(matches.partialFiles().get(file))
                                 .map(rows -> rows.overlaps(position, 1))
                                 .orElse(true))
                         .isTrue();

@@ -123,4 +123,8 @@ public record AddFile(
                 baseRowId,
                 defaultRowCommitVersion);
     }
+
+    public long deletedRows() {
+        return deletionVector.map(DeletionVectorDescriptor::cardinality).orElse(0L);
+    }
 }

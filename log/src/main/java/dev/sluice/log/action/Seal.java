@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.hash.Hashing;
 import com.google.common.primitives.Bytes;
 import dev.sluice.log.json.LogJson;
 import java.io.IOException;
@@ -110,8 +111,6 @@ public record Seal(long version, int table, int laterLines) {
     }
 
     private static int checksum(byte[] bytes) {
-        CRC32C checksum = new CRC32C();
-        checksum.update(bytes);
-        return (int) checksum.getValue();
+        return Hashing.crc32c().hashBytes(bytes).asInt();
     }
 }

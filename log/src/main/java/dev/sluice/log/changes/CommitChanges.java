@@ -66,10 +66,6 @@ final class CommitChanges {
         }
     }
 
-    static boolean haveSameVector(Optional<DeletionVectorDescriptor> one, Optional<DeletionVectorDescriptor> other) {
-        return one.map(DeletionVectorDescriptor::uniqueId).equals(other.map(DeletionVectorDescriptor::uniqueId));
-    }
-
     private void readRemoves() {
         if (commit.source() == CommitSummary.Source.ADDS_AND_REMOVES) {
             forEach(ActionKind.REMOVE, RemoveFile.class, remove -> {
@@ -103,7 +99,8 @@ final class CommitChanges {
         }
         RemoveFile replaced = removes.remove(LogPaths.key(file.path()));
         Optional<DeletionVectorDescriptor> after = file.deletionVector();
-        if (!file.dataChange() || (replaced != null && haveSameVector(replaced.deletionVector(), after))) {
+        if (!file.dataChange()
+                || (replaced != null && DeletionVectorDescriptor.areSame(replaced.deletionVector(), after))) {
             return;
         }
         if (replaced == null) {

@@ -179,7 +179,7 @@ final class EndedFiles {
         for (RemoveFile remove : removes) {
             String key = LogPaths.key(remove.path());
             RemoveFile entry = live.get(key);
-            if (entry != null && CommitChanges.haveSameVector(entry.deletionVector(), remove.deletionVector())) {
+            if (entry != null && DeletionVectorDescriptor.areSame(entry.deletionVector(), remove.deletionVector())) {
                 live.remove(key);
                 totals.set(totals.get().after(entry));
                 if (remove.dataChange()) {

@@ -2,8 +2,6 @@ package dev.sluice.log.changes;
 
 /** The difference between two versions cannot be worked out. The message says why, as a clause. */
 public final class UnknownChangeException extends Exception {
-    private static final long serialVersionUID = 1;
-
     UnknownChangeException(String reason) {
         super(reason);
     }

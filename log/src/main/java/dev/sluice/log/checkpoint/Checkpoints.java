@@ -28,17 +28,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Writes a version's state as a classic checkpoint, which follows the V2 specification where the table asks for it. */
-public final class Checkpoints {
-    private final TypeMapping types;
-    private final boolean structStatisticsByDefault;
-    private final String trinoVersion;
-
-    public Checkpoints(TypeMapping types, boolean structStatisticsByDefault, String trinoVersion) {
-        this.types = types;
-        this.structStatisticsByDefault = structStatisticsByDefault;
-        this.trinoVersion = trinoVersion;
-    }
-
+public record Checkpoints(TypeMapping types, boolean structStatisticsByDefault, String trinoVersion) {
     public void write(Snapshot snapshot) {
         // An unknown feature may keep state that a checkpoint would drop.
         Protocols.checkMaintainable(snapshot.header().protocol());
@@ -122,30 +112,18 @@ public final class Checkpoints {
         private long files;
 
         synchronized void write(CheckpointFileWriter writer, Action action) {
-            try {
-                writer.write(action);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            Failures.runUnchecked(() -> writer.write(action));
             actions++;
         }
 
         synchronized void write(CheckpointFileWriter writer, List<Page> rows, int count) {
-            try {
-                writer.writeRows(rows);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            Failures.runUnchecked(() -> writer.writeRows(rows));
             actions += count;
             files += count;
         }
 
         synchronized void endRowGroup(CheckpointFileWriter writer) {
-            try {
-                writer.endRowGroup();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            Failures.runUnchecked(() -> writer.endRowGroup());
         }
     }
 }

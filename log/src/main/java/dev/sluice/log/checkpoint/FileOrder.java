@@ -1,5 +1,7 @@
 package dev.sluice.log.checkpoint;
 
+import static dev.sluice.log.lists.MoreLists.countWhile;
+
 import com.google.common.collect.Comparators;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.bounds.ColumnBounds;
@@ -14,7 +16,6 @@ import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.IndexedColumns;
 import dev.sluice.log.snapshot.Snapshot;
-import io.trino.spi.predicate.TupleDomain;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -27,15 +28,16 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * Cuts a table's files into ranges, each of which becomes a row group that most filters can skip. Files go by their
  * partition values, and then by the minimum of the column on which they overlap least.
+ *
+ * @param starts where each range but the first starts
  */
-final class FileOrder {
+record FileOrder(List<FileColumn> columns, List<List<OrderKey>> starts) {
     /** Each row group adds to a footer that every reader must parse. */
     private static final int MAX_RANGES = 64;
 
@@ -45,15 +47,6 @@ final class FileOrder {
     private static final int SAMPLED_FILES_PER_CHUNK = 64;
     private static final Comparator<Iterable<OrderKey>> BY_KEYS =
             Comparators.lexicographical(Comparator.<OrderKey>naturalOrder());
-
-    private final List<FileColumn> columns;
-    /** Where each range but the first starts. */
-    private final List<List<OrderKey>> starts;
-
-    private FileOrder(List<FileColumn> columns, List<List<OrderKey>> starts) {
-        this.columns = columns;
-        this.starts = starts;
-    }
 
     /** Empty for a table with too few files, or with nothing to tell them apart by. */
     static Optional<FileOrder> of(Snapshot snapshot, long files) {
@@ -90,7 +83,7 @@ final class FileOrder {
         List<AddFile> sample = Collections.synchronizedList(new ArrayList<>());
         long step = snapshot.isCostlyToScan() ? 1 : Math.max(1, files / FileChunk.TARGET_FILES / SAMPLED_CHUNKS);
         AtomicLong chunks = new AtomicLong();
-        snapshot.sample(new FilePruner(snapshot.storage(), TupleDomain.all(), Optional.empty()), (selection, _) -> {
+        snapshot.sample(FilePruner.allFiles(snapshot.storage()), (selection, _) -> {
             if (chunks.getAndIncrement() % step == 0) {
                 int gap = Math.max(1, selection.count() / SAMPLED_FILES_PER_CHUNK);
                 sample.addAll(selection.positions().stream()
@@ -127,21 +120,6 @@ final class FileOrder {
                 .mapToLong(file -> countWhile(lows, low -> low.compareTo(bounds.key(file, End.HIGH)) <= 0)
                         - countWhile(lows, low -> low.compareTo(bounds.key(file, End.LOW)) < 0))
                 .sum();
-    }
-
-    /** @param test holds for a prefix of the list */
-    private static <T> int countWhile(List<T> sorted, Predicate<T> test) {
-        int low = 0;
-        int high = sorted.size();
-        while (low < high) {
-            int middle = (low + high) >>> 1;
-            if (test.test(sorted.get(middle))) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        return low;
     }
 
     /** A file without a value has the lowest key, so all such files, which no footer can rule out, lie together. */

@@ -8,6 +8,7 @@ import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.error.Failures;
+import dev.sluice.log.error.StorageException;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.features.TableFeature;
@@ -49,12 +50,10 @@ public record LogCleanup(Parallel parallel) {
      * @param vacuumRetention how long the files of old versions are kept, which are of no use without their commits
      */
     public long run(Snapshot snapshot, Duration vacuumRetention) {
-        try {
-            return delete(snapshot, supersededStaged(snapshot, vacuumRetention))
-                    + deleteExpired(snapshot, expiry(snapshot, vacuumRetention));
-        } catch (IOException e) {
-            throw failure(snapshot.table(), e);
-        }
+        return cleaning(
+                snapshot,
+                () -> delete(snapshot, supersededStaged(snapshot, vacuumRetention))
+                        + deleteExpired(snapshot, expiry(snapshot, vacuumRetention)));
     }
 
     /** Whether the log still has any of the versions that {@code checkpointProtection} protects. */
@@ -73,11 +72,7 @@ public record LogCleanup(Parallel parallel) {
             return 0;
         }
         Instant cutoff = snapshot.table().clock().instant().minus(age);
-        try {
-            return deleteExpired(snapshot, expiry(snapshot, cutoff, List::getLast));
-        } catch (IOException e) {
-            throw failure(snapshot.table(), e);
-        }
+        return cleaning(snapshot, () -> deleteExpired(snapshot, expiry(snapshot, cutoff, List::getLast)));
     }
 
     private long deleteExpired(Snapshot snapshot, Optional<Expiry> expiry) throws IOException {
@@ -152,17 +147,13 @@ public record LogCleanup(Parallel parallel) {
             return Optional.empty();
         }
         long version = choice.apply(candidates).version();
-        try {
-            List<Location> files =
-                    ExpiredFiles.inLog(table, version, header.supports(TableFeature.CHECKPOINT_PROTECTION));
-            return files.isEmpty() ? Optional.empty() : Optional.of(new Expiry(listing, version, files));
-        } catch (IOException e) {
-            throw failure(table, e);
-        }
+        boolean checkpointsLast = header.supports(TableFeature.CHECKPOINT_PROTECTION);
+        List<Location> files = cleaning(snapshot, () -> ExpiredFiles.inLog(table, version, checkpointsLast));
+        return files.isEmpty() ? Optional.empty() : Optional.of(new Expiry(listing, version, files));
     }
 
-    private static TrinoException failure(DeltaTable table, IOException cause) {
-        return Failures.storeFailure("clean up", table.storage().logDirectory(), cause);
+    private static <T> T cleaning(Snapshot snapshot, StorageException.Request<T> step) {
+        return Failures.ask("clean up", snapshot.storage().logDirectory(), step);
     }
 
     /** The newest commit that is not after the cut-off by any clock that it has, or -1. */

@@ -14,4 +14,15 @@ public final class Interrupts {
             }
         }
     }
+
+    /** Returns false if an interrupt, which stays set, has cut it short. */
+    public static boolean sleep(long millis) {
+        try {
+            Thread.sleep(millis);
+            return true;
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
 }

@@ -19,6 +19,7 @@ import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.FieldPath;
 import dev.sluice.log.schema.SchemaJson;
 import dev.sluice.log.schema.SchemaRewrite;
+import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.snapshot.TableHeader;
 import io.trino.spi.TrinoException;
 import java.util.EnumSet;
@@ -71,6 +72,10 @@ public final class Draft {
 
     public DeltaStruct schema() {
         return schema;
+    }
+
+    public TableSchema tableSchema() {
+        return new TableSchema(schema, configuration().columnMappingMode(), partitionColumns);
     }
 
     public void setSchema(DeltaStruct schema) {

@@ -1,5 +1,6 @@
 package dev.sluice.log.deletionvector;
 
+import com.google.common.hash.Hashing;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
 import dev.sluice.log.action.DeletionVectorDescriptor;
@@ -8,7 +9,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.OptionalInt;
 import java.util.UUID;
-import java.util.zip.CRC32;
 
 /** The content of one new file of deletion vectors, which belongs directly under the table's root. */
 public final class DeletionVectorFile {
@@ -39,9 +39,8 @@ public final class DeletionVectorFile {
     }
 
     private static byte[] framed(byte[] data) {
-        CRC32 checksum = new CRC32();
-        checksum.update(data);
-        return Bytes.concat(Ints.toByteArray(data.length), data, Ints.toByteArray((int) checksum.getValue()));
+        int checksum = Hashing.crc32().hashBytes(data).asInt();
+        return Bytes.concat(Ints.toByteArray(data.length), data, Ints.toByteArray(checksum));
     }
 
     public String name() {

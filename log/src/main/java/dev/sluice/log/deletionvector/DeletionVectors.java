@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_LOG;
 
+import com.google.common.hash.Hashing;
 import dev.sluice.cache.read.CachedFile;
 import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.error.Failures;
@@ -18,7 +19,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.zip.CRC32;
 
 /** Finds and reads the deletion vector that a descriptor names. */
 public final class DeletionVectors {
@@ -154,9 +154,9 @@ public final class DeletionVectors {
                 "it has %s bytes, but the log says %s",
                 size,
                 descriptor.sizeInBytes());
-        CRC32 checksum = new CRC32();
-        checksum.update(bytes, lead + Integer.BYTES, size);
-        checkArgument((int) checksum.getValue() == framed.getInt(end - Integer.BYTES), "its checksum does not match");
+        int checksum =
+                Hashing.crc32().hashBytes(bytes, lead + Integer.BYTES, size).asInt();
+        checkArgument(checksum == framed.getInt(end - Integer.BYTES), "its checksum does not match");
         checkArgument(
                 Arrays.equals(bytes, end, bytes.length, label, 0, label.length),
                 "it is damaged, or was written under another name");

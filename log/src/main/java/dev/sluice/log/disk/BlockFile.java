@@ -3,12 +3,12 @@ package dev.sluice.log.disk;
 import static io.airlift.slice.Slices.wrappedBuffer;
 import static java.lang.Math.toIntExact;
 
+import com.google.common.hash.Hashing;
 import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
 import io.airlift.slice.SliceInput;
 import io.airlift.slice.SliceOutput;
 import java.util.function.Consumer;
-import java.util.zip.CRC32C;
 
 /** A file that blocks of bytes are appended to. Their checksums stay in memory, so no other bytes can pass for them. */
 public final class BlockFile {
@@ -43,9 +43,7 @@ public final class BlockFile {
     }
 
     private static int checksum(Slice bytes) {
-        CRC32C checksum = new CRC32C();
-        checksum.update(bytes.byteArray(), bytes.byteArrayOffset(), bytes.length());
-        return (int) checksum.getValue();
+        return Hashing.crc32c().hashBytes(bytes.toByteBuffer()).asInt();
     }
 
     /** Keeps the file open until {@link #unpin}, unless it is closed already. */

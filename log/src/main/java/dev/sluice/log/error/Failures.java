@@ -13,6 +13,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.security.AccessDeniedException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -95,6 +96,23 @@ public final class Failures {
             request.run();
         } catch (IOException e) {
             throw storeFailure(verb, file, e);
+        }
+    }
+
+    /** For input and output in a callback, or in memory. */
+    public static <T> T unchecked(StorageException.Request<T> request) {
+        try {
+            return request.run();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static void runUnchecked(Step step) {
+        try {
+            step.run();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

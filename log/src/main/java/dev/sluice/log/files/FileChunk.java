@@ -3,7 +3,6 @@ package dev.sluice.log.files;
 import static com.google.common.base.Preconditions.checkArgument;
 import static io.airlift.slice.SizeOf.sizeOf;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -19,6 +18,7 @@ import dev.sluice.log.column.ColumnBytes;
 import dev.sluice.log.column.Numbers;
 import dev.sluice.log.column.PackedStrings;
 import dev.sluice.log.column.SimilarStrings;
+import dev.sluice.log.error.Failures;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.DeltaType;
@@ -26,7 +26,6 @@ import dev.sluice.log.schema.PartitionValues;
 import io.airlift.slice.SliceInput;
 import io.airlift.slice.SliceOutput;
 import jakarta.annotation.Nullable;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -314,13 +313,9 @@ public final class FileChunk {
     }
 
     private static JsonNode parseLabels(ByteStrings labels, int position) {
-        try {
-            return labels.length(position) == 0
-                    ? MissingNode.getInstance()
-                    : LogJson.MAPPER.readTree(labels.text(position));
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        return labels.length(position) == 0
+                ? MissingNode.getInstance()
+                : Failures.unchecked(() -> LogJson.MAPPER.readTree(labels.text(position)));
     }
 
     private static OptionalLong optional(long value) {

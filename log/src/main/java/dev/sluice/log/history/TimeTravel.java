@@ -2,6 +2,7 @@ package dev.sluice.log.history;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_VERSION_NOT_FOUND;
 
+import dev.sluice.log.lists.MoreLists;
 import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.snapshot.Snapshot;
@@ -53,20 +54,11 @@ public final class TimeTravel {
     private static OptionalLong find(Snapshot latest, CommitTimes times, Instant instant) {
         List<LogFile> commits = List.copyOf(times.commits().values());
         long millis = instant.toEpochMilli();
-        int low = 0;
-        int high = commits.size();
-        while (low < high) {
-            int middle = (low + high) >>> 1;
-            if (times.of(commits.get(middle)) <= millis) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        if (low == 0) {
+        int before = MoreLists.countWhile(commits, commit -> times.of(commit) <= millis);
+        if (before == 0) {
             return OptionalLong.empty();
         }
-        LogFile found = commits.get(low - 1);
+        LogFile found = commits.get(before - 1);
         // With the next commit missing, nothing says that it was not the current one.
         if (found.version() < latest.version()
                 && !times.commits().containsKey(found.version() + 1)

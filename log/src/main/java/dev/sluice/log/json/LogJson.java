@@ -4,8 +4,10 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.OptionalLong;
 
 /** The one JSON configuration of the log. */
 public final class LogJson {
@@ -33,5 +35,13 @@ public final class LogJson {
     /** Of a list, a map or a record. */
     public static String toText(Object value) {
         return MAPPER.valueToTree(value).toString();
+    }
+
+    /** Empty unless the member is a number that is not negative. */
+    public static OptionalLong count(JsonNode json, String member) {
+        JsonNode value = json.path(member);
+        return value.canConvertToLong() && value.longValue() >= 0
+                ? OptionalLong.of(value.longValue())
+                : OptionalLong.empty();
     }
 }

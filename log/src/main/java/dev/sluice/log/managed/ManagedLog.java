@@ -26,32 +26,15 @@ import java.util.UUID;
 import java.util.function.ObjLongConsumer;
 
 /** A log whose commits a catalog decides. Its folder is trusted only up to the catalog's latest version. */
-final class ManagedLog implements TableLog {
+record ManagedLog(
+        TableStorage storage,
+        TableLog folder,
+        CatalogView catalog,
+        InstantSource clock,
+        Duration firstPause,
+        ObjLongConsumer<TableLog> publishLater)
+        implements TableLog {
     private static final int STAGING_ATTEMPTS = 3;
-
-    private final TableStorage storage;
-    private final TableLog folder;
-    private final CatalogView catalog;
-    private final Publisher publisher;
-    private final InstantSource clock;
-    private final Duration firstPause;
-    private final ObjLongConsumer<TableLog> publishLater;
-
-    ManagedLog(
-            TableStorage storage,
-            TableLog folder,
-            CatalogView catalog,
-            InstantSource clock,
-            Duration firstPause,
-            ObjLongConsumer<TableLog> publishLater) {
-        this.storage = storage;
-        this.folder = folder;
-        this.catalog = catalog;
-        this.publisher = new Publisher(storage, folder, catalog);
-        this.clock = clock;
-        this.firstPause = firstPause;
-        this.publishLater = publishLater;
-    }
 
     /** The catalog comes first: a commit that it no longer names was published before, and so is in the listing. */
     @Override
@@ -69,7 +52,7 @@ final class ManagedLog implements TableLog {
                 state.get().commits(fromVersion, end).stream()
                         .map(StagedCommit::listed)
                         .toList(),
-                version -> publisher.arePublished(state.get().commits(fromVersion, version), published));
+                version -> publisher().arePublished(state.get().commits(fromVersion, version), published));
         // Otherwise an earlier version would pass for the latest.
         if (toVersion == LogListing.LATEST && listing.fileOf(end).isEmpty()) {
             throw DamagedLogException.gap(storage, end);
@@ -123,7 +106,7 @@ final class ManagedLog implements TableLog {
         Uninterruptibles.sleepUninterruptibly(catalog.streak().takePause(version, clock.millis()));
         long startMillis = clock.millis();
         StagedCommit staged = stage(version, text);
-        CommitOutcome outcome = new Proposal(storage, catalog, publisher, staged, text).decide(firstPause);
+        CommitOutcome outcome = new Proposal(storage, catalog, publisher(), staged, text).decide(firstPause);
         switch (outcome) {
             case CommitOutcome.Won _ -> {
                 catalog.streak().won(version, startMillis, clock.millis());
@@ -159,7 +142,7 @@ final class ManagedLog implements TableLog {
 
     @Override
     public void publish(long version) {
-        publisher.publish(version);
+        publisher().publish(version);
     }
 
     @Override
@@ -175,5 +158,9 @@ final class ManagedLog implements TableLog {
     @Override
     public boolean isManaged() {
         return true;
+    }
+
+    private Publisher publisher() {
+        return new Publisher(storage, folder, catalog);
     }
 }

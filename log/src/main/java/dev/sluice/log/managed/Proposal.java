@@ -2,6 +2,7 @@ package dev.sluice.log.managed;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_METASTORE_ERROR;
 
+import dev.sluice.log.concurrent.Interrupts;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.storage.TableStorage;
@@ -128,12 +129,6 @@ final class Proposal {
 
     private static boolean pause(Duration first, int attempt) {
         long longest = first.toMillis() << Math.min(attempt - 1, MAX_DOUBLINGS);
-        try {
-            Thread.sleep(ThreadLocalRandom.current().nextLong(longest / 2, longest + 1));
-            return true;
-        } catch (InterruptedException _) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
+        return Interrupts.sleep(ThreadLocalRandom.current().nextLong(longest / 2, longest + 1));
     }
 }

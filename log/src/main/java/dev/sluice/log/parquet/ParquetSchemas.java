@@ -5,8 +5,8 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 import static org.apache.parquet.schema.Type.Repetition.OPTIONAL;
 import static org.apache.parquet.schema.Type.Repetition.REQUIRED;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import dev.sluice.log.lists.MoreLists;
 import dev.sluice.log.schema.ColumnMappingMode;
 import dev.sluice.log.schema.DeltaArray;
 import dev.sluice.log.schema.DeltaDecimal;
@@ -133,7 +133,7 @@ public final class ParquetSchemas {
 
     private org.apache.parquet.schema.Type field(String name, DeltaType type, boolean nullable, List<String> parent) {
         Repetition repetition = nullable ? OPTIONAL : REQUIRED;
-        List<String> path = append(parent, name);
+        List<String> path = MoreLists.append(parent, name);
         return switch (type) {
             case DeltaPrimitive.VARIANT -> field(name, VARIANT_LAYOUT, nullable, parent);
             case DeltaStruct struct -> new GroupType(repetition, name, fields(struct, path));
@@ -143,10 +143,14 @@ public final class ParquetSchemas {
                         .addField(new GroupType(
                                 Repetition.REPEATED,
                                 "list",
-                                field("element", array.elementType(), array.containsNull(), append(path, "list"))))
+                                field(
+                                        "element",
+                                        array.elementType(),
+                                        array.containsNull(),
+                                        MoreLists.append(path, "list"))))
                         .named(name);
             case DeltaMap map -> {
-                List<String> entry = append(path, "key_value");
+                List<String> entry = MoreLists.append(path, "key_value");
                 yield Types.buildGroup(repetition)
                         .as(LogicalTypeAnnotation.mapType())
                         .addField(new GroupType(
@@ -201,9 +205,5 @@ public final class ParquetSchemas {
         int bytes = BigInteger.TEN.pow(type.precision()).toByteArray().length;
         return Types.primitive(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY, repetition)
                 .length(bytes);
-    }
-
-    private static List<String> append(List<String> path, String name) {
-        return ImmutableList.<String>builder().addAll(path).add(name).build();
     }
 }

@@ -2,7 +2,6 @@ package dev.sluice.log.pruning;
 
 import static io.airlift.slice.Slices.utf8Slice;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
 import com.google.common.math.LongMath;
 import dev.sluice.log.action.AddFile;
@@ -11,6 +10,7 @@ import dev.sluice.log.bounds.OrderKeys;
 import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.files.LiveChunk;
 import dev.sluice.log.files.PartitionDictionary;
+import dev.sluice.log.lists.MoreLists;
 import dev.sluice.log.schema.ColumnRef;
 import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaType;
@@ -45,6 +45,10 @@ public final class FilePruner {
         this(storage, predicate, partitionPredicate, List.of());
     }
 
+    public FilePruner(TableStorage storage, TupleDomain<FileColumn> predicate) {
+        this(storage, predicate, Optional.empty());
+    }
+
     private FilePruner(
             TableStorage storage,
             TupleDomain<FileColumn> predicate,
@@ -65,19 +69,16 @@ public final class FilePruner {
         });
     }
 
+    public static FilePruner allFiles(TableStorage storage) {
+        return new FilePruner(storage, TupleDomain.all());
+    }
+
     /** Also prunes the files that none of the alternatives can match. They may be looser than the condition they stand for. */
     public FilePruner andAnyOf(List<TupleDomain<FileColumn>> alternatives) {
         List<FilePruner> choice = alternatives.stream()
-                .map(alternative -> new FilePruner(storage, alternative, Optional.empty()))
+                .map(alternative -> new FilePruner(storage, alternative))
                 .toList();
-        return new FilePruner(
-                storage,
-                predicate,
-                partitionPredicate,
-                ImmutableList.<List<FilePruner>>builder()
-                        .addAll(choices)
-                        .add(choice)
-                        .build());
+        return new FilePruner(storage, predicate, partitionPredicate, MoreLists.append(choices, choice));
     }
 
     public Verdict judge(AddFile file) {

@@ -38,24 +38,17 @@ public record LastCheckpoint(
             byte[] content = input.readNBytes(MAX_BYTES);
             Optional<Seal> seal = Seal.read(content);
             JsonNode hint = LogJson.MAPPER.readTree(content);
-            return count(hint, VERSION).stream()
+            return LogJson.count(hint, VERSION).stream()
                     .mapToObj(version -> new LastCheckpoint(
                             version,
-                            count(hint, ACTIONS),
-                            count(hint, FILES),
-                            hint.hasNonNull("v2Checkpoint") ? OptionalLong.empty() : count(hint, "sizeInBytes"),
+                            LogJson.count(hint, ACTIONS),
+                            LogJson.count(hint, FILES),
+                            hint.hasNonNull("v2Checkpoint") ? OptionalLong.empty() : LogJson.count(hint, "sizeInBytes"),
                             seal))
                     .findFirst();
         } catch (IOException | IllegalArgumentException _) {
             return Optional.empty();
         }
-    }
-
-    private static OptionalLong count(JsonNode hint, String field) {
-        JsonNode value = hint.path(field);
-        return value.canConvertToLong() && value.longValue() >= 0
-                ? OptionalLong.of(value.longValue())
-                : OptionalLong.empty();
     }
 
     /** It may be left from an earlier table in the same place, which only a seal can tell. */

@@ -3,6 +3,7 @@ package dev.sluice.log.schema;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
+import dev.sluice.log.lists.MoreLists;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -43,10 +44,7 @@ public record ColumnRef(
     /** The field at an index of this struct. */
     public ColumnRef field(int index, ColumnMappingMode mode) {
         DeltaField field = ((DeltaStruct) type).fields().get(index);
-        List<FieldName> longer = ImmutableList.<FieldName>builder()
-                .addAll(path)
-                .add(FieldName.of(field, mode))
-                .build();
+        List<FieldName> longer = MoreLists.append(path, FieldName.of(field, mode));
         return new ColumnRef(
                 longer, field.type(), TypeWidening.wasFloat(field), false, ZoneOffset.UTC, Optional.empty());
     }

@@ -47,6 +47,14 @@ public record TableSchema(
                 .toList();
     }
 
+    public List<ColumnRef> partitionRefs() {
+        return partitionColumns().stream().map(this::ref).toList();
+    }
+
+    public List<ColumnRef> dataRefs() {
+        return dataColumns().stream().map(this::ref).toList();
+    }
+
     public boolean isPartitionColumn(DeltaField column) {
         return partitionColumnNames.stream().anyMatch(column.name()::equalsIgnoreCase);
     }

@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
 import dev.sluice.log.action.AddFile;
-import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.bounds.StatisticsDecoder;
 import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.files.LiveChunk;
@@ -26,12 +25,7 @@ public record ChecksumFileList(Map<Long, Long> rowCounts) {
     static ChecksumFileList of(List<AddFile> files) {
         return new ChecksumFileList(files.stream()
                 .collect(toImmutableMap(
-                        file -> hash(
-                                file.path(),
-                                file.partitionValues(),
-                                file.deletionVector()
-                                        .map(DeletionVectorDescriptor::cardinality)
-                                        .orElse(0L)),
+                        file -> hash(file.path(), file.partitionValues(), file.deletedRows()),
                         file -> file.stats()
                                 .map(StatisticsDecoder::rowCount)
                                 .orElse(StatisticsDecoder.UNKNOWN_ROW_COUNT),

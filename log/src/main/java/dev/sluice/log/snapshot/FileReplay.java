@@ -25,16 +25,8 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 
 /** Replays file actions from the newest commit backwards, so that only the commits' keys need to be in memory. */
-final class FileReplay {
+record FileReplay(DeltaTable table, Parallel parallel) {
     private static final ImmutableSet<ActionKind> KINDS = Sets.immutableEnumSet(ActionKind.ADD, ActionKind.REMOVE);
-
-    private final DeltaTable table;
-    private final Parallel parallel;
-
-    FileReplay(DeltaTable table, Parallel parallel) {
-        this.table = table;
-        this.parallel = parallel;
-    }
 
     /** Passes on a segment's live files, from several threads and in no order. Returns how many its checkpoint has. */
     long replay(LogSegment segment, Consumer<LiveChunk> consumer) {

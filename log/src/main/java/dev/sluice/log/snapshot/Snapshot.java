@@ -20,7 +20,6 @@ import dev.sluice.log.segment.DamagedLogException;
 import dev.sluice.log.segment.LogFile;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
-import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -280,9 +279,7 @@ public final class Snapshot {
 
     /** A {@link #scan} without a filter. */
     public void scanAll(Consumer<LiveChunk> consumer) {
-        scan(
-                new FilePruner(storage(), TupleDomain.all(), Optional.empty()),
-                selection -> consumer.accept(selection.chunk()));
+        scan(FilePruner.allFiles(storage()), selection -> consumer.accept(selection.chunk()));
     }
 
     /** The threads that its scans use. */

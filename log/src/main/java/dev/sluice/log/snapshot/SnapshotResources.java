@@ -20,28 +20,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The threads and the memory that all snapshots of a catalog share. */
-final class SnapshotResources {
-    private final SnapshotSettings settings;
-    private final Parallel parallel;
-    private final DiskSpace disk;
-    private final AtomicLong loadingBytes;
-    private final Runnable checkWanted;
-
+record SnapshotResources(
+        SnapshotSettings settings, Parallel parallel, DiskSpace disk, AtomicLong loadingBytes, Runnable checkWanted) {
     SnapshotResources(SnapshotSettings settings, Parallel parallel, DiskSpace disk) {
         this(settings, parallel, disk, new AtomicLong(), () -> {});
-    }
-
-    private SnapshotResources(
-            SnapshotSettings settings,
-            Parallel parallel,
-            DiskSpace disk,
-            AtomicLong loadingBytes,
-            Runnable checkWanted) {
-        this.settings = settings;
-        this.parallel = parallel;
-        this.disk = disk;
-        this.loadingBytes = loadingBytes;
-        this.checkWanted = checkWanted;
     }
 
     /** For a load in the background, which keeps to one thread and may be given up, unless a query waits for it. */
@@ -53,20 +35,12 @@ final class SnapshotResources {
         });
     }
 
-    DiskSpace disk() {
-        return disk;
-    }
-
     long cap() {
         return settings.maxRetainedBytes();
     }
 
     ZoneId zone() {
         return settings.zone();
-    }
-
-    Parallel parallel() {
-        return parallel;
     }
 
     /** Does some work while a result that it may ask for is fetched. */

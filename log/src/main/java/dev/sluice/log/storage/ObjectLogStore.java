@@ -10,19 +10,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The log on an object store, where a conditional PUT is the commit and an object appears only when whole. */
-final class ObjectLogStore implements LogStore {
-
+record ObjectLogStore(TrinoFileSystem fileSystem, Location directory) implements LogStore {
     private static final long MAX_ARRAY_BYTES =
             Math.min(Integer.MAX_VALUE - 8, Runtime.getRuntime().maxMemory() / 4);
     private static final long SMALL_SPOOL_BYTES = 1 << 20;
-
-    private final TrinoFileSystem fileSystem;
-    private final Location directory;
-
-    ObjectLogStore(TrinoFileSystem fileSystem, Location directory) {
-        this.fileSystem = fileSystem;
-        this.directory = directory;
-    }
 
     @Override
     public void createExclusive(String name, byte[] content) throws IOException {

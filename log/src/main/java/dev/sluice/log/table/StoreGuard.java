@@ -13,7 +13,6 @@ import dev.sluice.log.storage.SideFiles;
 import dev.sluice.log.storage.StoreKind;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
-import io.airlift.log.Logger;
 import io.trino.filesystem.FileMayHaveAlreadyExistedException;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
@@ -28,7 +27,7 @@ import java.util.UUID;
 
 /** Refuses to write where a commit could overwrite another, or be overwritten. */
 public final class StoreGuard {
-    private static final Logger LOG = Logger.get(StoreGuard.class);
+
     public static final String CONDITIONAL_WRITES = "delta.s3.transaction-log-conditional-writes.enabled";
     private static final int PROBE_ATTEMPTS = 3;
     private static final int MAX_ROUTES = 100_000;
@@ -142,11 +141,7 @@ public final class StoreGuard {
         } catch (IOException e) {
             throw Failures.storeFailure("test conditional writes with", storage.logFile(name), e);
         } finally {
-            try {
-                storage.fileSystem().deleteFile(storage.logFile(name));
-            } catch (IOException | RuntimeException e) {
-                LOG.warn(e, "Cannot delete %s", storage.logFile(name));
-            }
+            SideFiles.shared(storage).deleteQuietly(name);
         }
     }
 

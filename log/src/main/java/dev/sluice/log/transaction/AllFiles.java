@@ -2,9 +2,7 @@ package dev.sluice.log.transaction;
 
 import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.snapshot.Snapshot;
-import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
-import java.util.Optional;
 
 /** For statements that depend on every file of a table. */
 public final class AllFiles {
@@ -25,6 +23,6 @@ public final class AllFiles {
 
     /** The read to declare, so that any file that another commit adds or removes is a conflict. */
     public static List<FilePruner> scan(Snapshot snapshot) {
-        return List.of(new FilePruner(snapshot.storage(), TupleDomain.all(), Optional.empty()));
+        return List.of(FilePruner.allFiles(snapshot.storage()));
     }
 }

@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.ActionWriter;
 import dev.sluice.log.action.DomainMetadata;
+import dev.sluice.log.error.Failures;
 import dev.sluice.log.snapshot.TableHeader;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.CommitSpool;
@@ -14,7 +15,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.zip.CRC32C;
@@ -72,11 +72,7 @@ final class SpooledCommit {
     }
 
     private void appendStreamed(FileOutputStream output, List<Action> files) {
-        try {
-            append(output, files);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Failures.runUnchecked(() -> append(output, files));
         LiveFiles batch = LiveFiles.growth(files);
         synchronized (this) {
             growth = growth.plus(batch);

@@ -1,19 +1,13 @@
 package dev.sluice.optimizeprocedure.compaction;
 
-import com.google.common.collect.Lists;
 import dev.sluice.datafile.column.RowTracking;
+import dev.sluice.datafile.read.ConstantColumns;
 import dev.sluice.datafile.read.ReadRequest;
 import dev.sluice.log.concurrent.Pipe;
 import dev.sluice.log.schema.ColumnRef;
-import dev.sluice.log.schema.DeltaField;
-import dev.sluice.log.schema.PartitionValues;
-import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.schema.TableSchema;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
-import io.trino.spi.block.RunLengthEncodedBlock;
-import io.trino.spi.type.Type;
-import io.trino.spi.type.TypeUtils;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -48,7 +42,7 @@ public final class GroupReader implements AutoCloseable {
 
     public GroupReader(Workbench bench, Rewrite rewrite, FileGroup group) {
         TableSchema schema = rewrite.schema();
-        List<ColumnRef> columns = new ArrayList<>(Lists.transform(schema.dataColumns(), schema::ref));
+        List<ColumnRef> columns = new ArrayList<>(schema.dataRefs());
         rewrite.tracking().ifPresent(tracking -> columns.addAll(tracking.refs()));
         this.bench = bench;
         this.rewrite = rewrite;
@@ -91,10 +85,8 @@ public final class GroupReader implements AutoCloseable {
 
     private void read(SourceFile file, AtomicLong readerBytes, Consumer<Page> pages) {
         TableSchema schema = rewrite.schema();
-        List<Optional<Block>> constants = schema.struct().fields().stream()
-                .map(column ->
-                        Optional.of(column).filter(schema::isPartitionColumn).map(_ -> partitionValue(column, file)))
-                .toList();
+        ConstantColumns constants = ConstantColumns.ofPartition(
+                schema, schema.struct().fields(), bench.types(), partition.values(), file.path());
         bench.read(file, 0, file.size(), request, readerBytes::set, stored -> {
             Page page = complete(stored.getPage(), constants, file);
             queuedBytes.addAndGet(page.getSizeInBytes());
@@ -102,26 +94,15 @@ public final class GroupReader implements AutoCloseable {
         });
     }
 
-    private Block partitionValue(DeltaField column, SourceFile file) {
-        Type type = bench.types().toTrino(column.type());
-        Object value = PartitionValues.of(rewrite.schema().ref(column), partition.values(), file.path());
-        return TypeUtils.writeNativeValue(type, StoredValues.toTrino(type, value));
-    }
-
-    private Page complete(Page stored, List<Optional<Block>> constants, SourceFile file) {
-        List<Block> blocks = new ArrayList<>();
-        int channel = 0;
-        for (Optional<Block> constant : constants) {
-            blocks.add(
-                    constant.isPresent()
-                            ? RunLengthEncodedBlock.create(constant.get(), stored.getPositionCount())
-                            : stored.getBlock(channel++));
+    private Page complete(Page stored, ConstantColumns constants, SourceFile file) {
+        Page rows = constants.fill(stored.getPositionCount(), stored::getBlock);
+        if (rewrite.tracking().isEmpty()) {
+            return rows;
         }
-        if (rewrite.tracking().isPresent()) {
-            blocks.add(RowTracking.rowIds(stored.getBlock(channel), stored.getBlock(channel + 2), file.baseRowId()));
-            blocks.add(RowTracking.commitVersions(stored.getBlock(channel + 1), file.defaultRowCommitVersion()));
-        }
-        return new Page(stored.getPositionCount(), blocks.toArray(Block[]::new));
+        int positions = stored.getChannelCount() - 1;
+        Block ids = RowTracking.rowIds(stored.getBlock(positions - 2), stored.getBlock(positions), file.baseRowId());
+        Block versions = RowTracking.commitVersions(stored.getBlock(positions - 1), file.defaultRowCommitVersion());
+        return rows.appendColumn(ids).appendColumn(versions);
     }
 
     public long completedBytes() {

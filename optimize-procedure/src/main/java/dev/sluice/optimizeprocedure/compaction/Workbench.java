@@ -18,8 +18,6 @@ import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.PageIndexerFactory;
 import io.trino.spi.connector.MemoryContext;
 import io.trino.spi.connector.SourcePage;
-import io.trino.spi.predicate.Domain;
-import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -63,14 +61,8 @@ public record Workbench(
     }
 
     public ReadRequest request(TableSchema schema, List<ColumnRef> columns, boolean withPositions) {
-        return new ReadRequest(
-                schema.mappingMode(),
-                columns,
-                withPositions,
-                TupleDomain.all(),
-                types,
-                readerOptions,
-                Domain.DEFAULT_COMPACTION_THRESHOLD);
+        ReadRequest request = ReadRequest.of(schema.mappingMode(), columns, types, readerOptions);
+        return withPositions ? request.withRowPositions() : request;
     }
 
     /** Reads the footers of those files whose rows the log does not count. */

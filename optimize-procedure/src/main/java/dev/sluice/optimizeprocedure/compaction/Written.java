@@ -8,10 +8,9 @@ import dev.sluice.log.action.ActionKind;
 import dev.sluice.log.action.ActionParser;
 import dev.sluice.log.action.ActionWriter;
 import dev.sluice.log.action.AddFile;
+import dev.sluice.log.error.Failures;
 import dev.sluice.log.json.LogJson;
 import io.airlift.slice.Slice;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 
 /** What some writers of a rewrite made. */
@@ -30,16 +29,12 @@ public record Written(List<AddFile> files, long spilledBytes) {
     }
 
     public static Written decode(Slice bytes) {
-        try {
-            JsonNode root = LogJson.MAPPER.readTree(bytes.getInput());
-            return new Written(
-                    root.path("files")
-                            .valueStream()
-                            .map(file -> (AddFile) ActionParser.parse(ActionKind.ADD, file.path("add")))
-                            .toList(),
-                    root.path("spilledBytes").asLong());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        JsonNode root = Failures.unchecked(() -> LogJson.MAPPER.readTree(bytes.getInput()));
+        return new Written(
+                root.path("files")
+                        .valueStream()
+                        .map(file -> (AddFile) ActionParser.parse(ActionKind.ADD, file.path("add")))
+                        .toList(),
+                root.path("spilledBytes").asLong());
     }
 }

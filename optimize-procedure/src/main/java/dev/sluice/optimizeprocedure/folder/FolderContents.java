@@ -1,7 +1,6 @@
 package dev.sluice.optimizeprocedure.folder;
 
-import static dev.sluice.log.error.Failures.storeFailure;
-
+import dev.sluice.log.error.Failures;
 import dev.sluice.log.storage.LocalWalk;
 import dev.sluice.log.storage.TableLocation;
 import dev.sluice.log.storage.TableStorage;
@@ -28,15 +27,13 @@ public final class FolderContents {
     /** @param failed statements that are known to have failed there, though their marks may be gone */
     public static FolderContents of(TableStorage storage, Set<CreateMark> failed) {
         FolderContents contents = new FolderContents(storage, failed);
-        try {
+        Failures.attempt("list", storage.root(), () -> {
             if (storage.localPath(storage.root()).isPresent()) {
                 contents.walk(TableLocation.of(storage).localPath().orElseThrow());
             } else {
                 contents.list();
             }
-        } catch (IOException e) {
-            throw storeFailure("list", storage.root(), e);
-        }
+        });
         return contents;
     }
 

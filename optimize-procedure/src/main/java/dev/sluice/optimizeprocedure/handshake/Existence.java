@@ -1,8 +1,8 @@
 package dev.sluice.optimizeprocedure.handshake;
 
-import static dev.sluice.log.error.Failures.storeFailure;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_MISSING_FILE;
 
+import dev.sluice.log.error.Failures;
 import dev.sluice.log.files.FileKeys;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.optimizeprocedure.folder.TableFolder;
@@ -11,7 +11,6 @@ import dev.sluice.optimizeprocedure.job.Job;
 import dev.sluice.optimizeprocedure.retention.LastVacuum;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -57,16 +56,16 @@ public final class Existence {
         job.parallel().forEach(List.copyOf(unseen), path -> {
             job.check();
             Location file = version.storage().resolve(path);
-            try {
-                if (!version.storage().fileSystem().newInputFile(file).exists()) {
-                    String message =
-                            "Version %s has been vacuumed: its file %s is missing".formatted(version.version(), file);
-                    throw LastVacuum.explain(
-                            version.storage(), version.version(), new TrinoException(SLUICE_MISSING_FILE, message));
-                }
-            } catch (IOException e) {
-                throw storeFailure("look for", file, e);
+            if (!Failures.ask(
+                    "look for",
+                    file,
+                    () -> version.storage().fileSystem().newInputFile(file).exists())) {
+                String message =
+                        "Version %s has been vacuumed: its file %s is missing".formatted(version.version(), file);
+                throw LastVacuum.explain(
+                        version.storage(), version.version(), new TrinoException(SLUICE_MISSING_FILE, message));
             }
+
             job.count("checked_files", 1);
         });
     }

@@ -72,7 +72,7 @@ final class Entries {
         for (RemoveFile file : winner.removes()) {
             String key = LogPaths.key(file.path());
             AddFile before = live.remove(key);
-            if (before == null || !idOfVector(before.deletionVector()).equals(idOfVector(file.deletionVector()))) {
+            if (before == null || !DeletionVectorDescriptor.areSame(before.deletionVector(), file.deletionVector())) {
                 throw winner.conflict("removed a file that was not in the table, " + file.path());
             }
             replaced.add(new Replacement(key, before, Optional.ofNullable(added.get(key))));
@@ -80,9 +80,5 @@ final class Entries {
         live.putAll(added);
         replaced.forEach(file -> added.remove(file.key()));
         return new Step(winner, replaced, List.copyOf(added.values()));
-    }
-
-    private static Optional<String> idOfVector(Optional<DeletionVectorDescriptor> vector) {
-        return vector.map(DeletionVectorDescriptor::uniqueId);
     }
 }

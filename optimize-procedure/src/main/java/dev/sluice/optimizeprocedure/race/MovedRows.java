@@ -3,7 +3,6 @@ package dev.sluice.optimizeprocedure.race;
 import static io.trino.spi.type.BigintType.BIGINT;
 
 import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.hash.HashCode;
 import dev.sluice.datafile.column.RowTracking;
@@ -49,8 +48,7 @@ final class MovedRows {
         this.request = race.bench()
                 .request(
                         schema,
-                        tracking.map(columns -> columns.refs().subList(0, 1))
-                                .orElseGet(() -> Lists.transform(schema.dataColumns(), schema::ref)),
+                        tracking.map(columns -> columns.refs().subList(0, 1)).orElseGet(schema::dataRefs),
                         true);
     }
 

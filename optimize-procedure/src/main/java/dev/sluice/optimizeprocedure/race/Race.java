@@ -87,10 +87,7 @@ public final class Race {
     }
 
     long liveCount(AddFile file) {
-        return rowCount(file)
-                - file.deletionVector()
-                        .map(DeletionVectorDescriptor::cardinality)
-                        .orElse(0L);
+        return rowCount(file) - file.deletedRows();
     }
 
     private long rowCount(AddFile file) {

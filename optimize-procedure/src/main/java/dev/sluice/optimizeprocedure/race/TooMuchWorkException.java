@@ -5,8 +5,6 @@ import io.trino.spi.TrinoException;
 
 /** Running the statement again on the workers is cheaper than going on. */
 final class TooMuchWorkException extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
     TrinoException asConflict(WinningCommit winner) {
         return winner.conflict("changed files of this transaction that have too many rows to compare");
     }

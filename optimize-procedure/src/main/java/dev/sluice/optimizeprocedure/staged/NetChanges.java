@@ -9,6 +9,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.ImmutableIntArray;
 import dev.sluice.datafile.column.RowTracking;
+import dev.sluice.datafile.read.ConstantColumns;
 import dev.sluice.datafile.read.ReadRequest;
 import dev.sluice.datafile.write.ChangeType;
 import dev.sluice.datafile.write.FileKind;
@@ -20,9 +21,6 @@ import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.deletionvector.DeletionVector;
 import dev.sluice.log.deletionvector.DeletionVectors;
-import dev.sluice.log.schema.DeltaField;
-import dev.sluice.log.schema.PartitionValues;
-import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.transaction.StagedOperation;
 import dev.sluice.optimizeprocedure.compaction.SourceFile;
@@ -31,11 +29,8 @@ import io.trino.plugin.base.util.Closables;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
-import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.connector.MemoryContext;
 import io.trino.spi.connector.SourcePage;
-import io.trino.spi.type.Type;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -81,9 +76,8 @@ public final class NetChanges {
         this.schema = target.schema();
         this.request = bench.request(
                 schema,
-                ImmutableList.copyOf(Iterables.concat(
-                        Lists.transform(schema.dataColumns(), schema::ref),
-                        origins.columns().refs())),
+                ImmutableList.copyOf(
+                        Iterables.concat(schema.dataRefs(), origins.columns().refs())),
                 true);
     }
 
@@ -115,7 +109,9 @@ public final class NetChanges {
                 bench.storage(),
                 target,
                 FileKind.CHANGES,
-                schema.struct().fields().stream().map(this::typeOf).toList(),
+                schema.struct().fields().stream()
+                        .map(column -> bench.types().toTrino(column.type()))
+                        .toList(),
                 bench.writerSettings(),
                 bench.sortSettings(),
                 bench.pageIndexers(),
@@ -214,24 +210,11 @@ public final class NetChanges {
         if (rows.length == 0) {
             return;
         }
-        List<Block> blocks = new ArrayList<>();
-        int channel = 0;
-        for (DeltaField column : schema.struct().fields()) {
-            if (schema.isPartitionColumn(column)) {
-                Type type = typeOf(column);
-                Object value = PartitionValues.of(schema.ref(column), partitionValues, path);
-                blocks.add(RunLengthEncodedBlock.create(type, StoredValues.toTrino(type, value), rows.length));
-            } else {
-                blocks.add(page.getBlock(channel++).copyPositions(rows, 0, rows.length));
-            }
-        }
-        blocks.add(changes.build());
+        Page whole = ConstantColumns.ofPartition(schema, schema.struct().fields(), bench.types(), partitionValues, path)
+                .fill(rows.length, channel -> page.getBlock(channel).copyPositions(rows, 0, rows.length))
+                .appendColumn(changes.build());
         synchronized (this) {
-            writer.write(new Page(blocks.toArray(Block[]::new)), partitionValues);
+            writer.write(whole, partitionValues);
         }
-    }
-
-    private Type typeOf(DeltaField column) {
-        return bench.types().toTrino(column.type());
     }
 }

@@ -1,7 +1,7 @@
 package dev.sluice.plugin.catalog;
 
 import com.google.inject.Binder;
-import com.google.inject.Scopes;
+import dev.sluice.plugin.config.Services;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.local.LocalFileSystemConfig;
@@ -23,7 +23,6 @@ public final class CatalogModule extends AbstractConfigurationAwareModule {
                 ? Optional.of(buildConfigObject(LocalFileSystemConfig.class).getLocation())
                 : Optional.empty();
         binder.bind(Storage.Options.class).toInstance(new Storage.Options(localRoot, fileSystemDecorator));
-        binder.bind(Storage.class).in(Scopes.SINGLETON);
-        binder.bind(CatalogThreads.class).in(Scopes.SINGLETON);
+        Services.bind(binder, Storage.class, CatalogThreads.class);
     }
 }

@@ -6,7 +6,6 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.escape.Escaper;
 import com.google.common.net.PercentEscaper;
-import com.google.inject.Inject;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
@@ -30,9 +29,6 @@ public record FolderCatalog(MetastoreFactory metastores, Storage storage, StoreG
         implements TableCatalog {
     private static final Escaper FOLDER_NAME = new PercentEscaper("-_", false);
     private static final int MAX_FOLDER_NAME = 160;
-
-    @Inject
-    public FolderCatalog {}
 
     @Override
     public MetastoreFactory names() {

@@ -2,7 +2,6 @@ package dev.sluice.plugin.catalog;
 
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_INVALID_TABLE;
 
-import com.google.inject.Inject;
 import dev.sluice.log.storage.FileIds;
 import dev.sluice.log.storage.TableCache;
 import dev.sluice.log.storage.TableStorage;
@@ -24,9 +23,6 @@ public record Storage(TrinoFileSystemFactory fileSystems, Options options, Catal
 
     /** @param localRoot the catalog's {@code local.location}, if it has a local file system */
     record Options(Optional<Path> localRoot, UnaryOperator<TrinoFileSystem> decorator) {}
-
-    @Inject
-    public Storage {}
 
     TableStorage open(ConnectorSession session, String location) {
         return open(session, location, UnaryOperator.identity());

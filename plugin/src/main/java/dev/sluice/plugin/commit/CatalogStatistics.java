@@ -1,21 +1,11 @@
 package dev.sluice.plugin.commit;
 
-import com.google.inject.Inject;
 import dev.sluice.log.checkpoint.CheckpointScheduler;
 import dev.sluice.log.snapshot.Snapshots;
 import org.weakref.jmx.Managed;
 
 /** The catalog's figures in JMX. */
-public final class CatalogStatistics {
-    private final Snapshots snapshots;
-    private final CheckpointScheduler checkpoints;
-
-    @Inject
-    CatalogStatistics(Snapshots snapshots, CheckpointScheduler checkpoints) {
-        this.snapshots = snapshots;
-        this.checkpoints = checkpoints;
-    }
-
+public record CatalogStatistics(Snapshots snapshots, CheckpointScheduler checkpoints) {
     @Managed
     public long getSnapshotBytes() {
         return snapshots.retainedBytes();

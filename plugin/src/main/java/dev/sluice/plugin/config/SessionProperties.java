@@ -13,6 +13,7 @@ import dev.sluice.datafile.write.WriterSettings;
 import io.airlift.units.DataSize;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.parquet.writer.ParquetWriterOptions;
+import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.plugin.hive.parquet.ParquetReaderConfig;
 import io.trino.plugin.hive.parquet.ParquetWriterConfig;
 import io.trino.spi.NodeVersion;
@@ -26,7 +27,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.parquet.format.CompressionCodec;
 
-public final class SessionProperties {
+public final class SessionProperties implements SessionPropertiesProvider {
     private static final String FILE_PRUNING = "file_pruning_enabled";
     private static final String DYNAMIC_FILTER_WAIT = "dynamic_filtering_wait_timeout";
     private static final String MAX_SPLIT_SIZE = "max_split_size";
@@ -218,7 +219,8 @@ public final class SessionProperties {
                 false);
     }
 
-    public List<PropertyMetadata<?>> all() {
+    @Override
+    public List<PropertyMetadata<?>> getSessionProperties() {
         return all;
     }
 

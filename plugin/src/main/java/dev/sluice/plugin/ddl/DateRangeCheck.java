@@ -2,7 +2,6 @@ package dev.sluice.plugin.ddl;
 
 import static io.trino.spi.type.DateType.DATE;
 
-import com.google.inject.Inject;
 import dev.sluice.datafile.read.DataFileRange;
 import dev.sluice.datafile.read.FilePages;
 import dev.sluice.datafile.read.ReadRequest;
@@ -34,7 +33,6 @@ import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.predicate.ValueSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -53,7 +51,6 @@ public record DateRangeCheck(TypeMapping types, SessionProperties sessionPropert
     /** A column, or a field reached through structs, that is a date or has dates in its arrays and maps. */
     record Widened(ColumnRef before, ColumnRef after) {}
 
-    @Inject
     public DateRangeCheck {
         types = types.exact();
     }
@@ -84,7 +81,7 @@ public record DateRangeCheck(TypeMapping types, SessionProperties sessionPropert
     void run(ConnectorSession session, Snapshot table, Widened column) {
         TableSchema schema = table.schema();
         Thread statement = Thread.currentThread();
-        if (schema.partitionColumns().stream().map(schema::ref).anyMatch(column.before()::equals)) {
+        if (schema.partitionRefs().contains(column.before())) {
             forEachFile(
                     table,
                     TupleDomain.withColumnDomains(Map.of(new FileColumn.Partition(column.before()), TOO_FAR)),
@@ -110,7 +107,7 @@ public record DateRangeCheck(TypeMapping types, SessionProperties sessionPropert
     }
 
     private void forEachFile(Snapshot table, TupleDomain<FileColumn> suspects, Consumer<AddFile> action) {
-        FilePruner pruner = new FilePruner(table.storage(), suspects, Optional.empty());
+        FilePruner pruner = new FilePruner(table.storage(), suspects);
         table.scan(
                 pruner,
                 selection -> parallel.forEach(

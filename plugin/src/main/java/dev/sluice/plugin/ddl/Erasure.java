@@ -24,7 +24,6 @@ import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -169,10 +168,6 @@ final class Erasure {
     }
 
     static void deleteFolder(TableStorage storage) {
-        try {
-            storage.fileSystem().deleteDirectory(storage.root());
-        } catch (IOException e) {
-            throw Failures.storeFailure("delete", storage.root(), e);
-        }
+        Failures.attempt("delete", storage.root(), () -> storage.fileSystem().deleteDirectory(storage.root()));
     }
 }

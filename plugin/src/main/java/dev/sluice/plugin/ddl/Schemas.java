@@ -4,7 +4,6 @@ import static io.trino.spi.StandardErrorCode.INVALID_SCHEMA_PROPERTY;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
-import com.google.inject.Inject;
 import dev.sluice.log.table.DeltaTable;
 import dev.sluice.metastore.ForeignTable;
 import dev.sluice.metastore.Relation;
@@ -34,9 +33,6 @@ public record Schemas(TableRemoval removal, CatalogConfig config) {
 
     public static final List<PropertyMetadata<?>> PROPERTIES = List.of(
             PropertyMetadata.stringProperty(LOCATION, "The folder under which managed tables are made", null, false));
-
-    @Inject
-    public Schemas {}
 
     public static SchemaEntry get(SluiceTransaction transaction, String name) {
         return transaction.metastore().getSchema(name).orElseThrow(() -> new SchemaNotFoundException(name));

@@ -9,7 +9,6 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.inject.Inject;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.Metadata;
@@ -18,7 +17,6 @@ import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.definition.Draft;
 import dev.sluice.log.features.TableFeature;
 import dev.sluice.log.json.LogJson;
-import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.segment.LogListing;
 import dev.sluice.log.snapshot.HeaderBuilder;
@@ -78,9 +76,6 @@ public record TableCreation(
         CatalogConfig config) {
     private static final Logger LOG = Logger.get(TableCreation.class);
 
-    @Inject
-    public TableCreation {}
-
     /** Delta has no char, so Trino casts one to varchar by its own rules before it is written. */
     public Optional<Type> supportedType(Type type) {
         return Optional.of(withoutChar(type)).filter(supported -> !supported.equals(type));
@@ -102,9 +97,7 @@ public record TableCreation(
 
     public Optional<ConnectorTableLayout> layout(ConnectorTableMetadata table) {
         Draft draft = define(table, Optional.empty(), Map.of());
-        return Inserts.layout(
-                new TableSchema(draft.schema(), draft.configuration().columnMappingMode(), draft.partitionColumns()),
-                draft.configuration().properties());
+        return Inserts.layout(draft.tableSchema(), draft.configuration().properties());
     }
 
     public NewTable create(

@@ -4,7 +4,6 @@ import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
-import com.google.inject.Inject;
 import dev.sluice.log.error.Failures;
 import dev.sluice.log.storage.TableStorage;
 import dev.sluice.log.table.DeltaTable;
@@ -35,9 +34,6 @@ public record TableLocations(TableCatalog catalog, LocationChecks checks, Leftov
     private static final String EXAMPLES =
             ". Write it as 's3://bucket/folder', 'gs://bucket/folder', 'abfss://container@account.dfs.core.windows.net/folder', 'hdfs://host/folder' or, with %s, 'file:///folder'"
                     .formatted(Store.LOCAL.switchOn());
-
-    @Inject
-    public TableLocations {}
 
     /** A location that a user typed, once it is known that the catalog has a file system for it. */
     public static DeltaTable openTyped(

@@ -4,7 +4,6 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
-import com.google.inject.Inject;
 import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.snapshot.Snapshots;
 import dev.sluice.log.storage.TableStorage;
@@ -40,9 +39,6 @@ import java.util.stream.Collectors;
 public record TableRemoval(
         Snapshots snapshots, BackgroundWork background, Jobs jobs, CloneSearch catalog, DroppedTables droppedTables) {
     private static final Logger LOG = Logger.get(TableRemoval.class);
-
-    @Inject
-    public TableRemoval {}
 
     public void drop(ConnectorSession session, SluiceTransaction transaction, TableEntry table) {
         if (!table.managed()) {

@@ -71,7 +71,7 @@ public record SluiceTable(
     }
 
     public FilePruner enforcedPruner(TableStorage storage) {
-        return new FilePruner(storage, filter.enforced().transformKeys(SluiceColumn::fileColumn), Optional.empty());
+        return new FilePruner(storage, filter.enforced().transformKeys(SluiceColumn::fileColumn));
     }
 
     public FilePruner pruner(TableStorage storage, Optional<PartitionPredicate> partitionPredicate) {

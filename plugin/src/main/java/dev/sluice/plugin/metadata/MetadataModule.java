@@ -25,7 +25,8 @@ public final class MetadataModule implements Module {
         Services.bind(binder, WriteDispatcher.Writers.class, AlterDispatcher.Alterations.class);
         binder.install(new MaterializedViewModule());
         binder.bind(ConnectorSplitManager.class).to(SplitRouter.class).in(Scopes.SINGLETON);
-        binder.bind(ConnectorPageSinkProvider.class).to(PageSinkRouter.class).in(Scopes.SINGLETON);
+        Services.bind(binder, PageSinkRouter.class);
+        binder.bind(ConnectorPageSinkProvider.class).to(PageSinkRouter.class);
         // One for each scan.
         binder.bind(ConnectorPageSourceProvider.class).to(PageSourceRouter.class);
     }

@@ -1,6 +1,5 @@
 package dev.sluice.plugin.metadata;
 
-import com.google.inject.Inject;
 import dev.sluice.plugin.execute.ProcedureRegistry;
 import dev.sluice.plugin.write.AppendSinks;
 import dev.sluice.plugin.write.Insert;
@@ -23,9 +22,6 @@ import java.util.Optional;
 /** Finds the sink for each kind of write. */
 record PageSinkRouter(AppendSinks appends, MergeSinks merges, ProcedureRegistry procedures)
         implements ConnectorPageSinkProvider {
-
-    @Inject
-    PageSinkRouter {}
 
     @Override
     public ConnectorPageSink createPageSink(

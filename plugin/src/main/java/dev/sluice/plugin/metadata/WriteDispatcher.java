@@ -4,7 +4,6 @@ import static dev.sluice.plugin.metadata.BrokenTable.readable;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
-import com.google.inject.Inject;
 import dev.sluice.log.action.Action;
 import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.ddl.TableCreation;
@@ -45,11 +44,7 @@ import java.util.OptionalLong;
 
 /** Statements that create a table, write its rows or collect its statistics. */
 interface WriteDispatcher extends Dispatcher {
-    record Writers(TableCreation creation, Inserts inserts, RowChanges rowChanges, Statistics statistics) {
-
-        @Inject
-        public Writers {}
-    }
+    record Writers(TableCreation creation, Inserts inserts, RowChanges rowChanges, Statistics statistics) {}
 
     Writers writers();
 

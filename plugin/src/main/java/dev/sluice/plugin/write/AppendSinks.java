@@ -1,6 +1,5 @@
 package dev.sluice.plugin.write;
 
-import com.google.inject.Inject;
 import dev.sluice.datafile.write.FileKind;
 import io.trino.spi.connector.ConnectorPageSink;
 import io.trino.spi.connector.ConnectorSession;
@@ -9,9 +8,6 @@ import java.util.stream.IntStream;
 
 /** Opens the sinks that write new rows. */
 public record AppendSinks(FileWriters writers) {
-    @Inject
-    public AppendSinks {}
-
     public ConnectorPageSink open(ConnectorSession session, NewTable table) {
         Destination destination = table.destination();
         return open(

@@ -11,11 +11,10 @@ import dev.sluice.log.action.ActionKind;
 import dev.sluice.log.action.ActionParser;
 import dev.sluice.log.action.ActionWriter;
 import dev.sluice.log.action.AddFile;
+import dev.sluice.log.error.Failures;
 import dev.sluice.log.json.LogJson;
 import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -65,13 +64,9 @@ public final class Fragments {
     }
 
     private static Action decode(Slice fragment) {
-        try {
-            Map.Entry<String, JsonNode> action = Iterables.getOnlyElement(LogJson.MAPPER
-                    .readTree(fragment.slice(0, actionEnd(fragment)).getInput())
-                    .properties());
-            return ActionParser.parse(ActionKind.named(action.getKey()).orElseThrow(), action.getValue());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Slice line = fragment.slice(0, actionEnd(fragment));
+        JsonNode json = Failures.unchecked(() -> LogJson.MAPPER.readTree(line.getInput()));
+        Map.Entry<String, JsonNode> action = Iterables.getOnlyElement(json.properties());
+        return ActionParser.parse(ActionKind.named(action.getKey()).orElseThrow(), action.getValue());
     }
 }

@@ -5,7 +5,6 @@ import static java.util.Locale.ENGLISH;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
-import com.google.inject.Inject;
 import dev.sluice.datafile.sort.FileLayout;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
@@ -42,9 +41,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 
 public record Inserts(TypeMapping types, ZoneCheck zoneCheck, CatalogThreads threads) {
-    @Inject
-    public Inserts {}
-
     /** Sends a partition's rows to few writers, so that it gets few files. */
     public static Optional<ConnectorTableLayout> layout(TableSchema schema) {
         if (schema.struct().fields().stream().anyMatch(FieldRules::isIdentity)) {

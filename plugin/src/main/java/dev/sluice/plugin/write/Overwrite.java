@@ -56,8 +56,7 @@ final class Overwrite {
     }
 
     private static Partitions partitionsOf(StagedOperation insert, TableSchema schema) {
-        List<ColumnRef> columns =
-                schema.partitionColumns().stream().map(schema::ref).toList();
+        List<ColumnRef> columns = schema.partitionRefs();
         return new Partitions(
                 columns,
                 insert.actions(AddFile.class)

@@ -4,7 +4,6 @@ import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import dev.sluice.log.action.AddFile;
-import dev.sluice.log.action.DeletionVectorDescriptor;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.files.FileKeys;
 import dev.sluice.log.files.SupersededFiles;
@@ -47,9 +46,7 @@ public final class CheckpointTotals {
         if (!superseded.contains(file.path(), file.deletionVector())) {
             files.increment();
             bytes.add(file.size());
-            deletedRows.add(file.deletionVector()
-                    .map(DeletionVectorDescriptor::cardinality)
-                    .orElse(0L));
+            deletedRows.add(file.deletedRows());
         }
     }
 

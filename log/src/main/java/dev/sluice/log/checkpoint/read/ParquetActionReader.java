@@ -19,19 +19,9 @@ import java.util.function.Consumer;
 import org.apache.parquet.io.GroupColumnIO;
 
 /** Reads actions from one Parquet file of a checkpoint. Row groups, and batches within them, run as separate tasks. */
-final class ParquetActionReader {
+record ParquetActionReader(CheckpointFile file, TaskGroup tasks, Consumer<List<Action>> consumer) {
     /** A file of up to so many rows is read whole, rather than believe its footer that it has no action of a kind. */
     private static final int FEW_ROWS = FileChunk.TARGET_FILES;
-
-    private final CheckpointFile file;
-    private final TaskGroup tasks;
-    private final Consumer<List<Action>> consumer;
-
-    ParquetActionReader(CheckpointFile file, TaskGroup tasks, Consumer<List<Action>> consumer) {
-        this.file = file;
-        this.tasks = tasks;
-        this.consumer = consumer;
-    }
 
     void readAll(Set<ActionKind> kinds) {
         file.rowGroups().forEach(group -> tasks.submit(() -> read(group, kinds, Optional.empty())));

@@ -38,7 +38,6 @@ import io.trino.spi.type.TypeOperators;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -131,15 +130,11 @@ public final class CheckpointFileWriter implements Closeable {
         checkState(usable, "The checkpoint writer has failed or is closed");
         usable = false;
         flush();
-        try {
-            for (Page part : rows) {
-                parquet.write(part);
-            }
-            if (endRowGroup) {
-                parquet.endRowGroup();
-            }
-        } catch (UncheckedIOException e) {
-            throw e.getCause();
+        for (Page part : rows) {
+            parquet.write(part);
+        }
+        if (endRowGroup) {
+            parquet.endRowGroup();
         }
         usable = true;
     }
@@ -174,11 +169,7 @@ public final class CheckpointFileWriter implements Closeable {
     }
 
     private void flush() throws IOException {
-        try {
-            parquet.write(page.build());
-        } catch (UncheckedIOException e) {
-            throw e.getCause();
-        }
+        parquet.write(page.build());
         page.reset();
     }
 
@@ -190,8 +181,6 @@ public final class CheckpointFileWriter implements Closeable {
                 flush();
                 parquet.finish();
             }
-        } catch (UncheckedIOException e) {
-            throw e.getCause();
         }
     }
 }

@@ -11,6 +11,7 @@ import com.google.common.collect.Sets;
 import com.google.common.escape.Escaper;
 import com.google.common.escape.Escapers;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.error.Failures;
 import dev.sluice.log.files.FileChunk;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.PartitionValues;
@@ -20,7 +21,6 @@ import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -143,12 +143,6 @@ final class ManifestFolder {
     }
 
     private void forEach(Set<String> manifests, Change change) {
-        parallel.forEach(List.copyOf(manifests), manifest -> {
-            try {
-                change.apply(manifest);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
+        parallel.forEach(List.copyOf(manifests), manifest -> Failures.runUnchecked(() -> change.apply(manifest)));
     }
 }

@@ -1,6 +1,7 @@
 package dev.sluice.log.parquet.encode;
 
 import com.google.common.collect.ImmutableList;
+import dev.sluice.log.lists.MoreLists;
 import java.util.List;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
@@ -20,10 +21,7 @@ public record Field(Type type, List<String> path, int definition, int repetition
     private static List<Field> children(List<Type> types, List<String> parent, int definition, int repetition) {
         ImmutableList.Builder<Field> fields = ImmutableList.builder();
         for (Type type : types) {
-            List<String> path = ImmutableList.<String>builder()
-                    .addAll(parent)
-                    .add(type.getName())
-                    .build();
+            List<String> path = MoreLists.append(parent, type.getName());
             List<Type> inner =
                     type.isPrimitive() ? List.of() : type.asGroupType().getFields();
             if (type.isRepetition(Repetition.REPEATED)) {

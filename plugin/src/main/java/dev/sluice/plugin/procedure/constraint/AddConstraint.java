@@ -11,11 +11,11 @@ import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.expression.SparkExpression;
 import dev.sluice.log.features.Protocols;
 import dev.sluice.log.features.TableConfiguration;
-import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.schema.DeltaStruct;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
 import dev.sluice.log.snapshot.TableHeader;
+import dev.sluice.log.transaction.AllFiles;
 import dev.sluice.log.transaction.Operation;
 import dev.sluice.log.transaction.OperationKind;
 import dev.sluice.log.transaction.StagedOperation;
@@ -36,10 +36,8 @@ import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableExecuteHandle;
-import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -119,8 +117,7 @@ public record AddConstraint(
         List<Action> actions =
                 protocol.equals(read.header().protocol()) ? List.of(metadata) : List.of(protocol, metadata);
         commits.begin(session, plan.table().name(), read)
-                .commit(StagedOperation.of(operation, actions)
-                        .reading(List.of(new FilePruner(read.storage(), TupleDomain.all(), Optional.empty()))));
+                .commit(StagedOperation.of(operation, actions).reading(AllFiles.scan(read)));
         return Map.of("checked_rows", rows);
     }
 

@@ -37,8 +37,7 @@ record IndexColumnsSetting(IndexKind kind, String name, String description) impl
 
     @Override
     public void apply(Draft draft, Optional<Object> value) {
-        TableSchema schema =
-                new TableSchema(draft.schema(), draft.configuration().columnMappingMode(), draft.partitionColumns());
+        TableSchema schema = draft.tableSchema();
         Set<List<String>> physicalPaths = new LinkedHashSet<>();
         for (Object column : (List<?>) value.orElse(List.of())) {
             if (column == null) {

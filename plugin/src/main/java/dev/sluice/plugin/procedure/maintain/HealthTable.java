@@ -6,7 +6,6 @@ import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.ImmutableList;
-import com.google.inject.Inject;
 import dev.sluice.log.background.BackgroundFailures;
 import dev.sluice.log.background.BackgroundWork;
 import dev.sluice.log.concurrent.Parallel;
@@ -46,10 +45,21 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Executor;
 
 /** {@code system.table_health}: a row for each table that the caller may see, also for one that cannot be read. */
-final class HealthTable implements SystemTable {
+record HealthTable(
+        Transactions transactions,
+        TableCatalog tables,
+        Snapshots snapshots,
+        HealthSurvey survey,
+        Freshness freshness,
+        BackgroundWork background,
+        TypeMapping types,
+        CatalogName catalog,
+        CatalogThreads threads,
+        CatalogConfig config,
+        Set<SessionPropertiesProvider> properties)
+        implements SystemTable {
     private static final int SCHEMA_NAME = 0;
     private static final int TABLE_NAME = 1;
     private static final int ERROR = 13;
@@ -71,44 +81,6 @@ final class HealthTable implements SystemTable {
             new ColumnMetadata("stale_reason", VARCHAR),
             new ColumnMetadata("last_fresh_time", TIMESTAMP_TZ_MILLIS));
 
-    private final Transactions transactions;
-    private final TableCatalog tables;
-    private final Snapshots snapshots;
-    private final HealthSurvey survey;
-    private final Freshness freshness;
-    private final BackgroundFailures failures;
-    private final TypeMapping types;
-    private final String catalog;
-    private final Executor executor;
-    private final Parallel parallel;
-    private final Set<SessionPropertiesProvider> properties;
-
-    @Inject
-    HealthTable(
-            Transactions transactions,
-            TableCatalog tables,
-            Snapshots snapshots,
-            HealthSurvey survey,
-            Freshness freshness,
-            BackgroundWork background,
-            TypeMapping types,
-            CatalogName catalog,
-            CatalogThreads threads,
-            CatalogConfig config,
-            Set<SessionPropertiesProvider> providers) {
-        this.transactions = transactions;
-        this.tables = tables;
-        this.snapshots = snapshots;
-        this.survey = survey;
-        this.freshness = freshness;
-        this.failures = background.failures();
-        this.types = types;
-        this.catalog = catalog.toString();
-        this.executor = threads.executor();
-        this.parallel = new Parallel(executor, config.getMetadataParallelism());
-        this.properties = providers;
-    }
-
     @Override
     public Distribution getDistribution() {
         return Distribution.SINGLE_COORDINATOR;
@@ -126,7 +98,8 @@ final class HealthTable implements SystemTable {
             TupleDomain<Integer> constraint,
             ConnectorAccessControl accessControl) {
         ConnectorSession session = DefaultsSession.of(caller, properties);
-        return Rows.stream(COLUMNS, executor, output -> {
+        Parallel parallel = new Parallel(threads.executor(), config.getMetadataParallelism());
+        return Rows.stream(COLUMNS, threads.executor(), output -> {
             SluiceTransaction transaction = transactions.outsideTransaction(session);
             Set<String> schemas = VisibleTables.schemas(
                     transaction.metastore(), accessControl, schema -> allows(constraint, SCHEMA_NAME, schema));
@@ -165,7 +138,8 @@ final class HealthTable implements SystemTable {
                 Optional<ViewHealth> view = ViewDefinition.of(table)
                         .map(definition -> new ViewHealth(
                                 definition, freshness.standing(session, transaction, table), session.getStart()));
-                return row(name, survey.of(session, latest), failures.last(latest.storage()), view);
+                return row(
+                        name, survey.of(session, latest), background.failures().last(latest.storage()), view);
             });
         } catch (RuntimeException e) {
             List<Object> row = new ArrayList<>(Collections.nCopies(COLUMNS.size(), Optional.empty()));
@@ -194,9 +168,9 @@ final class HealthTable implements SystemTable {
                 health.unindexedShare(),
                 failure.map(last -> last.work() + ": " + last.message()),
                 failure.flatMap(last -> Rows.time(last.time().toEpochMilli())),
-                view.map(lag -> lag.statement(catalog, name, health))
-                        .orElseGet(
-                                () -> health.statements(catalog, name).stream().findFirst()),
+                view.map(lag -> lag.statement(catalog.toString(), name, health))
+                        .orElseGet(() -> health.statements(catalog.toString(), name).stream()
+                                .findFirst()),
                 Optional.empty(),
                 view.flatMap(lag -> lag.standing().staleness()),
                 view.flatMap(lag -> lag.standing().lastFresh()).flatMap(time -> Rows.time(time.toEpochMilli())));

@@ -38,7 +38,7 @@ final class ClusteredBy implements TableSetting {
 
     @Override
     public void apply(Draft draft, Optional<Object> value) {
-        TableSchema schema = SortedBy.schema(draft);
+        TableSchema schema = draft.tableSchema();
         OrderColumns given = new OrderColumns(schema, NAME, INVALID_TABLE_PROPERTY);
         List<?> names = (List<?>) value.orElse(List.of());
         if (!names.isEmpty() && !draft.partitionColumns().isEmpty()) {

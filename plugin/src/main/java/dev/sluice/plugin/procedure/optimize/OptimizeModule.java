@@ -2,8 +2,8 @@ package dev.sluice.plugin.procedure.optimize;
 
 import static io.airlift.configuration.ConfigBinder.configBinder;
 
-import com.google.inject.Scopes;
 import dev.sluice.datafile.sort.FileLayout;
+import dev.sluice.log.deletionvector.RecentVectors;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.plugin.commit.CommitModule;
 import dev.sluice.plugin.commit.Reconcilers;
@@ -18,7 +18,8 @@ public final class OptimizeModule extends ProcedureModule {
         configBinder(binder()).bindConfig(OptimizeConfig.class);
         add(OptimizeProcedure.class, AutoCompaction.class, SortProperties.class);
         add(Workbenches.class, RewritePlaces.class, RewriteCommits.class, Compactions.class, StagedRewrites.class);
-        bind(Reconcilers.class).to(Races.class).in(Scopes.SINGLETON);
+        add(Races.class, RecentVectors.class);
+        bind(Reconcilers.class).to(Races.class);
         add(new ClusteredBy());
         add(new SortedBy());
         add(new SwitchSetting(

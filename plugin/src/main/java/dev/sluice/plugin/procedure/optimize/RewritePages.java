@@ -4,7 +4,7 @@ import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.sluice.log.error.Failures;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.optimizeprocedure.clustering.Placement.Placed;
@@ -21,7 +21,6 @@ import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.type.RowType;
 import io.trino.spi.type.Type;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -108,11 +107,7 @@ final class RewritePages {
     }
 
     private static Rewrite.Output output(Slice note) {
-        try {
-            return LogJson.MAPPER.readValue(note.toStringUtf8(), Rewrite.Output.class);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Failures.unchecked(() -> LogJson.MAPPER.readValue(note.toStringUtf8(), Rewrite.Output.class));
     }
 
     private Block[] nulls(int count) {

@@ -22,10 +22,6 @@ import java.util.Set;
 final class SortedBy implements TableSetting {
     private static final String NAME = "sorted_by";
 
-    static TableSchema schema(Draft draft) {
-        return new TableSchema(draft.schema(), draft.configuration().columnMappingMode(), draft.partitionColumns());
-    }
-
     @Override
     public PropertyMetadata<?> property() {
         return Parameter.texts(NAME, "The order of rows in written files, such as ARRAY['a', 'b DESC']")
@@ -39,7 +35,7 @@ final class SortedBy implements TableSetting {
 
     @Override
     public void apply(Draft draft, Optional<Object> value) {
-        List<OrderColumn> keys = new OrderColumns(schema(draft), NAME, INVALID_TABLE_PROPERTY)
+        List<OrderColumn> keys = new OrderColumns(draft.tableSchema(), NAME, INVALID_TABLE_PROPERTY)
                 .withDirections((List<?>) value.orElse(List.of()));
         if (keys.isEmpty()) {
             draft.unset(FileLayout.SORTED_BY);
@@ -61,7 +57,7 @@ final class SortedBy implements TableSetting {
 
     @Override
     public void beforeDrop(Draft draft, FieldPath field) {
-        TableSchema schema = schema(draft);
+        TableSchema schema = draft.tableSchema();
         FieldPath physical = new FieldPath(field.physicalNames(schema.struct(), schema.mappingMode()));
         if (FileLayout.of(schema, draft.configuration().properties()).sortedBy().stream()
                 .anyMatch(key -> physical.covers(key.physicalPath()))) {

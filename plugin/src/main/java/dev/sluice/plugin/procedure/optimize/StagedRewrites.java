@@ -1,6 +1,5 @@
 package dev.sluice.plugin.procedure.optimize;
 
-import com.google.inject.Inject;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.ChangeFile;
 import dev.sluice.log.features.TableConfiguration;
@@ -18,15 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Writes on the coordinator what several statements need to share a commit: one change feed, and few files. */
-public final class StagedRewrites {
+public record StagedRewrites(Workbenches workbenches) {
     private static final int FILES_AT_ONCE = 8;
-
-    private final Workbenches workbenches;
-
-    @Inject
-    StagedRewrites(Workbenches workbenches) {
-        this.workbenches = workbenches;
-    }
 
     /** Returns the actions to stage last. The table's transaction owns their files. */
     public List<Action> complete(WrittenTable table) {

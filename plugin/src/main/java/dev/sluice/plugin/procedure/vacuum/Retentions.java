@@ -8,6 +8,7 @@ import com.google.common.collect.Comparators;
 import dev.sluice.log.features.TableConfiguration;
 import dev.sluice.log.text.Durations;
 import dev.sluice.plugin.config.ProcedureProperties;
+import dev.sluice.plugin.view.SqlNames;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
@@ -68,13 +69,9 @@ final class Retentions {
     private static String setting(SchemaTableName name, Duration retention) {
         return "ALTER TABLE %s.%s SET PROPERTIES extra_properties = MAP(ARRAY['%s'], ARRAY['%s'])"
                 .formatted(
-                        quoted(name.getSchemaName()),
-                        quoted(name.getTableName()),
+                        SqlNames.quote(name.getSchemaName()),
+                        SqlNames.quote(name.getTableName()),
                         DELETED_FILE_RETENTION,
                         Durations.toInterval(retention));
-    }
-
-    private static String quoted(String identifier) {
-        return '"' + identifier.replace("\"", "\"\"") + '"';
     }
 }

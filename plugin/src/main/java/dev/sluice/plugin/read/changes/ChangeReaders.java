@@ -6,6 +6,7 @@ import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
+import dev.sluice.datafile.read.ConstantColumns;
 import dev.sluice.datafile.read.DataFileRange;
 import dev.sluice.datafile.read.DataFileReader;
 import dev.sluice.datafile.read.ReadRequest;
@@ -49,7 +50,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Opens the splits of {@code table_changes} on the workers. */
 record ChangeReaders(
@@ -102,7 +102,7 @@ record ChangeReaders(
         ChangedRows rows = split.rows();
         DeletionVector skipped = DeletionVectors.read(folder, rows.skipped());
         Optional<DeletionVector> only = rows.only().map(vector -> DeletionVectors.read(folder, vector));
-        if (only.isPresent() && covers(skipped, only.get())) {
+        if (only.isPresent() && only.get().minus(skipped).isEmpty()) {
             return () -> TableFunctionProcessorState.Finished.FINISHED;
         }
 
@@ -149,20 +149,10 @@ record ChangeReaders(
                         config.getDomainCompactionThreshold()),
                 // Trino gives a table function no memory context.
                 MemoryContext.NO_LIMIT);
-        return new ChangeProcessor(changes.table().name(), file, constants, only);
+        return new ChangeProcessor(changes.table().name(), file, new ConstantColumns(constants), only);
     }
 
     private static Optional<Block> constant(Type type, @Nullable Object value) {
         return Optional.of(TypeUtils.writeNativeValue(type, value));
-    }
-
-    private static boolean covers(DeletionVector larger, DeletionVector smaller) {
-        AtomicBoolean covered = new AtomicBoolean(true);
-        smaller.forEachBetween(0, smaller.lastRow().orElse(0), row -> {
-            if (!larger.contains(row)) {
-                covered.set(false);
-            }
-        });
-        return covered.get();
     }
 }

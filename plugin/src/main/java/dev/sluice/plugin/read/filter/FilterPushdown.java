@@ -167,8 +167,7 @@ public record FilterPushdown(ConnectorExpressionEvaluator evaluator) {
                 table.filter()
                         .enforced()
                         .filter((column, _) -> column.isConstantInFile())
-                        .transformKeys(SluiceColumn::fileColumn),
-                Optional.empty());
+                        .transformKeys(SluiceColumn::fileColumn));
         return (maxFiles == Long.MAX_VALUE || snapshot.defersLoad(partitions))
                 && splitsNone(snapshot, filter, UnaryOperator.identity(), maxFiles)
                 && splitsNone(snapshot, partitions, found -> filter.select(found.chunk(), found.positions()), maxFiles);

@@ -9,7 +9,6 @@ import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.DynamicFilter;
 import io.trino.spi.predicate.TupleDomain;
 import jakarta.annotation.Nullable;
-import java.util.Optional;
 
 /** Holds a split's file against a dynamic filter that may have arrived, or narrowed, since the split was made. */
 final class LateFilter {
@@ -20,10 +19,7 @@ final class LateFilter {
 
         private synchronized FilePruner of(TableStorage storage, TupleDomain<ColumnHandle> current) {
             if (!current.equals(predicate)) {
-                pruner = new FilePruner(
-                        storage,
-                        current.transformKeys(column -> ((SluiceColumn) column).fileColumn()),
-                        Optional.empty());
+                pruner = new FilePruner(storage, current.transformKeys(column -> ((SluiceColumn) column).fileColumn()));
                 predicate = current;
             }
             return pruner;

@@ -80,8 +80,7 @@ final class FileSelector {
 
     private Dynamic dynamic(TupleDomain<ColumnHandle> predicate) {
         TupleDomain<FileColumn> domains = predicate.transformKeys(column -> ((SluiceColumn) column).fileColumn());
-        return new Dynamic(
-                predicate, condition(domains, new FilePruner(snapshot.storage(), domains, Optional.empty())));
+        return new Dynamic(predicate, condition(domains, new FilePruner(snapshot.storage(), domains)));
     }
 
     TupleDomain<ColumnHandle> dynamicPredicate() {

@@ -4,18 +4,14 @@ import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.airlift.slice.SizeOf.instanceSize;
 import static io.airlift.slice.SizeOf.sizeOf;
 
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
 import dev.sluice.datafile.index.RowRanges;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.DeletionVectorDescriptor;
-import dev.sluice.log.bounds.StatisticsDecoder;
 import dev.sluice.plugin.handle.TargetFile;
 import io.airlift.slice.SizeOf;
 import io.trino.spi.SplitWeight;
 import io.trino.spi.connector.ConnectorSplit;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -44,31 +40,6 @@ public record SluiceSplit(
         Optional<RowRanges> rows,
         Optional<String> affinityKey)
         implements ConnectorSplit {
-    public static SluiceSplit whole(AddFile file, double weight) {
-        return of(file, 0, Math.max(1, file.size()), weight);
-    }
-
-    /** For a procedure that chooses its own splits. */
-    public static SluiceSplit of(AddFile file, long start, long length, double weight) {
-        return new SluiceSplit(
-                file.path(),
-                file.size(),
-                file.modificationTime(),
-                file.stats().stream()
-                        .mapToLong(StatisticsDecoder::rowCount)
-                        .filter(rows -> rows != StatisticsDecoder.UNKNOWN_ROW_COUNT)
-                        .findAny(),
-                ImmutableMap.copyOf(Maps.filterValues(file.partitionValues(), Objects::nonNull)),
-                file.deletionVector(),
-                Optional.empty(),
-                file.baseRowId(),
-                file.defaultRowCommitVersion(),
-                start,
-                length,
-                weight,
-                Optional.empty(),
-                Optional.empty());
-    }
 
     @Override
     public Optional<String> getAffinityKey() {

@@ -67,7 +67,7 @@ public final class SourceBounds {
     /** For all files of a snapshot, however few rows they have. */
     public static TupleDomain<SluiceColumn> ofFiles(Snapshot snapshot, List<SluiceColumn> columns) {
         SourceBounds bounds = new SourceBounds(columns);
-        bounds.addAll(snapshot, new FilePruner(snapshot.storage(), TupleDomain.all(), Optional.empty()));
+        bounds.addAll(snapshot, FilePruner.allFiles(snapshot.storage()));
         return bounds.build();
     }
 

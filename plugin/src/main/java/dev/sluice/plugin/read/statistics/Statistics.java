@@ -4,7 +4,6 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
-import com.google.inject.Inject;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
@@ -40,25 +39,11 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /** What the optimizer knows of a table, and how that is collected. */
-public final class Statistics {
+public record Statistics(
+        TypeMapping types, StatisticsFiles files, ColumnLeaks leaks, Analysis analysis, WrittenStatistics writes) {
     public static final ImmutableList<PropertyMetadata<?>> ANALYZE_PROPERTIES = Analysis.PROPERTIES;
 
     private static final Logger LOG = Logger.get(Statistics.class);
-
-    private final TypeMapping types;
-    private final StatisticsFiles files;
-    private final ColumnLeaks leaks;
-    private final Analysis analysis;
-    private final WrittenStatistics writes;
-
-    @Inject
-    Statistics(TypeMapping types, StatisticsFiles files, ColumnLeaks leaks) {
-        this.leaks = leaks;
-        this.types = types;
-        this.files = files;
-        this.analysis = new Analysis(files, types);
-        this.writes = new WrittenStatistics(files);
-    }
 
     public TableStatistics of(ConnectorSession session, SluiceTransaction transaction, Scan scan) {
         if (!SessionProperties.isStatisticsEnabled(session)) {

@@ -15,7 +15,6 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /** The built-in connector's format of the statistics file. It ignores the member {@code sluice}, and drops it when it writes. */
 final class StatisticsJson {
@@ -36,7 +35,7 @@ final class StatisticsJson {
                     .decode(column.getValue().path("ndvSummary").asText());
             ColumnSketch parsed = ColumnSketch.empty()
                     .withValues(HyperLogLog.newInstance(wrappedBuffer(sketch)))
-                    .withBytes(count(column.getValue().path("totalSizeInBytes")));
+                    .withBytes(LogJson.count(column.getValue(), "totalSizeInBytes"));
             checkArgument(parsed.distinctValues().cardinality() >= 0, "a sketch is damaged");
             columns.put(column.getKey(), parsed);
         }
@@ -49,14 +48,8 @@ final class StatisticsJson {
                         .filter(JsonNode::isArray)
                         .map(names ->
                                 Streams.stream(names).map(JsonNode::asText).collect(toImmutableSet())),
-                count(own.path("version")),
-                count(own.path("rows"))));
-    }
-
-    private static OptionalLong count(JsonNode number) {
-        return number.canConvertToLong() && number.longValue() >= 0
-                ? OptionalLong.of(number.longValue())
-                : OptionalLong.empty();
+                LogJson.count(own, "version"),
+                LogJson.count(own, "rows")));
     }
 
     static byte[] format(ExtendedStatistics statistics, String tableId) {

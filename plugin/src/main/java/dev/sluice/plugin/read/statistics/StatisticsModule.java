@@ -12,6 +12,7 @@ public final class StatisticsModule implements Module {
     public void configure(Binder binder) {
         configBinder(binder).bindConfig(ExtendedStatisticsConfig.class);
         Services.bind(binder, Statistics.class, StatisticsFiles.class, StatisticsSessionProperties.class);
+        Services.bind(binder, Analysis.class, WrittenStatistics.class);
         CommitModule.bindHook(binder, StatisticsFiles.class);
     }
 }

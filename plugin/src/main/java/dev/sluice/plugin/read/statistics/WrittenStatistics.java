@@ -9,6 +9,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
+import com.google.inject.Inject;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.checksum.SmallLogs;
@@ -40,6 +41,7 @@ final class WrittenStatistics {
     private final Cache<String, Boolean> largeLogs =
             Caffeine.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).build();
 
+    @Inject
     WrittenStatistics(StatisticsFiles files) {
         this.files = files;
     }

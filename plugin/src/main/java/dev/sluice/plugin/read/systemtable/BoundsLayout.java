@@ -24,10 +24,8 @@ final class BoundsLayout {
 
     BoundsLayout(TableSchema schema, TypeMapping types) {
         this.types = types;
-        this.partitionColumns =
-                schema.partitionColumns().stream().map(schema::ref).toList();
-        this.boundedColumns = schema.dataColumns().stream()
-                .map(schema::ref)
+        this.partitionColumns = schema.partitionRefs();
+        this.boundedColumns = schema.dataRefs().stream()
                 .filter(column -> OrderKeys.kind(column.type()) != OrderKeys.Kind.NONE)
                 .toList();
     }

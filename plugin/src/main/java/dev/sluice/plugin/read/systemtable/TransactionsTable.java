@@ -47,10 +47,11 @@ record TransactionsTable(Snapshot snapshot, Type jsonType) implements MetadataTa
                             .formatted(snapshot.storage().logFile(commit.name())));
         }
         ArrayNode actions = LogJson.MAPPER.createArrayNode();
-        JsonActionReader.read(snapshot.table(), commit, EnumSet.allOf(ActionKind.class), action -> {
-            actions.add(ActionWriter.toJson(action));
-            return true;
-        });
+        JsonActionReader.readAll(
+                snapshot.table(),
+                commit,
+                EnumSet.allOf(ActionKind.class),
+                action -> actions.add(ActionWriter.toJson(action)));
         // Trino compares JSON values by their text, so it must be in Trino's own form.
         return JsonTypeUtil.jsonParse(utf8Slice(actions.toString())).toStringUtf8();
     }

@@ -1,40 +1,34 @@
 package dev.sluice.plugin.write.merge;
 
 import static com.google.common.base.Verify.verify;
-import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
 import static io.trino.spi.type.BigintType.BIGINT;
 
 import dev.sluice.datafile.column.RowTracking;
+import dev.sluice.datafile.read.ConstantColumns;
 import dev.sluice.datafile.read.DataFileRange;
 import dev.sluice.datafile.read.DataFileReader;
+import dev.sluice.datafile.read.FilePages;
 import dev.sluice.datafile.read.ReadRequest;
 import dev.sluice.datafile.write.ChangeType;
 import dev.sluice.log.deletionvector.DeletionVector;
 import dev.sluice.log.deletionvector.DeletionVectors;
-import dev.sluice.log.error.Failures;
 import dev.sluice.log.schema.ColumnRef;
-import dev.sluice.log.schema.PartitionValues;
-import dev.sluice.log.schema.StoredValues;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.storage.TableStorage;
-import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.TargetFile;
 import io.trino.filesystem.Location;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
-import io.trino.spi.block.RunLengthEncodedBlock;
-import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.SourcePage;
-import io.trino.spi.predicate.Domain;
-import io.trino.spi.predicate.TupleDomain;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
@@ -43,7 +37,7 @@ final class FileChanger {
     private final Merge merge;
     private final TableStorage storage;
     private final MergeOutput output;
-    private final List<SluiceColumn> columns;
+    private final TableSchema schema;
     private final ReadRequest request;
 
     FileChanger(
@@ -51,19 +45,11 @@ final class FileChanger {
         this.merge = merge;
         this.storage = storage;
         this.output = output;
-        TableSchema schema = merge.destination().target().schema();
-        this.columns = SluiceColumn.visible(schema, types.exact());
-        List<ColumnRef> read =
-                new ArrayList<>(schema.dataColumns().stream().map(schema::ref).toList());
+        this.schema = merge.destination().target().schema();
+        List<ColumnRef> read = new ArrayList<>(schema.dataRefs());
         merge.tracking().ifPresent(tracking -> read.addAll(tracking.refs()));
-        this.request = new ReadRequest(
-                schema.mappingMode(),
-                read,
-                true,
-                TupleDomain.all(),
-                types.exact(),
-                options,
-                Domain.DEFAULT_COMPACTION_THRESHOLD);
+        this.request = ReadRequest.of(schema.mappingMode(), read, types.exact(), options)
+                .withRowPositions();
     }
 
     FileChange apply(TouchedFile touched) {
@@ -106,23 +92,16 @@ final class FileChanger {
     }
 
     private long reread(DataFileRange range, TouchedFile touched, boolean copy) {
-        long seen = 0;
-        try (ConnectorPageSource source =
-                DataFileReader.open(storage.fileSystem(), range, request, output.memory()::setReaderBytes)) {
-            while (!source.isFinished()) {
-                if (Thread.currentThread().isInterrupted()) {
-                    throw new CancellationException("The statement has ended");
-                }
-                SourcePage page = source.getNextSourcePage();
-                if (page != null) {
-                    seen += page.getPositionCount();
-                    route(page, touched, copy);
-                }
-            }
-        } catch (IOException e) {
-            throw Failures.readFailure("data file", range.location(), SLUICE_BAD_DATA, e);
+        AtomicLong seen = new AtomicLong();
+        FilePages pages = new FilePages(storage.fileSystem(), request, output.memory()::setReaderBytes);
+        pages.forEach(range, Thread.currentThread()::isInterrupted, page -> {
+            seen.addAndGet(page.getPositionCount());
+            route(page, touched, copy);
+        });
+        if (Thread.currentThread().isInterrupted()) {
+            throw new CancellationException("The statement has ended");
         }
-        return seen;
+        return seen.get();
     }
 
     /** A page none of whose rows is needed is never decoded. */
@@ -181,18 +160,8 @@ final class FileChanger {
     }
 
     private Page withPartitionColumns(Page stored, TouchedFile touched) {
-        Block[] blocks = new Block[columns.size()];
-        int storedChannel = 0;
-        for (int channel = 0; channel < blocks.length; channel++) {
-            SluiceColumn column = columns.get(channel);
-            if (column.role() == SluiceColumn.Role.DATA) {
-                blocks[channel] = stored.getBlock(storedChannel++);
-            } else {
-                Object value = PartitionValues.of(column.ref(), touched.file().partitionValues(), touched.path());
-                blocks[channel] = RunLengthEncodedBlock.create(
-                        column.type(), StoredValues.toTrino(column.type(), value), stored.getPositionCount());
-            }
-        }
-        return new Page(stored.getPositionCount(), blocks);
+        Map<String, String> values = touched.file().partitionValues();
+        return ConstantColumns.ofPartition(schema, schema.struct().fields(), request.types(), values, touched.path())
+                .fill(stored.getPositionCount(), stored::getBlock);
     }
 }

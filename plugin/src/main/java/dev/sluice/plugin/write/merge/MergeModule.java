@@ -2,7 +2,6 @@ package dev.sluice.plugin.write.merge;
 
 import com.google.inject.Binder;
 import com.google.inject.Module;
-import com.google.inject.Scopes;
 import com.google.inject.multibindings.OptionalBinder;
 import dev.sluice.plugin.config.Services;
 import dev.sluice.plugin.write.FileWriters;
@@ -11,10 +10,9 @@ import io.trino.spi.connector.ConnectorNodePartitioningProvider;
 public final class MergeModule implements Module {
     @Override
     public void configure(Binder binder) {
-        Services.bind(binder, RowChanges.class, FileWriters.class, MergeSinks.class);
+        Services.bind(binder, RowChanges.class, FileWriters.class, MergeSinks.class, WriterBuckets.class);
         OptionalBinder.newOptionalBinder(binder, ConnectorNodePartitioningProvider.class)
                 .setBinding()
-                .to(WriterBuckets.class)
-                .in(Scopes.SINGLETON);
+                .to(WriterBuckets.class);
     }
 }

@@ -3,7 +3,6 @@ package dev.sluice.plugin.write.merge;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.lang.Math.floorMod;
 
-import com.google.inject.Inject;
 import dev.sluice.plugin.handle.RowId;
 import dev.sluice.plugin.write.ByBucket;
 import dev.sluice.plugin.write.ByPartition;
@@ -20,18 +19,10 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeManager;
-import io.trino.spi.type.TypeOperators;
 import java.util.List;
 
 /** No layout names its nodes, since Trino insists that a statement's insert and update layouts name the same. */
-final class WriterBuckets implements ConnectorNodePartitioningProvider {
-    private final TypeOperators operators;
-
-    @Inject
-    WriterBuckets(TypeManager types) {
-        this.operators = types.getTypeOperators();
-    }
-
+record WriterBuckets(TypeManager types) implements ConnectorNodePartitioningProvider {
     @Override
     public BucketFunction getBucketFunction(
             ConnectorTransactionHandle transaction,
@@ -42,7 +33,7 @@ final class WriterBuckets implements ConnectorNodePartitioningProvider {
         return switch (layout) {
             case SingleWriter _ -> (_, _) -> 0;
             case ByFile _ -> (page, position) -> floorMod(XxHash64.hash(path(page.getBlock(0), position)), bucketCount);
-            case ByPartition partitions -> partitions.function(channelTypes, operators, bucketCount);
+            case ByPartition partitions -> partitions.function(channelTypes, types.getTypeOperators(), bucketCount);
             case ByBucket buckets -> buckets.function(bucketCount);
             default -> throw new IllegalArgumentException("Unknown layout: " + layout);
         };
