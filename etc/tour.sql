@@ -50,6 +50,17 @@ SELECT table_name, files, small_files, statement FROM system.table_health WHERE 
 ALTER TABLE sandbox EXECUTE maintain;
 SELECT 'maintained' AS state, count(*) AS files FROM "sandbox$files";
 
+-- A materialized view stores an aggregate. After more rows have come, its refresh reads only those.
+CREATE OR REPLACE MATERIALIZED VIEW sandbox_days AS SELECT day, count(*) AS purchases, sum(price) AS revenue FROM sandbox GROUP BY day;
+REFRESH MATERIALIZED VIEW sandbox_days;
+INSERT INTO sandbox SELECT * FROM purchases WHERE day = DATE '1998-08-02';
+REFRESH MATERIALIZED VIEW sandbox_days;
+SELECT mode, rows_read, reason FROM "sandbox_days$refreshes" ORDER BY version DESC LIMIT 2;
+
+-- This query names only the table, and the view answers it.
+--- show: materialized view
+EXPLAIN SELECT year(day), sum(price) FROM sandbox WHERE day >= DATE '1995-01-01' GROUP BY 1;
+
 -- To query a table of your own, whichever engine wrote it, register its folder. No file is copied or changed:
 --   CALL system.register_table('demo', 'mine', 'file:///path/to/table');
 --   SELECT * FROM mine LIMIT 10;

@@ -32,6 +32,7 @@ import dev.sluice.benchmark.workload.TunedWideWorkload;
 import dev.sluice.benchmark.workload.UnityWorkload;
 import dev.sluice.benchmark.workload.UpdatesWorkload;
 import dev.sluice.benchmark.workload.VariantsWorkload;
+import dev.sluice.benchmark.workload.ViewsWorkload;
 import dev.sluice.benchmark.workload.WideWorkload;
 import dev.sluice.benchmark.workload.Workload;
 import dev.sluice.benchmark.workload.WritesWorkload;
@@ -61,7 +62,8 @@ public final class BenchmarkMain {
             new UpdatesWorkload(),
             new MergeWorkload(),
             new WritesWorkload(),
-            new FanOutWorkload());
+            new FanOutWorkload(),
+            new ViewsWorkload());
     private static final List<Workload> OPTIONAL_WORKLOADS = List.of(
             new HugeWorkload(),
             new StructStatisticsWorkload(),

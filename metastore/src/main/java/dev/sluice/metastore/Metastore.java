@@ -4,7 +4,9 @@ import io.trino.metastore.TableInfo;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Names and locations. A table's columns and partitions are in its log, not here. */
 public interface Metastore {
@@ -46,6 +48,17 @@ public interface Metastore {
 
     /** Does nothing if the name now stands for another table, or the metastore has no room for the description. */
     void storeDescription(TableEntry table, TableDescription description);
+
+    /**
+     * The notes that a table's entry has of its materialized views, by their ids. Makes no request for a table that
+     * {@link #getRelation} has given.
+     */
+    default Map<String, String> getViewLinks(TableEntry table) {
+        return Map.of();
+    }
+
+    /** Does nothing if the name now stands for another table, or the metastore cannot keep such notes. */
+    default void changeViewLinks(TableEntry table, UnaryOperator<Map<String, String>> change) {}
 
     /**
      * Succeeds if the same query has already created the table, so that a request can be retried.

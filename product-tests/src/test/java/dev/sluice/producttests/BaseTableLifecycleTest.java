@@ -65,6 +65,10 @@ abstract class BaseTableLifecycleTest {
         assertThat(sql.column("SHOW SCHEMAS FROM " + catalog.name())).doesNotContain(schemaName);
     }
 
+    boolean usesViewsUnasked() {
+        return true;
+    }
+
     @Test
     void materializedViewFollowsItsTable() {
         String query = "SELECT regionkey, count(*) nations, max(name) last, avg(nationkey) mean FROM %s GROUP BY 1"
@@ -86,6 +90,16 @@ abstract class BaseTableLifecycleTest {
         sql.assertSameRows("TABLE " + view, query);
         assertThat(sql.column("SELECT mode FROM %s.\"v$refreshes\" ORDER BY version".formatted(schema)))
                 .containsExactly("full", "full", "incremental");
+        String totals =
+                "SELECT count(*), avg(nationkey), max(name) FROM %s WHERE coalesce(regionkey, 0) > 1".formatted(table);
+        for (String aggregate : List.of(query, totals)) {
+            assertThat(sql.value("EXPLAIN " + aggregate).toString().contains("from materialized view"))
+                    .isEqualTo(usesViewsUnasked());
+            sql.assertSameRows(
+                    aggregate,
+                    "WITH SESSION %s.materialized_view_rewrite_enabled = false %s"
+                            .formatted(catalog.name(), aggregate));
+        }
         assertThat(sql.column(
                         "SELECT freshness FROM system.metadata.materialized_views WHERE catalog_name = '%s' AND schema_name = '%s'"
                                 .formatted(catalog.name(), schemaName)))

@@ -38,7 +38,9 @@ final class TestCommandLine {
                         "\"sandbox now\",\"133623\"",
                         "\"restored\",\"1500000\"",
                         "\"maintained\",\"80\"",
-                        "RESTORE");
+                        "RESTORE",
+                        "\"incremental\"",
+                        "rolled up from materialized view demo.sandbox_days");
     }
 
     @Test

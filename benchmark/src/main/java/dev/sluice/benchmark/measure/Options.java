@@ -35,7 +35,7 @@ public record Options(
     public static final String HELP = """
               --files N        files in the wide table (1000000)
               --event-files N  files in the events table (2000)
-              --scale N        scale factor of the tables of tpch, tpcds and growth (1)
+              --scale N        scale factor of the tables of tpch, tpcds, growth and views (1)
               --queries N,N    only these TPC queries
               --rounds N       timed runs of each TPC query, listing and growth step (3)
               --warm-up N      percent of the usual warm-up before the steady figures (100)

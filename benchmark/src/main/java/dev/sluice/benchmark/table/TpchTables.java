@@ -32,7 +32,11 @@ public final class TpchTables {
     private TpchTables() {}
 
     public static Path lineitem(Path parent) throws IOException {
-        return table(parent, TpchTable.LINE_ITEM, 1);
+        return lineitem(parent, 1);
+    }
+
+    public static Path lineitem(Path parent, double scale) throws IOException {
+        return table(parent, TpchTable.LINE_ITEM, scale);
     }
 
     /** All eight, by name. */

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** The operations in which metastores differ. The defaults leave each to the client. */
 public interface Dialect {
@@ -37,12 +38,12 @@ public interface Dialect {
         return true;
     }
 
-    default void store(HiveMetastore client, Table table, TableDescription description) {
+    default void changeParameters(HiveMetastore client, Table table, UnaryOperator<Map<String, String>> change) {
         client.replaceTable(
                 table.getDatabaseName(),
                 table.getTableName(),
                 Table.builder(table)
-                        .setParameters(HiveEntries.withDescription(table.getParameters(), description))
+                        .setParameters(change.apply(table.getParameters()))
                         .build(),
                 table.getOwner().map(MetastoreUtil::buildInitialPrivilegeSet).orElse(PrincipalPrivileges.NO_PRIVILEGES),
                 Map.of());

@@ -16,8 +16,11 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.glue.GlueClient;
 import software.amazon.awssdk.services.glue.model.AccessDeniedException;
@@ -113,10 +116,10 @@ public record GlueDialect(GlueClient glue) implements Dialect {
 
     /** The client would overwrite a concurrent change, and put a stand-in for the columns that a crawler stored. */
     @Override
-    public void store(HiveMetastore client, Table table, TableDescription description) {
+    public void changeParameters(HiveMetastore client, Table table, UnaryOperator<Map<String, String>> change) {
         for (int attempt = 1; ; attempt++) {
             try {
-                storeOnce(table, description);
+                changeOnce(table, change);
                 return;
             } catch (EntityNotFoundException _) {
                 return;
@@ -128,14 +131,17 @@ public record GlueDialect(GlueClient glue) implements Dialect {
         }
     }
 
-    private void storeOnce(Table table, TableDescription description) {
+    private void changeOnce(Table table, UnaryOperator<Map<String, String>> change) {
         var current = glue.getTable(
                         request -> request.databaseName(table.getDatabaseName()).name(table.getTableName()))
                 .table();
         if (!HiveEntries.isSame(GlueConverter.fromGlueTable(current, table.getDatabaseName()), table)) {
             return;
         }
-        Map<String, String> parameters = HiveEntries.withDescription(current.parameters(), description);
+        // Glue has a place of its own for the comment.
+        Map<String, String> stored = new HashMap<>(current.parameters());
+        Optional.ofNullable(current.description()).ifPresent(text -> stored.put(Table.TABLE_COMMENT, text));
+        Map<String, String> parameters = new HashMap<>(change.apply(stored));
         String comment = parameters.remove(Table.TABLE_COMMENT);
         TableInput changed = GlueHiveMetastore.asTableInputBuilder(current)
                 .parameters(parameters)

@@ -41,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** A {@link Metastore} on any of Trino's Hive metastore clients. */
@@ -140,15 +141,31 @@ final class HiveBackedMetastore implements Metastore {
 
     @Override
     public void storeDescription(TableEntry table, TableDescription description) {
-        if (!dialect.canStore(description)) {
-            return;
+        if (dialect.canStore(description)) {
+            changeParameters(table, parameters -> HiveEntries.withDescription(parameters, description));
         }
+    }
+
+    @Override
+    public Map<String, String> getViewLinks(TableEntry table) {
+        SchemaTableName name = table.name();
+        return client.getTable(name.getSchemaName(), name.getTableName())
+                .map(entry -> ViewLinkParameters.read(entry.getParameters()))
+                .orElse(Map.of());
+    }
+
+    @Override
+    public void changeViewLinks(TableEntry table, UnaryOperator<Map<String, String>> change) {
+        changeParameters(table, parameters -> ViewLinkParameters.change(parameters, change));
+    }
+
+    private void changeParameters(TableEntry table, UnaryOperator<Map<String, String>> change) {
         shared.exclusively(
                 table.name(),
                 () -> findAfresh(table.name())
                         .filter(entry -> HiveEntries.toRelation(entry).equals(table)
-                                && !HiveEntries.hasDescription(entry, description))
-                        .ifPresent(entry -> dialect.store(client, entry, description)));
+                                && !change.apply(entry.getParameters()).equals(entry.getParameters()))
+                        .ifPresent(entry -> dialect.changeParameters(client, entry, change)));
     }
 
     @Override

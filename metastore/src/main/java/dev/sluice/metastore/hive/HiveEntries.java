@@ -89,11 +89,6 @@ final class HiveEntries {
                 && first.getViewOriginalText().equals(second.getViewOriginalText());
     }
 
-    static boolean hasDescription(Table table, TableDescription description) {
-        Map<String, String> stored = table.getParameters();
-        return stored.equals(withDescription(stored, description));
-    }
-
     static Map<String, String> withDescription(Map<String, String> parameters, TableDescription description) {
         Map<String, String> changed = new HashMap<>(parameters);
         changed.put(VERSION, Long.toString(description.version()));

@@ -8,7 +8,6 @@ import com.google.common.collect.Iterables;
 import dev.sluice.plugin.execute.DistributedProcedure;
 import dev.sluice.plugin.execute.Invocation;
 import dev.sluice.plugin.execute.ProcedureRegistry;
-import dev.sluice.plugin.handle.FilteredScan;
 import dev.sluice.plugin.handle.ProcedureScan;
 import dev.sluice.plugin.handle.ScanFilter;
 import dev.sluice.plugin.handle.SluiceColumn;
@@ -77,7 +76,7 @@ interface ExecuteDispatcher extends Dispatcher {
             ConnectorSession session, ConnectorTableExecuteHandle handle, ConnectorTableHandle source) {
         DistributedProcedure<?, ?> procedure = procedures().onWorkers(handle);
         SluiceTable table = readable(source);
-        if (source instanceof FilteredScan) {
+        if (!(source instanceof SluiceTable)) {
             throw new TrinoException(
                     NOT_SUPPORTED,
                     "The WHERE clause of %s must match whole files"

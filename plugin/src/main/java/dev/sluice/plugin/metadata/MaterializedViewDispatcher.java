@@ -12,6 +12,7 @@ import dev.sluice.plugin.ddl.TableAlterations;
 import dev.sluice.plugin.ddl.TableRemoval;
 import dev.sluice.plugin.ddl.TableSettings;
 import dev.sluice.plugin.handle.SluiceTable;
+import dev.sluice.plugin.read.rewrite.ViewLinks;
 import dev.sluice.plugin.transaction.ViewRefresh;
 import dev.sluice.plugin.write.Insert;
 import dev.sluice.plugin.write.refresh.RefreshCommits;
@@ -42,6 +43,7 @@ interface MaterializedViewDispatcher extends ScanDispatcher {
             MaterializedViews definitions,
             ViewLookups lookups,
             RefreshCommits refreshes,
+            ViewLinks links,
             TableRemoval removal,
             TableSettings settings) {}
 
@@ -108,21 +110,27 @@ interface MaterializedViewDispatcher extends ScanDispatcher {
             boolean ignoreExisting) {
         transaction().checkAutoCommit("CREATE MATERIALIZED VIEW");
         SaveMode ifKept = ignoreExisting ? SaveMode.IGNORE : SaveMode.FAIL;
+        Optional<TableEntry> replaced = replace ? MaterializedViews.find(transaction(), name) : Optional.empty();
         viewServices()
                 .definitions()
                 .create(session, transaction(), name, definition, properties, replace ? SaveMode.REPLACE : ifKept);
+        replaced.ifPresent(view -> viewServices().links().unlink(session, transaction(), view));
     }
 
     @Override
     default void dropMaterializedView(ConnectorSession session, SchemaTableName name) {
         transaction().checkAutoCommit("DROP MATERIALIZED VIEW");
-        viewServices().removal().drop(session, transaction(), MaterializedViews.existing(transaction(), name));
+        TableEntry view = MaterializedViews.existing(transaction(), name);
+        viewServices().removal().drop(session, transaction(), view);
+        viewServices().links().unlink(session, transaction(), view);
     }
 
     @Override
     default void renameMaterializedView(ConnectorSession session, SchemaTableName source, SchemaTableName target) {
         transaction().checkAutoCommit("ALTER MATERIALIZED VIEW");
         transaction().metastore().renameTable(source, target);
+        MaterializedViews.find(transaction(), target)
+                .ifPresent(view -> viewServices().links().link(session, transaction(), view));
     }
 
     @Override
@@ -152,6 +160,7 @@ interface MaterializedViewDispatcher extends ScanDispatcher {
                 .orElseThrow(() -> new TrinoException(
                         NOT_SUPPORTED, "This build of Trino does not let Sluice refresh a view as its owner"));
         refresh.setPlan(viewServices().lookups().planner().plan(session, transaction(), refresh.view()));
+        viewServices().links().link(session, transaction(), refresh.view());
         return false;
     }
 

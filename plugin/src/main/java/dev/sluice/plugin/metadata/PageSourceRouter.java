@@ -7,6 +7,12 @@ import dev.sluice.plugin.handle.Scan;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.procedure.load.FileScans;
 import dev.sluice.plugin.procedure.load.FilesTable;
+import dev.sluice.plugin.read.computed.ComputedPages;
+import dev.sluice.plugin.read.computed.ComputedRows;
+import dev.sluice.plugin.read.computed.Expressions;
+import dev.sluice.plugin.read.computed.Formula;
+import dev.sluice.plugin.read.rewrite.ViewAnswer;
+import dev.sluice.plugin.read.rewrite.ViewPages;
 import dev.sluice.plugin.read.scan.SluicePageSourceProvider;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorPageSource;
@@ -22,8 +28,13 @@ import io.trino.spi.connector.MemoryContext;
 import java.util.List;
 import java.util.Optional;
 
-/** Lets a procedure and {@code read_files} read their own splits, and hands all others to the ordinary read path. */
-record PageSourceRouter(SluicePageSourceProvider scans, ProcedureRegistry procedures, FileScans files)
+/** Lets a procedure, a view and {@code read_files} read their own splits, and hands all others to the ordinary read path. */
+record PageSourceRouter(
+        SluicePageSourceProvider scans,
+        ComputedPages computed,
+        ViewPages views,
+        ProcedureRegistry procedures,
+        FileScans files)
         implements ConnectorPageSourceProvider {
 
     @Inject
@@ -52,6 +63,14 @@ record PageSourceRouter(SluicePageSourceProvider scans, ProcedureRegistry proced
                             split,
                             columns.stream().map(SluiceColumn.class::cast).toList(),
                             memory);
+        }
+        if (handle instanceof ComputedRows rows) {
+            List<Formula> outputs =
+                    Expressions.all(columns, Expressions::toFormula).orElseThrow();
+            return computed.pages(session, rows, split, outputs, dynamicFilter, memory);
+        }
+        if (handle instanceof ViewAnswer answer) {
+            return views.pages(session, answer, split, columns, memory);
         }
         return scans.pages(session, (Scan) handle, split, columns, dynamicFilter, memory);
     }

@@ -13,9 +13,14 @@ import dev.sluice.plugin.handle.AnswerTable;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.read.answers.Answers;
+import dev.sluice.plugin.read.computed.ComputedColumn;
+import dev.sluice.plugin.read.computed.ComputedRows;
 import dev.sluice.plugin.read.filter.FilterPushdown;
 import dev.sluice.plugin.read.filter.Pushdown;
 import dev.sluice.plugin.read.paths.PathPushdown;
+import dev.sluice.plugin.read.rewrite.ViewAnswer;
+import dev.sluice.plugin.read.rewrite.ViewColumn;
+import dev.sluice.plugin.read.rewrite.ViewPushdown;
 import dev.sluice.plugin.read.statistics.Statistics;
 import dev.sluice.plugin.read.systemtable.MetadataTables;
 import dev.sluice.plugin.security.ColumnLeaks;
@@ -47,6 +52,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Finds and describes tables, and plans their scans. */
 interface ScanDispatcher extends Dispatcher {
@@ -56,6 +62,7 @@ interface ScanDispatcher extends Dispatcher {
             ColumnLeaks leaks,
             FilterPushdown filters,
             Answers answers,
+            ViewPushdown views,
             Statistics statistics) {
         @Inject
         public Readers {}
@@ -127,6 +134,13 @@ interface ScanDispatcher extends Dispatcher {
         if (column instanceof AnswerColumn answer) {
             return new ColumnMetadata(answer.name(), answer.type());
         }
+        if (column instanceof ViewColumn stored) {
+            return new ColumnMetadata(stored.name(), stored.type());
+        }
+        if (column instanceof ComputedColumn computed) {
+            return new ColumnMetadata(
+                    computed.formula().toString(), computed.formula().type());
+        }
         return readers().descriptions().column(header(session, table), (SluiceColumn) column);
     }
 
@@ -144,6 +158,9 @@ interface ScanDispatcher extends Dispatcher {
 
     @Override
     default TableStatistics getTableStatistics(ConnectorSession session, ConnectorTableHandle handle) {
+        if (handle instanceof ViewAnswer answer) {
+            return answer.statistics();
+        }
         return readers().statistics().of(session, transaction(), scan(handle));
     }
 
@@ -155,7 +172,17 @@ interface ScanDispatcher extends Dispatcher {
                 table,
                 constraint.getSummary().getDomains().orElse(Map.of()).keySet());
         checkPath(session, table, columnsOf(List.of(constraint.getExpression()), constraint.getAssignments()));
-        return pushdown(session).applyFilter(scan(table), constraint);
+        if (table instanceof ComputedRows rows) {
+            return readers().views().narrow(session, transaction(), rows, constraint);
+        }
+        return readers()
+                .views()
+                .applyFilter(
+                        session,
+                        transaction(),
+                        scan(table),
+                        constraint,
+                        pushdown(session).applyFilter(scan(table), constraint));
     }
 
     @Override
@@ -164,7 +191,10 @@ interface ScanDispatcher extends Dispatcher {
             ConnectorTableHandle table,
             List<ConnectorExpression> projections,
             Map<String, ColumnHandle> assignments) {
-        return pushdown(session).applyProjection(scan(table), projections, assignments);
+        return readers()
+                .views()
+                .applyProjection(session, transaction(), scan(table), projections, assignments)
+                .or(() -> pushdown(session).applyProjection(scan(table), projections, assignments));
     }
 
     @Override
@@ -176,10 +206,17 @@ interface ScanDispatcher extends Dispatcher {
             List<List<ColumnHandle>> groupingSets) {
         groupingSets.forEach(keys -> checkPath(session, table, keys));
         aggregates.forEach(aggregate -> checkPath(session, table, columnsOf(aggregate.getArguments(), assignments)));
-        return open(table)
+        Supplier<Optional<AggregationApplicationResult<ConnectorTableHandle>>> fromLog = () -> open(table)
                 .flatMap(rows -> readers()
                         .answers()
                         .applyAggregation(session, transaction(), rows, aggregates, assignments, groupingSets));
+        Supplier<Optional<AggregationApplicationResult<ConnectorTableHandle>>> fromView = () -> readers()
+                .views()
+                .applyAggregation(session, transaction(), scan(table), aggregates, assignments, groupingSets);
+        // No view knows the totals of a whole table sooner than its log does.
+        return groupingSets.stream().allMatch(List::isEmpty)
+                ? fromLog.get().or(fromView)
+                : fromView.get().or(fromLog);
     }
 
     @Override

@@ -15,6 +15,10 @@ import dev.sluice.plugin.monitor.ObservedSplitSource;
 import dev.sluice.plugin.monitor.ThrottledSplitSource;
 import dev.sluice.plugin.procedure.load.FileScans;
 import dev.sluice.plugin.procedure.load.FilesTable;
+import dev.sluice.plugin.read.computed.ComputedRows;
+import dev.sluice.plugin.read.computed.ComputedSplits;
+import dev.sluice.plugin.read.rewrite.ViewAnswer;
+import dev.sluice.plugin.read.rewrite.ViewSplits;
 import dev.sluice.plugin.read.split.SluiceSplitManager;
 import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.Transactions;
@@ -29,9 +33,11 @@ import io.trino.spi.connector.Constraint;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import java.util.Set;
 
-/** Asks a scan's owner for its splits: a procedure, a table function, a planned answer or else the ordinary read path. It observes them, and limits their rate. */
+/** Asks a scan's owner for its splits: a procedure, a table function, a planned answer, a view or else the ordinary read path. It observes them, and limits their rate. */
 record SplitRouter(
         SluiceSplitManager scans,
+        ComputedSplits computed,
+        ViewSplits views,
         ProcedureRegistry procedures,
         FunctionSources functions,
         FileScans files,
@@ -62,6 +68,9 @@ record SplitRouter(
         ConnectorSplitSource source =
                 switch (handle) {
                     case ProcedureScan scan -> ofProcedure(session, transaction, scan);
+                    case ComputedRows rows ->
+                        computed.splits(session, transaction, rows, dynamicFilterColumns, constraint);
+                    case ViewAnswer answer -> views.splits(session, transaction, answer);
                     case AnswerTable aggregation ->
                         transaction.statement(session).answer(aggregation).toSplitSource();
                     default -> scans.splits(session, transaction, (Scan) handle, dynamicFilterColumns, constraint);

@@ -162,6 +162,20 @@ final class TestGlueMetastore {
     }
 
     @Test
+    void theNoteOfAViewLeavesTheRestOfItsTablesEntry() {
+        Lake lake = withSchema(Map.of());
+        lake.run("CREATE TABLE t AS SELECT 1 k, 2 x");
+        ObjectNode described = glue.tables().get("s.t").deepCopy();
+        described.put("Description", "theirs");
+        glue.put("s", described);
+        lake.run("CREATE MATERIALIZED VIEW v AS SELECT k, sum(x) total FROM t GROUP BY k");
+        lake.run("REFRESH MATERIALIZED VIEW v");
+
+        assertThat((String) lake.value("EXPLAIN SELECT sum(x) FROM t")).contains("from materialized view s.v");
+        assertThat(glue.tables().get("s.t").path("Description").asText()).isEqualTo("theirs");
+    }
+
+    @Test
     void storedMetadataNeverOverwritesAConcurrentChange() {
         Lake lake = withSchema(Map.of(
                 "delta.metastore.store-table-metadata",

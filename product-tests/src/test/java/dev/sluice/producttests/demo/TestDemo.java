@@ -54,7 +54,9 @@ final class TestDemo {
                     .containsPattern("version 0 +\\| +1500000\\b")
                     .containsPattern("restored +\\| +1500000\\b")
                     .containsPattern("sandbox +\\| +88 .*EXECUTE")
-                    .containsPattern("maintained +\\| +80\\b");
+                    .containsPattern("maintained +\\| +80\\b")
+                    .containsPattern("incremental +\\| +\\d+ ")
+                    .contains("rolled up from materialized view demo.sandbox_days");
         }
         assertThatPortIsFree();
     }
