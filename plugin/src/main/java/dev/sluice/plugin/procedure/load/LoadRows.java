@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * How a load's rows travel from its readers to its writers: whole in the exact row, which is the last channel, and singly
@@ -149,6 +150,9 @@ final class LoadRows {
 
         /** The positions of the rows with equal keys. */
         private List<int[]> groups(List<Block> keyBlocks, int count) {
+            if (keyBlocks.isEmpty()) {
+                return List.of(IntStream.range(0, count).toArray());
+            }
             Map<List<Object>, ImmutableIntArray.Builder> groups = new HashMap<>();
             for (int position = 0; position < count; position++) {
                 List<Object> key = new ArrayList<>(keyBlocks.size());
