@@ -37,7 +37,7 @@ public record TextFile(TrinoInputFile file, TextKind kind) {
 
     /** The columns of a CSV file, or the keys of a JSON file's first records. Only a file without bytes has no list. */
     public Optional<List<String>> columnNames(TextFormat format) {
-        return read(format, text -> {
+        return read(new TextSource(file, format.options()), text -> {
             Layout layout = layout(text, format, true);
             if (layout instanceof CsvLayout csv) {
                 return csv.names();
@@ -66,8 +66,7 @@ public record TextFile(TrinoInputFile file, TextKind kind) {
     }
 
     /** Reads from the start of the file, unless that has no bytes. */
-    <T> Optional<T> read(TextFormat format, Reading<T> reading) {
-        TextSource source = new TextSource(file, format.options());
+    static <T> Optional<T> read(TextSource source, Reading<T> reading) {
         TextReader opened = null;
         try {
             if (source.length() == 0) {

@@ -4,6 +4,8 @@ import static io.trino.spi.StandardErrorCode.INVALID_ARGUMENTS;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import dev.sluice.datafile.text.csv.CsvLayout;
 import dev.sluice.datafile.text.format.BadTextException;
 import dev.sluice.datafile.text.format.TextColumn;
@@ -15,7 +17,9 @@ import dev.sluice.datafile.text.sample.Sample;
 import dev.sluice.datafile.text.sample.Shape;
 import dev.sluice.datafile.text.sample.TypeChooser;
 import dev.sluice.datafile.text.scan.Layout;
+import dev.sluice.datafile.text.source.TextSource;
 import dev.sluice.datafile.text.value.TextValues;
+import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.error.Failures;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
@@ -27,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -34,11 +39,18 @@ import java.util.stream.Stream;
  *
  * @param declared the argument {@code columns}: types by name, and by position the names for a file without a header
  * @param target the columns of the table that is being loaded, whose types are kept unless the sample needs wider ones
+ * @param implied the names of the target's columns that a folder or the table itself can fill
  * @param mixedType for JSON values of no single type
  * @param rescue whether to pass over malformed records, which will be rescued
  */
 public record TextInference(
-        TextOptions options, List<TextColumn> declared, List<TextColumn> target, Type mixedType, boolean rescue) {
+        TextOptions options,
+        List<TextColumn> declared,
+        List<TextColumn> target,
+        Set<String> implied,
+        Type mixedType,
+        boolean rescue,
+        Parallel parallel) {
     private static final int MAX_FILES = 64;
     private static final long CHARACTERS = 8 << 20;
     private static final long MIN_CHARACTERS_PER_FILE = 16 << 10;
@@ -51,7 +63,8 @@ public record TextInference(
         Shape shape = sample.root().field("value");
         values.forEach(value -> sample.addCell(shape, value.toCharArray(), 0, value.length()));
         try {
-            TextInference plain = new TextInference(TextOptions.NONE, List.of(), List.of(), VARCHAR, false);
+            TextInference plain = new TextInference(
+                    TextOptions.NONE, List.of(), List.of(), Set.of(), VARCHAR, false, new Parallel(Runnable::run, 1));
             Type type = new TypeChooser(sample, VARCHAR)
                     .choose(plain.given(), List.of(), List.of())
                     .columns()
@@ -89,19 +102,26 @@ public record TextInference(
         int count = Math.min(filled.size(), maxFiles);
         Map<Boolean, Location> byHeader = new HashMap<>();
         Set<String> csvNames = new HashSet<>();
-        for (int index = 0; index < count; index++) {
-            TextFile file = filled.get((int) ((long) index * (filled.size() - 1) / Math.max(1, count - 1)));
-            Optional<Layout> found = file.read(given, text -> {
-                Layout layout = file.layout(text, given, rescue);
-                sample.startFile(file.file().location(), layout.dialect(), text::line);
-                layout.sample(
-                        text, Math.clamp(CHARACTERS / count, MIN_CHARACTERS_PER_FILE, MAX_CHARACTERS_PER_FILE), sample);
-                return layout;
+        long characters = Math.clamp(CHARACTERS / Math.max(1, count), MIN_CHARACTERS_PER_FILE, MAX_CHARACTERS_PER_FILE);
+        List<TextFile> chosen = LongStream.range(0, count)
+                .mapToObj(index -> filled.get((int) (index * (filled.size() - 1) / Math.max(1, count - 1))))
+                .toList();
+        for (List<TextFile> batch : Lists.partition(chosen, MAX_FILES)) {
+            // Only the waiting is shared. The files' order decides that of the columns.
+            List<TextSource> sources =
+                    parallel.map(batch, file -> new TextSource(file.file(), options).fetchHead(characters));
+            Streams.forEachPair(batch.stream(), sources.stream(), (file, source) -> {
+                Optional<Layout> found = TextFile.read(source, text -> {
+                    Layout layout = file.layout(text, given, rescue);
+                    sample.startFile(source.location(), layout.dialect(), text::line);
+                    layout.sample(text, characters, sample);
+                    return layout;
+                });
+                if (found.orElseThrow() instanceof CsvLayout csv && !csv.names().isEmpty()) {
+                    byHeader.putIfAbsent(csv.hasHeader(), source.location());
+                    csvNames.addAll(csv.names());
+                }
             });
-            if (found.orElseThrow() instanceof CsvLayout csv && !csv.names().isEmpty()) {
-                byHeader.putIfAbsent(csv.hasHeader(), file.file().location());
-                csvNames.addAll(csv.names());
-            }
         }
         if (byHeader.size() > 1 && given.positionalNames().isEmpty()) {
             throw new BadTextException(
@@ -139,6 +159,7 @@ public record TextInference(
                 Set.copyOf(declaredNames),
                 Stream.concat(declaredNames.stream(), names(target).stream()).collect(Collectors.toSet()),
                 renames ? declaredNames : names(target),
+                renames ? Set.of() : implied.stream().map(TextColumn::normalize).collect(Collectors.toSet()),
                 Map.of(),
                 Set.of());
     }

@@ -91,6 +91,9 @@ final class TestCsvFiles {
         csv(numbers).into(column("id", BIGINT), column("n", VARCHAR)).gives("[1, 1,234]");
         csv("id;n\n1;1.234\n").fails("'1.234'", "decimal_mark");
         csv("id,n\n1,\"1,2\"\n").fails("'1,2'", "decimal_mark", "columns => 'n varchar'");
+        String lists = "tags\tscore\n1,2\t0.5\n";
+        csv(lists).fails("'1,2'", "decimal_mark");
+        csv(lists).with("decimal_mark", ".").gives("tags varchar, score double", "[1,2, 0.5]");
         csv("id,n\n1,1.234\n").gives("[1, 1.234]");
     }
 
@@ -143,6 +146,31 @@ final class TestCsvFiles {
         csv("\"a\",\"b\"\n\"1\",\"\"\n").gives("[1, null]");
         csv("a,b\n1,\n").nulls().gives("[1, ]");
         csv("a,b\nNA,NA\n1,\"NA\"\n").nulls("NA").gives("a bigint, b varchar", "[null, null] [1, NA]");
+    }
+
+    @Test
+    void anEmptyLineIsANullIfThereIsOneColumn() {
+        String text = "n\r\n" + "1\r\n\r\n\r\n2\r\n".repeat(20) + "\r\n";
+        for (int stride : new int[] {7, 11, 50, 1000}) {
+            csv(text)
+                    .cutEvery(stride)
+                    .gives("n bigint", "[1] [null] [null] [2] ".repeat(20).strip());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "\uFEFF"})
+    void filesJoinedEndToEndGiveTheirHeaderOnce(String mark) {
+        String text = (mark + "id,name\n1,id\n2,ann\n").repeat(10);
+        for (int stride : new int[] {9, 31, 1000}) {
+            csv(text)
+                    .cutEvery(stride)
+                    .gives(
+                            "id bigint, name varchar",
+                            "[1, id] [2, ann] ".repeat(10).strip());
+        }
+        csv(mark + "word\nword\n").gives("[word]");
+        csv(mark + "a,b\na,b\n").with("header", "false").gives("[a, b] [a, b]");
     }
 
     @Test
@@ -221,6 +249,12 @@ final class TestCsvFiles {
         IntStream.range(0, 200).forEach(index -> texts.file(index + ".csv", index == 1 ? "a,b\n1,2\n" : "a\n1\n"));
         assertThat(texts.schemaOfAll().columns()).containsExactly(column("a", BIGINT), column("b", BIGINT));
         texts.fails("1.csv, line 2", "'b'", "columns");
+    }
+
+    @Test
+    void theSampleReadsOnPastTheBytesThatItFetchedAhead() {
+        String text = "n,note\n" + ("1," + "€".repeat(1000) + "\n").repeat(1500) + "1.5,x\n";
+        assertThat(csv(text).columns()).isEqualTo("n double, note varchar");
     }
 
     @Test

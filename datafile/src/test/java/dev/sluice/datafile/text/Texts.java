@@ -13,6 +13,7 @@ import dev.sluice.datafile.text.format.TextOptions;
 import dev.sluice.datafile.text.format.TextRange;
 import dev.sluice.datafile.text.format.TextRequest;
 import dev.sluice.datafile.text.format.TextSchema;
+import dev.sluice.log.concurrent.Parallel;
 import io.airlift.slice.Slices;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.memory.MemoryInputFile;
@@ -130,7 +131,14 @@ final class Texts {
     }
 
     private TextInference inference() {
-        return new TextInference(options(), declared, target, JsonType.JSON, rescue);
+        return new TextInference(
+                options(),
+                declared,
+                target,
+                Set.of(),
+                JsonType.JSON,
+                rescue,
+                new Parallel(Thread::startVirtualThread, 4));
     }
 
     TextSchema schema() {

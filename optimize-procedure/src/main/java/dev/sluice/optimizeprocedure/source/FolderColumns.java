@@ -49,7 +49,12 @@ public record FolderColumns(TypeMapping types, ZoneId zone) {
                 folders.stream().flatMap(folder -> folder.value().stream()).toList()));
         try {
             folders.forEach(folder -> folder.valueAs(type, ZoneOffset.UTC));
-            return type;
+            // As a number, version=1.10 would be version=1.1.
+            boolean respelled = type == DeltaPrimitive.DOUBLE
+                    && folders.stream()
+                            .flatMap(folder -> folder.value().stream())
+                            .anyMatch(text -> !Double.valueOf(text).toString().equals(text));
+            return respelled ? DeltaPrimitive.STRING : type;
         } catch (IllegalArgumentException _) {
             // Text files have more ways to spell a value than folders do.
             return DeltaPrimitive.STRING;

@@ -54,7 +54,7 @@ sealed interface Misfit {
                 && !TypeWidening.isWidening(file, table);
     }
 
-    private static boolean isExactNumber(DeltaType type) {
+    static boolean isExactNumber(DeltaType type) {
         return type instanceof DeltaDecimal
                 || Set.of(DeltaPrimitive.BYTE, DeltaPrimitive.SHORT, DeltaPrimitive.INTEGER, DeltaPrimitive.LONG)
                         .contains(type);

@@ -9,6 +9,7 @@ import dev.sluice.datafile.text.TextInference;
 import dev.sluice.datafile.text.format.TextFormat;
 import dev.sluice.datafile.text.format.TextSchema;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.expression.FieldRules;
 import dev.sluice.log.schema.DeltaArray;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaMap;
@@ -18,6 +19,7 @@ import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.SchemaWidening;
 import dev.sluice.optimizeprocedure.convert.FileSchemas;
 import dev.sluice.optimizeprocedure.convert.Footers;
+import dev.sluice.optimizeprocedure.convert.PartitionFolder;
 import dev.sluice.optimizeprocedure.convert.SchemaMerge;
 import dev.sluice.optimizeprocedure.convert.SourceFolder.Entry;
 import io.trino.spi.TrinoException;
@@ -27,6 +29,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Works out the columns of files: from every Parquet footer, from a sample of the text, and from the folders' names. */
 public record SourceSchemas(Source source, Parallel parallel) {
@@ -57,7 +61,7 @@ public record SourceSchemas(Source source, Parallel parallel) {
 
     /** How the text among the files spells the values of a table's columns. */
     public Optional<TextFormat> textFormat(List<Entry> files, DeltaStruct table) {
-        return texts(files).map(inference(FolderColumns.infer(files, source.types()), table)::formatOf);
+        return texts(files).map(inference(files, FolderColumns.infer(files, source.types()), table)::formatOf);
     }
 
     private Inferred infer(
@@ -65,7 +69,8 @@ public record SourceSchemas(Source source, Parallel parallel) {
         SourceRequest request = source.request();
         DeltaStruct withParquet = withParquet(files, known);
         DeltaStruct folders = FolderColumns.infer(files, source.types());
-        Optional<TextSchema> text = texts(files).map(texts -> sampler.apply(inference(folders, withParquet), texts));
+        Optional<TextSchema> text =
+                texts(files).map(texts -> sampler.apply(inference(files, folders, withParquet), texts));
         DeltaStruct found = SchemaWidening.merged(
                 SchemaWidening.merged(
                         withParquet, asDeclared(text.map(this::struct).orElse(NO_COLUMNS))),
@@ -79,7 +84,21 @@ public record SourceSchemas(Source source, Parallel parallel) {
         return new Inferred(
                 request.withoutOwnColumns(found),
                 request.withoutOwnColumns(asDeclared(folders.without(found))),
-                text.map(TextSchema::format));
+                text.map(schema -> schema.format()
+                        .withInferred(
+                                numberPaths(withParquet.without(known).without(request.declared()), TextFormat.ROOT))));
+    }
+
+    /** Nobody chose a type that only Parquet files gave, so it must not round the numbers of text files or read 007 as 7. */
+    private static Stream<String> numberPaths(DeltaType type, String path) {
+        return switch (type) {
+            case DeltaStruct struct ->
+                struct.fields().stream()
+                        .flatMap(field -> numberPaths(field.type(), TextFormat.path(path, field.name())));
+            case DeltaArray array -> numberPaths(array.elementType(), path);
+            case DeltaMap map -> numberPaths(map.valueType(), path);
+            default -> type == DeltaPrimitive.DOUBLE || Misfit.isExactNumber(type) ? Stream.of(path) : Stream.empty();
+        };
     }
 
     private Optional<List<TextFile>> texts(List<Entry> files) {
@@ -89,14 +108,23 @@ public record SourceSchemas(Source source, Parallel parallel) {
                 .filter(texts -> !texts.isEmpty());
     }
 
-    private TextInference inference(DeltaStruct folders, DeltaStruct known) {
+    private TextInference inference(List<Entry> files, DeltaStruct folders, DeltaStruct known) {
         SourceRequest request = source.request();
+        Stream<String> computed =
+                known.fields().stream().filter(FieldRules::isComputed).map(DeltaField::name);
+        // Folders above the location count too.
+        Stream<String> inFolders = files.stream()
+                .flatMap(file ->
+                        PartitionFolder.along(source.folder().locate(file).path()).stream())
+                .map(PartitionFolder::column);
         return new TextInference(
                 request.text(),
                 source.textColumns(request.declared().without(folders).fields()),
                 source.textColumns(known.fields()),
+                Stream.concat(computed, inFolders).collect(Collectors.toSet()),
                 source.types().toTrino(DeltaPrimitive.VARIANT),
-                request.rescue());
+                request.rescue(),
+                parallel);
     }
 
     private DeltaStruct struct(TextSchema schema) {

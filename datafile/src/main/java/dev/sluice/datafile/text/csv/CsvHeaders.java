@@ -119,11 +119,11 @@ final class CsvHeaders {
         HeadRow row = rows.get(start);
         boolean aboveValues = hasWordAboveValues(start);
         if (isAllWords(start)) {
-            boolean recurs = columns(row)
-                    .anyMatch(column -> !row.cell(column).isEmpty()
-                            && below(start)
-                                    .anyMatch(other -> other.cell(column).equals(row.cell(column))
-                                            && !other.cells().equals(row.cells())));
+            boolean recurs = below(start)
+                    .filter(other -> !other.repeats(row))
+                    .anyMatch(other -> columns(row)
+                            .anyMatch(column -> !row.cell(column).isEmpty()
+                                    && other.cell(column).equals(row.cell(column))));
             // Where names are expected and none is there, taking the row for a header could lose it.
             if ((recurs || !format.positionalNames().isEmpty()) && !aboveValues) {
                 throw ambiguousHeader(start);

@@ -34,7 +34,7 @@ public final class CsvLayout implements Layout {
 
     private final TextFormat format;
     private final CsvDialect dialect;
-    private final boolean hasHeader;
+    private final List<String> header;
     private final List<String> names;
     /** The columns that neither the header nor the user has named. They exist only if they have values. */
     private final Set<String> unnamed = new HashSet<>();
@@ -45,13 +45,13 @@ public final class CsvLayout implements Layout {
     private CsvLayout(
             TextFormat format,
             CsvDialect dialect,
-            boolean hasHeader,
+            List<String> header,
             List<String> given,
             boolean quotesAll,
             boolean rescue) {
         this.format = format;
         this.dialect = dialect;
-        this.hasHeader = hasHeader;
+        this.header = header;
         this.quotesAll = quotesAll;
         this.rescue = rescue;
         Set<String> taken = new HashSet<>(given);
@@ -85,7 +85,7 @@ public final class CsvLayout implements Layout {
         CsvHead head = CsvHead.read(text, separator);
         if (head.rows().isEmpty()) {
             // The file is empty, or reading it will tell what is wrong with its first record.
-            return new CsvLayout(format, head.dialect(), false, List.of(), false, rescue);
+            return new CsvLayout(format, head.dialect(), List.of(), List.of(), false, rescue);
         }
         CsvHeaders headers = new CsvHeaders(head, format, text.linesTaken());
         int start = headers.findStart();
@@ -93,17 +93,16 @@ public final class CsvLayout implements Layout {
         HeadRow first = head.rows().get(start);
         // Without a header, a first row of empty fields is a row like any other.
         text.skipLines(hasHeader ? first.nextLine() - 1 : start == 0 ? 0 : first.line() - 1);
+        List<String> byPosition = format.namesByPosition(first.width());
         List<String> given = IntStream.range(0, first.width())
                 .mapToObj(column -> hasHeader
                         ? nameOf(first.cells().get(column))
-                        : column < format.positionalNames().size()
-                                ? format.positionalNames().get(column)
-                                : "")
+                        : column < byPosition.size() ? byPosition.get(column) : "")
                 .toList();
         List<HeadRow> table = head.rows().subList(start, head.rows().size());
         boolean quotesAll = first.width() > 1
                 && table.stream().noneMatch(row -> row.quoted().contains(false));
-        return new CsvLayout(format, head.dialect(), hasHeader, given, quotesAll, rescue);
+        return new CsvLayout(format, head.dialect(), hasHeader ? first.cells() : List.of(), given, quotesAll, rescue);
     }
 
     /** The column's name for a cell of the header, or the empty string if it gives none. */
@@ -124,7 +123,7 @@ public final class CsvLayout implements Layout {
     }
 
     public boolean hasHeader() {
-        return hasHeader;
+        return !header.isEmpty();
     }
 
     @Override
@@ -156,7 +155,7 @@ public final class CsvLayout implements Layout {
         Shape[] shapes = new Shape[names.size()];
         for (int column = 0; column < shapes.length; column++) {
             shapes[column] = sample.root().field(names.get(column));
-            if (unnamed.contains(names.get(column)) && (hasHeader || column == shapes.length - 1)) {
+            if (unnamed.contains(names.get(column)) && (hasHeader() || column == shapes.length - 1)) {
                 shapes[column].markDoubtful();
             }
         }
@@ -168,7 +167,7 @@ public final class CsvLayout implements Layout {
             if (!more) {
                 break;
             }
-            if (table.isEmptyRow() || table.isEmptyLine()) {
+            if (table.isEmptyRow() || table.repeatsHeader()) {
                 continue;
             }
             if (!table.hasRightWidth()) {
@@ -195,9 +194,9 @@ public final class CsvLayout implements Layout {
 
     private CsvTable table(TextReader text) {
         int required = names.size();
-        while (hasHeader && required > 1 && unnamed.contains(names.get(required - 1))) {
+        while (hasHeader() && required > 1 && unnamed.contains(names.get(required - 1))) {
             required--;
         }
-        return new CsvTable(text, dialect, names, required, hasHeader, quotesAll, format.options());
+        return new CsvTable(text, dialect, names, required, header, quotesAll, format.options());
     }
 }

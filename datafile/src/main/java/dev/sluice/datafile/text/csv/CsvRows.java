@@ -73,7 +73,7 @@ final class CsvRows implements RowReader {
     public Step next(List<BlockBuilder> columns, IntConsumer absent) {
         if (!waiting && !ended) {
             ended = !table.next();
-            if (!ended && table.isEmptyLine()) {
+            if (!ended && table.isSkippedLine()) {
                 return Step.SKIPPED;
             }
             if (!ended && table.isEmptyRow()) {
@@ -88,6 +88,8 @@ final class CsvRows implements RowReader {
         if (waiting) {
             emptyRows--;
             columns.forEach(BlockBuilder::appendNull);
+        } else if (table.repeatsHeader()) {
+            return Step.SKIPPED;
         } else {
             append(columns);
         }

@@ -7,6 +7,7 @@ import dev.sluice.datafile.text.format.TextOptions;
 import dev.sluice.datafile.text.source.TextReader;
 import dev.sluice.datafile.text.value.Characters;
 import dev.sluice.datafile.text.value.NullValues;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -19,13 +20,14 @@ final class CsvTable {
     private final CsvDialect dialect;
     private final List<String> names;
     private final int required;
-    private final boolean hasHeader;
+    private final char[][] header;
     private final boolean quotesAll;
     private final boolean emptyIsNull;
     private final NullValues nulls;
 
     /**
      * @param required how many fields a record must have, which leaves out those after the last name
+     * @param header its cells as the file has them, or none
      * @param quotesAll whether the file quotes every field, so that quotes cannot tell empty text from null
      */
     CsvTable(
@@ -33,7 +35,7 @@ final class CsvTable {
             CsvDialect dialect,
             List<String> names,
             int required,
-            boolean hasHeader,
+            List<String> header,
             boolean quotesAll,
             TextOptions options) {
         this.text = text;
@@ -41,7 +43,7 @@ final class CsvTable {
         this.dialect = dialect;
         this.names = names;
         this.required = required;
-        this.hasHeader = hasHeader;
+        this.header = header.stream().map(String::toCharArray).toArray(char[][]::new);
         this.quotesAll = quotesAll;
         this.emptyIsNull = !options.nullValues().equals(Optional.of(List.of()));
         this.nulls = new NullValues(options);
@@ -62,23 +64,47 @@ final class CsvTable {
     }
 
     boolean hasHeader() {
-        return hasHeader;
+        return header.length > 0;
     }
 
     String separator() {
         return dialect.separator();
     }
 
-    boolean isEmptyLine() {
+    /** With one column, an empty line is how databases and spreadsheets write a null. */
+    boolean isSkippedLine() {
+        return names.size() != 1 && isEmptyLine();
+    }
+
+    private boolean isEmptyLine() {
         return records.count() <= 1 && records.isBlankFrom(0) && (records.count() == 0 || !records.isQuoted(0));
     }
 
     /** Nothing but separators, as a spreadsheet writes a row that it has merely formatted. */
     boolean isEmptyRow() {
-        if (records.count() < 2 || records.to(records.count() - 1) > 0) {
+        if (records.count() < 2) {
+            return isEmptyLine();
+        }
+        if (records.to(records.count() - 1) > 0) {
             return false;
         }
         return quotesAll || IntStream.range(0, records.count()).noneMatch(records::isQuoted);
+    }
+
+    /** As in files that were joined end to end, each perhaps with a byte-order mark. A single word may well be a value. */
+    boolean repeatsHeader() {
+        if (header.length < 2 || records.count() != header.length) {
+            return false;
+        }
+        char[] chars = records.text();
+        for (int field = 0; field < header.length; field++) {
+            int to = records.to(field);
+            int from = field == 0 && to > 0 && chars[0] == '\uFEFF' ? 1 : records.from(field);
+            if (!Arrays.equals(header[field], 0, header[field].length, chars, from, to)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     boolean hasRightWidth() {
@@ -90,7 +116,7 @@ final class CsvTable {
                 .formatted(
                         BadTextException.show(fields().collect(joining(separator()))),
                         records.count(),
-                        hasHeader ? "the header" : "the first record",
+                        hasHeader() ? "the header" : "the first record",
                         required);
     }
 

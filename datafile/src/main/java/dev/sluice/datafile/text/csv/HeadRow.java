@@ -23,6 +23,12 @@ record HeadRow(List<String> cells, List<Boolean> quoted, long line, long nextLin
         return column < cells.size() ? cells.get(column).strip() : "";
     }
 
+    /** Apart from a byte-order mark. */
+    boolean repeats(HeadRow other) {
+        return CsvLayout.nameOf(cell(0)).equals(CsvLayout.nameOf(other.cell(0)))
+                && cells.subList(1, width()).equals(other.cells.subList(1, other.width()));
+    }
+
     boolean startsWithHash() {
         return cells.getFirst().startsWith("#");
     }

@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The arguments, and what the sample showed besides the types.
  *
  * @param knownNames those of the declared columns and the table's, by which a header is recognized
  * @param positionalNames the names for the columns of a file without a header
+ * @param impliedNames those among them that such a file may leave out, since a folder or the table gives their values
  * @param spellings by dialect and then by path; a dialect is a CSV separator or {@link #JSON_DIALECT}, since files with different separators come from different programs
  * @param inferredPaths the columns and fields whose type nobody chose, so that a value must fit it without any change
  */
@@ -19,6 +22,7 @@ public record TextFormat(
         Set<String> declaredNames,
         Set<String> knownNames,
         List<String> positionalNames,
+        Set<String> impliedNames,
         Map<String, Map<String, Spelling>> spellings,
         Set<String> inferredPaths) {
     public static final String JSON_DIALECT = "";
@@ -29,8 +33,28 @@ public record TextFormat(
         declaredNames = Set.copyOf(declaredNames);
         knownNames = Set.copyOf(knownNames);
         positionalNames = List.copyOf(positionalNames);
+        impliedNames = Set.copyOf(impliedNames);
         spellings = Map.copyOf(spellings);
         inferredPaths = Set.copyOf(inferredPaths);
+    }
+
+    /** The names for a file without a header whose records have so many fields. */
+    public List<String> namesByPosition(int width) {
+        List<String> stored = positionalNames.stream()
+                .filter(name -> !impliedNames.contains(name))
+                .toList();
+        return stored.size() == width ? stored : positionalNames;
+    }
+
+    public TextFormat withInferred(Stream<String> paths) {
+        return new TextFormat(
+                options,
+                declaredNames,
+                knownNames,
+                positionalNames,
+                impliedNames,
+                spellings,
+                Stream.concat(inferredPaths.stream(), paths).collect(Collectors.toSet()));
     }
 
     /** The elements of an array have the array's own path. */

@@ -77,7 +77,7 @@ final class JsonText {
         return failure instanceof StreamConstraintsException
                 ? BadTextException.pastLimit("a record is past a limit: " + reason)
                 : new BadTextException(
-                        "it is not valid JSON: %s. Skip lines above the data with skip_rows. In a file with one record on each line, copy_into sets broken lines aside with on_error => 'rescue'"
+                        "it is not valid JSON: %s. Skip lines above the data with skip_rows. In a file with one record on each line, set broken lines aside with on_error => 'rescue'"
                                 .formatted(reason));
     }
 }

@@ -124,7 +124,10 @@ final class Clues {
 
     /** A value that nothing settles, if the column holds numbers. */
     Optional<Witness> openNumber(Spelling common, String dialect, boolean inferred) {
-        if (inferred && mayBeLists(dialect) && common.mark() != DecimalMark.COMMA) {
+        // Between tabs too, "1,2" may be a list if other columns have points.
+        boolean besidePoints =
+                showsComma && !showsBothMarks && !dialect.equals(";") && common.mark() == DecimalMark.UNKNOWN;
+        if (inferred && (besidePoints || (mayBeLists(dialect) && common.mark() != DecimalMark.COMMA))) {
             return Optional.ofNullable(decimalComma);
         }
         return Optional.ofNullable(

@@ -119,6 +119,7 @@ public final class TypeChooser {
                 given.declaredNames(),
                 given.knownNames(),
                 given.positionalNames(),
+                given.impliedNames(),
                 spellings,
                 inferredPaths);
     }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides what becomes of the parts of a record that do not fit: they fail the read, or are kept as one JSON object. */
 public final class Misfits {
     private static final String WHOLE_RECORD = "_record";
-    private static final String RESCUE = "let copy_into set it aside with on_error => 'rescue'";
+    private static final String RESCUE = "set it aside with on_error => 'rescue'";
 
     private final TextRequest request;
     private final StringBuilder rescued = new StringBuilder();

@@ -11,14 +11,17 @@ import org.jspecify.annotations.Nullable;
 /** Exactly the bytes between two offsets of a file. */
 final class StoredBytes extends InputStream {
     private final TrinoInputFile file;
+    private final byte[] head;
     private final long from;
     private final long to;
     private @Nullable TrinoInputStream stream;
     private long count;
     private long nanos;
 
-    StoredBytes(TrinoInputFile file, long from, long to) {
+    /** @param head the first bytes of the file, as far as they were fetched before */
+    StoredBytes(TrinoInputFile file, byte[] head, long from, long to) {
         this.file = file;
+        this.head = head;
         this.from = from;
         this.to = to;
     }
@@ -47,8 +50,16 @@ final class StoredBytes extends InputStream {
         if (left == 0) {
             return -1;
         }
+        int wanted = (int) Math.min(length, left);
+        if (from + count < head.length) {
+            int position = (int) (from + count);
+            int copied = Math.min(wanted, head.length - position);
+            System.arraycopy(head, position, buffer, offset, copied);
+            count += copied;
+            return copied;
+        }
         long start = System.nanoTime();
-        int read = StorageException.request(() -> stream().read(buffer, offset, (int) Math.min(length, left)));
+        int read = StorageException.request(() -> stream().read(buffer, offset, wanted));
         nanos += System.nanoTime() - start;
         if (read < 0) {
             throw new BadTextException("the file has become shorter since it was listed. Run the statement again");
@@ -60,7 +71,7 @@ final class StoredBytes extends InputStream {
     private TrinoInputStream stream() throws IOException {
         if (stream == null) {
             stream = file.newStream();
-            stream.seek(from);
+            stream.seek(from + count);
         }
         return stream;
     }

@@ -3,6 +3,7 @@ package dev.sluice.datafile.text.source;
 import static dev.sluice.log.error.SluiceErrorCode.SLUICE_BAD_DATA;
 
 import com.google.common.base.Throwables;
+import com.google.common.io.ByteStreams;
 import dev.sluice.datafile.text.format.BadTextException;
 import dev.sluice.datafile.text.format.Compression;
 import dev.sluice.datafile.text.format.TextOptions;
@@ -30,11 +31,28 @@ public final class TextSource {
     private final TrinoInputFile file;
     private final Charset charset;
     private final Compression compression;
+    private final byte[] head;
 
     public TextSource(TrinoInputFile file, TextOptions options) {
+        this(file, options.charset(), new byte[0]);
+    }
+
+    private TextSource(TrinoInputFile file, Charset charset, byte[] head) {
         this.file = file;
-        this.charset = options.charset();
+        this.charset = charset;
         this.compression = Compression.ofFileName(file.location().path());
+        this.head = head;
+    }
+
+    /** The same file, with enough of its start in memory that reading so many characters seldom waits for the store. */
+    public TextSource fetchHead(long characters) {
+        try (InputStream bytes = bytes(0, length())) {
+            byte[] fetched = new byte[Math.toIntExact(Math.min(length(), characters + 2 * BUFFER_BYTES))];
+            ByteStreams.readFully(bytes, fetched);
+            return new TextSource(file, charset, fetched);
+        } catch (IOException | RuntimeException e) {
+            throw failure(e, null);
+        }
     }
 
     public Location location() {
@@ -52,11 +70,11 @@ public final class TextSource {
     }
 
     public InputStream bytes(long from, long to) {
-        return new StoredBytes(file, from, to);
+        return new StoredBytes(file, head, from, to);
     }
 
     public TextReader text(long from, long to) throws IOException {
-        StoredBytes stored = new StoredBytes(file, from, to);
+        StoredBytes stored = new StoredBytes(file, head, from, to);
         try {
             InputStream buffered = new BufferedInputStream(stored, Math.clamp(to - from, 1, BUFFER_BYTES));
             InputStream plain =

@@ -44,7 +44,7 @@ public enum Misfit {
                 .formatted(subject, inferred ? "inferred " : "", Ascii.truncate(type.getDisplayName(), 100, "..."));
         String otherType = inferred
                 ? "Give the column another type, as in " + retype
-                : "Give the column a wider type (columns, merge_schema), or let copy_into set such values aside with on_error => 'rescue'";
+                : "Give the column a wider type (columns, merge_schema), or set such values aside with on_error => 'rescue'";
         return switch (this) {
             case WRONG_TYPE -> "%s. %s. If it stands for no value, list it in null_values".formatted(misfit, otherType);
             case LOSSY -> "%s without a change. %s".formatted(misfit, otherType);
@@ -60,7 +60,7 @@ public enum Misfit {
                 "%s is ambiguous, since the day or the month may come first. Set %s => 'dd/MM/yyyy%s' or %s => 'MM/dd/yyyy%s'%s"
                         .formatted(subject, format, time, format, time, orText);
             case BROKEN_TEXT ->
-                "%s has half of a surrogate pair, which is no character. Let copy_into set it aside with on_error => 'rescue'"
+                "%s has half of a surrogate pair, which is no character. Set it aside with on_error => 'rescue'"
                         .formatted(subject);
         };
     }

@@ -75,6 +75,19 @@ final class TestLoadingText {
     }
 
     @Test
+    void aFileWithoutAHeaderMayLeaveOutWhatAFolderOrTheTableGives() {
+        LAKE.run("""
+                CREATE TABLE bare (serial bigint WITH (identity = 'always'), id integer, region varchar, name varchar)""");
+        write("bare/region=eu/a.csv", "1,ann\n");
+        LAKE.run(statement("bare", "").replace("bare')", "bare/region=eu')"));
+        write("bare/region=us/a.csv", "2,bob\n");
+        load("bare", MERGE);
+        LAKE.assertRows(
+                "SELECT id, region, name FROM bare WHERE serial IS NOT NULL",
+                "VALUES (1, VARCHAR 'eu', VARCHAR 'ann'), (2, 'us', 'bob')");
+    }
+
+    @Test
     void mergesTheSchemaInTheLoadsOwnCommit() throws IOException {
         LAKE.run("""
                 CREATE TABLE grown WITH (column_mapping_mode = 'id', partitioned_by = ARRAY['p']) AS

@@ -140,6 +140,25 @@ final class TestReadFiles {
     }
 
     @Test
+    void theTypesOfParquetChangeNoValueOfText() {
+        Path folder = write("beside/b.csv", "zip,n\n02134,1\n").getParent();
+        PlainFiles.write(folder.resolve("a"), "optional int64 zip; optional double n;", row(10115L, 0.5));
+        LAKE.assertFails(select(folder, ""), SLUICE_BAD_DATA, "b.csv, line 2", "'02134'");
+        LAKE.assertRows(select(folder, ", columns => 'zip bigint'"), "VALUES (BIGINT '10115', 0.5e0), (2134, 1)");
+        write("beside/b.csv", "zip,n\n1,9007199254740993\n");
+        LAKE.assertFails(select(folder, ""), SLUICE_BAD_DATA, "b.csv, line 2", "'9007199254740993'");
+    }
+
+    @Test
+    void foldersThatDifferKeepDifferentValues() {
+        write("versions/version=1.1/rate=0.5/a.csv", "id\n1\n");
+        write("versions/version=1.10/rate=1.0/a.csv", "id\n2\n");
+        LAKE.assertRows(
+                select(LAKE.root().resolve("versions"), ""),
+                "VALUES (BIGINT '1', VARCHAR '1.1', 0.5e0), (2, '1.10', 1)");
+    }
+
+    @Test
     void feedsOtherStatements() {
         String files = select(write("changes.csv", "id,name\n1,new\n2,two\n"), "");
         LAKE.run("CREATE TABLE fed AS SELECT BIGINT '1' id, VARCHAR 'old' name");
