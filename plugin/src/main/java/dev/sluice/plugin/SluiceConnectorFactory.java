@@ -18,14 +18,8 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.weakref.jmx.guice.MBeanModule;
 
-public final class SluiceConnectorFactory implements ConnectorFactory {
-    private final UnaryOperator<TrinoFileSystem> fileSystemDecorator;
-
-    /** @param fileSystemDecorator wraps the file system of every table, for those who embed the connector */
-    public SluiceConnectorFactory(UnaryOperator<TrinoFileSystem> fileSystemDecorator) {
-        this.fileSystemDecorator = fileSystemDecorator;
-    }
-
+/** @param fileSystemDecorator wraps the file system of every table, for those who embed the connector */
+public record SluiceConnectorFactory(UnaryOperator<TrinoFileSystem> fileSystemDecorator) implements ConnectorFactory {
     @Override
     public String getName() {
         return "sluice";

@@ -1,6 +1,7 @@
 package dev.sluice.datafile.index;
 
 import io.trino.filesystem.Location;
+import io.trino.plugin.base.util.Closables;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -57,12 +58,7 @@ public final class SegmentWriter {
             }
             return written;
         } catch (RuntimeException e) {
-            try {
-                store.delete(started);
-            } catch (RuntimeException other) {
-                e.addSuppressed(other);
-            }
-            throw e;
+            throw Closables.closeAllSuppress(e, () -> store.delete(started));
         }
     }
 

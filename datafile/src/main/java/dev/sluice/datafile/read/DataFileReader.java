@@ -33,17 +33,7 @@ import java.util.Optional;
 import org.joda.time.DateTimeZone;
 
 /** Reads a table's rows from one of its Parquet files. */
-public final class DataFileReader {
-    private final DataFileRange file;
-    private final ReadRequest request;
-    private final DataFileBytes bytes;
-
-    private DataFileReader(DataFileRange file, ReadRequest request, DataFileBytes bytes) {
-        this.file = file;
-        this.request = request;
-        this.bytes = bytes;
-    }
-
+public record DataFileReader(DataFileRange file, ReadRequest request, DataFileBytes bytes) {
     /** Reads past the cache. */
     public static ConnectorPageSource open(
             TrinoFileSystem fileSystem, DataFileRange file, ReadRequest request, MemoryContext memory) {

@@ -3,6 +3,7 @@ package dev.sluice.datafile.rules;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 
 import dev.sluice.datafile.write.Nulls;
+import dev.sluice.log.lists.MoreLists;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaStruct;
 import io.trino.spi.TrinoException;
@@ -34,8 +35,7 @@ final class RequiredStructs {
         for (int index = 0; index < struct.fields().size(); index++) {
             DeltaField inner = struct.fields().get(index);
             String innerName = name + "." + inner.name();
-            List<Integer> innerPath = new ArrayList<>(path);
-            innerPath.add(index);
+            List<Integer> innerPath = MoreLists.append(path, index);
             // Spark does not look inside a user-defined type, whose value may be NULL.
             if (!inner.nullable() && !inner.isInUserDefinedType()) {
                 checks.add(block -> requirePresent(innerName, block, innerPath));

@@ -6,7 +6,6 @@ import static dev.sluice.log.error.SluiceErrorCode.SLUICE_UNSUPPORTED_FEATURE;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.util.Locale.ENGLISH;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.LongNode;
 import com.google.common.collect.ImmutableList;
@@ -15,6 +14,7 @@ import com.google.common.collect.Maps;
 import dev.sluice.log.action.Action;
 import dev.sluice.log.action.AddFile;
 import dev.sluice.log.action.Metadata;
+import dev.sluice.log.error.Failures;
 import dev.sluice.log.expression.FieldRules;
 import dev.sluice.log.expression.LengthLimits;
 import dev.sluice.log.expression.QuotedNames;
@@ -28,7 +28,6 @@ import dev.sluice.log.schema.SchemaJson;
 import dev.sluice.log.schema.TableSchema;
 import dev.sluice.log.snapshot.TableHeader;
 import io.trino.spi.TrinoException;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -175,20 +174,17 @@ public record RowRules(
         if (file.deletionVector().isPresent()) {
             return LongStream.empty();
         }
-        try {
-            JsonNode statistics = LogJson.MAPPER.readTree(file.stats().orElseThrow());
-            verify(
-                    statistics.path("nullCount").has(name),
-                    "%s has no statistics for the identity column %s",
-                    file.path(),
-                    column.name());
-            return Stream.of("minValues", "maxValues")
-                    .map(kind -> statistics.path(kind).path(name))
-                    .filter(JsonNode::isIntegralNumber)
-                    .mapToLong(JsonNode::longValue);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        JsonNode statistics =
+                Failures.unchecked(() -> LogJson.MAPPER.readTree(file.stats().orElseThrow()));
+        verify(
+                statistics.path("nullCount").has(name),
+                "%s has no statistics for the identity column %s",
+                file.path(),
+                column.name());
+        return Stream.of("minValues", "maxValues")
+                .map(kind -> statistics.path(kind).path(name))
+                .filter(JsonNode::isIntegralNumber)
+                .mapToLong(JsonNode::longValue);
     }
 
     Optional<SparkExpression> generation(DeltaField column, DeltaStruct schema) {

@@ -44,21 +44,16 @@ public final class Failures {
             return engine;
         }
         List<Throwable> causes = Throwables.getCausalChain(failure);
+        String cannotRead = "Cannot read the %s %s: %s".formatted(kind, file, reason(failure));
         // As from a security mapping, which gives this user no credentials for the file.
         if (causes.stream().anyMatch(AccessDeniedException.class::isInstance)) {
-            return new TrinoException(
-                    StandardErrorCode.PERMISSION_DENIED,
-                    "Cannot read the %s %s: %s".formatted(kind, file, reason(failure)),
-                    failure);
+            return new TrinoException(StandardErrorCode.PERMISSION_DENIED, cannotRead, failure);
         }
         if (isMissing(failure)) {
             return missing(kind, file, failure);
         }
         if (causes.stream().anyMatch(StorageException.class::isInstance)) {
-            return new TrinoException(
-                    SLUICE_FILESYSTEM_ERROR,
-                    "Cannot read the %s %s: %s".formatted(kind, file, reason(failure)),
-                    failure);
+            return new TrinoException(SLUICE_FILESYSTEM_ERROR, cannotRead, failure);
         }
         return new TrinoException(
                 badContent, "The %s %s is corrupt: %s".formatted(kind, file, reason(failure)), failure);

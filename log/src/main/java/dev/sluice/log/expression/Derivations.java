@@ -2,6 +2,7 @@ package dev.sluice.log.expression;
 
 import static java.util.Locale.ENGLISH;
 
+import dev.sluice.log.lists.MoreLists;
 import dev.sluice.log.schema.DeltaPrimitive;
 import dev.sluice.log.schema.DeltaType;
 import java.time.Duration;
@@ -12,7 +13,6 @@ import java.time.temporal.TemporalAmount;
 import java.time.temporal.TemporalField;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Recognizes each {@link Derivation} in its usual spellings. */
 final class Derivations {
@@ -118,10 +118,7 @@ final class Derivations {
     private static Optional<List<String>> path(Syntax syntax) {
         return switch (syntax) {
             case Syntax.Name name -> Optional.of(List.of(name.name()));
-            case Syntax.Member member ->
-                path(member.base())
-                        .map(base -> Stream.concat(base.stream(), Stream.of(member.name()))
-                                .toList());
+            case Syntax.Member member -> path(member.base()).map(base -> MoreLists.append(base, member.name()));
             default -> Optional.empty();
         };
     }

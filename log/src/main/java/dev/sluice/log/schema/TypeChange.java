@@ -12,15 +12,7 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /** Widens a type, or any types inside it, and records each change in the nearest field as the protocol demands. */
-public final class TypeChange {
-    private final FieldPath target;
-    private final OptionalLong tableVersion;
-
-    private TypeChange(FieldPath target, OptionalLong tableVersion) {
-        this.tableVersion = tableVersion;
-        this.target = target;
-    }
-
+public record TypeChange(FieldPath target, OptionalLong tableVersion) {
     /**
      * @param wanted gives only the types: names, nullability and metadata stay as they are
      * @param tableVersion of the change, where the protocol wants it recorded

@@ -31,21 +31,11 @@ import java.util.function.Supplier;
  * each column are blocks of their own, and only a summary of the bounds stays in memory. So a lookup loads just the chunks
  * that have a candidate. Whatever reads the disk may throw {@link DiskCacheException}.
  */
-final class DiskChunk {
+record DiskChunk(Blocks blocks, BitSet live, FileTotals totals) {
     /** The objects of a chunk, and those that each of its columns brings. */
     private static final long FIXED_BYTES = 400;
 
     private static final long BYTES_PER_COLUMN = 100;
-
-    private final Blocks blocks;
-    private final BitSet live;
-    private final FileTotals totals;
-
-    private DiskChunk(Blocks blocks, BitSet live, FileTotals totals) {
-        this.blocks = blocks;
-        this.live = live;
-        this.totals = totals;
-    }
 
     static DiskChunk write(BlockFile file, LiveChunk chunk) {
         return new DiskChunk(new Blocks(file, chunk.files()), chunk.live(), FileTotals.of(chunk.files(), chunk.live()));
@@ -53,10 +43,6 @@ final class DiskChunk {
 
     BlockFile file() {
         return blocks.file;
-    }
-
-    FileTotals totals() {
-        return totals;
     }
 
     Set<String> partitionKeys() {

@@ -62,11 +62,6 @@ public final class Snapshots {
         }
     }
 
-    /** Snapshots that use no disk, and load files only for a caller that needs them. */
-    public Snapshots(SnapshotSettings settings, Parallel parallel) {
-        this(settings, parallel, DiskSpace.NONE, Optional.empty());
-    }
-
     public Snapshots(
             SnapshotSettings settings, Parallel parallel, DiskSpace disk, Optional<BackgroundWork> background) {
         this.resources = new SnapshotResources(settings, parallel, disk);

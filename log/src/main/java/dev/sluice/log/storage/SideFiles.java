@@ -27,7 +27,7 @@ import java.util.function.Function;
  * Files in the log's folder that are no part of the log. No engine's vacuum looks there, and a reader sees each of them
  * whole or not at all. A <em>note</em> is a small one in JSON that carries the version of its format.
  */
-public final class SideFiles {
+public record SideFiles(TableStorage storage, Location base, String prefix) {
     private static final Logger LOG = Logger.get(SideFiles.class);
     private static final String FORMAT = "formatVersion";
     private static final int FORMAT_VERSION = 1;
@@ -35,16 +35,6 @@ public final class SideFiles {
 
     /** Below the log's folder. */
     public static final String OWN_FOLDER = "_sluice/";
-
-    private final TableStorage storage;
-    private final Location base;
-    private final String prefix;
-
-    private SideFiles(TableStorage storage, Location base, String prefix) {
-        this.storage = storage;
-        this.base = base;
-        this.prefix = prefix;
-    }
 
     /** Those that only Sluice knows. */
     public static SideFiles own(TableStorage storage) {

@@ -12,7 +12,7 @@ public final class CommitMayStandException extends TrinoException {
     }
 
     /** Under a retry policy Trino would otherwise run the statement's task again. */
-    private static ErrorCode fatal(ErrorCode code) {
+    public static ErrorCode fatal(ErrorCode code) {
         return new ErrorCode(code.getCode(), code.getName(), code.getType(), true);
     }
 

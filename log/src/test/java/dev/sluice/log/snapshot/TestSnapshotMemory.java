@@ -10,6 +10,7 @@ import dev.sluice.log.action.Metadata;
 import dev.sluice.log.action.Protocol;
 import dev.sluice.log.action.UnknownFields;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.disk.DiskSpace;
 import dev.sluice.log.pruning.FileColumn;
 import dev.sluice.log.pruning.FilePruner;
 import dev.sluice.log.schema.ColumnMappingMode;
@@ -49,7 +50,9 @@ final class TestSnapshotMemory {
 
     private final Snapshots snapshots = new Snapshots(
             new SnapshotSettings(CAP, Duration.ofHours(1), 1 << 16, ZoneOffset.UTC),
-            new Parallel(task -> Thread.ofVirtual().start(task), 3));
+            new Parallel(task -> Thread.ofVirtual().start(task), 3),
+            DiskSpace.NONE,
+            Optional.empty());
 
     @TempDir
     private Path root;

@@ -13,6 +13,7 @@ import dev.sluice.log.action.RemoveFile;
 import dev.sluice.log.action.UnknownFields;
 import dev.sluice.log.checkpoint.Checkpoints;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.disk.DiskSpace;
 import dev.sluice.log.json.LogJson;
 import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaPrimitive;
@@ -52,7 +53,10 @@ public final class TestingTables {
 
     public static Snapshots snapshots(long maxRetainedBytes) {
         return new Snapshots(
-                new SnapshotSettings(maxRetainedBytes, Duration.ofHours(1), 1 << 16, ZoneOffset.UTC), parallel());
+                new SnapshotSettings(maxRetainedBytes, Duration.ofHours(1), 1 << 16, ZoneOffset.UTC),
+                parallel(),
+                DiskSpace.NONE,
+                Optional.empty());
     }
 
     /** @param keysAndValues of the table's properties */

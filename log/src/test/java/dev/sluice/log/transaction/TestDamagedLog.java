@@ -22,6 +22,7 @@ import dev.sluice.log.checkpoint.Checkpoints;
 import dev.sluice.log.checkpoint.write.CheckpointFileWriter;
 import dev.sluice.log.checksum.Checksums;
 import dev.sluice.log.concurrent.Parallel;
+import dev.sluice.log.disk.DiskSpace;
 import dev.sluice.log.parquet.FileSeal;
 import dev.sluice.log.replay.LoggedCommit;
 import dev.sluice.log.schema.DeltaField;
@@ -308,7 +309,11 @@ final class TestDamagedLog {
     }
 
     private static Snapshots snapshots(long cap) {
-        return new Snapshots(new SnapshotSettings(cap, Duration.ofHours(1), 1 << 16, ZoneOffset.UTC), PARALLEL);
+        return new Snapshots(
+                new SnapshotSettings(cap, Duration.ofHours(1), 1 << 16, ZoneOffset.UTC),
+                PARALLEL,
+                DiskSpace.NONE,
+                Optional.empty());
     }
 
     private static DeltaTable copy(Map<String, byte[]> log) throws IOException {

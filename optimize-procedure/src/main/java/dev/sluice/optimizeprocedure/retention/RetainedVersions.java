@@ -24,24 +24,16 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 
-/** The versions of a table that were current at or after some time, and the files that they need. */
-public final class RetainedVersions {
+/**
+ * The versions of a table that were current at or after some time, and the files that they need.
+ *
+ * @param cutoffVersion the oldest retained version, which is also the last commit before the cut-off; -1 if there is none
+ */
+public record RetainedVersions(TableFolder folder, long cutoffMillis, long cutoffVersion, Job job) {
     /** Object stores give a file's time in whole seconds. */
     public static final long ROUNDING_MILLIS = 1000;
 
     private static final ImmutableSet<ActionKind> RETIRING = Sets.immutableEnumSet(ActionKind.REMOVE, ActionKind.CDC);
-
-    private final TableFolder folder;
-    private final long cutoffMillis;
-    private final long cutoffVersion;
-    private final Job job;
-
-    private RetainedVersions(TableFolder folder, long cutoffMillis, long cutoffVersion, Job job) {
-        this.folder = folder;
-        this.cutoffMillis = cutoffMillis;
-        this.cutoffVersion = cutoffVersion;
-        this.job = job;
-    }
 
     public static RetainedVersions since(Snapshot latest, long cutoffMillis, Job job) {
         DeltaTable table = latest.table();
@@ -71,11 +63,6 @@ public final class RetainedVersions {
             return !recent.get();
         });
         return recent.get();
-    }
-
-    /** The oldest retained version, which is also the last commit before the cut-off; -1 if there is no such commit. */
-    public long cutoffVersion() {
-        return cutoffVersion;
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.sluice.plugin.transaction;
 
+import dev.sluice.log.transaction.CommitMayStandException;
 import io.trino.spi.ErrorCode;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -64,9 +65,6 @@ public final class PendingWrite {
         ErrorCode code = failure.getErrorCode();
         return code.isFatal()
                 ? failure
-                : new TrinoException(
-                        () -> new ErrorCode(code.getCode(), code.getName(), code.getType(), true),
-                        failure.getRawMessage(),
-                        failure);
+                : new TrinoException(() -> CommitMayStandException.fatal(code), failure.getRawMessage(), failure);
     }
 }

@@ -4,14 +4,13 @@ import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.TimestampType.TIMESTAMP_MICROS;
 import static io.trino.spi.type.VarbinaryType.VARBINARY;
 import static io.trino.spi.type.VarcharType.VARCHAR;
-import static java.lang.Math.floorDiv;
-import static java.lang.Math.floorMod;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sluice.log.expression.TimeValues;
 import dev.sluice.log.variant.VariantBounds;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.SqlMap;
@@ -29,7 +28,6 @@ import io.trino.spi.type.TypeOperators;
 import jakarta.annotation.Nullable;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -225,9 +223,7 @@ final class JsonColumns {
 
     private static JsonColumn timestamp(boolean inUtc, boolean statistics) {
         return new JsonColumn(TIMESTAMP_MICROS, (block, position) -> {
-            long micros = TIMESTAMP_MICROS.getLong(block, position);
-            LocalDateTime time = LocalDateTime.ofEpochSecond(
-                    floorDiv(micros, 1_000_000), floorMod(micros, 1_000_000) * 1000, ZoneOffset.UTC);
+            LocalDateTime time = TimeValues.ofMicros(TIMESTAMP_MICROS.getLong(block, position));
             if (statistics && time.toLocalDate().isBefore(CALENDARS_AGREE_SINCE)) {
                 return null;
             }

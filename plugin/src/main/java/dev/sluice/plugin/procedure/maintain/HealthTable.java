@@ -37,7 +37,6 @@ import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.SystemTable;
 import io.trino.spi.metrics.Distribution;
-import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.DoubleType;
 import java.util.ArrayList;
@@ -117,11 +116,7 @@ record HealthTable(
     }
 
     private static boolean allows(TupleDomain<Integer> constraint, int column, String value) {
-        return constraint
-                .getDomains()
-                .map(domains ->
-                        domains.getOrDefault(column, Domain.all(VARCHAR)).includesNullableValue(utf8Slice(value)))
-                .orElse(false);
+        return constraint.getDomain(column, VARCHAR).includesNullableValue(utf8Slice(value));
     }
 
     private Optional<List<?>> row(

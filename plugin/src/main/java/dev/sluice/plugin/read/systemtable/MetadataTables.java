@@ -5,9 +5,9 @@ import com.google.inject.Inject;
 import dev.sluice.log.concurrent.Parallel;
 import dev.sluice.log.schema.TypeMapping;
 import dev.sluice.log.snapshot.Snapshot;
-import dev.sluice.metastore.TableEntry;
 import dev.sluice.plugin.catalog.CatalogThreads;
 import dev.sluice.plugin.catalog.TableErrors;
+import dev.sluice.plugin.execute.VisibleTables;
 import dev.sluice.plugin.handle.SluiceColumn;
 import dev.sluice.plugin.handle.SluiceTable;
 import dev.sluice.plugin.job.Jobs;
@@ -79,9 +79,7 @@ public final class MetadataTables {
 
     public Optional<SystemTable> find(ConnectorSession session, SluiceTransaction transaction, SchemaTableName name) {
         return baseTable(name)
-                .flatMap(transaction.metastore()::getRelation)
-                .filter(TableEntry.class::isInstance)
-                .map(TableEntry.class::cast)
+                .flatMap(base -> VisibleTables.delta(transaction.metastore(), base))
                 .map(entry -> {
                     String suffix = name.getTableName()
                             .substring(entry.name().getTableName().length() + 1);
