@@ -22,6 +22,10 @@ final class TestSparkShredding {
                 variant_get(nest.typed, '$.seen', 'timestamp')
             FROM $table""";
     private static final String AS_JSON = "SELECT id, doc, nest.typed FROM $table";
+    private static final String SLUICE_PATHS = """
+            SELECT id, json_extract(doc, '$.items[0]'), CAST(json_extract_scalar(doc, '$.price') AS double), json_extract_scalar(doc, '$.mixed')
+            FROM $table
+            WHERE id > 2 AND TRY_CAST(json_extract_scalar(doc, '$.n') AS bigint) > 5000 AND json_extract_scalar(doc, '$.value') IS NOT NULL""";
 
     private final Engines engines;
 
@@ -53,6 +57,8 @@ final class TestSparkShredding {
             List<String> paths = table.spark(PATHS);
             List<String> json = table.querySluice(AS_JSON);
             assertThat(exact).hasSize(30);
+            List<String> sluicePaths = table.querySluice(SLUICE_PATHS);
+            assertThat(sluicePaths).hasSize(25);
 
             table.sluice(
                     "ALTER TABLE $table SET PROPERTIES extra_properties = MAP(ARRAY['delta.enableVariantShredding'], ARRAY['true'])");
@@ -62,6 +68,7 @@ final class TestSparkShredding {
             table.deleteLogBeforeSluiceCheckpoint();
             table.softly().assertThat(table.spark(EXACT)).containsExactlyInAnyOrderElementsOf(exact);
             table.softly().assertThat(table.spark(PATHS)).containsExactlyInAnyOrderElementsOf(paths);
+            table.softly().assertThat(table.querySluice(SLUICE_PATHS)).containsExactlyInAnyOrderElementsOf(sluicePaths);
 
             table.sluice(Catalog.MICROS_VARIANT, "UPDATE $table SET id = id WHERE id < 20");
             table.softly()
@@ -76,6 +83,7 @@ final class TestSparkShredding {
             table.softly()
                     .assertThat(table.querySluice(AS_JSON).stream().map(row -> row.replace(".50,", ".5,")))
                     .containsExactlyInAnyOrderElementsOf(json);
+            table.softly().assertThat(table.querySluice(SLUICE_PATHS)).containsExactlyInAnyOrderElementsOf(sluicePaths);
             table.sluice("ALTER TABLE $table EXECUTE optimize(\"full\" => true)");
             table.softly().assertThat(table.spark(EXACT)).containsExactlyInAnyOrderElementsOf(exact);
 
