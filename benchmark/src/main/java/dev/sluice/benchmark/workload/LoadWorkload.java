@@ -62,7 +62,7 @@ public final class LoadWorkload implements Workload {
         try (Engines engines = Engines.start(options, Map.of());
                 Client copying = engines.sluice().connect();
                 Client selecting = engines.sluice().connect();
-                Client peer = engines.peer().connect()) {
+                Client peer = writingToDisk(engines.peer())) {
             createHiveCatalog(peer, options);
             Loaders loaders = new Loaders(engines, copying, selecting, peer);
             for (Format format : Format.values()) {
@@ -119,6 +119,11 @@ public final class LoadWorkload implements Workload {
 
     private static String copyInto(Path folder) {
         return "ALTER TABLE loaded EXECUTE copy_into(%s)".formatted(location(folder));
+    }
+
+    private static Client writingToDisk(Engine peer) throws SQLException {
+        peer.createCatalog("writable", Map.of("delta.enable-non-concurrent-writes", "true"), Map.of());
+        return peer.connect("writable");
     }
 
     private static void createHiveCatalog(Client peer, Options options) throws SQLException {
