@@ -182,17 +182,19 @@ public final class VariantsWorkload implements Workload {
     private static void measureFilter(Engines engines, Client sluice, Client peer, long documents, Report report)
             throws SQLException {
         Report.progress("Cutting the documents into files");
-        sluice.execute("ALTER TABLE usual EXECUTE optimize(sorted_by => ARRAY['id'], target_file_size => '%sB')"
-                .formatted(number(sluice, "SELECT sum(size) FROM \"usual$files\"") / FILES));
+        // The partitions only fix the number of files. The filter says nothing about them.
+        sluice.execute(
+                "CREATE TABLE cut WITH (partitioned_by = ARRAY['part'], %s) AS SELECT *, (id - 1) * %s / %s AS part FROM whole"
+                        .formatted(SHREDDING, FILES, documents));
         String filter = "SELECT id, kind FROM %s WHERE " + INTEGER_KEY + " = " + documents / 3;
-        Query lookup = new Query(filter.formatted("usual"), 1);
+        Query lookup = new Query(filter.formatted("cut"), 1);
         Query ofWhole = new Query(filter.formatted("whole"), 1);
         Series theirs = engines.measure("filter", 1, _ -> ofWhole, peer).getFirst();
         Series ours =
                 time(engines, "filter", ROUNDS, lookup, sluice, theirs.runs().getFirst());
         report.comparison("a filter on a key", ours, theirs);
 
-        long files = number(sluice, "SELECT count(*) FROM \"usual$files\"");
+        long files = number(sluice, "SELECT count(*) FROM \"cut$files\"");
         long read = Plans.metric(Plans.verbose(sluice, lookup.sql()), "filesSelected");
         double unread = 100.0 * (files - read) / files;
         report.figure(
