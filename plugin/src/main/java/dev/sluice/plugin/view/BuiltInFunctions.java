@@ -10,8 +10,7 @@ import java.util.Set;
 /** What Trino knows of its own functions and those of its plugins, by name. */
 public final class BuiltInFunctions {
     /** Trino calls these deterministic, since they stay the same during a query. */
-    private static final ImmutableSet<String> OF_THE_MOMENT =
-            ImmutableSet.of("now", "current_date", "current_groups", "version");
+    private static final ImmutableSet<String> OF_THE_MOMENT = ImmutableSet.of("now", "current_date", "version");
 
     private final Set<String> aggregates = new HashSet<>();
     private final Set<String> repeatable = new HashSet<>();

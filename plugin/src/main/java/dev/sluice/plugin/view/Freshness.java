@@ -22,8 +22,10 @@ import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.type.TypeManager;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Holds the record of a view's last refresh against the catalog as a transaction sees it. */
 public record Freshness(
@@ -66,7 +68,27 @@ public record Freshness(
     /** Fails if the view's own definition or log cannot be read. */
     public Standing standing(ConnectorSession session, SluiceTransaction transaction, TableEntry view) {
         ViewDefinition definition = ViewDefinition.of(view).orElseThrow();
-        Snapshot storage = transaction.current(session, view);
+        Standing standing = byRecord(session, transaction, definition, transaction.current(session, view));
+        return standing instanceof Standing.Tracked
+                ? standing
+                : readerDependence(transaction, definition.asPlainView(catalog), new HashSet<>())
+                        .<Standing>map(Standing.Personal::new)
+                        .orElse(standing);
+    }
+
+    private Optional<String> readerDependence(
+            SluiceTransaction transaction, ConnectorViewDefinition view, Set<SchemaTableName> seen) {
+        QueryText text = QueryText.of(view);
+        return text.readerDependence()
+                .or(() -> text.tables(catalog.toString()).stream()
+                        .filter(seen::add)
+                        .flatMap(name -> definitionOf(transaction, name).stream())
+                        .flatMap(inner -> readerDependence(transaction, inner, seen).stream())
+                        .findFirst());
+    }
+
+    private Standing byRecord(
+            ConnectorSession session, SluiceTransaction transaction, ViewDefinition definition, Snapshot storage) {
         Optional<RefreshRecord> found = RefreshRecord.in(storage.header())
                 .filter(record -> definition.id().equals(record.definitionId()));
         if (found.isEmpty()) {
@@ -76,9 +98,13 @@ public record Freshness(
         if (!isIntact(storage, definition, record)) {
             return new Standing.Unusable("something other than a refresh may have changed its storage");
         }
-        if (!record.conventions().stream().allMatch(RefreshRecord.conventionsOf(session)::equals)) {
-            return new Standing.Unusable("it was refreshed with another time zone or locale, "
-                    + record.conventions().orElseThrow());
+        if (!record.zone().stream().allMatch(session.getTimeZoneKey().getId()::equals)) {
+            return new Standing.Unusable(
+                    "it was refreshed in another time zone, " + record.zone().orElseThrow());
+        }
+        if (!record.locale().stream().allMatch(session.getLocale().toLanguageTag()::equals)) {
+            return new Standing.Unusable(
+                    "it was refreshed with another locale, " + record.locale().orElseThrow());
         }
         Instant refreshed = Instant.ofEpochMilli(record.startedMillis());
         if (record.untracked().isPresent()) {
@@ -87,7 +113,10 @@ public record Freshness(
         try {
             return compare(session, transaction, record, refreshed);
         } catch (TrinoException e) {
-            LOG.debug(e, "A source of the materialized view %s cannot be read", view.name());
+            LOG.debug(
+                    e,
+                    "A source of the materialized view at %s cannot be read",
+                    storage.table().root());
             // The query says what is wrong, to those who may know.
             return new Standing.Outdated("one of its sources cannot be read", refreshed);
         }
@@ -142,11 +171,9 @@ public record Freshness(
     }
 
     private Optional<ConnectorViewDefinition> definitionOf(SluiceTransaction transaction, SchemaTableName name) {
-        return transaction
-                .entry(name)
-                .flatMap(ViewDefinition::of)
-                .map(view -> view.asPlainView(catalog))
-                .or(() -> transaction.metastore().getView(name));
+        return transaction.metastore().getRelation(name).orElse(null) instanceof TableEntry table
+                ? ViewDefinition.of(table).map(view -> view.asPlainView(catalog))
+                : transaction.metastore().getView(name);
     }
 
     private Optional<String> obstacle(SourceTable table, TableEntry entry, Snapshot now) {

@@ -15,8 +15,11 @@ import io.trino.sql.tree.AliasedRelation;
 import io.trino.sql.tree.AllColumns;
 import io.trino.sql.tree.CurrentCatalog;
 import io.trino.sql.tree.CurrentDate;
+import io.trino.sql.tree.CurrentPath;
+import io.trino.sql.tree.CurrentSchema;
 import io.trino.sql.tree.CurrentTime;
 import io.trino.sql.tree.CurrentTimestamp;
+import io.trino.sql.tree.CurrentUser;
 import io.trino.sql.tree.DateTimeDataType;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.FunctionCall;
@@ -25,6 +28,7 @@ import io.trino.sql.tree.GroupingSets;
 import io.trino.sql.tree.Identifier;
 import io.trino.sql.tree.Join;
 import io.trino.sql.tree.JoinUsing;
+import io.trino.sql.tree.JsonValue;
 import io.trino.sql.tree.LocalTime;
 import io.trino.sql.tree.LocalTimestamp;
 import io.trino.sql.tree.MethodCall;
@@ -38,6 +42,7 @@ import io.trino.sql.tree.SetOperation;
 import io.trino.sql.tree.StaticMethodCall;
 import io.trino.sql.tree.Table;
 import io.trino.sql.tree.TableFunctionInvocation;
+import io.trino.sql.tree.ValueColumn;
 import io.trino.sql.tree.WithQuery;
 import java.util.List;
 import java.util.Optional;
@@ -126,16 +131,33 @@ public final class QueryText {
                             case DateTimeDataType type
                             when needsDate(type) && nodes(query).anyMatch(QueryText::isTimeOfDay) ->
                                 "a cast of a time of day may depend on the current date";
-                            case CurrentCatalog _ -> "it depends on the name of its catalog";
                             case MethodCall _, StaticMethodCall _ -> "it calls a method";
                             default -> null;
                         }))
                 .findFirst()
+                .or(this::readerDependence)
                 .or(() -> SluiceColumn.HIDDEN.stream()
                         .map(SluiceColumn::name)
                         .filter(tokens()::contains)
                         .findFirst()
                         .map(column -> "it reads \"%s\", which a compaction changes".formatted(column)));
+    }
+
+    /** Why its rows differ from one reader to the next, if they do. Even inside a view, Trino takes these from the reader. */
+    Optional<String> readerDependence() {
+        return nodes(query)
+                .flatMap(node -> Stream.ofNullable(
+                        switch (node) {
+                            case CurrentUser _ -> "current_user";
+                            case CurrentCatalog _ -> "current_catalog";
+                            case CurrentSchema _ -> "current_schema";
+                            case CurrentPath _ -> "current_path";
+                            case FunctionCall call
+                            when call.getName().getSuffix().equals("current_groups") -> "current_groups";
+                            default -> null;
+                        }))
+                .findFirst()
+                .map("it depends on its reader's %s"::formatted);
     }
 
     private static boolean needsDate(DateTimeDataType target) {
@@ -148,7 +170,7 @@ public final class QueryText {
     }
 
     /** The names of this catalog that it may read. */
-    public Set<SchemaTableName> tables(String ownCatalog) {
+    Set<SchemaTableName> tables(String ownCatalog) {
         return nodes(query)
                 .flatMap(node -> node instanceof Table table ? resolve(table, ownCatalog).stream() : Stream.empty())
                 .collect(toImmutableSet());
@@ -174,6 +196,11 @@ public final class QueryText {
             when join.getCriteria().orElse(null) instanceof JoinUsing using ->
                 ImmutableList.copyOf(Iterables.concat(List.of(join.getLeft(), join.getRight()), using.getColumns()));
             case GroupingSets sets -> ImmutableList.copyOf(sets.getExpressions());
+            case JsonValue value ->
+                ImmutableList.copyOf(Iterables.concat(
+                        value.getChildren(), value.getReturnedType().stream().toList()));
+            case ValueColumn column ->
+                ImmutableList.copyOf(Iterables.concat(column.getChildren(), List.of(column.getType())));
             default -> ImmutableList.copyOf(node.getChildren());
         };
     }

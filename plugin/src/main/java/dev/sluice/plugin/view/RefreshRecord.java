@@ -3,7 +3,6 @@ package dev.sluice.plugin.view;
 import dev.sluice.log.action.DomainMetadata;
 import dev.sluice.log.snapshot.TableHeader;
 import io.airlift.json.JsonCodec;
-import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +14,8 @@ import java.util.Set;
  * @param storageVersion the version that the refresh read. Only refreshes may change rows after it
  * @param storageColumns a {@link Signatures#ofColumns signature} of the storage
  * @param startedMillis no later than the sources were read
- * @param conventions the session's time zone and locale, if the rows may depend on them
+ * @param zone the session's time zone, if the rows may depend on it
+ * @param locale likewise
  * @param untracked why no one can tell whether the rows are still right, if that is so
  */
 public record RefreshRecord(
@@ -24,7 +24,8 @@ public record RefreshRecord(
         long storageVersion,
         String storageColumns,
         long startedMillis,
-        Optional<String> conventions,
+        Optional<String> zone,
+        Optional<String> locale,
         Optional<String> untracked,
         List<SourceTable> tables,
         List<SourceView> views) {
@@ -62,10 +63,6 @@ public record RefreshRecord(
         } catch (IllegalArgumentException _) {
             return Optional.empty();
         }
-    }
-
-    public static String conventionsOf(ConnectorSession session) {
-        return session.getTimeZoneKey().getId() + " " + session.getLocale().toLanguageTag();
     }
 
     public DomainMetadata toDomain() {

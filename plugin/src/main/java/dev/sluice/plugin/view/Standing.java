@@ -11,6 +11,9 @@ public sealed interface Standing {
     /** They cannot be shown, whatever the grace period. */
     record Unusable(String reason) implements Standing {}
 
+    /** The query gives each reader other rows, so none are stored. */
+    record Personal(String reason) implements Standing {}
+
     /** No one can tell whether they are still right. */
     record Untracked(String reason, Instant refreshed) implements Standing {}
 
@@ -32,10 +35,16 @@ public sealed interface Standing {
         return this instanceof Tracked tracked && tracked.lags().isEmpty();
     }
 
+    /** Whether a refresh has anything to store. */
+    default boolean isRefreshable() {
+        return !isFresh() && !(this instanceof Personal);
+    }
+
     /** Why it is not fresh, as a clause. */
     default Optional<String> staleness() {
         return switch (this) {
             case Unusable(String reason) -> Optional.of(reason);
+            case Personal(String reason) -> Optional.of(reason);
             case Untracked(String reason, Instant _) -> Optional.of(reason);
             case Outdated(String reason, Instant _) -> Optional.of(reason);
             case Tracked tracked ->
@@ -49,7 +58,7 @@ public sealed interface Standing {
     /** From when a grace period counts. Empty for a view that is fresh, or cannot be shown. */
     default Optional<Instant> lastFresh() {
         return switch (this) {
-            case Unusable _ -> Optional.empty();
+            case Unusable _, Personal _ -> Optional.empty();
             case Untracked(String _, Instant refreshed) -> Optional.of(refreshed);
             case Outdated(String _, Instant refreshed) -> Optional.of(refreshed);
             case Tracked tracked -> tracked.lags().stream().map(Lag::since).min(Comparator.naturalOrder());

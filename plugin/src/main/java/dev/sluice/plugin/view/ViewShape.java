@@ -91,7 +91,13 @@ public record ViewShape(
 
     /** How many values went into an average or an exact sum. */
     public Optional<Output> countOf(Output aggregate) {
-        return find(Kind.COUNT, aggregate.argument());
+        return find(Kind.COUNT, aggregate.argument())
+                .or(() -> outputs.stream()
+                        // The sum behind an average may be of a cast.
+                        .filter(output ->
+                                output.kind() == Kind.AVG && sumOf(output).equals(Optional.of(aggregate)))
+                        .flatMap(average -> find(Kind.COUNT, average.argument()).stream())
+                        .findFirst());
     }
 
     /** The sum from which an average follows, or a sum of reals, which Trino adds up as doubles. */

@@ -30,13 +30,12 @@ import io.trino.sql.tree.QueryPeriod;
 import io.trino.sql.tree.QuerySpecification;
 import io.trino.sql.tree.SingleColumn;
 import io.trino.sql.tree.SortItem;
-import io.trino.sql.tree.StringLiteral;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Whether a query's rows may depend on the session's time zone or locale. Trino uses that zone wherever a time with a
+ * Whether a query's rows may depend on the session's time zone. Trino uses that zone wherever a time with a
  * zone meets one without, so every use of a zone counts unless it is known to be harmless.
  *
  * @param zonedColumns the names of the sources' columns that hold times with a zone
@@ -83,7 +82,7 @@ public record ZoneUse(Set<String> zonedColumns, boolean isPlain) {
             case GenericLiteral literal ->
                 literal.getType().toLowerCase(ENGLISH).startsWith("time")
                         && !LOCAL_LITERAL.matcher(literal.getValue()).matches();
-            case Format format when !isPlainPattern(format) -> true;
+            case Format format when LocaleUse.converts(format) -> true;
             case FunctionCall call -> {
                 String name = call.getName().getSuffix();
                 yield OF_THE_SESSION.matcher(name).matches()
@@ -101,12 +100,6 @@ public record ZoneUse(Set<String> zonedColumns, boolean isPlain) {
             case DereferenceExpression _, CallArgument _ -> mattersBelow(node, isHarmless);
             default -> mattersBelow(node, false);
         };
-    }
-
-    /** Any conversion but {@code %s} may follow the locale. */
-    private static boolean isPlainPattern(Format format) {
-        return format.getArguments().getFirst() instanceof StringLiteral literal
-                && !literal.getValue().replace("%s", "").contains("%");
     }
 
     private boolean mattersBelow(Node node, boolean isHarmless) {

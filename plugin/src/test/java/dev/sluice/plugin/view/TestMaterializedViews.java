@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
@@ -99,6 +100,61 @@ final class TestMaterializedViews {
                     assertThat(refresh(lake)).contains(reason);
                     assertThat(readsStorage(lake)).as(query).isFalse();
                 });
+    }
+
+    @Test
+    void noReaderGetsTheRowsThatAnotherWouldSee() {
+        lake.run("CREATE VIEW own AS SELECT n FROM t WHERE k = current_user");
+        for (String definition :
+                List.of("AS SELECT n FROM t WHERE k = current_user", "GRACE PERIOD INTERVAL '1' DAY AS TABLE own")) {
+            lake.run("CREATE OR REPLACE MATERIALIZED VIEW v " + definition);
+            lake.as("a").run("REFRESH MATERIALIZED VIEW v");
+            assertComputed(lake.as("b"), "VALUES 3");
+            lake.assertRows(
+                    "SELECT statement, stale_reason FROM system.table_health WHERE table_name = 'v'",
+                    "VALUES (NULL, 'it depends on its reader''s current_user')");
+        }
+        lake.assertEmpty("TABLE \"v$files\"");
+    }
+
+    @Test
+    void keepsTheHourThatAZoneRepeats() {
+        // 04:30, 05:30 and 06:30 UTC are 00:30, 01:30 and again 01:30 in New York.
+        String times = "(TIMESTAMP '2020-11-01 03:30:00 UTC' + n * INTERVAL '1' HOUR) AT TIME ZONE 'America/New_York'";
+        create("SELECT %s moment FROM t".formatted(times));
+        assertThat(readsStorage(lake)).isTrue();
+        lake.assertRows(
+                "SELECT to_iso8601(moment) FROM v",
+                "VALUES '2020-11-01T00:30:00.000-04:00', '2020-11-01T01:30:00.000-04:00', '2020-11-01T01:30:00.000-05:00'");
+
+        String nested = "SELECT ARRAY[CAST(ROW(%s, n) AS row(moment timestamp with time zone, n int))] a FROM t"
+                .formatted(times);
+        create(nested + " WHERE n < 3");
+        assertStored(lake, nested + " WHERE n < 3");
+        assertThatThrownBy(() -> create(nested)).hasMessageContaining("the hour that its zone repeats");
+    }
+
+    @Test
+    void aReadersLocaleCountsOnlyWhereItShows() {
+        Session german =
+                Session.builder(lake.session()).setLocale(Locale.GERMANY).build();
+        create("SELECT from_unixtime(n) moment FROM t");
+        assertThat((String) lake.trino().execute(german, "EXPLAIN TABLE v").getOnlyValue())
+                .contains(":s.v@");
+        create("SELECT format('%,d', n * 1000) text FROM t WHERE n = 1");
+        assertThat(lake.trino().execute(german, "TABLE v").getOnlyValue()).isEqualTo("1.000");
+    }
+
+    @Test
+    void isNeitherClonedWithItsSchemaNorReplacedByAClone() {
+        create(TOTALS);
+        lake.run("CALL system.clone_schema('s', 'copy')");
+        lake.assertRows("SHOW TABLES FROM copy", "VALUES 't'");
+        lake.assertFails(
+                "ALTER TABLE t EXECUTE clone(target_schema => 's', target_table => 'v', replace => true)",
+                NOT_SUPPORTED,
+                "is a materialized view");
+        assertStored(lake, TOTALS);
     }
 
     @Test

@@ -12,6 +12,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 final class TestQueryText {
     private static QueryText text(String sql) {
@@ -31,10 +32,29 @@ final class TestQueryText {
             true | SELECT CAST(local AS timestamp with time zone) FROM t
             true | SELECT n FROM t FOR TIMESTAMP AS OF DATE '2024-01-01'
             true | SELECT from_unixtime(n) FROM t
+            true | SELECT json_value(j, 'lax $' RETURNING timestamp with time zone) FROM t
+            true | SELECT x FROM JSON_TABLE('1', 'lax $' COLUMNS (x timestamp with time zone))
             true | SELECT format('%,d', n) FROM t
             """)
-    void knowsWhereTheSessionsZoneOrLocaleMayCount(boolean matters, String sql) {
+    void knowsWhereTheSessionsZoneMayCount(boolean matters, String sql) {
         assertThat(ZoneUse.matters(List.of(text(sql)), Set.of("ts"))).isEqualTo(matters);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            false | SELECT format('%s', n), from_unixtime(n) FROM t WHERE ts > DATE '2024-01-01'
+            true | SELECT format('%,d', n) FROM t
+            true | SELECT n FROM t WHERE date_format(local, '%M') = 'May'
+            """)
+    void knowsWhereTheSessionsLocaleMayCount(boolean matters, String sql) {
+        assertThat(LocaleUse.matters(text(sql))).isEqualTo(matters);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"current_user", "current_groups()", "current_catalog", "current_schema", "current_path"})
+    void knowsWhatTrinoTakesFromTheReader(String value) {
+        assertThat(text("SELECT " + value).readerDependence()).isPresent();
+        assertThat(text("SELECT '%s'".formatted(value)).readerDependence()).isEmpty();
     }
 
     @Test

@@ -115,6 +115,32 @@ final class TestRefreshByChange {
     }
 
     @Test
+    void aProjectionKeepsEachCopyOfARowWithAMap() {
+        lake.run("""
+                CREATE TABLE t WITH (deletion_vectors_enabled = true) AS
+                SELECT 1000 * a + b id, MAP(ARRAY[1], ARRAY[NULLIF(sign(a), 0)]) m
+                FROM UNNEST(sequence(0, 101)) x(a), UNNEST(sequence(0, 999)) y(b)""");
+        lake.run("CREATE MATERIALIZED VIEW v AS SELECT m FROM t");
+        refresh(lake);
+        lake.run("DELETE FROM t WHERE id IN (1, 2, 5000)");
+        assertThat(refresh(lake)).startsWith("incremental");
+        assertThat(Checks.readsStorage(lake)).isTrue();
+        lake.assertRows("SELECT m[1], count(*) FROM v GROUP BY 1", "VALUES (NULL, BIGINT '998'), (BIGINT '1', 100999)");
+    }
+
+    @Test
+    void aGroupThatLostItsLastValueHasNoSumForOtherQueries() {
+        lake.run("CREATE TABLE t AS SELECT * FROM (VALUES (1, 5), (1, NULL)) t(k, i)");
+        lake.run("CREATE MATERIALIZED VIEW v AS SELECT k, avg(i) mean FROM t GROUP BY k");
+        refresh(lake);
+        lake.run("DELETE FROM t WHERE i = 5");
+        assertThat(refresh(lake)).startsWith("incremental");
+        String query = "SELECT sum(i), avg(i) FROM t";
+        assertThat((String) lake.value("EXPLAIN " + query)).contains("from materialized view s.v");
+        lake.assertRows(query, "VALUES (NULL, NULL)");
+    }
+
+    @Test
     void readsOnlyTheChangeAndTheGroupsThatLostTheirExtreme() {
         String query = "SELECT k, max(id) top FROM t GROUP BY k";
         lake.run(

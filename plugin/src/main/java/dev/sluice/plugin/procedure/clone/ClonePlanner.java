@@ -13,6 +13,7 @@ import dev.sluice.optimizeprocedure.folder.TableFolder;
 import dev.sluice.optimizeprocedure.job.Job;
 import dev.sluice.optimizeprocedure.origin.Origin;
 import dev.sluice.plugin.catalog.TableCatalog;
+import dev.sluice.plugin.ddl.MaterializedViews;
 import dev.sluice.plugin.ddl.Schemas;
 import dev.sluice.plugin.ddl.TableLocations;
 import dev.sluice.plugin.ddl.TableProperties;
@@ -46,6 +47,9 @@ record ClonePlanner(TableCatalog catalog, TableLocations locations, TypeMapping 
         Optional<Relation> existing = invocation.transaction().metastore().getRelation(request.target());
         if (existing.isEmpty()) {
             return planning.forNewTable();
+        }
+        if (existing.get() instanceof TableEntry taken) {
+            MaterializedViews.checkIsTable(taken);
         }
         if (!request.replace() || !(existing.get() instanceof TableEntry table)) {
             throw new TrinoException(

@@ -72,6 +72,7 @@ record CloneSchemaProcedure(Transactions transactions, ClonePlanner planner, Clo
                 invocation,
                 mark,
                 TableNames.in(catalog, source)
+                        .filter(table -> table.view().isEmpty())
                         .map(TableEntry::name)
                         .sorted(Comparator.comparing(SchemaTableName::getTableName))
                         .map(name ->

@@ -31,6 +31,6 @@ record ViewHealth(ViewDefinition definition, Standing standing, Instant now) {
                         .filter(grace -> grace.isPositive()
                                 && untracked.refreshed().plus(grace).isBefore(now))
                         .isPresent()
-                : !standing.isFresh();
+                : standing.isRefreshable();
     }
 }

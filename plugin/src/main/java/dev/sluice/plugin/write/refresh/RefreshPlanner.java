@@ -42,7 +42,7 @@ import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.security.AccessDeniedException;
-import io.trino.spi.type.StandardTypes;
+import io.trino.spi.type.TypeId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -61,24 +61,13 @@ public record RefreshPlanner(
     /** Below this, neither way takes long enough to matter. */
     private static final long FEW_ROWS = 100_000;
 
-    /**
-     * What Trino is told that the view's query is. It reads the view's own name, which then stands for the plan's query.
-     * Delta Lake stores an empty partition value as NULL, so that is refused.
-     */
+    /** What Trino is told that the view's query is. It reads the view's own name, which then stands for the plan's query. */
     public String entryQuery(TableEntry view, ViewDefinition definition) {
         return definition.storageColumns().stream()
-                .map(column -> {
-                    String name = SqlNames.quote(column.name());
-                    String refusal =
-                            "The partition column %s cannot hold an empty string. Select nullif(%<s, '') instead, or do not partition by it"
-                                    .formatted(column.name());
-                    return column.storedType().equals(StandardTypes.VARCHAR)
-                                    && definition
-                                            .partitionColumns()
-                                            .contains(column.name().toLowerCase(ENGLISH))
-                            ? "IF(CAST(%s AS varchar) = '', fail(%s), %1$s)".formatted(name, SqlNames.literal(refusal))
-                            : name;
-                })
+                .map(column -> StorableValues.of(
+                        column,
+                        freshness.typeManager().getType(TypeId.of(column.type())),
+                        definition.partitionColumns().contains(column.name().toLowerCase(ENGLISH))))
                 .collect(joining(", ", "SELECT ", " FROM " + SqlNames.quote(catalog.toString(), view.name())));
     }
 
@@ -98,7 +87,7 @@ public record RefreshPlanner(
                             .formatted(view.name()));
         }
         Standing standing = freshness.standing(session, transaction, view);
-        if (standing.isFresh()) {
+        if (!standing.isRefreshable()) {
             return new Plan(Mode.NOTHING_TO_DO, "", withoutState(definition), List.of(), Map.of());
         }
         ViewShape shape;

@@ -10,6 +10,7 @@ import dev.sluice.plugin.transaction.SluiceTransaction;
 import dev.sluice.plugin.transaction.ViewRefresh;
 import dev.sluice.plugin.transaction.ViewRefresh.SeenView;
 import dev.sluice.plugin.view.Freshness;
+import dev.sluice.plugin.view.LocaleUse;
 import dev.sluice.plugin.view.QueryText;
 import dev.sluice.plugin.view.RefreshRecord;
 import dev.sluice.plugin.view.RefreshRecord.SourceTable;
@@ -42,7 +43,8 @@ final class SourceRecorder {
     private final Set<SourceView> views = new LinkedHashSet<>();
     private final Set<String> zonedColumns = new HashSet<>();
     private final List<String> untracked = new ArrayList<>();
-    private boolean inheritsConventions;
+    private boolean inheritsZone;
+    private boolean inheritsLocale;
 
     SourceRecorder(ConnectorSession session, SluiceTransaction transaction, ViewRefresh refresh, Freshness freshness) {
         this.session = session;
@@ -73,8 +75,10 @@ final class SourceRecorder {
                 storage.version(),
                 Signatures.ofColumns(storage.schema(), Optional.empty(), freshness.types()),
                 session.getStart().toEpochMilli(),
-                Optional.of(RefreshRecord.conventionsOf(session))
-                        .filter(_ -> inheritsConventions || ZoneUse.matters(queries, zonedColumns)),
+                Optional.of(session.getTimeZoneKey().getId())
+                        .filter(_ -> inheritsZone || ZoneUse.matters(queries, zonedColumns)),
+                Optional.of(session.getLocale().toLanguageTag())
+                        .filter(_ -> inheritsLocale || queries.stream().anyMatch(LocaleUse::matters)),
                 untracked.stream().findFirst(),
                 List.copyOf(tables),
                 List.copyOf(views));
@@ -125,7 +129,8 @@ final class SourceRecorder {
         if (freshness.standing(session, transaction, view) instanceof Standing.Tracked inner) {
             tables.addAll(inner.record().tables());
             views.addAll(inner.record().views());
-            inheritsConventions |= inner.record().conventions().isPresent();
+            inheritsZone |= inner.record().zone().isPresent();
+            inheritsLocale |= inner.record().locale().isPresent();
         } else {
             untracked.add("%s changed during the refresh".formatted(view.name()));
         }
