@@ -15,7 +15,9 @@ import dev.sluice.benchmark.measure.Series;
 import dev.sluice.benchmark.measure.Work;
 import dev.sluice.benchmark.table.OrderFiles;
 import dev.sluice.benchmark.table.OrderFiles.Format;
+import dev.sluice.server.S3Server;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -23,7 +25,7 @@ import java.util.Map;
 import java.util.function.BiFunction;
 
 /**
- * One file of CSV and one of JSON lines into a Delta table. The peer reads them through Trino's Hive connector. Loads of a
+ * One file of CSV and one of JSON lines into a Delta table on S3. The peer reads them through Trino's Hive connector. Loads of a
  * tenth of the size come first, and warm the engines up.
  */
 public final class LoadWorkload implements Workload {
@@ -40,11 +42,10 @@ public final class LoadWorkload implements Workload {
             "paid", "boolean",
             "status", "varchar",
             "note", "varchar");
-    private static final String CREATE = "CREATE TABLE loaded (%s)".formatted(columns("%s %s"::formatted));
-    private static final Query FINGERPRINT = new Query("""
+    private static final String FINGERPRINT = """
             SELECT count(*), sum(id), sum(crc32(to_utf8(customer))), sum(day_of_year(day)), sum(minute(placed) + day(placed)), sum(quantity),
                 CAST(sum(price) * 100 AS bigint), count_if(paid), sum(crc32(to_utf8(status))), sum(crc32(to_utf8(note)))
-            FROM loaded""", 1);
+            FROM\s""";
 
     @Override
     public String name() {
@@ -59,11 +60,12 @@ public final class LoadWorkload implements Workload {
     @Override
     public void run(Options options, Report report) throws IOException, SQLException {
         long bytes = Math.round(BYTES * options.scale());
-        try (Engines engines = Engines.start(options, Map.of());
-                Client copying = engines.sluice().connect();
-                Client selecting = engines.sluice().connect();
-                Client peer = writingToDisk(engines.peer())) {
-            createHiveCatalog(peer, options);
+        try (S3Server s3 = BucketCatalog.emptyStore(options);
+                Engines engines = Engines.start(options, Map.of());
+                BucketCatalog copying = BucketCatalog.create(s3, engines.sluice(), "sluice");
+                Client selecting = copying.connect();
+                BucketCatalog peer = BucketCatalog.create(s3, engines.peer(), "peer")) {
+            createHiveCatalog(peer.client(), options);
             Loaders loaders = new Loaders(engines, copying, selecting, peer);
             for (Format format : Format.values()) {
                 Path small = OrderFiles.open(options.tables(), format, bytes / GROWTH);
@@ -84,46 +86,58 @@ public final class LoadWorkload implements Workload {
         }
     }
 
-    private record Loaders(Engines engines, Client copying, Client selecting, Client peer) {
-        /** In the order of the clients. */
+    private record Loaders(Engines engines, BucketCatalog sluice, Client selecting, BucketCatalog peer) {
+        /** Of copy_into, of read_files and of the peer. */
         List<Series> measure(Format format, Path folder, int rounds) throws SQLException {
-            String insert = defineInHive(peer, format, folder);
+            String select = defineInHive(peer.client(), format, folder);
             Work work = new Work("loading " + folder, client -> {
-                if (client == selecting) {
-                    return load(
-                            client,
-                            "CREATE TABLE loaded AS SELECT * FROM TABLE(system.read_files(%s))"
-                                    .formatted(location(folder)));
+                if (client == peer.client()) {
+                    String table = create(peer);
+                    return load(peer, table, "INSERT INTO %s %s".formatted(table, select));
                 }
-                client.execute(CREATE);
-                return load(client, client == peer ? insert : copyInto(folder));
+                String table = client == selecting ? sluice.newName() : create(sluice);
+                return load(
+                        sluice,
+                        table,
+                        client == selecting
+                                ? "CREATE TABLE %s %s AS SELECT * FROM TABLE(system.read_files(%s))"
+                                        .formatted(table, sluice.withLocation(table), location(folder))
+                                : copyInto(table, folder));
             });
-            return engines.measureWork(folder.getFileName().toString(), rounds, _ -> work, copying, selecting, peer);
+            return engines.measureWork(
+                    folder.getFileName().toString(), rounds, _ -> work, sluice.client(), selecting, peer.client());
         }
     }
 
+    private static String create(BucketCatalog catalog) throws SQLException {
+        String table = catalog.newName();
+        catalog.client()
+                .execute("CREATE TABLE %s (%s) %s"
+                        .formatted(table, columns("%s %s"::formatted), catalog.withLocation(table)));
+        return table;
+    }
+
     /** The statement's time, with the table's fingerprint as its answer. */
-    private static Run load(Client client, String statement) throws SQLException {
-        Run load = client.time(statement);
-        Run answer = client.query(FINGERPRINT);
-        client.erase("loaded");
+    private static Run load(BucketCatalog catalog, String table, String statement) throws SQLException {
+        Run load = catalog.client().time(statement);
+        Run answer = catalog.client().query(new Query(FINGERPRINT + table, 1));
+        try {
+            catalog.drop(table);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
         return new Run(load.client(), answer.rows(), load.seconds(), 0);
     }
 
-    private static long heap(Client client, Path folder) throws IOException, SQLException {
-        client.execute(CREATE);
-        long bytes = PeakHeap.addedBy(client.engine(), client, copyInto(folder));
-        client.erase("loaded");
+    private static long heap(BucketCatalog catalog, Path folder) throws IOException, SQLException {
+        String table = create(catalog);
+        long bytes = PeakHeap.addedBy(catalog.client().engine(), catalog.client(), copyInto(table, folder));
+        catalog.drop(table);
         return bytes;
     }
 
-    private static String copyInto(Path folder) {
-        return "ALTER TABLE loaded EXECUTE copy_into(%s)".formatted(location(folder));
-    }
-
-    private static Client writingToDisk(Engine peer) throws SQLException {
-        peer.createCatalog("writable", Map.of("delta.enable-non-concurrent-writes", "true"), Map.of());
-        return peer.connect("writable");
+    private static String copyInto(String table, Path folder) {
+        return "ALTER TABLE %s EXECUTE copy_into(%s)".formatted(table, location(folder));
     }
 
     private static void createHiveCatalog(Client peer, Options options) throws SQLException {
@@ -134,7 +148,7 @@ public final class LoadWorkload implements Workload {
         peer.execute("CREATE SCHEMA hive.raw");
     }
 
-    /** Returns the insert. Of Hive's text formats only CSV knows quotes, and all its columns are text. */
+    /** Returns the query. Of Hive's text formats only CSV knows quotes, and all its columns are text. */
     private static String defineInHive(Client peer, Format format, Path folder) throws SQLException {
         boolean isCsv = format == Format.CSV;
         peer.execute("DROP TABLE IF EXISTS hive.raw.orders");
@@ -144,7 +158,7 @@ public final class LoadWorkload implements Workload {
                         format,
                         Engine.literal("local://" + folder),
                         isCsv ? ", skip_header_line_count = 1" : ""));
-        return "INSERT INTO loaded SELECT %s FROM hive.raw.orders".formatted(columns("CAST(%s AS %s)"::formatted));
+        return "SELECT %s FROM hive.raw.orders".formatted(columns("CAST(%s AS %s)"::formatted));
     }
 
     private static String columns(BiFunction<String, String, String> spelling) {
