@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.plugin.testing.Lake;
 import io.trino.Session;
+import io.trino.execution.QueryManager;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.type.TimeZoneKey;
 import java.io.IOException;
@@ -232,6 +233,25 @@ final class TestMaterializedViews {
         });
         loser.assertFails("REFRESH MATERIALIZED VIEW v", TRANSACTION_CONFLICT, "s.v");
         assertStored(lake, "VALUES 1, 2, 3, 4");
+    }
+
+    @Test
+    void aKilledRefreshLeavesItsChangeToTheNext() {
+        create(TOTALS);
+        lake.run("INSERT INTO t VALUES ('a', 4)");
+        QueryManager queries = lake.trino().getCoordinator().getQueryManager();
+        String statement = "REFRESH MATERIALIZED VIEW v -- " + lake.catalog();
+        Lake killed = lake.watching(Map.of(), "newInputFile", file -> {
+            if (file.path().endsWith(".parquet")) {
+                queries.getQueries().stream()
+                        .filter(query -> query.getQuery().equals(statement))
+                        .forEach(query -> queries.cancelQuery(query.getQueryId()));
+            }
+        });
+        assertThatThrownBy(() -> killed.run(statement)).hasMessageContaining("canceled");
+        assertComputed(lake, TOTALS);
+        assertThat(refresh(lake)).startsWith("incremental");
+        assertStored(lake, TOTALS);
     }
 
     @Test
