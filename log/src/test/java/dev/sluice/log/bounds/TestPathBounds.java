@@ -14,6 +14,7 @@ import dev.sluice.log.schema.DeltaField;
 import dev.sluice.log.schema.DeltaType;
 import dev.sluice.log.schema.VariantPath;
 import dev.sluice.log.variant.VariantBounds;
+import io.airlift.slice.Slice;
 import io.trino.spi.variant.Variant;
 import java.math.BigDecimal;
 import java.util.List;
@@ -34,6 +35,23 @@ final class TestPathBounds {
         assertThat(bounds(statistics, DOUBLE, "b", "c")).containsExactly(1.0, 100.0);
         assertThat(bounds(statistics, STRING, "b", "c")).isEmpty();
         assertThat(bounds(statistics, STRING, "A")).isEmpty();
+    }
+
+    /** Spark 4.1 wrote these for 20 documents. Its column of d holds integers and one decimal, and m has mixed types. */
+    @Test
+    void readsTheBoundsOfAFileOfSpark() {
+        String statistics = statistics(
+                "0r&Dc4IQ0hbWhTlcTw04cT!SpcTw04cVZUvbWhT8cTx}7vKCCbtpi@et(>fi0r-x7gylez5>iYr00000"
+                        + "0000o0000000000FQhS*Du%)-Du%)-Du%)-Du%)-Du%)-Du%)-Du%)-DkHe)00000001nB0000000000",
+                "0r&Dc4IQ0hbWhTlcTw04cT!SpcTw04cVZUvbWhT8cTx}7vKCCbtpi@et(>fi0r-x7hWI.H5>S#O00000"
+                        + "0000o6951j00000K:qt1Du%)-Du%)-Du%)-Du%)-Du%)-Du%)-Du%)-DI0okZzId{00000001nBZ5Ock00000");
+        assertThat(bounds(statistics, LONG, "a.b")).containsExactly(0L, 19L);
+        assertThat(bounds(statistics, LONG, "a", "b")).containsExactly(100L, 119L);
+        assertThat(bounds(statistics, DOUBLE, "d")).containsExactly(0.0, 19.0);
+        assertThat(bounds(statistics, LONG, "d")).isEmpty();
+        assertThat(bounds(statistics, LONG, "m")).isEmpty();
+        List<Object> cut = bounds(statistics, STRING, "s");
+        assertThat(utf8Slice("z".repeat(40) + "9")).isBetween((Slice) cut.getFirst(), (Slice) cut.getLast());
     }
 
     @Test

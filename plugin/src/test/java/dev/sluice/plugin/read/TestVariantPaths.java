@@ -166,6 +166,9 @@ final class TestVariantPaths {
                 "SELECT %s, try(IF(id > 2, 1 / (id - 3), id)) FROM t WHERE id BETWEEN 2 AND 3".formatted(KIND),
                 "VALUES ('k0', BIGINT '2'), ('k0', NULL)");
         lake.assertRows(
+                "SELECT s.x, try(IF(id > 1, 1 / (id - 2), id)) FROM nested",
+                "VALUES (NULL, BIGINT '0'), (BIGINT '1', 1), (2, NULL)");
+        lake.assertRows(
                 "SELECT t.id FROM t JOIN nested ON json_extract_scalar(t.v, '$.n') = " + path, "VALUES BIGINT '1', 2");
     }
 

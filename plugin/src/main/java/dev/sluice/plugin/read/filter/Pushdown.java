@@ -47,8 +47,8 @@ public final class Pushdown {
             SluiceTable table,
             List<ConnectorExpression> projections,
             Map<String, ColumnHandle> assignments) {
-
-        boolean fields = SessionProperties.isProjectionPushdownEnabled(session);
+        boolean fields =
+                SessionProperties.isProjectionPushdownEnabled(session) && namesEveryColumn(projections, assignments);
         Map<ConnectorExpression, Variable> replacements = new HashMap<>();
         Map<SluiceColumn, Assignment> outputs = new LinkedHashMap<>();
         boolean pushesField = false;
@@ -82,6 +82,19 @@ public final class Pushdown {
                 rewritten,
                 List.copyOf(outputs.values()),
                 false));
+    }
+
+    /**
+     * A column that no projection names is not pruned yet, or is captured by a lambda with a CASE or a ROW in it. Trino
+     * does not offer such a lambda, and fails if a pushdown renames or drops what it captures.
+     */
+    public static boolean namesEveryColumn(
+            List<ConnectorExpression> projections, Map<String, ColumnHandle> assignments) {
+        return projections.stream()
+                .flatMap(projection -> ConnectorExpressions.extractVariables(projection).stream())
+                .map(Variable::getName)
+                .collect(toImmutableSet())
+                .containsAll(assignments.keySet());
     }
 
     /** Records which columns are needed, so that statistics are worked out for those alone. */

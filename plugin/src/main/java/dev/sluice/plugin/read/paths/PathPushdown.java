@@ -1,7 +1,5 @@
 package dev.sluice.plugin.read.paths;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-
 import com.google.common.collect.ImmutableSet;
 import dev.sluice.log.bounds.OrderKeys;
 import dev.sluice.log.schema.DeltaPrimitive;
@@ -25,7 +23,6 @@ import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.ConstraintApplicationResult;
 import io.trino.spi.connector.ProjectionApplicationResult;
 import io.trino.spi.expression.ConnectorExpression;
-import io.trino.spi.expression.Variable;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.ArrayType;
@@ -142,19 +139,12 @@ public record PathPushdown(FilterPushdown filters, ConnectorSession session, Slu
                         result.isPrecalculateStatistics()));
     }
 
-    /**
-     * Trino does not offer a lambda with a CASE or a ROW in it, and fails if a pushdown renames a column that the lambda
-     * captures. The signs of one are a column that nothing names, and an array or a map that is offered on its own.
-     */
+    /** An array or a map that is offered on its own may be the argument of a lambda that is not. */
     private static boolean mayHideLambda(List<ConnectorExpression> projections, Map<String, ColumnHandle> assignments) {
         return projections.stream()
                         .map(ConnectorExpression::getType)
                         .anyMatch(type -> type instanceof ArrayType || type instanceof MapType)
-                || !projections.stream()
-                        .flatMap(projection -> ConnectorExpressions.extractVariables(projection).stream())
-                        .map(Variable::getName)
-                        .collect(toImmutableSet())
-                        .containsAll(assignments.keySet());
+                || !Pushdown.namesEveryColumn(projections, assignments);
     }
 
     /** The rows of a statement's target, or of a table procedure, must reach it as whole files and whole values. */
