@@ -21,6 +21,9 @@ final class TestFirstQueries {
     private static final Lake HELD = Lake.create();
     private static final Lake FIRST = HELD.reopen(Map.of());
     private static final Lake ON_DISK = HELD.reopen(Map.of("delta.metadata.cache-max-retained-size", "60kB"));
+    /** Holds no snapshot between queries, so no load in the background can overtake a scan whose unread files count. */
+    private static final Lake NEVER_LOADED = HELD.reopen(Map.of("delta.metadata.cache-ttl", "0s"));
+
     private static final int FILES = 520;
 
     private static Lake first() {
@@ -67,7 +70,7 @@ final class TestFirstQueries {
                 assertThat(lake.run(sql).getMaterializedRows()).as(sql).containsExactlyInAnyOrderElementsOf(expected);
             }
         }
-        assertThat(first().metrics("SELECT * FROM varied WHERE part = DATE '2020-01-02'"))
+        assertThat(NEVER_LOADED.metrics("SELECT * FROM varied WHERE part = DATE '2020-01-02'"))
                 .containsEntry("filesSelected", 1L)
                 .hasEntrySatisfying(
                         "filesPrunedUnread", files -> assertThat(files).isGreaterThan(FILES - 10L));
@@ -162,7 +165,9 @@ final class TestFirstQueries {
         assertThat((Double) estimates.get(1).getField(2)).isBetween(files / 12.0, files / 8.0);
         assertThat(Integer.parseInt((String) estimates.getFirst().getField(6))).isGreaterThan(files * 9 / 10);
         // Any other file would be missing.
-        assertThat(first().metrics("SELECT * FROM large JOIN tpch.tiny.region ON x = regionkey WHERE name = 'AFRICA'"))
+        assertThat(NEVER_LOADED
+                        .with("dynamic_filtering_wait_timeout", "1m")
+                        .metrics("SELECT * FROM large JOIN tpch.tiny.region ON x = regionkey WHERE name = 'AFRICA'"))
                 .hasEntrySatisfying(
                         "filesPrunedUnread", unread -> assertThat(unread).isEqualTo(files - 1L));
 

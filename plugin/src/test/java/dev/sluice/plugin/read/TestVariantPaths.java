@@ -106,8 +106,9 @@ final class TestVariantPaths {
                 CREATE TABLE many WITH (partitioned_by = ARRAY['part'], %s) AS
                 SELECT id AS part, json_parse(format('{"n":%%s}', id)) AS v FROM UNNEST(sequence(1, 600)) AS u(id)""".formatted(SHREDDED));
         lake.run("CALL system.checkpoint('s', 'many')");
-        Scanned scanned =
-                Scanned.run(lake.reopen(Map.of()), "SELECT part FROM many WHERE json_extract_scalar(v, '$.n') = '77'");
+        // Otherwise the load that follows planning in the background could overtake the scan.
+        Lake neverLoaded = lake.reopen(Map.of("delta.metadata.cache-ttl", "0s"));
+        Scanned scanned = Scanned.run(neverLoaded, "SELECT part FROM many WHERE json_extract_scalar(v, '$.n') = '77'");
         assertThat(scanned.rows())
                 .singleElement()
                 .satisfies(row -> assertThat(row.getField(0)).isEqualTo(77L));

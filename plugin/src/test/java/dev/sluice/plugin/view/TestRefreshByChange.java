@@ -147,12 +147,14 @@ final class TestRefreshByChange {
                 "CREATE TABLE t WITH (deletion_vectors_enabled = true, partitioned_by = ARRAY['k']) AS SELECT n id, n % 10 k FROM UNNEST(sequence(1, 1000)) t(n)");
         lake.run("CREATE MATERIALIZED VIEW v WITH (partitioned_by = ARRAY['k']) AS " + query);
         refresh(lake);
+        // A scan that gave up waiting for the groups' keys would read every file.
+        Lake waiting = lake.with("dynamic_filtering_wait_timeout", "1m");
         lake.run("DELETE FROM t WHERE id = 1");
-        refresh(lake);
+        refresh(waiting);
         // The removed row and its stored group are each read twice.
         assertThat(Checks.last(lake, "ARRAY[rows_read, rows_written]")).isEqualTo(List.of(4L, 1L));
         lake.run("DELETE FROM t WHERE id = 1000");
-        refresh(lake);
+        refresh(waiting);
         assertThat(Checks.last(lake, "ARRAY[rows_read, rows_written]")).isEqualTo(List.of(4L + 99, 1L));
         assertStored(lake, query);
     }
