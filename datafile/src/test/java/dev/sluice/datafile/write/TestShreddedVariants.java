@@ -351,9 +351,8 @@ final class TestShreddedVariants {
                 .footer(file).getRow_groups().getFirst().getColumns().stream()
                         .map(chunk -> chunk.getMeta_data())
                         .filter(column -> column.getPath_in_schema().getLast().equals("typed_value"))
-                        .map(column ->
-                                String.join(".", column.getPath_in_schema()).replace(".typed_value", "")
-                                        + " " + column.getType())
+                        .map(column -> String.join(".", column.getPath_in_schema())
+                                        .replace(".typed_value", "") + " " + column.getType())
                         .toList();
     }
 
